@@ -1,0 +1,1 @@
+"""Rigs, recordings and their diagnoses in Neo4j."""

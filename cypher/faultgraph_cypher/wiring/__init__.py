@@ -1,0 +1,1 @@
+"""Aircraft, test runs and their diagnoses in Neo4j."""

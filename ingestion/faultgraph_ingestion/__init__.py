@@ -1,0 +1,1 @@
+"""Users' files, and the simulators, into validated tables."""

@@ -1,0 +1,1 @@
+"""Rig descriptions and recordings, read or simulated."""

@@ -1,0 +1,1 @@
+"""Harness topologies and test runs, read or simulated."""

@@ -1,0 +1,1 @@
+"""HeteroData in; probabilities, associations and findings out."""

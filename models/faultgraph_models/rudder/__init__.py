@@ -1,0 +1,1 @@
+"""CEVAE-HGANN and its baselines."""

@@ -1,0 +1,1 @@
+"""TN-GTN, and the findings that follow from its diagnoses."""

@@ -1,0 +1,1 @@
+"""Fault diagnosis for aircraft wiring and rudder test rigs."""

@@ -1,0 +1,1 @@
+"""The tables and classes of test rigs."""

@@ -1,0 +1,1 @@
+"""The tables, classes and rules of wiring tests."""

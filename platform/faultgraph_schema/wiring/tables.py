@@ -1,0 +1,103 @@
+"""The validated tables of an aircraft and of a test run.
+
+Text columns have pandas' `str` dtype and numbers are float64, with NaN for "not given" in both.
+Every resistance, insulation included, is in ohms, and every position is in metres.
+"""
+
+import datetime
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+MAX_RESISTANCE_OHMS = 2.0
+MIN_INSULATION_OHMS = 100e6
+
+# A plug of this type joins wires inside the harness, where no tester reaches.
+SPLICE = "splice"
+
+CONTINUITY, INSULATION, ISOLATION = "continuity", "insulation", "isolation"
+
+# How a reading's `ohms` is meant. OPEN and BLANK have no value.
+EXACT, ABOVE, BELOW, OPEN, BLANK = "=", ">", "<", "open", "blank"
+
+PASS, FAIL, UNDECIDED = "pass", "fail", "inconclusive"
+
+Columns = dict[str, str]
+
+EQUIPMENT: Columns = dict.fromkeys(["equipment", "parent", "type", "branch", "manufacturer"], "str")
+PLUGS: Columns = {"plug": "str", "type": "str", "x": "float64", "y": "float64", "z": "float64"}
+NODES: Columns = {
+    "node": "str",
+    "plug": "str",
+    "pin": "str",
+    "equipment": "str",
+    "max_resistance_ohms": "float64",
+    "min_insulation_ohms": "float64",
+}
+# One row for each end of a wire. A wire may have any number of ends, and a pin several wires.
+WIRES: Columns = {"wire": "str", "node": "str"}
+READINGS: Columns = {
+    "node": "str",
+    # The second node of a from-to reading.
+    "other": "str",
+    "kind": "str",
+    "ohms": "float64",
+    "qualifier": "str",
+    # The reading's own limits. An infinite `min_ohms` asks for an open circuit.
+    "min_ohms": "float64",
+    "max_ohms": "float64",
+    # PASS or FAIL: the tester's own verdict, and the outcome of its second try.
+    "status": "str",
+    "retest": "str",
+}
+NODE_LABELS: Columns = {"node": "str", "label": "str"}
+
+
+def table(columns: Columns, data: Any = None) -> pd.DataFrame:
+    """Give rows or columns the shape of a table, leaving absent columns blank."""
+    given = pd.DataFrame(data).reset_index(drop=True)
+    return given.reindex(columns=list(columns)).astype(columns)
+
+
+def _digest(*frames: pd.DataFrame) -> str:
+    """Identify tables by their content, whatever the order of their rows."""
+    content = hashlib.sha256()
+    for frame in frames:
+        # Twelve digits, so that 0.35 Ω and 350 mΩ are the same value.
+        lines = frame.to_csv(index=False, header=False, float_format="%.12g", lineterminator="\n")
+        content.update("\n".join(sorted(lines.split("\n"))).encode() + b"\0")
+    return content.hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Topology:
+    """One revision of an aircraft's wiring, with its hook-up to the tester and its limits."""
+
+    equipment: pd.DataFrame
+    plugs: pd.DataFrame
+    nodes: pd.DataFrame
+    wires: pd.DataFrame
+    max_resistance_ohms: float = MAX_RESISTANCE_OHMS
+    min_insulation_ohms: float = MIN_INSULATION_OHMS
+
+    def digest(self) -> str:
+        limits = pd.DataFrame([[self.max_resistance_ohms, self.min_insulation_ohms]], dtype=float)
+        return _digest(self.equipment, self.plugs, self.nodes, self.wires, limits)
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """What a tester's files say about one run. Nodes with no reading are untested."""
+
+    readings: pd.DataFrame
+    labels: pd.DataFrame = field(default_factory=lambda: table(NODE_LABELS))
+    # The `key: value` lines above a log's header, and what they say of the run.
+    header: dict[str, str] = field(default_factory=dict)
+    serial: str | None = None
+    date: datetime.date | None = None
+    tester: str | None = None
+
+    def digest(self) -> str:
+        return _digest(self.readings, self.labels)
