@@ -1,0 +1,88 @@
+"""The rows of a text table, whichever character separates its cells."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+
+from faultgraph_ingestion.tables.headers import Row, filled, find_header, header_key, split_unit
+from faultgraph_schema import limits
+from faultgraph_schema.errors import InputError
+
+# Commas last: they also occur inside the numbers of files that use the others.
+SEPARATORS = "\t;|,"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+_BLOCK_CHARACTERS = 1 << 20
+
+
+def clean_text(text: str) -> str:
+    """Drop what an editor doesn't show, and spell accents one way."""
+    for invisible in "\0\x1a\ufeff\u200b":
+        text = text.replace(invisible, "")
+    return unicodedata.normalize("NFC", text)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """A block at a time, so that a large file isn't held twice."""
+    start = 0
+    while start < len(text):
+        line_end = _LINE.search(text, start + _BLOCK_CHARACTERS)
+        end = line_end.end() if line_end else len(text)
+        yield from io.StringIO(text[start:end], newline="")
+        start = end
+
+
+def text_rows(text: str, separator: str, file: str) -> Iterator[Row]:
+    # The closing line is swallowed only by a quote that was never closed.
+    reader = csv.reader(chain(_lines(text), ["\0"]), delimiter=separator, skipinitialspace=True)
+    unclosed = "a quote (\") opens a cell here and isn't closed"
+    number = 1
+    try:
+        for cells in reader:
+            if cells and cells[-1].endswith("\0"):
+                if cells != ["\0"]:
+                    raise InputError(unclosed, file=file, row=number)
+                return
+            if reader.line_num > number and any(_holds_rows(c, separator, cells) for c in cells):
+                raise InputError(unclosed, file=file, row=number)
+            if number > limits.MAX_ROWS:
+                raise InputError(f"has more than the limit of {limits.MAX_ROWS:,} rows", file=file)
+            if cells:
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        problem = f"a cell is longer than {csv.field_size_limit():,} characters, or {unclosed}"
+        raise InputError(problem, file=file, row=number) from error
+
+
+def _holds_rows(cell: str, separator: str, cells: list[str]) -> bool:
+    """Two stray quotes, such as inch or ditto marks, would hide the rows between them."""
+    lines = cell.splitlines()[1:]
+    return any(line.count(separator) >= max(1, len(cells) - 1) for line in lines)
+
+
+def find_separator(text: str, expected: Collection[str]) -> str:
+    """The separator that reveals the most expected names, or else the most regular rows."""
+    if declared := _EXCEL_SEPARATOR_LINE.match(text):
+        return declared[1]
+    lines = list(islice(_lines(text[:_BLOCK_CHARACTERS]), limits.MAX_ROWS_ABOVE_HEADER + 50))
+
+    def fitness(separator: str) -> tuple[int, int]:
+        # Line by line, so that a quote that is misread under the wrong separator does no harm.
+        split = (next(csv.reader([line[:100_000]], delimiter=separator)) for line in lines)
+        rows = [(0, cells) for cells in split if filled(cells)]
+        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
+        if not widths:
+            return 0, 0
+        return find_header(rows, expected)[1], max(widths.values())
+
+    scores = {separator: fitness(separator) for separator in SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    # A lone column may hold decimal commas, which a header without commas gives away.
+    first_line = next((line for line in lines if line.strip()), "")
+    is_lone_column = header_key(split_unit(first_line)[0]) in expected and best not in first_line
+    return "\t" if is_lone_column and scores[best][0] < 2 else best
