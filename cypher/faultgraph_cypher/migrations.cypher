@@ -1,0 +1,16 @@
+// name: version
+MATCH (store:Faultgraph {key: 'store'}) RETURN store.version
+
+// name: set_version
+MERGE (store:Faultgraph {key: 'store'})
+SET store:Store, store.version = $version
+
+// name: await_indexes
+CALL db.awaitIndex('faultgraph_name')
+
+// name: v1_unique_keys
+// On our own label alone, so that a user's other data is never constrained.
+CREATE CONSTRAINT faultgraph_key IF NOT EXISTS FOR (n:Faultgraph) REQUIRE n.key IS UNIQUE
+
+// name: v1_names
+CREATE INDEX faultgraph_name IF NOT EXISTS FOR (n:Faultgraph) ON (n.name)

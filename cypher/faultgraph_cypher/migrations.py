@@ -1,0 +1,33 @@
+"""The stored format's version, and the steps that bring an older store up to it."""
+
+import neo4j
+
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_schema.errors import StoreVersionError
+
+_CYPHER = statements_beside(__file__)
+
+# Step n leads from version n - 1 to n. A step may be cut short and run again, so each of its
+# statements must be idempotent. Never change a released step.
+STEPS = ((_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),)
+FORMAT_VERSION = len(STEPS)
+
+
+def refuse_newer(version: int, what: str) -> None:
+    if version > FORMAT_VERSION:
+        raise StoreVersionError(
+            f"{what} has format version {version}, and this Faultgraph reads up to version "
+            f"{FORMAT_VERSION}. Upgrade Faultgraph. Nothing was changed."
+        )
+
+
+def migrate(session: neo4j.Session) -> None:
+    def run(statement: str, **parameters: int) -> list[int]:
+        return session.execute_write(lambda tx: tx.run(statement, parameters).value())
+
+    stored = max(run(_CYPHER["version"]), default=0)
+    refuse_newer(stored, "This store")
+    for version, step in enumerate(STEPS[stored:], stored + 1):
+        for statement in step:
+            run(statement)
+        run(_CYPHER["set_version"], version=version)

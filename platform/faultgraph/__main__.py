@@ -1,0 +1,3 @@
+from faultgraph.cli.main import main
+
+main()

@@ -1,0 +1,57 @@
+"""The `faultgraph` command."""
+
+import errno
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faultgraph.cli.console import remark
+from faultgraph_schema.errors import FaultgraphError
+
+app = typer.Typer(
+    help="Fault diagnosis for aircraft wiring tests and rudder test rigs, on Neo4j.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def select_workspace(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Default: FAULTGRAPH_WORKSPACE, else your data folder."
+        ),
+    ] = None,
+) -> None:
+    context.obj = workspace
+
+
+def _workspace_first(arguments: list[str]) -> list[str]:
+    """Let --workspace stand anywhere on the line."""
+    for start, argument in enumerate(arguments):
+        if argument.partition("=")[0] == "--workspace":
+            end = start + (1 if "=" in argument else 2)
+            return arguments[start:end] + arguments[:start] + arguments[end:]
+    return arguments
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # The driver logs each retry, and what matters of that reaches the user as an error.
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)
+    try:
+        app(_workspace_first(sys.argv[1:] if arguments is None else arguments), "faultgraph")
+    except FaultgraphError as error:
+        remark(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        advice = " Free some space and repeat the command." if error.errno == errno.ENOSPC else ""
+        place = f"{error.filename}: " if error.filename else ""
+        remark(f"Error: {place}{error.strerror or error}.{advice}")
+        sys.exit(2)

@@ -1,0 +1,59 @@
+"""One real Neo4j for the whole test run, started here and never taken from the environment."""
+
+import os
+
+import pytest
+
+from faultgraph.cli.main import main
+from faultgraph.workspace import Workspace
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("FAULTGRAPH_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_workspace(isolated_environment):
+    with Workspace() as workspace:
+        try:
+            workspace.server.start()
+            yield workspace
+        finally:
+            workspace.server.stop()
+
+
+def empty(workspace):
+    workspace.database.write(lambda tx: tx.run("MATCH (n) WHERE NOT n:Store DETACH DELETE n"))
+    return workspace
+
+
+@pytest.fixture
+def workspace(shared_workspace):
+    """An empty workspace."""
+    return empty(shared_workspace)
+
+
+@pytest.fixture(scope="module")
+def module_workspace(shared_workspace):
+    """A workspace emptied once for a module, whose tests must then not ask for `workspace`."""
+    return empty(shared_workspace)
+
+
+@pytest.fixture
+def cli(shared_workspace, capsys):
+    """Run the command line on the tests' server, check its exit code, and return what it printed."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert stop.value.code == code, printed.err
+        return printed
+
+    return run
