@@ -16,13 +16,13 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP_SIGNATURE = b"\x1f\x8b"
 
 
-def _without_gz(path: Path) -> Path:
+def without_gz(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def plain_suffix(path: Path) -> str:
     """`Run5.CSV.gz` gives `.csv`."""
-    return _without_gz(path).suffix.lower()
+    return without_gz(path).suffix.lower()
 
 
 def is_table_file(path: Path) -> bool:
@@ -31,7 +31,7 @@ def is_table_file(path: Path) -> bool:
 
 def plain_name(path: Path) -> str:
     """`run5.csv.gz` gives `run5`, while `run1.2` stays whole."""
-    return _without_gz(path).stem if is_table_file(path) else _without_gz(path).name
+    return without_gz(path).stem if is_table_file(path) else without_gz(path).name
 
 
 def table_files(path: Path, suffixes: Collection[str] = TABLE_SUFFIXES) -> list[Path]:

@@ -1,0 +1,101 @@
+"""Our columns, and the headers that people use for them, the likeliest first.
+
+Headers are compared without their case, spaces, punctuation and unit.
+"""
+
+Names = dict[str, list[str]]
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
+
+
+def _numbered(names: str) -> list[str]:
+    endings = ["", "no", "number", "id", "name", "ref", "nr"]
+    return [name + ending for name in _words(names) for ending in endings]
+
+
+_PLUG = _numbered("plug, connector, conn, con, ref des, designator, stecker, connecteur")
+_PIN = _numbered("pin, cavity, cav, contact, terminal, term, kammer, broche")
+_POINT = _words("tp, point, test point, node")
+# Words for what a plug belongs to, which name the plug itself only where nothing better does.
+_DEVICE = _words("device, component, item, ref, location, equipment")
+
+
+def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
+    words = [*_words(sides), f"end {letter}", f"end {digit}", f"side {letter}", f"side {digit}"]
+
+    def sided(parts: list[str]) -> list[str]:
+        pairs = [(side, part) for part in parts for side in [*words, letter, digit]]
+        return [name for side, part in pairs for name in (f"{side} {part}", f"{part} {side}")]
+
+    return {
+        ours: [*words, *sided([*_POINT, "connector pin"]), *sided(_DEVICE)],
+        f"{ours}_plug": sided(_PLUG),
+        f"{ours}_pin": sided(_PIN),
+    }
+
+
+_PLACES: Names = {
+    "node": _words("node, test node, node id, node name, test point, tp, point"),
+    "plug": [*_PLUG, "dut connector", "uut connector", "harness connector", "aircraft plug"],
+    "pin": [*_PIN, "dut pin", "uut pin", "harness pin", "plug pin", "connector pin"],
+    **_end("from", "from, source, src, origin, start, von, de", "a", "1"),
+    **_end("to", "to, destination, dest, dst, target, end, nach, vers", "b", "2"),
+}
+_NODE_LIMITS: Names = {
+    "max_resistance": _words("max resistance, resistance max, resistance limit, r max, max r"),
+    "min_insulation": _words("min insulation, insulation min, insulation limit, ir min, min ir"),
+}
+
+TOPOLOGY_COLUMNS: Names = {
+    **_PLACES,
+    **_NODE_LIMITS,
+    "wire": [*_numbered("wire"), "wire label", "wire ident", *_numbered("circuit, leitung, cable")],
+    "equipment": _words(
+        "equipment, tester connector, zif connector, zif, test connector, tester zif, "
+        "tester plug, tester conn, tester port, tester, test equipment, adapter, fixture"
+    ),
+    "parent": _words("parent, parent equipment"),
+    "type": _words("type, plug type, connector type, equipment type, part number, part no, pn"),
+    "branch": ["branch"],
+    "manufacturer": _words("manufacturer, maker"),
+    "x": _words("x, pos x, x pos, position x, x position"),
+    "y": _words("y, pos y, y pos, position y, y position"),
+    "z": _words("z, pos z, z pos, position z, z position"),
+}
+
+RUN_COLUMNS: Names = {
+    **_PLACES,
+    **_NODE_LIMITS,
+    "resistance": _words(
+        "resistance, continuity, continuity resistance, measured resistance, res, r, cont, "
+        "widerstand, résistance"
+    ),
+    "insulation": _words(
+        "insulation, insulation resistance, insulation res, ir, ins, insul, riso, "
+        "isolationswiderstand"
+    ),
+    "value": _words(
+        "value, meas, measured, measurement, measured value, meas value, reading, actual, "
+        "actual value, messwert"
+    ),
+    "unit": _words("unit, units, uom, meas unit, meas units, einheit"),
+    "min": _words(
+        "min, minimum, min limit, limit min, low limit, lower limit, lo limit, limit low, "
+        "low, lower, lo, lsl, ll"
+    ),
+    "max": _words(
+        "max, maximum, max limit, limit max, high limit, upper limit, hi limit, limit high, "
+        "high, upper, hi, usl, ul"
+    ),
+    "limit": _words("limit, limits, spec, threshold, expected, grenzwert"),
+    "status": _words("status, pass fail, p/f, verdict, outcome, test status, judgement, ergebnis"),
+    "result": _words("result, test result"),
+    "test": _words("test type, kind, measurement type, test, type, mode, function, test name"),
+    "retest": _words("retest, retest result, retest status, retry, second try"),
+    "label": _words("label, confirmed, confirmed label"),
+    "serial": _words("serial, serial number, dut sn, uut sn, msn"),
+}
+
+ALL_COLUMNS = list(RUN_COLUMNS | TOPOLOGY_COLUMNS)

@@ -1,0 +1,131 @@
+"""XML and YAML files, parsed within the limits on size, nesting and expansion."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from faultgraph_ingestion.tables.delimited import clean_text
+from faultgraph_ingestion.tables.files import decode, read_bytes
+from faultgraph_schema import limits
+from faultgraph_schema.errors import InputError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from xml.etree.ElementTree import Element
+
+_TOO_DEEP = f"is nested deeper than the limit of {limits.MAX_NESTING} levels"
+
+
+def load_xml(path: Path) -> "Element":
+    """The root element, with namespaces taken off all tags."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    file, depth, count = str(path), 0, 0
+    content = read_bytes(path, limits.MAX_XML_BYTES)
+    try:
+        for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+            if event == "end":
+                depth -= 1
+                element.tag = element.tag.rpartition("}")[2]
+                continue
+            depth, count = depth + 1, count + 1
+            if depth > limits.MAX_NESTING:
+                raise InputError(_TOO_DEEP, file=file)
+            if count > limits.MAX_XML_ELEMENTS:
+                problem = f"has more than the limit of {limits.MAX_XML_ELEMENTS:,} elements"
+                raise InputError(problem, file=file)
+    except DefusedXmlException as error:
+        raise InputError("declares XML entities, which are refused", file=file) from error
+    except ElementTree.ParseError as error:
+        raise InputError(f"isn't valid XML: {error}", file=file, row=error.position[0]) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"its encoding can't be read: {error}", file=file) from error
+    return element
+
+
+class YamlList(list[Any]):
+    """A list that knows the line on which it starts."""
+
+    row: int
+
+
+def load_yaml(path: Path) -> Any:
+    """Every scalar but null is text, so that `NO` and `010` stay as written."""
+    import yaml
+
+    class TextLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+        yaml_implicit_resolvers = {  # noqa: RUF012
+            first: [entry for entry in resolvers if entry[0].endswith((":null", ":merge"))]
+            for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+        }
+
+    def located_list(loader: TextLoader, node: yaml.SequenceNode) -> YamlList:
+        items = YamlList(loader.construct_sequence(node, deep=True))
+        items.row = node.start_mark.line + 1
+        return items
+
+    TextLoader.add_constructor("tag:yaml.org,2002:seq", located_list)
+    for tag in ("int", "float", "bool", "timestamp"):
+        TextLoader.add_constructor(f"tag:yaml.org,2002:{tag}", TextLoader.construct_scalar)
+    file = str(path)
+    text = clean_text(decode(read_bytes(path, limits.MAX_YAML_BYTES), file))
+    try:
+        _check_yaml(yaml.parse(text, TextLoader), file)
+        return yaml.load(text, TextLoader)
+    except yaml.MarkedYAMLError as error:
+        row = error.problem_mark.line + 1 if error.problem_mark else None
+        problem = " ".join(filter(None, (error.context, error.problem)))
+        raise InputError(f"isn't valid YAML: {problem}", file=file, row=row) from error
+    except yaml.YAMLError as error:
+        raise InputError(f"isn't valid YAML: {str(error).splitlines()[0]}", file=file) from error
+
+
+@dataclass
+class _Collection:
+    anchor: str | None
+    is_mapping: bool
+    values_before: int
+    height: int = 1
+    children: int = 0
+    keys: set[str] = field(default_factory=set)
+
+
+def _check_yaml(events: "Iterable[Any]", file: str) -> None:
+    """Measure the file as if its aliases were written out, and catch keys that hide others."""
+    import yaml
+
+    # The number of values in each anchored collection, and its height.
+    anchored: dict[str | None, tuple[int, int]] = {}
+    stack, values = [_Collection(None, False, 0)], 0
+    for event in events:
+        row, parent, height = event.start_mark.line + 1, stack[-1], 0
+        if isinstance(event, yaml.CollectionEndEvent):
+            stack.pop()
+            height = parent.height
+            anchored[parent.anchor] = values - parent.values_before, height
+        elif isinstance(event, yaml.NodeEvent):
+            is_key = parent.is_mapping and parent.children % 2 == 0
+            parent.children += 1
+            size = 1
+            if isinstance(event, yaml.CollectionStartEvent):
+                stack.append(
+                    _Collection(event.anchor, isinstance(event, yaml.MappingStartEvent), values)
+                )
+                # Until it ends, an alias to it would be endless.
+                anchored[event.anchor] = limits.MAX_YAML_VALUES, 0
+            elif isinstance(event, yaml.AliasEvent):
+                size, height = anchored.get(event.anchor, (1, 0))
+            elif isinstance(event, yaml.ScalarEvent) and is_key and event.value != "<<":
+                # Deeper down, a repeat only overrides a detail, such as a colour.
+                if event.value in parent.keys and len(stack) <= 3:
+                    problem = f"'{event.value}' is given twice, and one would hide the other"
+                    raise InputError(problem, file=file, row=row)
+                parent.keys.add(event.value)
+            values += size
+        stack[-1].height = max(stack[-1].height, height + 1)
+        if len(stack) + height > limits.MAX_NESTING:
+            raise InputError(_TOO_DEEP, file=file, row=row)
+        if values > limits.MAX_YAML_VALUES:
+            problem = f"its aliases expand past the limit of {limits.MAX_YAML_VALUES:,} values"
+            raise InputError(problem, file=file, row=row)

@@ -1,0 +1,103 @@
+"""Reading `J1-12`, `P3.A` and `X5:7`, and finding the node that they mean."""
+
+import difflib
+import re
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
+
+# The pin of a splice, stud or ring terminal that is named without one.
+ONLY_PIN = "1"
+
+_WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
+_SEPARATOR = re.compile(r"[-.:/ _]")
+_DASHES = str.maketrans("‐‑–—−：\xa0", "-----: ")
+_LONGEST_NAME = 300
+# A colon outranks the others, which also occur inside plug and pin names.
+_FORMS = [
+    re.compile(r"(.+):(.+)"),
+    re.compile(r"(.+)[-./](.+)"),
+    re.compile(r"(.+)[ _]([0-9]+|[A-Za-z]{1,2})"),
+]
+
+
+def plain_pin(pin: str) -> str:
+    """`002` is pin `2`. Any other name stays as it is, letter case included."""
+    match = _WHOLE_NUMBER.fullmatch(pin[:_LONGEST_NAME])
+    return match[1] if match else pin
+
+
+def node_name(plug: str, pin: str) -> str:
+    return f"{plug}-{pin}"
+
+
+def _splits(text: str) -> Iterator[tuple[str, str]]:
+    """Every way to read text as a plug and a pin, the longest plug first."""
+    text = text[:_LONGEST_NAME]
+    for separator in reversed(list(_SEPARATOR.finditer(text.translate(_DASHES)))):
+        plug, pin = text[: separator.start()].strip(), text[separator.end() :].strip()
+        if plug and pin:
+            yield plug, pin
+
+
+def split_pin(text: str, plugs: Container[str] = ()) -> tuple[str, str | None]:
+    """The plug and the pin in `J1-12`; the pin is None where the text names only a plug.
+
+    Names in `plugs`, which are in lower case, settle where a plug such as `A9-J1.1` ends.
+    """
+    if text.lower() in plugs or len(text) > _LONGEST_NAME:
+        return text, None
+    for plug, pin in _splits(text):
+        if plug.lower() in plugs:
+            return plug, plain_pin(pin)
+    for form in _FORMS:
+        if match := form.fullmatch(text.translate(_DASHES)):
+            return match[1].strip(), plain_pin(match[2].strip())
+    return text, None
+
+
+class PinIndex:
+    """Finds nodes by their own names, or by plug and pin."""
+
+    def __init__(self, nodes: Iterable[tuple[str, str, str]]) -> None:
+        self._places = {node: (plug, pin) for node, plug, pin in nodes}
+
+    @cached_property
+    def _pins(self) -> dict[str, dict[str, str]]:
+        pins: dict[str, dict[str, str]] = {}
+        for node, (plug, pin) in self._places.items():
+            pins.setdefault(plug, {})[pin] = node
+        return pins
+
+    @cached_property
+    def _plain_pins(self) -> dict[tuple[str, str], str | None]:
+        """None marks spellings that fit two nodes."""
+        nodes: dict[tuple[str, str], str | None] = {}
+        for node, (plug, pin) in self._places.items():
+            key = plug.lower(), plain_pin(pin)
+            nodes[key] = None if key in nodes else node
+        return nodes
+
+    def find(self, place: str, pin: str = "") -> str | None:
+        """The node at a plug's pin or, with no pin, the one that `place` names in full."""
+        if pin:
+            exact = self._pins.get(place, {}).get(pin)
+            return exact or self._plain_pins.get((place.lower(), plain_pin(pin)))
+        if place in self._places:
+            return place
+        if len(only := self._pins.get(place, {})) == 1 and ONLY_PIN in only:
+            return only[ONLY_PIN]
+        return next(filter(None, (self.find(*split) for split in _splits(place))), None)
+
+    def explain_unknown(self, place: str, pin: str = "") -> str:
+        splits = [(place, pin)] if pin else list(_splits(place))
+        for plug, name in splits:
+            if plug in self._pins:
+                other_case = name.swapcase() in self._pins[plug]
+                hint = f"; it has '{name.swapcase()}', and letter case matters" * other_case
+                return f"plug '{plug}' has no pin '{name}' in the topology{hint}"
+        if place in self._pins:
+            return f"'{place}' is a plug, and its pin is missing"
+        kind, known = ("plug", self._pins.keys()) if pin else ("node", self._places.keys())
+        close = difflib.get_close_matches(place[:_LONGEST_NAME], list(known)[:20_000], n=1)
+        hint = f"; the closest is '{close[0]}'" if close else ""
+        return f"the topology has no {kind} '{place[:_LONGEST_NAME]}'{hint}"
