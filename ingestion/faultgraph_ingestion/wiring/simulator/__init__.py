@@ -1,0 +1,1 @@
+"""Simulated aircraft, and simulated test runs of any topology."""
