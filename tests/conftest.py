@@ -46,7 +46,7 @@ def module_workspace(shared_workspace):
 
 @pytest.fixture
 def cli(shared_workspace, capsys):
-    """Run the command line on the tests' server, check its exit code, and return what it printed."""
+    """Run the command line on the tests' server, check its exit code, and return its output."""
 
     def run(*arguments, code=0):
         capsys.readouterr()

@@ -35,6 +35,9 @@ class Transaction:
     def run(self, statement: str, /, **parameters: Any) -> list[dict[str, Any]]:
         return [dict(record) for record in self._transaction.run(statement, parameters)]
 
+    def stream(self, statement: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
+        return iter(self._transaction.run(statement, parameters))
+
     def value(self, statement: str, /, **parameters: Any) -> Any:
         """The first value of the first record, or None where there is no record."""
         values = self._transaction.run(statement, parameters).value()
@@ -70,8 +73,8 @@ def native(value: Any) -> Any:
 class Database:
     """Connects when first used, and again after the server has been away."""
 
-    def __init__(self, locate: Callable[[], Address]) -> None:
-        self._locate = locate
+    def __init__(self, locate: Callable[[], Address], *, to_restore: bool = False) -> None:
+        self._locate, self._to_restore = locate, to_restore
         self._connection: tuple[neo4j.Driver, Address] | None = None
         self._connecting = threading.Lock()
 
@@ -108,7 +111,7 @@ class Database:
                     self._connection[0].verify_connectivity()
                     # This goes to a cluster's leader, so later reads see all earlier commands.
                     with _session(*self._connection) as session:
-                        migrate(session)
+                        migrate(session, to_restore=self._to_restore)
                 except BaseException:
                     self.close()
                     raise

@@ -1,6 +1,9 @@
 // name: version
 MATCH (store:Faultgraph {key: 'store'}) RETURN store.version
 
+// name: restoring
+MATCH (store:Faultgraph {key: 'store'}) WHERE store.restoring RETURN 1
+
 // name: set_version
 MERGE (store:Faultgraph {key: 'store'})
 SET store:Store, store.version = $version

@@ -3,7 +3,7 @@
 import neo4j
 
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_schema.errors import StoreVersionError
+from faultgraph_schema.errors import ServerError, StoreVersionError
 
 _CYPHER = statements_beside(__file__)
 
@@ -21,12 +21,17 @@ def refuse_newer(version: int, what: str) -> None:
         )
 
 
-def migrate(session: neo4j.Session) -> None:
+def migrate(session: neo4j.Session, *, to_restore: bool = False) -> None:
     def run(statement: str, **parameters: int) -> list[int]:
         return session.execute_write(lambda tx: tx.run(statement, parameters).value())
 
     stored = max(run(_CYPHER["version"]), default=0)
     refuse_newer(stored, "This store")
+    if not to_restore and run(_CYPHER["restoring"]):
+        raise ServerError(
+            "A restore is under way, or was cut short. Wait for it, or repeat "
+            "`faultgraph db restore FILE --replace`."
+        )
     for version, step in enumerate(STEPS[stored:], stored + 1):
         for statement in step:
             run(statement)

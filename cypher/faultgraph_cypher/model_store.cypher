@@ -23,6 +23,10 @@ MATCH (model:Model:Faultgraph {scope: $scope})
 USING SCAN model:Model
 SET model.current = (model.key = $key)
 
+// name: training_runs
+MATCH (:Faultgraph {key: $key})-[:TRAINED_ON]->(run)
+RETURN run.key AS key, run.name AS name ORDER BY name
+
 // name: weights
 MATCH (weights:Faultgraph {key: $key + '/weights'}) RETURN weights.data
 

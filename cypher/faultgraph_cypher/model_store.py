@@ -85,6 +85,11 @@ def make_current(tx: Transaction, scope: str, key: str) -> None:
     tx.run(_CYPHER["make_current"], scope=scope, key=key)
 
 
+def training_runs(tx: Transaction, key: str) -> dict[str, str]:
+    """The names of the stored runs that a model was trained on, by their keys."""
+    return {row["key"]: row["name"] for row in tx.run(_CYPHER["training_runs"], key=key)}
+
+
 def read_weights(tx: Transaction, key: str) -> bytes:
     return bytes(tx.value(_CYPHER["weights"], key=key))
 

@@ -1,0 +1,15 @@
+// Meta-path node, plug, equipment, plug, node: the pins of plugs that share a connector.
+// The two indexes are the rows of a PyG edge_index.
+// param $aircraft (text) : the aircraft's name
+// param $node (text) = null : the start node; every node if null
+// param $revision (integer) = null : the topology's revision; the latest if null
+MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_REVISION]->(revision)
+WHERE $revision IS NULL OR revision.number = $revision
+WITH revision ORDER BY revision.number DESC LIMIT 1
+MATCH (revision)-[:HAS_NODE]->(source) WHERE $node IS NULL OR source.name = $node
+MATCH (source)-[:ON_PLUG]->(:Plug)-[:HOOKED_TO]->(connector)
+MATCH (connector)<-[:HOOKED_TO]-(plug)
+WITH DISTINCT source, plug
+MATCH (plug)<-[:ON_PLUG]-(target) WHERE target <> source
+RETURN source.name AS source, target.name AS target,
+       source.index AS source_index, target.index AS target_index

@@ -1,0 +1,16 @@
+// A failed node's strongest failed partners, with the score and the meta-path that links them.
+// param $aircraft (text) : the aircraft's name
+// param $run (text) : the run's name
+// param $serial (text) = null : its serial, where several airframes have a run of that name
+// param $node (text) : the node's name
+MATCH (run:Faultgraph:TestRun {name: $run, aircraft: $aircraft})
+WHERE $serial IS NULL OR run.serial = $serial
+MATCH (run)-[:OF_REVISION]->(revision)
+MATCH (node:Faultgraph {key: revision.key + '/node/' + $node})
+MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+MATCH (node)-[link:ASSOCIATED_WITH {diagnosis: diagnosis.key}]->(partner)
+MATCH (diagnosis)-[verdict:DIAGNOSED]->(partner)
+RETURN run.serial AS serial, partner.name AS partner, partner.plug AS plug, partner.pin AS pin,
+       verdict.label AS diagnosis, link.score AS score, link.meta_path AS meta_path,
+       link.weight AS weight
+ORDER BY serial, score DESC, weight DESC, partner

@@ -1,0 +1,16 @@
+// Plugs that are swapped again and again: candidates for a label or a keyed lead.
+// A run and its retests count once, and a finding that a check overruled doesn't count.
+// param $aircraft (text) : the aircraft's name
+// param $times (integer) = 2 : the fewest runs worth listing
+MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding {diagnosis: 'Fault2'})
+WHERE NOT EXISTS {
+    (run)-[:HAS_CONFIRMATION]->(checked)
+    WHERE checked.where = finding.where AND checked.cause <> finding.diagnosis
+  }
+OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
+WITH finding.where AS plugs, count(DISTINCT coalesce(first, run)) AS runs,
+     collect(DISTINCT run.serial) AS serials, max(run.date) AS last_seen
+WHERE runs >= $times
+RETURN plugs, runs, serials, last_seen
+ORDER BY runs DESC, plugs

@@ -1,0 +1,20 @@
+// Why a node failed: each reading against its limit, its diagnosis, and the finding behind it.
+// param $aircraft (text) : the aircraft's name
+// param $run (text) : the run's name
+// param $serial (text) = null : its serial, where several airframes have a run of that name
+// param $node (text) : the node's name
+MATCH (run:Faultgraph:TestRun {name: $run, aircraft: $aircraft})
+WHERE $serial IS NULL OR run.serial = $serial
+MATCH (run)-[:OF_REVISION]->(revision)
+MATCH (node:Faultgraph {key: revision.key + '/node/' + $node})
+MATCH (run)-[reading:MEASURED]->(node)
+OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+OPTIONAL MATCH (diagnosis)-[verdict:DIAGNOSED]->(node)
+OPTIONAL MATCH (node)<-[explains:EXPLAINS]-(finding)<-[:FOUND]-(diagnosis)
+WHERE reading.result = 'fail' AND reading.kind IN explains.tests
+RETURN run.serial AS serial, node.plug AS plug, node.pin AS pin, reading.kind AS test,
+       reading.other AS against, reading.qualifier AS qualifier, reading.ohms AS ohms,
+       reading.min_ohms AS min_ohms, reading.max_ohms AS max_ohms, reading.result AS result,
+       verdict.label AS diagnosis, verdict.confidence AS confidence, finding.rank AS finding,
+       finding.cause AS cause, finding.where AS where, finding.evidence AS evidence
+ORDER BY serial, test, against

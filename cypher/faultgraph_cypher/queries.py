@@ -1,0 +1,143 @@
+"""Users' own Cypher, which changes nothing unless they say that it may."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import neo4j
+import pandas as pd
+from neo4j import exceptions, graph
+
+from faultgraph_cypher.database import Database
+from faultgraph_schema.errors import QueryError
+
+# A READ transaction lets these through, though they fetch files or stop other people's work.
+_REFUSED_OPERATORS = {"LoadCSV", "TerminateTransactions"}
+_HARMLESS_PROCEDURES = re.compile(
+    r"(db\.(labels|relationshipTypes|propertyKeys|info|ping|schema\.\w+|index\.\w+\.query\w+)"
+    r"|dbms\.components)\("
+)
+
+
+@dataclass(frozen=True, eq=False)
+class QueryResult:
+    # Nodes and relationships stand as maps of their properties, and dates as ISO text.
+    table: pd.DataFrame
+    # Whether the row cap cut it short.
+    capped: bool
+    # The nodes (`id`, `label`, `name`, `properties`) and relationships (`source`, `target`,
+    # `label`) that the rows hold.
+    nodes: pd.DataFrame
+    edges: pd.DataFrame
+    # What a writing query changed, such as {"nodes_created": 1}.
+    changes: dict[str, int]
+    # For EXPLAIN and PROFILE.
+    plan: str | None
+
+
+def run_query(
+    database: Database,
+    cypher: str,
+    parameters: Mapping[str, Any],
+    *,
+    write: bool = False,
+    max_rows: int | None = None,
+    seconds: float | None = None,
+) -> QueryResult:
+    mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+    with database.session(default_access_mode=mode) as session:
+        try:
+            if not write:
+                _refuse_side_effects(session, cypher, parameters, seconds)
+            result = session.run(neo4j.Query(cypher, timeout=seconds), dict(parameters))
+            columns = list(result.keys())
+            records = list(islice(result, max_rows))
+            capped = result.peek() is not None
+            summary = result.consume()
+        except (exceptions.ClientError, exceptions.TransientError) as error:
+            if "TimedOut" in (error.code or ""):
+                raise QueryError(f"The query was stopped after {seconds or 0:g} s.") from error
+            raise QueryError(error.message) from error
+
+    nodes: dict[str, graph.Node] = {}
+    edges: dict[str, graph.Relationship] = {}
+    rows = [[_plain(value, nodes, edges) for value in record] for record in records]
+    plan = summary.profile or summary.plan
+    return QueryResult(
+        pd.DataFrame(rows, columns=columns, dtype=object).convert_dtypes(convert_integer=False),
+        capped,
+        pd.DataFrame(map(_node_row, nodes.values()), columns=["id", "label", "name", "properties"]),
+        pd.DataFrame(
+            [
+                (*(end.element_id for end in edge.nodes if end is not None), edge.type)
+                for edge in edges.values()
+            ],
+            columns=["source", "target", "label"],
+        ),
+        {name: count for name, count in vars(summary.counters).items() if name[0] != "_"},
+        plan and plan["args"].get("string-representation"),
+    )
+
+
+def _refuse_side_effects(
+    session: neo4j.Session, cypher: str, parameters: Mapping[str, Any], seconds: float | None
+) -> None:
+    bare = re.sub(r"^\s*(EXPLAIN|PROFILE)\b", "", cypher, flags=re.IGNORECASE)
+    explained = neo4j.Query(f"EXPLAIN {bare}", timeout=seconds)
+    summary = session.run(explained, dict(parameters)).consume()
+    if (
+        summary.query_type != "r"
+        or not summary.plan
+        or not all(map(_harmless, _steps(summary.plan)))
+    ):
+        raise QueryError(
+            "This query would change something or reach outside the graph, and queries are "
+            "read-only. On the command line, --write allows it."
+        )
+
+
+def _steps(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield plan
+    for child in plan.get("children", ()):
+        yield from _steps(child)
+
+
+def _harmless(step: dict[str, Any]) -> bool:
+    operator, details = step["operatorType"].partition("@")[0], step["args"].get("Details", "")
+    if operator == "ProcedureCall":
+        return bool(_HARMLESS_PROCEDURES.match(details))
+    # On a server with APOC, these functions run Cypher that the plan doesn't show.
+    return operator not in _REFUSED_OPERATORS and "apoc.cypher." not in details.lower()
+
+
+def _plain(value: Any, nodes: dict[str, graph.Node], edges: dict[str, graph.Relationship]) -> Any:
+    """The value as JSON would hold it. Its nodes and relationships are noted on the way."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, graph.Path):
+        parts = [
+            part for step in zip(value.relationships, value.nodes[1:], strict=True) for part in step
+        ]
+        value = [value.start_node, *parts]
+    if isinstance(value, graph.Node):
+        nodes[value.element_id] = value
+    if isinstance(value, graph.Relationship):
+        edges[value.element_id] = value
+        nodes.update({end.element_id: end for end in value.nodes if end is not None})
+    if isinstance(value, Mapping):
+        return {name: _plain(item, nodes, edges) for name, item in value.items()}
+    if isinstance(value, bytes | bytearray):
+        return f"<{len(value):,} bytes>"
+    if hasattr(value, "iso_format"):
+        return value.iso_format()
+    if isinstance(value, list | tuple):
+        return [_plain(item, nodes, edges) for item in value]
+    return str(value)
+
+
+def _node_row(node: graph.Node) -> tuple[str, str, str, dict[str, Any]]:
+    label = min(node.labels - {"Faultgraph"}, default="Node")
+    name = node.get("name") or node.get("where") or label
+    return node.element_id, label, str(name), _plain(node, {}, {})

@@ -1,0 +1,146 @@
+// name: exists
+RETURN EXISTS { MATCH (:Faultgraph {key: $key}) }
+
+// name: create
+MATCH (run:Faultgraph {key: $run})
+MATCH (model:Faultgraph {key: $model})
+CREATE (run)-[:HAS_DIAGNOSIS]->(diagnosis:Faultgraph:Diagnosis {
+  key: $diagnosis, model: model.name, created: datetime()
+})-[:MADE_BY]->(model)
+SET diagnosis += $counts
+RETURN diagnosis.key
+
+// name: diagnose_nodes
+MATCH (diagnosis:Faultgraph {key: $diagnosis})
+UNWIND $rows AS row
+MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
+CREATE (diagnosis)-[:DIAGNOSED {
+  label: row.label, confidence: row.confidence,
+  p_fault1: row.p_fault1, p_fault2: row.p_fault2, p_fault3: row.p_fault3, p_fault4: row.p_fault4
+}]->(node)
+
+// name: create_findings
+MATCH (diagnosis:Faultgraph {key: $diagnosis})
+UNWIND $rows AS row
+CREATE (diagnosis)-[:FOUND]->(finding:Faultgraph:Finding {
+  key: $diagnosis + '/' + toString(row.rank), rank: row.rank
+})
+SET finding += row.properties
+WITH finding, row
+CALL {
+  WITH finding, row
+  UNWIND row.nodes AS name
+  MATCH (node:Faultgraph {key: $revision + '/node/' + name})
+  CREATE (finding)-[:EXPLAINS {tests: row.tests}]->(node)
+}
+CALL {
+  WITH finding, row
+  UNWIND row.retest AS name
+  MATCH (node:Faultgraph {key: $revision + '/node/' + name})
+  CREATE (finding)-[:NEEDS_RETEST]->(node)
+}
+CALL {
+  WITH finding, row
+  UNWIND row.places AS place
+  MATCH (part:Faultgraph {key: $revision + '/' + place})
+  CREATE (finding)-[:AT]->(part)
+}
+
+// name: retest_inconclusive
+MATCH (diagnosis:Faultgraph {key: $diagnosis})
+UNWIND $rows AS row
+MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
+CREATE (diagnosis)-[:NEEDS_RETEST]->(node)
+
+// name: associate
+UNWIND $rows AS row
+MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
+MATCH (partner:Faultgraph {key: $revision + '/node/' + row.partner})
+CREATE (node)-[:ASSOCIATED_WITH {
+  diagnosis: $diagnosis, score: row.score, meta_path: row.meta_path, weight: row.weight
+}]->(partner)
+
+// name: point_to_current
+UNWIND $runs AS runKey
+MATCH (run:Faultgraph {key: runKey})-[:HAS_DIAGNOSIS]->(diagnosis)-[:MADE_BY]->(model)
+WITH run, diagnosis ORDER BY model.current, diagnosis.created
+WITH run, last(collect(diagnosis)) AS shown
+MERGE (run)-[:CURRENT_DIAGNOSIS]->(shown)
+WITH run, shown
+MATCH (run)-[before:CURRENT_DIAGNOSIS]->(other) WHERE other <> shown
+DELETE before
+
+// name: delete
+MATCH (:Faultgraph {key: $run})-[:HAS_DIAGNOSIS]->(diagnosis)-[:MADE_BY]->(model)
+WHERE $model IS NULL OR model.key = $model
+WITH collect(diagnosis) AS diagnoses
+UNWIND diagnoses AS diagnosis
+CALL {
+  WITH diagnosis
+  MATCH (diagnosis)-[:FOUND]->()-[:EXPLAINS]->()-[association:ASSOCIATED_WITH]->()
+  WHERE association.diagnosis = diagnosis.key
+  WITH DISTINCT association
+  DELETE association
+}
+CALL {
+  WITH diagnosis
+  MATCH (diagnosis)-[:FOUND]->(finding)
+  DETACH DELETE finding
+}
+DETACH DELETE diagnosis
+
+// name: summaries
+UNWIND $runs AS runKey
+MATCH (run:Faultgraph {key: runKey})-[:OF_REVISION]->(revision)
+OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
+OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(d)
+WITH run, revision, first, d, [(d)-[:FOUND]->(finding) | finding] AS findings,
+     CASE WHEN d IS NOT NULL THEN 0 END AS none
+RETURN run.aircraft AS aircraft, run.name AS run, run.serial AS serial, run.date AS date,
+       run.tester AS tester, run.revision AS revision, first.name AS retest_of, run.tests AS tests,
+       d.model AS model, run.nodes AS tested, revision.testable_nodes - run.nodes AS untested,
+       coalesce(d.success, none) AS passed, coalesce(d.inconclusive, none) AS inconclusive,
+       none + coalesce(d.fault1, 0) + coalesce(d.fault2, 0) AS pseudo_nodes,
+       none + coalesce(d.fault3, 0) + coalesce(d.fault4, 0) + coalesce(d.short, 0) AS real_nodes,
+       none + size([f IN findings WHERE NOT f.real]) AS pseudo_findings,
+       none + size([f IN findings WHERE f.real]) AS real_findings
+
+// name: nodes
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[d:DIAGNOSED]->(node)
+WHERE $nodes IS NULL OR node.name IN $nodes
+WITH node, d ORDER BY node.index
+RETURN collect([
+  node.name, node.plug, node.pin, node.equipment, d.label, d.confidence,
+  d.p_fault1, d.p_fault2, d.p_fault3, d.p_fault4
+])
+
+// name: findings
+MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(f)
+RETURN run.name AS run, f.rank AS rank, f.diagnosis AS diagnosis, f.where AS where,
+       f.action AS action, f.nodes AS nodes, f.confidence AS confidence, f.cause AS cause,
+       f.real AS real, f.kind AS kind, f.evidence AS evidence, f.review AS review,
+       f.runner_up AS runner_up, run.serial AS serial
+ORDER BY rank
+
+// name: members
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)-[:EXPLAINS]->(node)
+RETURN collect([node.name, finding.rank, finding.diagnosis])
+
+// name: retests
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND*0..1]->(f)-[:NEEDS_RETEST]->(node)
+RETURN collect([node.name, node.plug, node.pin, node.equipment, f.rank, f.diagnosis, f.where])
+
+// name: store_meta_paths
+MATCH (model:Faultgraph {key: $model})
+UNWIND $rows AS row
+MERGE (path:Faultgraph {key: $model + '/' + toString(row.channel) + '/' + row.meta_path})
+SET path:MetaPath, path.path = row.meta_path, path.channel = row.channel, path.weight = row.weight
+MERGE (model)-[:LEARNED]->(path)
+
+// name: meta_paths
+MATCH (:Faultgraph {key: $model})-[:LEARNED]->(path)
+RETURN path.channel AS channel, path.path AS meta_path, path.weight AS weight
+ORDER BY channel, weight DESC
+
+// name: delete_meta_paths
+MATCH (:Faultgraph {key: $model})-[:LEARNED]->(path) DETACH DELETE path

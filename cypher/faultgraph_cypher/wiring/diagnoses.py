@@ -1,0 +1,121 @@
+"""Diagnoses, findings and association scores: writing them back and reading them."""
+
+import pandas as pd
+
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_schema.wiring.classes import PLAIN_NAMES, REAL_FAULTS
+from faultgraph_schema.wiring.findings import PROBABILITIES, SHORT_CIRCUIT, Diagnosis
+
+_CYPHER = statements_beside(__file__)
+
+_NODES = ["node", "plug", "pin", "equipment", "diagnosis", "confidence", *PROBABILITIES]
+
+
+def diagnosis_key(run_key: str, model_key: str) -> str:
+    return f"diagnosis/{run_key}/{model_key}"
+
+
+def is_diagnosed(tx: Transaction, run_key: str, model_key: str) -> bool:
+    return tx.value(_CYPHER["exists"], key=diagnosis_key(run_key, model_key))
+
+
+def write_diagnosis(
+    tx: Transaction, revision: Revision, run_key: str, model_key: str, diagnosis: Diagnosis
+) -> bool:
+    """Write all of it, beside other models' diagnoses. False if the model has been removed."""
+    where = {"diagnosis": diagnosis_key(run_key, model_key), "revision": revision.key}
+    counts = diagnosis.nodes["label"].value_counts().to_dict()
+    counted = {label.lower(): count for label, count in counts.items()}
+    if not tx.run(_CYPHER["create"], run=run_key, model=model_key, counts=counted, **where):
+        return False
+    failed = diagnosis.nodes[PROBABILITIES[0]].notna()
+    tx.write_rows(_CYPHER["diagnose_nodes"], diagnosis.nodes[failed], **where)
+    settled = diagnosis.nodes.loc[~failed, ["node", "label", "confidence"]]
+    tx.write_rows(_CYPHER["diagnose_nodes"], settled, **where)
+
+    findings = pd.DataFrame(
+        {
+            "rank": rank,
+            "properties": {
+                **{name: getattr(finding, name) for name in _FINDING_PROPERTIES},
+                "cause": PLAIN_NAMES[finding.diagnosis],
+                "real": finding.diagnosis in REAL_FAULTS,
+                "nodes": len(finding.nodes),
+            },
+            "tests": ["isolation"]
+            if finding.kind == SHORT_CIRCUIT
+            else ["continuity", "insulation"],
+            "nodes": list(finding.nodes),
+            "retest": list(finding.retest),
+            "places": [f"{node_type}/{name}" for node_type, name in finding.places],
+        }
+        for rank, finding in enumerate(diagnosis.findings, 1)
+    )
+    tx.write_rows(_CYPHER["create_findings"], findings, **where)
+    inconclusive = pd.DataFrame({"node": diagnosis.inconclusive})
+    tx.write_rows(_CYPHER["retest_inconclusive"], inconclusive, **where)
+    tx.write_rows(_CYPHER["associate"], diagnosis.associations, **where)
+    point_to_current(tx, [run_key])
+    return True
+
+
+_FINDING_PROPERTIES = (
+    "kind",
+    "diagnosis",
+    "where",
+    "action",
+    "evidence",
+    "confidence",
+    "review",
+    "runner_up",
+)
+
+
+def point_to_current(tx: Transaction, run_keys: list[str]) -> None:
+    """Each run shows the current model's diagnosis or, failing that, its newest."""
+    tx.run(_CYPHER["point_to_current"], runs=run_keys)
+
+
+def delete_diagnoses(tx: Transaction, run_key: str, model_key: str | None = None) -> None:
+    """Remove a run's diagnoses: all of them, or one model's."""
+    tx.run(_CYPHER["delete"], run=run_key, model=model_key)
+    point_to_current(tx, [run_key])
+
+
+def read_summaries(tx: Transaction, run_keys: list[str]) -> pd.DataFrame:
+    """Counts for each run, blank where it has no diagnosis."""
+    return tx.frame(_CYPHER["summaries"], runs=run_keys)
+
+
+def read_nodes(tx: Transaction, run_key: str, nodes: list[str] | None = None) -> pd.DataFrame:
+    rows = tx.table(_CYPHER["nodes"], _NODES, run=run_key, nodes=nodes)
+    return rows.astype(dict.fromkeys(["confidence", *PROBABILITIES], float))
+
+
+def read_findings(tx: Transaction, run_key: str) -> pd.DataFrame:
+    return tx.frame(_CYPHER["findings"], run=run_key)
+
+
+def read_members(tx: Transaction, run_key: str) -> pd.DataFrame:
+    """Which finding explains which node."""
+    return tx.table(_CYPHER["members"], ["node", "rank", "diagnosis"], run=run_key)
+
+
+def read_retests(tx: Transaction, run_key: str) -> pd.DataFrame:
+    """A row for each node and finding that asks for its retest; no rank where inconclusive."""
+    columns = ["node", "plug", "pin", "equipment", "rank", "diagnosis", "where"]
+    return tx.table(_CYPHER["retests"], columns, run=run_key).astype({"rank": "Int64"})
+
+
+def store_meta_paths(tx: Transaction, model_key: str, meta_paths: pd.DataFrame) -> None:
+    tx.write_rows(_CYPHER["store_meta_paths"], meta_paths, model=model_key)
+
+
+def read_meta_paths(tx: Transaction, model_key: str) -> pd.DataFrame:
+    return tx.frame(_CYPHER["meta_paths"], model=model_key)
+
+
+def delete_meta_paths(tx: Transaction, model_key: str) -> None:
+    tx.run(_CYPHER["delete_meta_paths"], model=model_key)

@@ -1,0 +1,35 @@
+// name: finding_pins
+MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->({rank: $rank})-[:AT]->(place)
+CALL {
+  WITH place
+  MATCH (place)<-[:PART_OF*0..]-(holder)<-[:TESTED_BY]-(node) RETURN holder, node
+  UNION
+  WITH place
+  MATCH (place)-[:ON_PLUG*0..1]->(holder:Plug)<-[:ON_PLUG]-(node) RETURN holder, node
+}
+WITH DISTINCT holder, node
+RETURN collect([node.name, holder.name, holder:Plug])
+
+// name: scores
+// The same rule as the cookbook's `association`.
+MATCH (node:Faultgraph {key: $revision + '/node/' + $node})-[:ON_PLUG]->(plug)
+UNWIND $others AS name
+MATCH (other:Faultgraph {key: $revision + '/node/' + name})-[:ON_PLUG]->(otherPlug)
+WITH other,
+     plug = otherPlug OR coalesce(plug.type = otherPlug.type, false) AS alike,
+     plug = otherPlug OR coalesce(node.equipment = other.equipment, false)
+       OR EXISTS { (plug)-[:LOOKS_LIKE]-(otherPlug) } AS near
+RETURN other.name AS name, 0.5 * (toInteger(alike) + toInteger(near)) AS score
+
+// name: linked
+MATCH (start:Faultgraph {key: $revision + '/' + $kind + '/' + $name})
+MATCH (start)-[link:ON_PLUG|TESTED_BY|HOOKED_TO|PART_OF|WIRED_TO|LOOKS_LIKE]-(other)
+RETURN other.name AS name, type(link) AS link,
+       CASE WHEN other:TestNode THEN 'node' WHEN other:Plug THEN 'plug' ELSE 'equipment' END AS kind
+ORDER BY kind = 'node', name
+
+// name: associated
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->(diagnosis)
+MATCH (node:Faultgraph {key: $revision + '/node/' + $node})
+MATCH (node)-[:ASSOCIATED_WITH {diagnosis: diagnosis.key}]-(partner)
+RETURN collect(DISTINCT partner.name)
