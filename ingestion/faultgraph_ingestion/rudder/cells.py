@@ -1,0 +1,82 @@
+"""The columns of a rig's table that aren't parameters: labels, times, conditions and notes."""
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_ingestion.tables import Table, read_numbers
+from faultgraph_ingestion.tables.numbers import MISSING, to_floats
+from faultgraph_schema.rudder.moments import UNLABELLED
+from faultgraph_schema.rudder.verdicts import UNFAMILIAR
+
+# "none" and "-" are left out: they could well be the name of the healthy state.
+_NO_LABEL = ("na", "n/a", "#n/a", "nan")
+# Instruments write 9.9E+37 for a reading that is out of range.
+_OVERLOAD = 1e30
+
+
+def read_signal(table: Table, column: str) -> pd.Series:
+    values = read_numbers(table, column)
+    table.refuse(
+        values.abs() >= _OVERLOAD, column, "{} is an overload mark, not a reading; leave it blank"
+    )
+    return values
+
+
+def read_labels(table: Table, column: str, healthy: str) -> pd.Series:
+    labels = table.cells[column]
+    labels = labels.mask(labels.str.lower().isin(_NO_LABEL) & (labels != healthy), UNLABELLED)
+    # A column of whole numbers with a blank in it comes out of pandas as 100.0.
+    if healthy.isdigit() and labels.str.fullmatch(r"(\d+\.0)?").all():
+        labels = labels.str.removesuffix(".0")
+    table.refuse(
+        (labels.str.casefold() == healthy.casefold()) & (labels != healthy),
+        column,
+        f"{{}} would count as a fault, since the healthy label is written '{healthy}'",
+    )
+    table.refuse(labels == UNFAMILIAR, column, "{} is the model's own word; use another label")
+    return labels
+
+
+def read_names(table: Table, column: str) -> pd.Series:
+    names = table.cells[column]
+    table.refuse(names == "", column, "is blank, and every row needs one")
+    table.refuse(names.str.len() > 200, column, "{} is longer than 200 characters")
+    return names
+
+
+def read_times(table: Table, column: str) -> pd.Series:
+    """Numbers, or timestamps in UTC."""
+    text = read_names(table, column)
+    numbers = to_floats(text, table)[0]
+    if numbers.notna().mean() > 0.5:
+        table.refuse(numbers.isna(), column, "{} isn't a number, as the other times are")
+        return numbers
+    if text.str.fullmatch(r"\d+:\d\d:\d\d([.,]\d+)?").all():
+        seconds = pd.to_timedelta(text.str.replace(",", ".")).dt.total_seconds()
+        # A clock that falls back by over half a day has passed midnight.
+        return seconds + (seconds.diff() < -43_200).cumsum() * 86_400
+    stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    table.refuse(
+        stamps.isna(), column, "{} isn't a number, a time of day or a time like 2025-03-31 14:05:00"
+    )
+    return stamps
+
+
+def read_condition(table: Table, column: str) -> pd.Series:
+    """Numbers or names, with None in a gap. Each cell stands alone, whatever the file's others."""
+    text = table.cells[column]
+    numbers, ambiguous = to_floats(text, table)
+    if ambiguous.any():
+        read_numbers(table, column)
+    values = numbers.astype(object).where(np.isfinite(numbers), text.astype(object))
+    return values.mask(text.str.lower().isin(MISSING) & (text.str.lower() != "none"), None)
+
+
+def read_note(table: Table, column: str) -> pd.Series:
+    """A column that is only stored: as numbers where that loses nothing, and otherwise as text."""
+    text = table.cells[column]
+    numbers = to_floats(text, table)[0]
+    is_code = text.str.contains(r"^0\d|^\d{16}")
+    if (np.isfinite(numbers) | (text == "")).all() and not is_code.any():
+        return numbers
+    return text.mask(text == "")

@@ -1,0 +1,160 @@
+"""A rig's table, split into runs of moments."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_ingestion.rudder import cells
+from faultgraph_ingestion.rudder.columns import find_signal, match_signals
+from faultgraph_ingestion.rudder.cycles import cycle_features
+from faultgraph_ingestion.tables import Table, plain_name, read_table
+from faultgraph_ingestion.tables.numbers import to_floats
+from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
+from faultgraph_schema.rudder.moments import UNLABELLED
+from faultgraph_schema.rudder.recording import Recording
+from faultgraph_schema.rudder.rig import RigDescription, Signals
+
+
+@dataclass(frozen=True)
+class RigFile:
+    signals: Signals
+    recordings: list[Recording]
+    # What each of the file's columns was taken for.
+    roles: dict[str, str]
+    # Rows that hold no data, and why.
+    skipped: dict[int, str]
+
+
+def read_rig_file(
+    path: Path, description: RigDescription, signals: Signals | None, name: str | None = None
+) -> RigFile:
+    """`signals` is None for a rig's first file. `name` names the run, or prefixes several."""
+    wanted = [c for columns in (signals or description.subsystems).values() for c in columns]
+    table = read_table(path, [*description.bookkeeping, *description.conditions, *wanted])
+    signals = signals or match_signals(description, table)
+    sources = {c: find_signal(table, c) for columns in signals.values() for c in columns}
+    conditions = {c: find_signal(table, c) for c in description.conditions}
+    special = _special_columns(table, description)
+    roles = dict.fromkeys(table.columns, "stored only")
+    roles |= {column: role for role, column in special.items()}
+    roles |= dict.fromkeys(conditions.values(), "condition")
+    roles |= {sources[c]: f"parameter of {owner}" for owner in signals for c in signals[owner]}
+
+    rows = _arrange(table, special, description.healthy, name, plain_name(path))
+    values = pd.DataFrame({c: cells.read_signal(table, source) for c, source in sources.items()})
+    settings = pd.DataFrame(
+        {c: cells.read_condition(table, source) for c, source in conditions.items()}, values.index
+    )
+    stored_only = [c for c, role in roles.items() if role in ("stored only", "cycle")]
+    notes = pd.DataFrame({c: cells.read_note(table, c) for c in stored_only}, values.index)
+    values, settings, notes = (part.loc[rows.index] for part in (values, settings, notes))
+    members = [[row] for row in rows.index.tolist()] if "cycle" not in special else []
+    if "cycle" in special:
+        cycle = rows["moment"].to_numpy()
+        members = [part.tolist() for part in _by_cycle(rows.index.to_numpy(), cycle)]
+        if "time" in special:
+            notes[special["time"]] = cells.read_note(table, special["time"])
+        notes = pd.DataFrame({c: _per_cycle(v, cycle) for c, v in notes.join(values).items()})
+        values = cycle_features(values, cycle)
+        settings = _cycle_conditions(settings, cycle)
+        rows = _cycle_rows(rows)
+    recordings = _split(path.name, table, rows, members, values, settings, notes)
+    return RigFile(signals, recordings, roles, table.skipped)
+
+
+def _special_columns(table: Table, description: RigDescription) -> dict[str, str]:
+    """A new recording may lack its label, run, unit and time, but not its cycle."""
+    if description.cycle:
+        table.require(description.cycle)
+    names = {role: getattr(description, role) for role in ("label", "run", "unit", "time", "cycle")}
+    return {role: column for role, name in names.items() if name and (column := table.find(name))}
+
+
+def _arrange(
+    table: Table, special: dict[str, str], healthy: str, name: str | None, file_name: str
+) -> pd.DataFrame:
+    """Each row's run, unit, label, time and moment number, sorted by run and then by time."""
+    rows = pd.DataFrame({"run": name or file_name, "unit": None}, table.cells.index)
+    if "unit" in special:
+        rows["unit"] = cells.read_names(table, special["unit"])
+    if "run" in special:
+        rows["run"] = cells.read_names(table, special["run"])
+        if name:
+            rows["run"] = f"{name}/" + rows["run"] if rows["run"].nunique() > 1 else name
+    elif rows["unit"].nunique() > 1:
+        rows["run"] += "/" + rows["unit"]
+    if "unit" in special:
+        strays = rows["unit"] != rows.groupby("run")["unit"].transform("first")
+        table.refuse(strays, special["unit"], "{} is a second unit in one run; name its runs apart")
+    rows["label"] = (
+        cells.read_labels(table, special["label"], healthy) if "label" in special else UNLABELLED
+    )
+    rows["time"] = cells.read_times(table, special["time"]) if "time" in special else None
+    rows["run_number"] = pd.factorize(rows["run"])[0]
+    order = ["run_number"]
+    if "cycle" in special:
+        names = cells.read_names(table, special["cycle"])
+        numbers = to_floats(names, table)[0]
+        rows["cycle"] = numbers if numbers.notna().all() else _first_rows(names, rows["run_number"])
+        order.append("cycle")
+    rows = rows.sort_values(order + ["time"] * ("time" in special), kind="stable")
+    by_cycle = "cycle" in special
+    return rows.assign(moment=rows.groupby(order).ngroup() if by_cycle else range(len(rows)))
+
+
+def _first_rows(names: pd.Series, run: pd.Series) -> pd.Series:
+    return names.index.to_series().groupby([run, names]).transform("min")
+
+
+def _by_cycle(samples: np.ndarray, cycle: np.ndarray) -> list[np.ndarray]:
+    return np.split(samples, np.flatnonzero(np.diff(cycle)) + 1)
+
+
+def _per_cycle(column: pd.Series, cycle: np.ndarray) -> pd.Series:
+    """One value where the column holds still within every cycle, and otherwise all of them."""
+    if (column.groupby(cycle).nunique(dropna=False) == 1).all():
+        return column.groupby(cycle).first()
+    samples = column if column.dtype == float else column.fillna("")
+    return pd.Series([part.tolist() for part in _by_cycle(samples.to_numpy(), cycle)])
+
+
+def _cycle_conditions(settings: pd.DataFrame, cycle: np.ndarray) -> pd.DataFrame:
+    def typical(column: pd.Series) -> pd.Series:
+        median = pd.to_numeric(column, errors="coerce").groupby(cycle).median()
+        return median.astype(object).where(median.notna(), column.groupby(cycle).first())
+
+    return pd.DataFrame({c: typical(v) for c, v in settings.items()}, range(cycle[-1] + 1))
+
+
+def _cycle_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """A cycle whose samples disagree on the label gets none."""
+    labels = rows["label"].mask(rows["label"] == UNLABELLED).groupby(rows["moment"])
+    agreed = labels.first().where(labels.nunique() == 1, UNLABELLED)
+    return rows.drop_duplicates("moment").assign(label=agreed.to_numpy())
+
+
+def _split(
+    file: str,
+    table: Table,
+    rows: pd.DataFrame,
+    members: list[list[int]],
+    values: pd.DataFrame,
+    settings: pd.DataFrame,
+    notes: pd.DataFrame,
+) -> list[Recording]:
+    times = [t.isoformat() if isinstance(t, pd.Timestamp) else t for t in rows["time"].tolist()]
+    names, units, labels = (rows[column].tolist() for column in ("run", "unit", "label"))
+    starts = np.flatnonzero(np.diff(rows["run_number"], prepend=-1)).tolist()
+    recordings = []
+    for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):
+        if end - start > MAX_RUN_MOMENTS:
+            raise table.error(
+                f"the run '{names[start]}' has {end - start:,} moments, past the limit of "
+                f"{MAX_RUN_MOMENTS:,}; split it, or name a cycle column in rig.toml"
+            )
+        run = slice(start, end)
+        parts = values.iloc[run], settings.iloc[run], labels[run], times[run], members[run]
+        recordings.append(Recording(names[start], file, units[start], *parts, notes.iloc[run]))
+    return recordings

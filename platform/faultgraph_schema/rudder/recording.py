@@ -1,0 +1,55 @@
+"""One run of a rig, as read from a file."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_schema.rudder.moments import Moments
+from faultgraph_schema.rudder.rig import Layout
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Every table and list here has one row for each moment, in time order."""
+
+    name: str
+    file: str
+    unit: str | None
+    # In the layout's order, with NaN in a gap.
+    parameters: pd.DataFrame
+    conditions: pd.DataFrame
+    labels: list[str]
+    times: list[float | str | None]
+    # The file's rows that make up each moment, as an editor numbers them: one, or a cycle's.
+    rows: list[list[int]]
+    # Columns that are stored but are never features. For a cycle, its raw signals too.
+    other: pd.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.parameters)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same measurements, whatever the file's format, labels and notes."""
+        values = np.nan_to_num(self.parameters.to_numpy("<f4") + 0.0, nan=np.inf)
+        conditions = self.conditions.to_csv(index=False, header=False, lineterminator="\n")
+        return hashlib.sha256(values.tobytes() + conditions.encode()).hexdigest()[:32]
+
+
+def moments_of(recordings: Sequence[Recording], layout: Layout) -> Moments:
+    """For using the models with no store."""
+    lengths = [len(recording) for recording in recordings]
+    units = [recording.unit or "" for recording in recordings]
+    return Moments(
+        layout,
+        np.vstack([recording.parameters.to_numpy(float) for recording in recordings]),
+        np.vstack([recording.conditions.to_numpy(object) for recording in recordings]),
+        np.array([label for recording in recordings for label in recording.labels], object),
+        np.concatenate([np.arange(length) == 0 for length in lengths]),
+        np.repeat([recording.fingerprint for recording in recordings], lengths),
+        np.repeat(units, lengths) if all(units) else None,
+    )
