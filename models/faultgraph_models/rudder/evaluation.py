@@ -1,0 +1,92 @@
+"""Cross-validation in which all that is fitted, scalers and thresholds too, is fitted anew."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from faultgraph_models.rudder.baselines import BASELINES, Baseline
+from faultgraph_models.rudder.folds import AT_RANDOM, Folds
+from faultgraph_models.rudder.linking import share_without_edge
+from faultgraph_models.rudder.scores import Scores, score
+from faultgraph_models.rudder.training import classes_of, draft, examples_of
+from faultgraph_models.rudder.weights import CPU
+from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.progress import Progress, silent
+from faultgraph_schema.rudder.moments import Moments
+from faultgraph_schema.rudder.settings import BLEND, Settings
+
+
+@dataclass(frozen=True)
+class Trial:
+    training: Moments
+    # What is diagnosed, and which of those moments are scored.
+    shown: Moments
+    scored: np.ndarray
+
+
+def trials(moments: Moments, folds: Folds) -> Iterator[Trial]:
+    for train, test in folds.splits():
+        if not (test & moments.labelled).any():
+            continue
+        if folds.held_out == AT_RANDOM:
+            # As in the paper, the graph stays whole, and only labels are hidden.
+            yield Trial(moments.labelled_only(train), moments, test & moments.labelled)
+        else:
+            yield Trial(moments.take(train), moments.take(test), moments.labelled[test])
+
+
+def require_faults(moments: Moments) -> list[str]:
+    classes = classes_of(moments)
+    if len(classes) < 2:
+        raise FaultgraphError("Every labelled moment is healthy, so there is no fault to score.")
+    return classes
+
+
+def evaluate(
+    moments: Moments,
+    folds: Folds,
+    settings: Settings,
+    baselines: Mapping[str, Baseline] = BASELINES,
+    device: torch.device = CPU,
+    progress: Progress = silent,
+) -> Scores:
+    """Scores of the folds' pooled predictions: the model, a blend's members, the baselines."""
+    classes = require_faults(moments)
+    truth, confidence, unfamiliar, without_edge, shares = [], [], [], [], []
+    predicted: dict[str, list[np.ndarray]] = {}
+    for number, trial in enumerate(trials(moments, folds)):
+        progress("Evaluating", number / len(folds.training))
+        if len(classes_of(trial.training)) < 2:
+            raise FaultgraphError("A fold leaves no fault to learn from. Choose other folds.")
+        drafted = draft(trial.training, settings, device)
+        model, known = drafted.finish(device=device), np.array(drafted.model.classes, object)
+        test = examples_of(trial.shown, model.scaler, model.linker, model.classes)
+        prediction = model.predict(trial.shown, test.paths)
+        said = {settings.model: prediction.probabilities.argmax(axis=1)}
+        if settings.model == BLEND and model.blend:
+            shares.append(model.blend.shares)
+            members = model.members.logits(model.layout, test.features, test.paths)
+            said |= {f"{name} alone": logits.argmax(axis=1) for name, logits in members.items()}
+        said |= {
+            name: run(drafted.examples, test, settings.seed) for name, run in baselines.items()
+        }
+        for name, numbers in said.items():
+            predicted.setdefault(name, []).append(known[numbers[trial.scored]])
+        truth.append(trial.shown.labels[trial.scored])
+        confidence.append(prediction.probabilities.max(axis=1)[trial.scored])
+        unfamiliar.append(prediction.unfamiliar[trial.scored])
+        without_edge.append(share_without_edge(test.paths, len(trial.shown)))
+    progress("Evaluating", 1)
+
+    notes = [
+        *folds.notes,
+        f"{np.hstack(unfamiliar).mean():.1%} of held-out moments were marked unfamiliar; they are "
+        f"scored by their likeliest class. {np.mean(without_edge):.0%} had no edge.",
+    ]
+    if shares:
+        means = (f"{name} {np.mean([fold[name] for fold in shares]):.0%}" for name in shares[0])
+        notes.append(f"Mean shares in the blend: {', '.join(means)}.")
+    pooled = {name: np.hstack(parts) for name, parts in predicted.items()}
+    return score(np.hstack(truth), pooled, np.hstack(confidence), classes, folds.held_out, notes)
