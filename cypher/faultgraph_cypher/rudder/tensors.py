@@ -1,0 +1,92 @@
+"""From the graph to the arrays that the models read."""
+
+from collections import ChainMap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.rudder.confirmations import list_confirmations
+from faultgraph_cypher.rudder.properties import property_names
+from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_schema.errors import ConflictError
+from faultgraph_schema.rudder.moments import MetaPaths, Moments, starts_of
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
+
+_CYPHER = statements_beside(__file__)
+_RUNS_AT_ONCE = 50
+
+
+def read_moments(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> Moments:
+    """What people confirmed takes the place of the files' labels."""
+    layout, lengths = rig.layout, [len(run) for run in runs]
+    names, starts = property_names(layout.parameters), starts_of(runs)
+    values = np.empty((sum(lengths), len(names)))
+    conditions = np.empty((len(values), len(layout.conditions)), object)
+    labels = np.empty(len(values), object)
+    for first in range(0, len(runs), _RUNS_AT_ONCE):
+        some = runs[first : first + _RUNS_AT_ONCE]
+        found = tx.run(
+            _CYPHER["moments"],
+            runs=[run.key for run in some],
+            conditions=property_names(layout.conditions),
+        )
+        stored = {row["key"]: row["moments"] for row in found}
+        for run, start in zip(some, starts[first:], strict=False):
+            if len(stored.get(run.key, ())) != len(run):
+                raise ConflictError(f"The run '{run.name}' changed meanwhile. Repeat the command.")
+            for place, (label, condition, parts) in enumerate(stored[run.key], start):
+                labels[place], conditions[place] = label, condition
+                values[place] = list(map(dict(ChainMap(*parts)).get, names))
+
+    start_of = {run.name: start for run, start in zip(runs, starts, strict=True)}
+    for it in list_confirmations(tx, runs).itertuples():
+        labels[start_of[it.run] + it.first - 1 : start_of[it.run] + it.last] = it.label
+    units = [run.unit or "" for run in runs]
+    return Moments(
+        layout,
+        values,
+        conditions,
+        labels,
+        np.isin(np.arange(len(values)), starts),
+        np.repeat([run.fingerprint for run in runs], lengths),
+        np.repeat(units, lengths) if all(units) else None,
+    )
+
+
+def read_meta_paths(
+    tx: Transaction, rig: Rig, runs: Sequence[Run], model: str, window: int
+) -> MetaPaths:
+    """Each meta-path over a model's stored edges, with moments numbered as `read_moments` does."""
+    placed = [{"key": run.key, "start": at} for run, at in zip(runs, starts_of(runs), strict=True)]
+    paths = {}
+    for subsystem in rig.layout.others:
+        found = tx.run(
+            _CYPHER["meta_path"], runs=placed, subsystem=subsystem, model=model, window=window
+        )
+        pairs = np.unique(np.array([pair for row in found for pair in row["pairs"]], np.int64))
+        later, lag = np.divmod(pairs, window)
+        paths[subsystem] = np.stack([later - lag, later])[:, np.lexsort((-lag, later))]
+    return paths
+
+
+def hetero_data(moments: Moments, paths: MetaPaths) -> "HeteroData":
+    """A node type for each subsystem, with its raw parameters, and an edge type for each path."""
+    import torch
+    from torch_geometric.data import HeteroData
+
+    layout, graph = moments.layout, HeteroData()
+    for subsystem, columns in layout.columns.items():
+        graph[subsystem].x = torch.tensor(moments.values[:, columns], dtype=torch.float32)
+    for subsystem, edge_index in paths.items():
+        graph[subsystem, layout.meta_path(subsystem), subsystem].edge_index = torch.tensor(
+            edge_index
+        )
+    graph[layout.target].label = moments.labels.tolist()
+    graph[layout.target].run = torch.tensor(moments.run)
+    return graph

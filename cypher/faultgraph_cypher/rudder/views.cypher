@@ -1,0 +1,56 @@
+// name: runs
+// A run shows the current model's diagnosis or, until there is one, its latest.
+UNWIND $runs AS key
+MATCH (run:Faultgraph {key: key})
+WITH run, head(COLLECT {
+  MATCH (run)-[:HAS_DIAGNOSIS]->(diagnosis)-[:MADE_BY]->(model)
+  RETURN diagnosis ORDER BY model.name = $model DESC, diagnosis.created DESC
+}) AS it
+RETURN run.name AS run, it.verdict AS verdict, it.share AS share, it.onset AS onset,
+       it.also AS also, it.unfamiliar AS unfamiliar, it.without_edge AS without_edge,
+       it.with_gaps AS with_gaps, it.drivers AS drivers, it.model AS model,
+       run.moments AS moments, run.labels AS labels,
+       COLLECT {
+         MATCH (run)-[:HAS_CONFIRMATION]->(confirmation) RETURN DISTINCT confirmation.label
+       } AS confirmed,
+       run.unit AS unit, run.file AS file, run.added AS added
+
+// name: moments
+UNWIND $runs AS key
+MATCH (run:Faultgraph {key: key})
+RETURN COLLECT {
+  MATCH (:Faultgraph {key: key + '/' + $model + '/diagnosis'})-[said:DIAGNOSES]->(moment)
+  RETURN [
+    run.name, moment.moment, moment.time, said.state, said.diagnosis, said.confidence,
+    said.unfamiliar, said.novelty, said.gaps, said.drivers, said.probabilities, moment.rows
+  ] ORDER BY moment.moment
+}
+
+// name: column
+UNWIND $runs AS key
+MATCH (run:Faultgraph {key: key})
+RETURN COLLECT {
+  MATCH (run)-[:HAS_MOMENT]->(moment) RETURN [moment[$name]] ORDER BY moment.moment
+}
+
+// name: windows
+MATCH (:Faultgraph {key: $run})-[:HAS_WINDOW]->(it {model: $model})
+RETURN it.number AS window, it.first AS first, it.last AS last, it.verdict AS verdict,
+       it.share AS share, it.onset AS onset, it.drivers AS drivers
+ORDER BY window
+
+// name: drivers
+MATCH (it:Faultgraph {key: $key})
+UNWIND range(0, size(it.drivers) - 1) AS n
+RETURN it.drivers[n] AS parameter, it.driver_subsystems[n] AS subsystem,
+       it.driver_shares[n] AS share, it.driver_values[n] AS value,
+       it.healthy_lows[n] AS healthy_low, it.healthy_highs[n] AS healthy_high
+
+// name: window_edges
+MATCH (:Faultgraph {key: $key})-[:CONTAINS]->()-[:HAS_SUBSYSTEM]->(later)
+MATCH (later)-[edge:CORRELATES|ATTENDS_TO {model: $model}]->(earlier)
+RETURN type(edge) AS kind, later.subsystem AS subsystem, later.moment AS moment,
+       earlier.subsystem AS to_subsystem, earlier.moment AS to_moment,
+       edge.similarity AS similarity, edge.pearson_change AS pearson_change,
+       edge.meta_path AS meta_path, edge.score AS score
+ORDER BY moment, subsystem, to_moment, to_subsystem

@@ -1,0 +1,119 @@
+"""Looking into a diagnosed run."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from faultgraph.rudder.catalogue import verdicts
+from faultgraph.rudder.diagnosing import with_probabilities
+from faultgraph.rudder.models import Models, require_model
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.model_store import StoredModel
+from faultgraph_cypher.rudder import tensors, views
+from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.rudder.runs import Run
+from faultgraph_schema.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
+
+_ENDS = ["subsystem", "moment", "to_subsystem", "to_moment"]
+
+
+@dataclass(frozen=True, eq=False)
+class WindowView:
+    number: int
+    first: int
+    last: int
+    verdict: str
+    # Edges from a `subsystem` at a `moment` of the window back to `to_subsystem` at `to_moment`,
+    # which may lie before it. Correlations have a `similarity` and a `pearson_change`, and
+    # associations a `meta_path` and the attention as `score`.
+    correlations: pd.DataFrame
+    associations: pd.DataFrame
+    meta_path_weights: dict[str, float]
+    # As `Rudder.drivers` gives them.
+    drivers: pd.DataFrame
+
+
+class Browsing(Models):
+    """A run shows the current model's diagnosis or, until there is one, its latest."""
+
+    def signals(self, rig: str, run: str) -> pd.DataFrame:
+        """A run's conditions and parameters, indexed by moment. It needn't be diagnosed."""
+        found, stored = self._run(rig, run)
+        moments = self._database.read(lambda tx: tensors.read_moments(tx, found, [stored]))
+        index = pd.RangeIndex(1, len(moments) + 1, name="moment")
+        conditions = pd.DataFrame(moments.conditions, index, found.layout.conditions)
+        parameters = pd.DataFrame(moments.values, index, found.layout.parameters)
+        return conditions.infer_objects().join(parameters)
+
+    def timeline(self, rig: str, run: str) -> pd.DataFrame:
+        """A row for each moment. Show `state`: it is `unfamiliar` or else the `diagnosis`."""
+        _, stored, model = self._diagnosed(rig, run)
+        table = self._database.read(
+            lambda tx: views.read_diagnosed_moments(tx, [stored], model.name)
+        )
+        table["window"] = (table["moment"] - 1) // model.details["window"] + 1
+        return with_probabilities(table.drop(columns=["run", "rows"]), model.details["classes"])
+
+    def windows(self, rig: str, run: str) -> pd.DataFrame:
+        """`window`, its `first` and `last` moment, `verdict`, `share`, `onset` and `drivers`."""
+        _, stored, model = self._diagnosed(rig, run)
+        return self._database.read(lambda tx: views.read_windows(tx, stored, model.name))
+
+    def drivers(self, rig: str, run: str, window: int | None = None) -> pd.DataFrame:
+        """What drove the verdict of a run or a window, strongest first; no rows if it is healthy.
+
+        `parameter`, `subsystem`, `share`, its mean `value`, `healthy_low` and `healthy_high`.
+        """
+        _, stored, model = self._diagnosed(rig, run)
+        return self._database.read(lambda tx: views.read_drivers(tx, stored, model.name, window))
+
+    def window(self, rig: str, run: str, number: int) -> WindowView:
+        _, stored, model = self._diagnosed(rig, run)
+
+        def read(tx: Transaction) -> WindowView:
+            windows = views.read_windows(tx, stored, model.name)
+            if not 1 <= number <= len(windows):
+                raise NotFoundError(f"The run '{run}' has windows 1 to {len(windows)}.")
+            row = windows.iloc[number - 1]
+            edges = views.read_window_edges(tx, stored, model.name, int(number))
+            is_correlation = edges["kind"] == "CORRELATES"
+            return WindowView(
+                number,
+                int(row["first"]),
+                int(row["last"]),
+                row["verdict"],
+                edges.loc[is_correlation, [*_ENDS, "similarity", "pearson_change"]],
+                edges.loc[~is_correlation, [*_ENDS, "meta_path", "score"]],
+                model.details["meta_path_weights"],
+                views.read_drivers(tx, stored, model.name, number),
+            )
+
+        return self._database.read(read)
+
+    def hetero_data(self, rig: str, run: str) -> "HeteroData":
+        """A diagnosed run's subsystem nodes and meta-paths, for PyG."""
+        found, stored, model = self._diagnosed(rig, run)
+
+        def read(tx: Transaction) -> "HeteroData":
+            paths = tensors.read_meta_paths(
+                tx, found, [stored], model.name, model.details["window"]
+            )
+            return tensors.hetero_data(tensors.read_moments(tx, found, [stored]), paths)
+
+        return self._database.read(read)
+
+    def _diagnosed(self, rig: str, run: str) -> tuple[Rig, Run, StoredModel]:
+        found, stored = self._run(rig, run)
+
+        def find_model(tx: Transaction) -> StoredModel:
+            for name in verdicts(tx, found, [stored])["model"].dropna():
+                return require_model(tx, found, name)
+            raise NotFoundError(
+                f"The run '{run}' hasn't been diagnosed. Run `faultgraph rudder diagnose`."
+            )
+
+        return found, stored, self._database.read(find_model)

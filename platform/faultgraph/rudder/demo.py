@@ -1,0 +1,19 @@
+"""The rudder's part of `faultgraph demo`."""
+
+import tempfile
+
+from faultgraph.rudder.api import Rudder
+from faultgraph.rudder.diagnosing import Diagnosed
+
+RIG = "demo-rudder"
+
+
+def fill(rudder: Rudder, *, runs: int = 100, moments: int = 40) -> Diagnosed:
+    """Train on simulated rudders and diagnose a new one. Repeating it adds nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = rudder.simulate(folder, runs=runs, moments=moments)
+        rudder.load(RIG, files.description)
+        rudder.add(RIG, files.runs)
+        if rudder.models(RIG).empty:
+            rudder.train(RIG)
+        return rudder.diagnose(RIG, files.new)
