@@ -9,9 +9,9 @@ CREATE (run)-[:HAS_CONFIRMATION]->(:Faultgraph:RigConfirmation {
 // name: list
 UNWIND $runs AS key
 MATCH (run:Faultgraph {key: key})-[:HAS_CONFIRMATION]->(it)
+WITH run, it ORDER BY run.number, it.number
 RETURN run.name AS run, it.label AS label, it.first AS first, it.last AS last, it.note AS note,
        it.confirmed AS confirmed
-ORDER BY run.number, it.number
 
 // name: delete
 MATCH (:Faultgraph {key: $run})-[:HAS_CONFIRMATION]->(it)

@@ -19,8 +19,8 @@ FOREACH (part IN row[2] |
 
 // name: list
 MATCH (:Faultgraph {key: $rig})-[:HAS_RUN]->(run)
+WITH run ORDER BY run.number
 RETURN run {.key, .name, .file, .unit, .moments, .fingerprint} AS run
-ORDER BY run.number
 
 // name: find
 UNWIND $keys AS key

@@ -89,13 +89,18 @@ def find_runs(tx: Transaction, rig: Rig, names: Iterable[str]) -> dict[str, Run]
     return {row["run"]["name"]: Run(**row["run"]) for row in found}
 
 
+def require_runs(tx: Transaction, rig: Rig, names: Sequence[str]) -> list[Run]:
+    found = find_runs(tx, rig, names)
+    for name in names:
+        if name not in found:
+            raise NotFoundError(
+                f"The rig '{rig.name}' has no run '{name}'. See `faultgraph rudder list RIG`."
+            )
+    return [found[name] for name in names]
+
+
 def require_run(tx: Transaction, rig: Rig, name: str) -> Run:
-    run = find_runs(tx, rig, [name]).get(name)
-    if run is None:
-        raise NotFoundError(
-            f"The rig '{rig.name}' has no run '{name}'. `faultgraph rudder list` shows its runs."
-        )
-    return run
+    return require_runs(tx, rig, [name])[0]
 
 
 def still_stored(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> list[Run]:

@@ -38,7 +38,7 @@ class Scores:
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Scores":
         values = (record[field.name] for field in fields(cls))
-        return cls(*(pd.DataFrame(**v) if isinstance(v, dict) else v for v in values))  # type: ignore[arg-type]
+        return cls(*(pd.DataFrame(**v) if isinstance(v, dict) else v for v in values))
 
 
 def paper_metrics(is_healthy: np.ndarray, called_healthy: np.ndarray) -> dict[str, float]:

@@ -129,7 +129,8 @@ def draft(
         for train, test in folds.splits()
     ]
     held_out = np.concatenate([test for _, test in splits])
-    members, logits, blend = Members([], None, None), {}, None
+    members, blend = Members([], None, None), None
+    logits: dict[str, np.ndarray] = {}
     if len(classes) > 1:
         members, logits = _fit_members(examples, splits, settings, device, progress)
         blend = Blend.fit(logits, examples.targets[held_out])

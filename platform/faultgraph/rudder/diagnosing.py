@@ -59,7 +59,7 @@ class Diagnosing(Importing):
         read = self._add(rig, files, name, replace)[0] if files else []
         if read:
             names = [recording.name for file in read for recording in file.recordings]
-            asked = [*self._database.read(lambda tx: runs.find_runs(tx, found, names)).values()]
+            asked = self._database.read(lambda tx: runs.require_runs(tx, found, names))
         else:
             asked = self._stored_runs(found)
         new = self._diagnose_pending(found, model, asked)

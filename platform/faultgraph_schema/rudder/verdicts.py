@@ -1,7 +1,7 @@
 """From the diagnoses of moments to one verdict for a window or a run."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,9 +31,9 @@ class Verdict:
     also: list[str]
 
 
-def shown_states(diagnoses: Sequence[str], unfamiliar: Sequence[bool]) -> np.ndarray:
+def shown_states(diagnoses: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
     """What people see: an unfamiliar moment as that, not as its likeliest class."""
-    return np.where(unfamiliar, UNFAMILIAR, np.asarray(diagnoses, dtype=object))
+    return np.where(unfamiliar, UNFAMILIAR, diagnoses)
 
 
 def sustained(marked: np.ndarray) -> np.ndarray:
