@@ -3,7 +3,7 @@
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from faultgraph_cypher.database import Database
@@ -18,7 +18,7 @@ LEASE_SECONDS = 15
 
 def claim_each(
     database: Database, run_keys: Sequence[str], is_pending: Callable[[str], bool]
-) -> Iterator[str]:
+) -> Generator[str]:
     """Yield each run that is still pending, holding it until the next is asked for.
 
     A run that another worker holds is waited for, last, so that every run is done when this

@@ -77,7 +77,7 @@ def run_query(
             columns=["source", "target", "label"],
         ),
         {name: count for name, count in vars(summary.counters).items() if name[0] != "_"},
-        plan and plan["args"].get("string-representation"),
+        plan["args"].get("string-representation") if plan else None,
     )
 
 

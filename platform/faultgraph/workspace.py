@@ -1,20 +1,33 @@
 """The Python API's front door."""
 
+import difflib
 import os
+import re
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
 import platformdirs
 
+from faultgraph.exports import replacing
+from faultgraph_cypher import backup
 from faultgraph_cypher.address import Address, address_from_environment
 from faultgraph_cypher.database import Database
+from faultgraph_cypher.queries import QueryResult, run_query
+from faultgraph_cypher.recipes import Recipe, recipes
 from faultgraph_cypher.server.private import PrivateServer
-from faultgraph_schema.errors import ServerError
+from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, ServerError
 from faultgraph_schema.progress import Progress, silent
 
 if TYPE_CHECKING:
+    import py2neo
+
     from faultgraph.rudder.api import Rudder
+    from faultgraph.rudder.diagnosing import Diagnosed
+    from faultgraph.wiring.api import Wiring
+    from faultgraph_cypher.wiring.runs import Run
 
 
 def cache_folder() -> Path:
@@ -45,11 +58,86 @@ class Workspace:
         self.server = PrivateServer(self.folder / "neo4j", cache_folder(), progress)
         self.database = Database(self._locate)
 
+    @property
+    def is_private(self) -> bool:
+        """Whether the store is this workspace's own server."""
+        return self._own_address is None
+
+    @cached_property
+    def wiring(self) -> "Wiring":
+        from faultgraph.wiring.api import Wiring
+
+        return Wiring(self.database, self._progress)
+
     @cached_property
     def rudder(self) -> "Rudder":
         from faultgraph.rudder.api import Rudder
 
         return Rudder(self.database, self._progress)
+
+    def demo(self) -> tuple[list["Run"], "Diagnosed"]:
+        """Store and diagnose a simulated aircraft and a simulated rudder rig."""
+        from faultgraph.rudder.demo import fill
+
+        return self.wiring.demo(), fill(self.rudder)
+
+    @staticmethod
+    def cookbook() -> dict[str, Recipe]:
+        return recipes()
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
+    ) -> pd.DataFrame:
+        """Run Cypher, or a cookbook query by its name. It is read-only without `write`."""
+        return self.run_query(cypher, parameters, write=write).table
+
+    def run_query(
+        self,
+        cypher: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        write: bool = False,
+        max_rows: int | None = None,
+        seconds: float | None = None,
+    ) -> QueryResult:
+        """As `query`, with limits, and with the graph and the plan beside the table."""
+        parameters, cookbook = parameters or {}, recipes()
+        if recipe := cookbook.get(cypher):
+            cypher, parameters = recipe.cypher, recipe.bind(parameters)
+        elif re.fullmatch(r"[\w-]*", cypher):
+            close = difflib.get_close_matches(cypher, cookbook, 1)
+            hint = f"Did you mean {close[0]}?" if close else "`faultgraph query` lists them."
+            raise NotFoundError(f"The cookbook has no query '{cypher}'. {hint}")
+        return run_query(
+            self.database, cypher, parameters, write=write, max_rows=max_rows, seconds=seconds
+        )
+
+    def py2neo(self) -> "py2neo.Graph":
+        """A connected py2neo `Graph`, for notebooks. It can write."""
+        try:
+            import py2neo
+        except ImportError as error:
+            raise FaultgraphError('Install the py2neo extra: pip install ".[py2neo]"') from error
+        address = self.database.address
+        auth = address.username, address.password
+        return py2neo.Graph(address.uri, auth=auth, name=address.database)
+
+    def backup(self, file: str | Path, *, replace: bool = False) -> dict[str, int]:
+        """Write all that is stored to one file, and count its nodes and relationships."""
+        if Path(file).exists() and not replace:
+            raise ConflictError(f"{file} exists. Give another name, or --replace.")
+        with replacing(Path(file)) as stream:
+            return backup.back_up(self.database, stream, everything=self.is_private)
+
+    def restore(self, file: str | Path, *, replace: bool = False) -> dict[str, int]:
+        """Fill an empty workspace from a backup. With `replace`, what it holds is lost first."""
+        database = Database(self._locate, to_restore=True)
+        try:
+            return backup.restore(
+                database, Path(file), self._progress, everything=self.is_private, replace=replace
+            )
+        finally:
+            database.close()
 
     def close(self) -> None:
         """Drop the connection. A private server stays up."""

@@ -17,7 +17,7 @@ _CYPHER = statements_beside(__file__)
 @dataclass(frozen=True)
 class Confirmation:
     run_key: str
-    nodes: tuple[str, ...]
+    nodes: list[str]
     where: str
     cause: str
     repair: str | None
@@ -30,12 +30,8 @@ class Confirmation:
 
 def read_confirmations(tx: Transaction, run_key: str) -> list[Confirmation]:
     """Those in force, oldest first."""
-    return [
-        Confirmation(
-            **{name: native(v) for name, v in row.items()} | {"nodes": tuple(row["nodes"])}
-        )
-        for row in tx.run(_CYPHER["read"], run=run_key)
-    ]
+    rows = tx.run(_CYPHER["read"], run=run_key)
+    return [Confirmation(**{name: native(value) for name, value in row.items()}) for row in rows]
 
 
 def store_confirmation(

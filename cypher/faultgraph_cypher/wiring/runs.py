@@ -5,7 +5,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from faultgraph_cypher.database import Transaction, native
@@ -108,7 +107,7 @@ def store_run(
     """Store a run's judged readings, unless they are there. Say whether anything changed."""
     lock_aircraft(tx, revision.aircraft)
     this_key = run_key(revision.aircraft, results.serial, name)
-    first_run = retest_of and (retest_of.retest_of or retest_of.key)
+    first_run = (retest_of.retest_of or retest_of.key) if retest_of else None
     if first_run == this_key:
         raise ConflictError(f"The retest needs another name than '{name}'. Give it with --name.")
     digest = results.digest()
@@ -176,7 +175,7 @@ def _make_room(
 def _at_both_ends(readings: pd.DataFrame) -> pd.DataFrame:
     paired = readings["other"].notna()
     mirrored = readings[paired].rename(columns={"node": "other", "other": "node"}).assign(end="to")
-    return pd.concat([readings.assign(end=np.where(paired, "from", None)), mirrored])
+    return pd.concat([readings.assign(end=paired.map({True: "from"})), mirrored])
 
 
 def read_readings(tx: Transaction, run: Run, nodes: list[str] | None = None) -> pd.DataFrame:

@@ -50,7 +50,10 @@ def score_sums(view: RunView, values: np.ndarray) -> np.ndarray:
 def strongest_partners(view: RunView, path_weights: Mapping[str, float]) -> pd.DataFrame:
     """Each failed node's few strongest failed partners, with the meta-path that links them."""
     failed = pd.DataFrame({"node": view.failed})
-    links = {(g.WIRE,): view.wires.T, (g.ADJACENT,): view.adjacent.T}
+    links: dict[tuple[g.EdgeType, ...], np.ndarray] = {
+        (g.WIRE,): view.wires.T,
+        (g.ADJACENT,): view.adjacent.T,
+    }
     for path, groups in (((g.NP, g.PN), view.plug), ((g.NE, g.EN), view.connector)):
         # A few neighbours in the group stand for it: all of its pairs would be quadratic.
         grouped = failed.assign(group=groups[view.failed], plug=view.plug[view.failed])

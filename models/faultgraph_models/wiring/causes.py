@@ -8,7 +8,6 @@ either end of their wires. Places that reach the same nodes equally well are nam
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
 from scipy.special import xlogy
@@ -132,7 +131,7 @@ def _connectors(view: RunView, unexplained: set[int]) -> Iterator[Cause]:
 
 def _plug_swaps(view: RunView, unexplained: set[int]) -> Iterator[Cause]:
     touched = set(view.plug[_ends(view, unexplained)].tolist())
-    metres = {
+    metres: dict[Place, float] = {
         (plug, other): distance
         for plug, other, distance in zip(
             *view.alike.tolist(), np.nan_to_num(view.alike_metres), strict=True
@@ -182,45 +181,30 @@ def _crossings(view: RunView, unexplained: set[int]) -> Iterator[Cause]:
         if failing[other]
     }
     candidates = [_candidate(view, pair, np.array(pair)) for pair in sorted(side_by_side)]
+    likeliest = [candidate for candidate in candidates if candidate.pins <= suspects]
     choices = np.zeros(view.size, dtype=int)
-    for candidate in candidates:
-        if candidate.pins <= suspects:
-            choices[list(candidate.reach)] += 1
+    for candidate in likeliest:
+        choices[list(candidate.reach)] += 1
 
     def score(candidate: _Candidate, left: set[int]) -> float:
-        # A pin with no other possible partner goes first, so a row of four pairs off properly.
         pins = list(candidate.pins)
-        return 100.0 * len(candidate.pins & suspects & _either_end(view, pins, left)) - float(
-            choices[pins].min()
-        )
+        waiting = sum(pin in left or not left.isdisjoint(view.far_ends[pin]) for pin in pins)
+        # A pin with no other possible partner goes first, so a row of four pairs off properly.
+        return 100.0 * waiting - float(choices[pins].min())
 
-    yield from _cover(kinds.CROSSING, _both_open(candidates, suspects), unexplained, score)
-    # Pin names don't always tell which pins touch.
+    yield from _cover(kinds.CROSSING, likeliest, unexplained, score)
+    # Pin names don't always tell which pins touch, so two alone on a plug may be a pair too.
+    by_plug: dict[int, list[int]] = {}
+    for node in _ends(view, unexplained).tolist():
+        by_plug.setdefault(view.plug[node], []).append(node)
     apart = [
-        _candidate(view, pins, np.array(pins))
-        for pins in _two_to_a_plug(view, _ends(view, unexplained))
+        pins for pins in by_plug.values() if len(pins) == 2 and tuple(pins) not in side_by_side
     ]
-    yield from _cover(kinds.CROSSING, candidates + apart, unexplained, score)
+    candidates += [_candidate(view, pins, np.array(pins)) for pins in apart]
+    yield from _cover(kinds.CROSSING, candidates, unexplained, score)
     for cause in _wires(view, unexplained):
         cause.kind, cause.located = kinds.CROSSING, False
         yield cause
-
-
-def _either_end(view: RunView, pins: list[int], left: set[int]) -> set[int]:
-    return {pin for pin in pins if pin in left or left.intersection(view.far_ends[pin].tolist())}
-
-
-def _both_open(candidates: list[_Candidate], suspects: set[int]) -> list[_Candidate]:
-    return [candidate for candidate in candidates if candidate.pins <= suspects]
-
-
-def _two_to_a_plug(view: RunView, nodes: np.ndarray) -> Iterator[Place]:
-    by_plug: dict[int, list[int]] = {}
-    for node in nodes.tolist():
-        by_plug.setdefault(view.plug[node], []).append(node)
-    for pins in by_plug.values():
-        if len(pins) == 2:
-            yield from combinations(pins, 2)
 
 
 def _wires(view: RunView, unexplained: set[int]) -> Iterator[Cause]:
@@ -254,7 +238,7 @@ def _without_strays(view: RunView, causes: list[Cause], probabilities: np.ndarra
             ]
             if not hosts:
                 break
-            moves[node] = max(hosts, key=lambda host, at=node: log_p[at, fault_index(host)])
+            moves[node] = hosts[np.argmax(log_p[node, list(map(fault_index, hosts))])]
         else:
             losses = [log_p[n, own] - log_p[n, fault_index(host)] for n, host in moves.items()]
             # The two ends of a wire are one piece of evidence, not two.

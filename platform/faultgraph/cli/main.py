@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from faultgraph.cli import db, launch, query, rudder, wiring
 from faultgraph.cli.console import remark
 from faultgraph_schema.errors import FaultgraphError
 
@@ -18,6 +19,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(launch.demo)
+app.command()(launch.app)
+app.command()(query.query)
+app.add_typer(wiring.app, name="wiring")
+app.add_typer(rudder.app, name="rudder")
+app.add_typer(db.app, name="db")
 
 
 @app.callback()

@@ -1,0 +1,19 @@
+"""The classes, colours and types that the API's results use, for programs built on it."""
+
+from faultgraph_cypher.queries import QueryResult
+from faultgraph_cypher.recipes import Recipe
+from faultgraph_cypher.wiring.runs import Run
+from faultgraph_schema.errors import NotFoundError, ServerError
+from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
+
+__all__ = [
+    "COLOURS",
+    "FAULTS",
+    "PLAIN_NAMES",
+    "SUCCESS",
+    "NotFoundError",
+    "QueryResult",
+    "Recipe",
+    "Run",
+    "ServerError",
+]
