@@ -1,0 +1,125 @@
+"""One finding: its evidence, its pins, its place, and the form that confirms it."""
+
+from html import escape
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from faultgraph.wiring.confirming import CAUSES
+from faultgraph.words import COLOURS, PLAIN_NAMES, SUCCESS, Run
+from faultgraph_app import charts, links, text
+from faultgraph_app.connection import workspace
+
+_MOST_HOLDERS = 12
+_UNTESTED = "#DDDDDD"
+
+
+def show_finding(run: Run, finding: pd.Series) -> None:
+    with st.container(border=True):
+        title = f"{finding['rank']}. {finding.cause} · confidence {finding.confidence:.2f}"
+        text.legend({f"{title} · {finding.state}": COLOURS[finding.diagnosis]})
+        text.heading(finding.action)
+        doubt = f" Review it: it may be {PLAIN_NAMES[finding.runner_up]}." if finding.review else ""
+        text.quiet(f"{finding.evidence}.{doubt}")
+        if pd.notna(finding.confirmed):
+            repair = f" Repair: {finding.repair}" if pd.notna(finding.repair) else ""
+            text.done(f"Confirmed: {PLAIN_NAMES[finding.confirmed]}.{repair}")
+
+        pins = workspace().wiring.finding_pins(run, int(finding["rank"]))
+        evidence, readings, confirming = st.tabs(
+            ["Pins and place", "Readings", "Confirm or correct"]
+        )
+        with evidence:
+            _pin_map(pins)
+            _place(run, finding)
+        with readings:
+            _readings(run, pins, finding)
+        with confirming:
+            _confirm(run, finding)
+
+
+def _pin_map(pins: pd.DataFrame) -> None:
+    holders = list(pins.groupby("holder", sort=False))
+    rows = []
+    for holder, held in holders[:_MOST_HOLDERS]:
+        is_plug = held["is_plug"].iloc[0]
+        cells = []
+        for number, pin in enumerate(held.itertuples(), 1):
+            colour = COLOURS.get(pin.diagnosis, _UNTESTED)
+            # Filled against hollow tells failed from passed without colour.
+            fill = "transparent" if pin.diagnosis == SUCCESS else f"{colour}99"
+            hover = f"{pin.plug} pin {pin.pin}: {PLAIN_NAMES.get(pin.diagnosis, 'untested')}"
+            cells.append(
+                f'<span style="border-color:{colour};background:{fill}" title="{escape(hover)}">'
+                f"{escape(pin.pin) if is_plug else number}</span>"
+            )
+        title = f"{'Pins' if is_plug else 'Channels, by plug and pin,'} of <b>{escape(holder)}</b>"
+        rows.append(f'{title}<div class="fg-pins">{"".join(cells)}</div>')
+    if len(holders) > _MOST_HOLDERS:
+        rows.append(f"and {len(holders) - _MOST_HOLDERS} more")
+    st.html("".join(rows) or "No pins are hooked up here.")
+    present = pins["diagnosis"].unique()
+    text.legend({PLAIN_NAMES.get(d, "untested"): COLOURS.get(d, _UNTESTED) for d in present})
+
+
+def _place(run: Run, finding: pd.Series) -> None:
+    plugs = workspace().wiring.finding_plugs(run, int(finding["rank"]))
+    if not plugs["involved"].any():
+        st.caption("These plugs have no positions, so their place can't be drawn.")
+        return
+    figure = go.Figure()
+    for involved, colour, size in (
+        (False, charts.MUTED, 3),
+        (True, COLOURS[finding.diagnosis], 10),
+    ):
+        some = plugs[plugs["involved"] == involved]
+        heights = (f", z {z:.2f} m" if pd.notna(z) else "" for z in some["z"])
+        figure.add_scatter(
+            x=some["x"],
+            y=some["y"],
+            text=[
+                charts.label(plug) + height
+                for plug, height in zip(some["plug"], heights, strict=True)
+            ],
+            mode="markers",
+            marker={
+                "color": colour,
+                "size": size,
+                "line": {"width": int(involved), "color": "#222"},
+            },
+            hoverinfo="text" if involved else "skip",
+        )
+    figure.update_layout(
+        showlegend=False, xaxis_title="x (m), seen from above", yaxis_title="y (m)"
+    )
+    charts.draw(figure, 170)
+
+
+def _readings(run: Run, pins: pd.DataFrame, finding: pd.Series) -> None:
+    columns = ["node", "plug", "pin", "cause", "continuity", "insulation", "isolation"]
+    st.dataframe(pins[columns].dropna(axis=1, how="all"), hide_index=True, height=260)
+    first = workspace().wiring.finding_nodes(run, int(finding["rank"]))[0]
+    address = links.of_run(run) | {"kind": "node", "name": first}
+    st.page_link(links.page("explorer"), label="Open in the graph explorer", query_params=address)
+
+
+def _confirm(run: Run, finding: pd.Series) -> None:
+    said = finding[["confirmed", "repair", "note"]].dropna()
+    with st.form(f"confirm {run.key} {finding['rank']} {finding['where']}", border=False):
+        standing = CAUSES.index(said.get("confirmed", finding.diagnosis))
+        cause = st.selectbox("What the check found", CAUSES, standing, PLAIN_NAMES.__getitem__)
+        what, when = st.columns([2, 1])
+        repair = what.text_input("Repair", said.get("repair", ""))
+        day = when.date_input(
+            "Repaired on", None, help="Needed only if the retest is already stored."
+        )
+        note = st.text_input("Note", said.get("note", ""))
+        if st.form_submit_button("Record", type="primary"):
+            # An unchanged repair keeps the time at which it was recorded.
+            changed = None if repair == said.get("repair", "") else repair
+            workspace().wiring.confirm(
+                run, int(finding["rank"]), cause, repair=changed, repaired_on=day, note=note
+            )
+            st.query_params["finding"] = str(finding["rank"])
+            st.rerun()
