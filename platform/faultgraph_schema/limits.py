@@ -8,7 +8,7 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
 # A sheet is read whole, from its first cell to its last, so it costs more than text does.
-MAX_SHEET_CELLS = 30_000_000
+MAX_WORKBOOK_CELLS = 30_000_000
 # Title and `key: value` lines above a table's header.
 MAX_ROWS_ABOVE_HEADER = 200
 

@@ -14,6 +14,10 @@ from faultgraph_schema.errors import InputError
 
 # Commas last: they also occur inside the numbers of files that use the others.
 SEPARATORS = "\t;|,"
+# Stands for the separator of columns that are lined up with two or more spaces.
+ALIGNED = "  "
+_GAP = re.compile(r" {2,}")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _BLOCK_CHARACTERS = 1 << 20
@@ -23,7 +27,7 @@ def clean_text(text: str) -> str:
     """Drop what an editor doesn't show, and spell accents one way."""
     for invisible in "\0\x1a\ufeff\u200b":
         text = text.replace(invisible, "")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -36,7 +40,23 @@ def _lines(text: str) -> Iterator[str]:
         start = end
 
 
+def _aligned_cells(line: str) -> list[str]:
+    return _GAP.split(line.strip())
+
+
 def text_rows(text: str, separator: str, file: str) -> Iterator[Row]:
+    if separator == ALIGNED:
+        rows: Iterator[Row] = enumerate(map(_aligned_cells, _lines(text)), 1)
+    else:
+        rows = _separated_rows(text, separator, file)
+    for number, cells in rows:
+        if number > limits.MAX_ROWS:
+            raise InputError(f"has more than the limit of {limits.MAX_ROWS:,} rows", file=file)
+        if cells:
+            yield number, cells
+
+
+def _separated_rows(text: str, separator: str, file: str) -> Iterator[Row]:
     # The closing line is swallowed only by a quote that was never closed.
     reader = csv.reader(chain(_lines(text), ["\0"]), delimiter=separator, skipinitialspace=True)
     unclosed = "a quote (\") opens a cell here and isn't closed"
@@ -49,10 +69,7 @@ def text_rows(text: str, separator: str, file: str) -> Iterator[Row]:
                 return
             if reader.line_num > number and any(_holds_rows(c, separator, cells) for c in cells):
                 raise InputError(unclosed, file=file, row=number)
-            if number > limits.MAX_ROWS:
-                raise InputError(f"has more than the limit of {limits.MAX_ROWS:,} rows", file=file)
-            if cells:
-                yield number, cells
+            yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
         problem = f"a cell is longer than {csv.field_size_limit():,} characters, or {unclosed}"
@@ -71,10 +88,14 @@ def find_separator(text: str, expected: Collection[str]) -> str:
         return declared[1]
     lines = list(islice(_lines(text[:_BLOCK_CHARACTERS]), limits.MAX_ROWS_ABOVE_HEADER + 50))
 
+    def split(line: str, separator: str) -> list[str]:
+        if separator == ALIGNED:
+            return _aligned_cells(line)
+        return next(csv.reader([line], delimiter=separator))
+
     def fitness(separator: str) -> tuple[int, int]:
         # Line by line, so that a quote that is misread under the wrong separator does no harm.
-        split = (next(csv.reader([line[:100_000]], delimiter=separator)) for line in lines)
-        rows = [(0, cells) for cells in split if filled(cells)]
+        rows = [(0, cells) for line in lines if filled(cells := split(line[:100_000], separator))]
         widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
         if not widths:
             return 0, 0
@@ -82,6 +103,8 @@ def find_separator(text: str, expected: Collection[str]) -> str:
 
     scores = {separator: fitness(separator) for separator in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
+    if fitness(ALIGNED)[0] > max(1, scores[best][0]):
+        return ALIGNED
     # A lone column may hold decimal commas, which a header without commas gives away.
     first_line = next((line for line in lines if line.strip()), "")
     is_lone_column = header_key(split_unit(first_line)[0]) in expected and best not in first_line

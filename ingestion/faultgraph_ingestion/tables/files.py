@@ -11,6 +11,7 @@ import charset_normalizer
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 
+# An .ods file in a folder is picked up, so that it is refused aloud rather than passed over.
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".xlsx", ".xlsm", ".xls", ".ods")
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP_SIGNATURE = b"\x1f\x8b"

@@ -10,6 +10,10 @@ Row = tuple[int, list[str]]
 
 _BRACKETED_UNIT = re.compile(r"(.*?)[(\[]([^()\[\]]*)[)\]]")
 _KEY_VALUE = re.compile(r"([^:=]+)[:=](.*)", re.DOTALL)
+_NEXT_KEY = re.compile(r"[^\W\d_][^\d:=]{1,40}:(?: |$)")
+_BEFORE_NEXT_KEY = re.compile(rf"(?<=[^\s:=])(?: {{2,}}|\t+)(?={_NEXT_KEY.pattern})")
+# Joins the values of a key that is given more than once.
+REPEATED_KEY = "; "
 _PLAIN_UNIT = re.compile(
     r"[-–%]|°[CF]?|units?|[µμumkKMG]?(?:Ω|(?i:ohms?)|[VAWNgms]|Hz|Pa|Nm|bar)|cm|rpm|deg|min"
 )
@@ -82,21 +86,27 @@ def with_groups(names: Sequence[str], above: Sequence[str]) -> list[str]:
 
 def read_preamble(rows: Sequence[Row], separator: str) -> tuple[dict[str, str], list[str]]:
     """Split the lines above a header into `key: value` details and titles."""
-    details: dict[str, str] = {}
+    values: dict[str, dict[str, None]] = {}
     titles = []
     for _, cells in rows:
-        parts = filled(cells)
-        if len(parts) % 2 == 0 and all(key.endswith(":") for key in parts[::2]):
-            pairs = list(zip(parts[::2], parts[1::2], strict=True))
-        elif match := _KEY_VALUE.fullmatch(parts[0]):
-            pairs = [(match[1], f"{separator} ".join(filled([match[2], *parts[1:]])))]
-        elif len(parts) == 2:
-            pairs = [(parts[0], parts[1])]
-        else:
-            titles.append(" ".join(parts))
-            continue
+        pairs = _pairs(filled(cells), separator)
+        if not pairs:
+            titles.append(" ".join(filled(cells)))
         for key, value in pairs:
-            key = key.strip("#:; \t")
-            repeated = details.get(key, value) != value
-            details[key] = f"{details[key]}; {value}" if repeated else value
-    return details, titles
+            values.setdefault(key.strip("#:;/ \t"), {})[value] = None
+    return {key: REPEATED_KEY.join(given) for key, given in values.items()}, titles
+
+
+def _pairs(cells: list[str], separator: str) -> list[tuple[str, str]]:
+    """A line may hold several, as in `SN: 17   Date: 2026-03-14` and `SN,17,Date,2026-03-14`."""
+    if not _KEY_VALUE.fullmatch(cells[0]):
+        are_keys = len(cells) == 2 or not re.search("[0-9]", "".join(cells[::2]))
+        is_paired = are_keys and len(cells) % 2 == 0
+        return list(zip(cells[::2], cells[1::2], strict=True)) if is_paired else []
+    pairs: list[tuple[str, list[str]]] = []
+    for part in filled([part for cell in cells for part in _BEFORE_NEXT_KEY.split(cell)]):
+        if (not pairs or _NEXT_KEY.match(part)) and (match := _KEY_VALUE.fullmatch(part)):
+            pairs.append((match[1], filled([match[2]])))
+        elif pairs:
+            pairs[-1][1].append(part)
+    return [(key, f"{separator} ".join(parts)) for key, parts in pairs]

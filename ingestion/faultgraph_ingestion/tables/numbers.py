@@ -51,11 +51,15 @@ def _is_decimal(mark: str, text: pd.Series, table: Table | None) -> bool | None:
             return None
         if text.str.fullmatch(_grouped_by(mark)).any():
             return False
+        if table is not None and table.sheet is not None:
+            # A sheet's numbers reach us with a point, whatever mark its author types.
+            return None
         # A program groups every large number or none, and with points only where it writes
         # decimal commas throughout. Anything else was typed, and could mean either.
         from_program = mark == "," or (table is not None and table.separator in (";", "\t"))
         return False if from_program and not text.str.match(r"[+-]?[0-9]{4}").any() else None
-    return True if mark == "." else None
+    # Semicolons are what a spreadsheet writes where 1.200 is twelve hundred.
+    return True if mark == "." and (table is None or table.separator != ";") else None
 
 
 def to_floats(text: pd.Series, table: Table | None = None) -> tuple[pd.Series, pd.Series]:

@@ -1,14 +1,15 @@
 """From a file to its tables: find the header, then gather the rows under it."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.tables import headers
+from faultgraph_ingestion.tables.body import Body
 from faultgraph_ingestion.tables.delimited import clean_text, find_separator, text_rows
 from faultgraph_ingestion.tables.files import decode, read_bytes
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
@@ -16,9 +17,6 @@ from faultgraph_ingestion.tables.table import Table
 from faultgraph_ingestion.tables.workbooks import is_workbook, sheet_rows
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
-
-_CELLS_PER_BLOCK = 200_000
-_RULE = r"[-=_*+ ]{3,}|```\w*"
 
 
 def read_tables(path: Path, expected: Iterable[str] = ()) -> list[Table]:
@@ -29,16 +27,20 @@ def read_tables(path: Path, expected: Iterable[str] = ()) -> list[Table]:
     file, keys = str(path), {header_key(name) for name in expected} - {""}
     content = read_bytes(path, limits.MAX_TABLE_BYTES)
     if is_workbook(content):
-        sheets = list(sheet_rows(content, file))
+        every_sheet = list(sheet_rows(content, file))
+        sheets = [(name, rows) for name, rows in every_sheet if rows is not None]
         tables = [
             _table(rows, keys, f"{file}, sheet '{name}'" if len(sheets) > 1 else file, None, name)
             for name, rows in sheets
         ]
+        hidden = [name for name, rows in every_sheet if rows is None]
+        tables = [replace(table, hidden_sheets=hidden) for table in tables if table]
     else:
         text = clean_text(decode(content, file))
         del content
         separator = find_separator(text, keys)
-        tables = [_table(text_rows(text, separator, file), keys, file, separator, None)]
+        rows, ends_abruptly = text_rows(text, separator, file), text[-1:] not in "\r\n"
+        tables = [_table(rows, keys, file, separator, None, ends_abruptly=ends_abruptly)]
     if not any(tables):
         raise InputError("is empty", file=file)
     return [table for table in tables if table]
@@ -68,6 +70,8 @@ def _table(
     file: str,
     separator: str | None,
     sheet: str | None,
+    *,
+    ends_abruptly: bool = False,
 ) -> Table | None:
     top = list(islice((row for row in rows if filled(row[1])), limits.MAX_ROWS_ABOVE_HEADER + 1))
     if not top:
@@ -83,66 +87,22 @@ def _table(
     if below and headers.is_units_row(below[0][1]):
         names, below = headers.with_units(names, below[0][1]), below[1:]
 
-    cells = _gather(chain(below, rows), len(names), file)
-    cells, skipped = _drop_rows_without_data(cells, written)
-    cells, repeats = _name_columns(cells, names)
+    body = Body(written, file, separator, ends_abruptly)
+    cells, repeats = _name_columns(body.read(chain(below, rows)), names)
     above = [row for row in above if not row[1][0].lower().startswith(("sep=", "```"))]
     details, titles = headers.read_preamble(above, (separator or "").strip())
-    return Table(file, cells, header_row, separator, sheet, details, titles, skipped, repeats)
-
-
-def _gather(rows: Iterator[Row], width: int, file: str) -> pd.DataFrame:
-    """Pack rows into columns a block at a time: as Python strings they take ten times the room."""
-    blocks, count = [], 0
-    while block := list(islice(rows, _CELLS_PER_BLOCK // width + 1)):
-        count += len(block) * width
-        if count > limits.MAX_CELLS:
-            raise InputError(f"has more than the limit of {limits.MAX_CELLS:,} cells", file=file)
-        flat: list[str] = []
-        for number, cells in block:
-            flat += cells if len(cells) == width else _fitted(cells, width, file, number)
-        text = pd.Series(flat, dtype="str").str.strip().array
-        columns = {n: text.take(np.arange(n, len(flat), width)) for n in range(width)}
-        blocks.append(pd.DataFrame(columns, index=[number for number, _ in block]))
-    return pd.concat(blocks) if blocks else pd.DataFrame(columns=range(width), dtype="str")
-
-
-def _fitted(cells: list[str], width: int, file: str, number: int) -> list[str]:
-    if filled(cells[width:]):
-        raise InputError(
-            f"has {len(cells)} cells under a header of {width}; a value that holds the "
-            "separator, such as a decimal comma, needs quotes around it",
-            file=file,
-            row=number,
-        )
-    return cells[:width] + [""] * (width - len(cells))
-
-
-def _drop_rows_without_data(
-    cells: pd.DataFrame, header: list[str]
-) -> tuple[pd.DataFrame, dict[int, str]]:
-    def rows_where(test: Callable[[pd.Series, str], pd.Series]) -> pd.Index:
-        rows = cells.index
-        for position, name in enumerate(header):
-            column = cells[position] if position == 0 else cells[position].loc[rows]
-            rows = rows[test(column, name)]
-            if rows.empty:
-                break
-        return rows
-
-    decoration = rows_where(lambda column, _: (column == "") | column.str.fullmatch(_RULE))
-    skipped = dict.fromkeys(rows_where(lambda column, name: column == name), "repeats the header")
-    if len(header) == 1:
-        # In a lone column, dashes are that column's value.
-        decoration = cells.index[cells[0] == ""]
-    cells = cells.drop(index=[*decoration, *skipped]) if len(decoration) or skipped else cells
-    if len(cells) > 1:
-        first_words = cells.iloc[-1][lambda row: row != ""].iloc[0]
-        is_total = header_key(first_words) in ("total", "totals", "sum", "grandtotal")
-        if is_total and (cells == first_words).to_numpy().sum() == 1:
-            skipped[cells.index[-1]] = "is a total"
-            cells = cells.iloc[:-1]
-    return cells, {int(row): why for row, why in skipped.items()}
+    return Table(
+        file,
+        cells,
+        header_row,
+        separator,
+        sheet,
+        details,
+        titles,
+        body.skipped,
+        repeats,
+        body.notes,
+    )
 
 
 def _name_columns(cells: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, dict[str, str]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from faultgraph_ingestion.tables.headers import header_key, split_unit
+from faultgraph_ingestion.tables.headers import Row, header_key, split_unit
 from faultgraph_schema.errors import InputError
 
 
@@ -26,6 +26,10 @@ class Table:
     skipped: dict[int, str] = field(default_factory=dict)
     # A header's later occurrences are named `Pin #2` and so on. This maps them to the first.
     repeats: dict[str, str] = field(default_factory=dict)
+    # Comments and `key: value` lines under the header. They are among the skipped rows.
+    notes: list[Row] = field(default_factory=list)
+    # The workbook's sheets that weren't read.
+    hidden_sheets: list[str] = field(default_factory=list)
 
     @property
     def columns(self) -> list[str]:
