@@ -19,7 +19,8 @@ _PLUG = _numbered("plug, connector, conn, con, ref des, designator, stecker, con
 _PIN = _numbered("pin, cavity, cav, contact, terminal, term, kammer, broche")
 _POINT = _words("tp, point, test point, node")
 # Words for what a plug belongs to, which name the plug itself only where nothing better does.
-_DEVICE = _words("device, component, item, ref, location, equipment")
+_DEVICE = _words("device, component, item, equipment, lru")
+_WHEREABOUTS = _words("ref, location")
 
 
 def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
@@ -30,7 +31,8 @@ def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
         return [name for side, part in pairs for name in (f"{side} {part}", f"{part} {side}")]
 
     return {
-        ours: [*words, *sided([*_POINT, "connector pin"]), *sided(_DEVICE)],
+        ours: [*words, *sided([*_POINT, "connector pin"]), *sided(_WHEREABOUTS)],
+        f"{ours}_device": sided(_DEVICE),
         f"{ours}_plug": sided(_PLUG),
         f"{ours}_pin": sided(_PIN),
     }
@@ -38,13 +40,22 @@ def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
 
 _PLACES: Names = {
     "node": _words("node, test node, node id, node name, test point, tp, point"),
-    "plug": [*_PLUG, "dut connector", "uut connector", "harness connector", "aircraft plug"],
+    "plug": [
+        *_PLUG,
+        *(
+            f"{of} {word}"
+            for of in ("dut", "uut", "harness", "aircraft")
+            for word in ("plug", "connector")
+        ),
+    ],
     "pin": [*_PIN, "dut pin", "uut pin", "harness pin", "plug pin", "connector pin"],
     **_end("from", "from, source, src, origin, start, von, de", "a", "1"),
-    **_end("to", "to, destination, dest, dst, target, end, nach, vers", "b", "2"),
+    **_end("to", "to, destination, dest, dst, target, end, ende, nach, vers", "b", "2"),
 }
 _NODE_LIMITS: Names = {
-    "max_resistance": _words("max resistance, resistance max, resistance limit, r max, max r"),
+    "max_resistance": _words(
+        "max resistance, resistance max, resistance limit, continuity limit, r max, max r"
+    ),
     "min_insulation": _words("min insulation, insulation min, insulation limit, ir min, min ir"),
 }
 
@@ -74,13 +85,15 @@ RUN_COLUMNS: Names = {
     ),
     "insulation": _words(
         "insulation, insulation resistance, insulation res, ir, ins, insul, riso, "
-        "isolationswiderstand"
+        "megger, isolationswiderstand"
     ),
     "value": _words(
         "value, meas, measured, measurement, measured value, meas value, reading, actual, "
         "actual value, messwert"
     ),
     "unit": _words("unit, units, uom, meas unit, meas units, einheit"),
+    "resistance_unit": _words("resistance unit, resistance units, continuity unit, r unit"),
+    "insulation_unit": _words("insulation unit, insulation units, ir unit"),
     "min": _words(
         "min, minimum, min limit, limit min, low limit, lower limit, lo limit, limit low, "
         "low, lower, lo, lsl, ll"
@@ -90,7 +103,10 @@ RUN_COLUMNS: Names = {
         "high, upper, hi, usl, ul"
     ),
     "limit": _words("limit, limits, spec, threshold, expected, grenzwert"),
-    "status": _words("status, pass fail, p/f, verdict, outcome, test status, judgement, ergebnis"),
+    "status": _words(
+        "status, pass fail, p/f, verdict, outcome, test status, judgement, ergebnis, "
+        "pass, passed, ok, fail, failed"
+    ),
     "result": _words("result, test result"),
     "test": _words("test type, kind, measurement type, test, type, mode, function, test name"),
     "retest": _words("retest, retest result, retest status, retry, second try"),

@@ -17,11 +17,16 @@ from faultgraph_schema.errors import InputError
 _TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m))")
 _UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
 # Taking the wrong one of two such columns could hide a failure.
-_NEVER_PICKED = ("resistance", "insulation", "value", "status", "label")
+_NEVER_PICKED = ("resistance", "insulation", "value", "label")
+_TEST_VOLTAGE = re.compile(
+    r"[(\[]?(?:@ ?|\bat )?(?<![0-9.])[0-9.]+ ?k?V(?: ?DC)?(?![a-z])[)\]]?", re.I
+)
 
 
 def name_and_unit(header: str) -> tuple[str, str | None]:
     """`R (mΩ)`, `R [mΩ]`, `R / mΩ` and `R_mΩ` all give `R` and `mΩ`."""
+    if plainer := _TEST_VOLTAGE.sub("", header[:200]).strip():
+        header = plainer + ")" * (plainer.count("(") > plainer.count(")"))
     name, unit = split_unit(header)
     if unit is not None:
         among_words = _UNIT_AMONG_WORDS.search(unit)
@@ -87,7 +92,10 @@ class Columns:
         report.count("rows", len(self.table.cells))
         for reason in dict.fromkeys(self.table.skipped.values()):
             rows = [row for row, why in self.table.skipped.items() if why == reason]
-            report.warnings.append(f"skipped row {some(rows)}, which {reason}")
+            which = "rows {}, each of which" if len(rows) > 1 else "row {}, which"
+            report.warnings.append(f"skipped {which.format(some(rows))} {reason}")
+        if self.table.hidden_sheets:
+            report.warnings.append(f"skipped hidden sheets: {some(self.table.hidden_sheets)}")
 
 
 @cache
@@ -122,6 +130,7 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
         if known and known[0] not in headers and column not in headers.values():
             candidates.setdefault(known[0], []).append((known[1], column))
     _share_between_ends(candidates, headers, table)
+    _share_units(candidates, headers, table)
 
     for ours, found_columns in candidates.items():
         (rank, best), *others = sorted(found_columns)
@@ -132,8 +141,35 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
                 table.header_row,
             )
         headers[ours] = best
+    for side in ("from", "to"):
+        _settle_end(side, headers)
     in_order = sorted(headers.items(), key=lambda item: table.columns.index(item[1]))
     return Columns(table, dict(in_order))
+
+
+def _settle_end(side: str, headers: dict[str, str]) -> None:
+    """`From Device` and `From Connector Pin` mean what the columns beside them leave open."""
+    plug, pin, device = f"{side}_plug", f"{side}_pin", f"{side}_device"
+    if device in headers and not {side, plug} & set(headers):
+        headers[side] = headers.pop(device)
+    if plug in headers and pin not in headers and "pin" in header_key(headers.get(side, "")):
+        headers[pin] = headers.pop(side)
+
+
+def _share_units(
+    candidates: dict[str, list[tuple[int, str]]], headers: dict[str, str], table: Table
+) -> None:
+    """In `Resistance, Unit, Insulation, Unit`, each unit is that of the column before it."""
+    measured = {
+        headers.get(ours) or min(candidates[ours])[1]: ours
+        for ours in ("resistance", "insulation")
+        if ours in headers or ours in candidates
+    }
+    units = candidates.get("unit", [])
+    owners = [measured.get(table.columns[table.columns.index(unit) - 1]) for _, unit in units]
+    if len(units) == 2 and all(owners):
+        candidates |= {f"{ours}_unit": [unit] for ours, unit in zip(owners, units, strict=True)}
+        del candidates["unit"]
 
 
 def _share_between_ends(

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from xml.etree.ElementTree import Element
 
+_YAML_SLIPS = {
+    "\t": "the line has a tab, where YAML needs spaces",
+    "```": "remove the ``` lines",
+}
 _TOO_DEEP = f"is nested deeper than the limit of {limits.MAX_NESTING} levels"
 
 
@@ -70,12 +74,17 @@ def load_yaml(path: Path) -> Any:
         TextLoader.add_constructor(f"tag:yaml.org,2002:{tag}", TextLoader.construct_scalar)
     file = str(path)
     text = clean_text(decode(read_bytes(path, limits.MAX_YAML_BYTES), file))
+    # Text copied from a web page has no-break spaces, which YAML doesn't take for spaces.
+    text = text.replace("\xa0", " ")
     try:
         _check_yaml(yaml.parse(text, TextLoader), file)
         return yaml.load(text, TextLoader)
     except yaml.MarkedYAMLError as error:
         row = error.problem_mark.line + 1 if error.problem_mark else None
         problem = " ".join(filter(None, (error.context, error.problem)))
+        line = "".join(text.splitlines()[row - 1 : row]) if row else ""
+        for mark, cause in _YAML_SLIPS.items():
+            problem += f"; {cause}" * (mark in line)
         raise InputError(f"isn't valid YAML: {problem}", file=file, row=row) from error
     except yaml.YAMLError as error:
         raise InputError(f"isn't valid YAML: {str(error).splitlines()[0]}", file=file) from error

@@ -24,7 +24,7 @@ STATUSES = {
     **_NOTHING,
     **_meaning(PASS, "p pass passed ok good go io ✓ ✔"),
     **_meaning(FAIL, "f fail failed failure nok notok ng bad nogo nio ✗ ✘"),
-    **_meaning(FAIL, "open short high low hi lo miswire failhigh faillow failopen failshort"),
+    **_meaning(FAIL, "open short high low hi lo miswire opencircuit shortcircuit"),
     **_meaning(NOT_MEASURED, "skip skipped nt nottested untested notrun abort aborted err error"),
 }
 LABELS = {
@@ -51,12 +51,6 @@ def translate(cells: pd.Series, words: Mapping[str, str]) -> pd.Series:
     """Each cell's meaning: "" for a blank, and NaN for an unknown word."""
     meanings = {cell: words.get(key) if (key := _key(cell)) else "" for cell in cells.unique()}
     return cells.map(meanings).astype("str")
-
-
-def read_statuses(columns: Columns) -> pd.Series:
-    statuses = translate(columns["status"], STATUSES)
-    columns.refuse(statuses.isna(), "status", "{} isn't a status; expected pass or fail")
-    return statuses
 
 
 def read_labels(columns: Columns) -> pd.Series:

@@ -9,14 +9,23 @@ import pandas as pd
 from faultgraph_ingestion.wiring.columns import Columns
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_ingestion.wiring.run_ends import Wiring
-from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION, OPEN, PASS
+from faultgraph_ingestion.wiring.units import MEGA, ohms_per
+from faultgraph_schema.wiring.tables import (
+    ABOVE,
+    CONTINUITY,
+    EXACT,
+    INSULATION,
+    ISOLATION,
+    OPEN,
+    PASS,
+)
 
 # `min_ohms` or `max_ohms`, the column that gives it, and that column's parsed values.
 Limits = list[tuple[str, str, pd.DataFrame]]
 
 # No wire is expected to have this much, and no two nets less.
 _LOWEST_ISOLATION_OHMS = 10e3
-# A lower limit from here up is a high-voltage test, not a low-voltage check for shorts.
+# Unless it is between two nets, a lower limit from here up is that of an insulation test.
 _LOWEST_INSULATION_OHMS = 1e6
 _HOW_TO_SAY = "add a 'test' column (continuity, insulation or isolation) or 'min' and 'max' columns"
 
@@ -64,7 +73,7 @@ def classify(
         untyped & has_max & ~high & (most >= _LOWEST_INSULATION_OHMS),
         f"the upper limit of {{}} is too high for a continuity test; {_HOW_TO_SAY}",
     )
-    is_isolation = paired & (np.isinf(least) | (least < _LOWEST_INSULATION_OHMS))
+    is_isolation = paired & (apart | np.isinf(least) | (least < _LOWEST_INSULATION_OHMS))
     by_limits = np.select([~high, is_isolation], [CONTINUITY, ISOLATION], INSULATION)
     kinds = tests.mask(untyped, by_limits).astype("str")
     # A short is between two pins; one pin against all the rest is a matter of its insulation.
@@ -76,6 +85,11 @@ def classify(
         continuity & apart & ~is_stated,
         "no wire of the topology joins this row's two pins, so {} may be a short rather than a "
         f"continuity reading. Check the pins, or {_HOW_TO_SAY}",
+    )
+    in_megohms = (ohms_per(columns.unit(measured) or "") or 0) >= MEGA
+    refuse(
+        continuity & untyped & no_limits & in_megohms,
+        f"{{}} is in the unit of insulation, but its kind is unclear; {_HOW_TO_SAY}",
     )
     is_high = (readings["ohms"] >= _LOWEST_ISOLATION_OHMS) | (readings["qualifier"] == OPEN)
     refuse(
@@ -89,4 +103,9 @@ def classify(
         )
     # A lower limit of zero would let a dead short pass as insulation.
     least = least.mask(~continuity & (least <= 0))
+    # Where an open circuit is asked for, a tester passes the top of its range, or a value that
+    # the limit on insulation can judge.
+    passed_as_open = np.isinf(least) & is_high & (readings["status"] == PASS)
+    least = least.mask(passed_as_open & (readings["qualifier"] == ABOVE), readings["ohms"])
+    least = least.mask(passed_as_open & (readings["qualifier"] == EXACT))
     return readings.assign(kind=kinds, min_ohms=least, max_ohms=most.where(has_max))

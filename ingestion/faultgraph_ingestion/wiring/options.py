@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.wiring.column_names import ALL_COLUMNS
 from faultgraph_ingestion.wiring.units import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError
@@ -31,6 +32,10 @@ class ReadOptions:
                 named_ohms(unit)
             elif unit.lower() not in METRES:
                 raise FaultgraphError(f"--unit {name}={unit}: use one of {', '.join(METRES)}")
+
+    def chooses(self, ours: str, table: Table) -> bool:
+        """Whether the user's mapping of a column applies to this table."""
+        return ours in self.columns and bool(table.matching(self.columns[ours]))
 
 
 DEFAULT_OPTIONS = ReadOptions()

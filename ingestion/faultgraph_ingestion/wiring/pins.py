@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
@@ -10,6 +11,9 @@ ONLY_PIN = "1"
 
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
 _SEPARATOR = re.compile(r"[-.:/ _]")
+_PIN_IN_WORDS = re.compile(
+    r"(.*?[^ ,])(?:,? +pin *| *#| *\( *(?=\w+ *\)))([0-9]+|\w{1,3})(?: *\))?", re.I
+)
 _DASHES = str.maketrans("‐‑–—−：\xa0", "-----: ")
 _LONGEST_NAME = 300
 # A colon outranks the others, which also occur inside plug and pin names.
@@ -22,7 +26,7 @@ _FORMS = [
 
 def plain_pin(pin: str) -> str:
     """`002` is pin `2`. Any other name stays as it is, letter case included."""
-    match = _WHOLE_NUMBER.fullmatch(pin[:_LONGEST_NAME])
+    match = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", pin[:_LONGEST_NAME]))
     return match[1] if match else pin
 
 
@@ -30,9 +34,23 @@ def node_name(plug: str, pin: str) -> str:
     return f"{plug}-{pin}"
 
 
+def on_device(device: str, plug: str) -> str:
+    """The name of a plug whose own name, such as `J1`, several devices use."""
+    return f"{device}-{plug}"
+
+
+def without_plug(pin: str, plug: str) -> str:
+    """A pin column may repeat the plug, as `J2-3` beside `J2`."""
+    repeats = len(pin) > len(plug) + 1 and pin.startswith(plug) and pin[len(plug)] in "-.:/"
+    # Under plug `1`, pin `1.2` may well be a pin's own name.
+    return pin[len(plug) + 1 :] if repeats and not plug.isdigit() else pin
+
+
 def _splits(text: str) -> Iterator[tuple[str, str]]:
     """Every way to read text as a plug and a pin, the longest plug first."""
     text = text[:_LONGEST_NAME]
+    if match := _PIN_IN_WORDS.fullmatch(text):
+        yield match[1], match[2]
     for separator in reversed(list(_SEPARATOR.finditer(text.translate(_DASHES)))):
         plug, pin = text[: separator.start()].strip(), text[separator.end() :].strip()
         if plug and pin:
@@ -49,7 +67,7 @@ def split_pin(text: str, plugs: Container[str] = ()) -> tuple[str, str | None]:
     for plug, pin in _splits(text):
         if plug.lower() in plugs:
             return plug, plain_pin(pin)
-    for form in _FORMS:
+    for form in [_PIN_IN_WORDS, *_FORMS]:
         if match := form.fullmatch(text.translate(_DASHES)):
             return match[1].strip(), plain_pin(match[2].strip())
     return text, None
@@ -81,7 +99,9 @@ class PinIndex:
         """The node at a plug's pin or, with no pin, the one that `place` names in full."""
         if pin:
             exact = self._pins.get(place, {}).get(pin)
-            return exact or self._plain_pins.get((place.lower(), plain_pin(pin)))
+            return exact or self._plain_pins.get(
+                (place.lower(), plain_pin(without_plug(pin, place)))
+            )
         if place in self._places:
             return place
         if len(only := self._pins.get(place, {})) == 1 and ONLY_PIN in only:

@@ -1,5 +1,6 @@
 """A column of resistances in ohms, from wherever its file states the unit."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,14 @@ from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER
 from faultgraph_ingestion.wiring.columns import Columns
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
-from faultgraph_ingestion.wiring.units import MEGA, MILLI, has_lost_case, named_ohms, ohms_per
+from faultgraph_ingestion.wiring.units import (
+    MEGA,
+    MILLI,
+    OHM_UNIT,
+    has_lost_case,
+    named_ohms,
+    ohms_per,
+)
 from faultgraph_ingestion.wiring.values import AMBIGUOUS, SHORTED, UNREADABLE, parse_values
 from faultgraph_schema.wiring.tables import OPEN
 
@@ -18,6 +26,7 @@ from faultgraph_schema.wiring.tables import OPEN
 _LOWEST_OHMS = -0.5
 # Only our own formats say what a bare number means.
 _HEADERS_IN_OHMS = ("resistance", "maxresistance")
+_UNIT_WITHOUT_NUMBER = re.compile(rf"(?<!\w)(?<!\d ){OHM_UNIT}(?!\w)")
 _SIZE_NAMES = {1e-6: "µΩ", MILLI: "mΩ", 1: "Ω", 1e3: "kΩ", MEGA: "MΩ", 1e9: "GΩ", 1e12: "TΩ"}
 
 
@@ -50,6 +59,8 @@ class Resistances:
     def ohms(self, ours: str, values: pd.DataFrame) -> pd.Series:
         rows = values[values["number"].notna()]
         written = rows["unit"]
+        if ours in ("min", "max", "limit", "retest", self.measured):
+            written = written.mask(written == "", self.columns[f"{self.measured}_unit"])
         if self.uses_unit_column:
             written = written.mask(written == "", self.columns["unit"])
         sizes = pd.Series(np.nan, index=values.index)
@@ -91,18 +102,36 @@ class Resistances:
                 if size == MEGA and not high and header.isupper():
                     return _settled(header_unit, asked, quantity)
                 return _written_size(header_unit, high, asked, quantity)
-        if self.uses_unit_column:
-            for key, text in self.columns.table.details.items():
-                if header_key(key) in ("unit", "units"):
-                    return _written_size(text, high, asked, quantity)
+        details = {header_key(key): text for key, text in self.columns.table.details.items()}
+        for key in [f"{quantity}unit", *["unit"] * self.uses_unit_column]:
+            text = details.get(key) or details.get(f"{key}s")
+            # `Unit:` may as well name the unit under test.
+            if text and (ohms_per(text) or (asked is None and "unit" not in details)):
+                return _written_size(text, high, asked, quantity)
         if asked is not None:
             return asked
-        if not high and not any(stated) and header_key(headers[1]) in _HEADERS_IN_OHMS:
+        is_ours = not high and not any(stated) and header_key(headers[1]) in _HEADERS_IN_OHMS
+        if is_ours and not self._mentions_another_unit():
             return 1.0
+        unknown = next(filter(None, stated), None)
         raise _UnclearUnit(
-            f"{{}} has no unit, and the file names none that is known; give it with --unit, "
-            f"such as {ask}, or put it in the header"
+            (f"'{unknown[:40]}' in the header isn't a unit of resistance, and " if unknown else "")
+            + f"{{}} has no unit of its own; give it with --unit, such as {ask}, or put it in "
+            "the header"
         )
+
+    def _mentions_another_unit(self) -> bool:
+        """Whether a title such as `All values in kΩ`, or some column, casts doubt on ohms."""
+        table = self.columns.table
+        lines = [*table.titles, *(f"{key} {text}" for key, text in table.details.items())]
+        lines += [" ".join(cells) for _, cells in table.notes]
+        about_us = (line for line in lines if "insul" not in line.lower())
+        words = [unit for line in about_us for unit in _UNIT_WITHOUT_NUMBER.findall(line)]
+        unit_columns = [self.columns.headers.get(ours) for ours in ("unit", "resistance_unit")]
+        for column in [*filter(None, unit_columns), *self.report.unused_columns]:
+            cells = table.cells[column]
+            words += cells[cells.str.fullmatch(r"\D{1,6}(?:(?i:ohms?)|Ω)|k")].unique().tolist()
+        return any(ohms_per(word) not in (None, 1) for word in words)
 
 
 def _written_size(unit: str, high: bool, asked: float | None, quantity: str) -> float:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultgraph_ingestion.tables import plain_name, table_files
+from faultgraph_ingestion.tables import plain_name, read_tables, table_files
+from faultgraph_ingestion.wiring.columns import Columns, expected_headers
 from faultgraph_ingestion.wiring.log_header import LogHeader, log_header
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
@@ -17,11 +18,13 @@ from faultgraph_schema.wiring.classes import SUCCESS
 from faultgraph_schema.wiring.tables import (
     ISOLATION,
     NODE_LABELS,
+    PASS,
     READINGS,
     Results,
     Topology,
     table,
 )
+from faultgraph_schema.wiring.verdicts import judge
 
 _IDENTITY = ["node", "other", "kind", "against"]
 _FACTS = {
@@ -49,7 +52,12 @@ def run_name(path: Path) -> str:
 
 def read_header(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> LogHeader:
     """A log's serial, date and tester, for which no topology is needed."""
-    return log_header(run_tables(path, options, ReadReport()))
+    try:
+        return log_header(run_tables(path, options, ReadReport()))
+    except InputError:
+        # Unusual columns are for `read_results` to report; the lines above them are still clear.
+        tables = read_tables(path, expected_headers(options.columns, of_run=True))
+        return log_header([Columns(sheet, {}) for sheet in tables])
 
 
 def read_results(
@@ -83,6 +91,11 @@ def read_results(
         header.date,
         header.tester,
     )
+    if header.says_failed and (judge(results.readings, topology)["result"] == PASS).all():
+        report.overall_warnings.append(
+            "The log says that the test failed, yet every reading in it passes; "
+            "check that the log is complete."
+        )
     return results, report
 
 

@@ -1,23 +1,24 @@
 """Which tables of a file hold a run, and which of their columns hold measurements."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from faultgraph_ingestion.tables import Table, read_tables
+from faultgraph_ingestion.tables import Table, header_key, read_tables
+from faultgraph_ingestion.wiring.column_names import RUN_COLUMNS
 from faultgraph_ingestion.wiring.columns import (
     Columns,
     expected_headers,
     match_columns,
     name_and_unit,
 )
-from faultgraph_ingestion.wiring.keywords import STATUSES, translate
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport, ReadReport
+from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_ingestion.wiring.run_ends import sides
+from faultgraph_ingestion.wiring.statuses import meanings
 from faultgraph_ingestion.wiring.units import MEGA, ohms_per
 
 MEASURED = ("value", "resistance", "insulation")
-_SETTING = re.compile(r"volt|time|limit|min|max|type|colou?r|material|[(\[][kv]?[vs][)\]]")
 
 
 def run_tables(path: Path, options: ReadOptions, report: ReadReport) -> list[Columns]:
@@ -47,11 +48,11 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
     headers = match_columns(table, options.columns, of_run=True).headers
     if result := headers.pop("result", None):
         # `Result` is the verdict in some logs and the measured value in others.
-        verdicts = translate(table.cells[result], STATUSES)
+        verdicts = meanings(table.cells[result], result)
         is_value = verdicts.isna().any() and not any(ours in headers for ours in MEASURED)
         headers.setdefault("value" if is_value else "status", result)
     if "value" in headers and "resistance" in headers:
-        chosen = [ours for ours in ("value", "resistance") if ours in options.columns]
+        chosen = [ours for ours in ("value", "resistance") if options.chooses(ours, table)]
         if len(chosen) != 1:
             raise table.error(
                 f"both '{headers['value']}' and '{headers['resistance']}' could hold the "
@@ -59,28 +60,21 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
                 table.header_row,
             )
         del headers["value" if chosen == ["resistance"] else "resistance"]
+    if {"unit", "resistance", "insulation"} <= set(headers):
+        units = set(table.cells[headers["unit"]]) - {""}
+        if all((ohms_per(unit) or 0) >= MEGA for unit in units):
+            headers.setdefault("insulation_unit", headers.pop("unit"))
+    return _with_stated_limits(Columns(table, headers))
+
+
+def _with_stated_limits(columns: Columns) -> Columns:
+    """A line such as `Max resistance: 1 Ω` above the header is every row's limit."""
+    table, headers = columns.table, dict(columns.headers)
+    for ours in ("max_resistance", "min_insulation"):
+        names = set(map(header_key, RUN_COLUMNS[ours]))
+        for key, text in table.details.items():
+            if ours not in headers and header_key(name_and_unit(key)[0]) in names:
+                without_voltage = re.split(r"@| at ", text)[0].strip()
+                table = replace(table, cells=table.cells.assign(**{key: without_voltage}))
+                headers[ours] = key
     return Columns(table, headers)
-
-
-def check_unused_columns(columns: Columns, report: FileReport) -> None:
-    """Passing over a column of measurements would pass the nodes that fail in it."""
-    for header in report.unused_columns:
-        size = ohms_per(name_and_unit(header)[1] or "") or 0
-        words = header.lower()
-        if _SETTING.search(words) or not columns.table.cells[header].str.contains("[0-9]").any():
-            continue
-        if "insulation" not in columns and (size >= MEGA or re.search("insul|isol", words)):
-            ours = "insulation"
-        elif not {"resistance", "value"} & set(columns.headers) and (
-            size or re.search("resist|continu", words)
-        ):
-            ours = "resistance"
-        else:
-            if size:
-                report.warnings.append(f"the resistances under '{header}' aren't used")
-            continue
-        raise columns.table.error(
-            f'looks like readings; say so with --column "{ours}={header}", or remove the column',
-            columns.table.header_row,
-            header,
-        )

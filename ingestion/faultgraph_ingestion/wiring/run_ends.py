@@ -7,7 +7,7 @@ import pandas as pd
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.columns import Columns
-from faultgraph_ingestion.wiring.pins import PinIndex
+from faultgraph_ingestion.wiring.pins import PinIndex, on_device
 from faultgraph_schema.wiring.tables import SPLICE, Topology
 
 # What one pin is measured against, where that is no pin of the topology.
@@ -85,8 +85,23 @@ def read_ends(columns: Columns, wiring: Wiring) -> pd.DataFrame:
 def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:
     place_column, pin_column = columns.end(side) or ("", None)
     places, pins = columns[place_column], columns[pin_column or ""]
+    columns.refuse(
+        (places == "") & ~pins.str.lower().isin(MISSING), place_column, "the pin's plug is missing"
+    )
     pairs = list(zip(places.tolist(), pins.tolist(), strict=True))
-    nodes = [index.find(place, pin) or "" for place, pin in pairs]
+    devices = columns[f"{side}_device"].tolist()
+    nodes = [
+        (device and index.find(on_device(device, place), pin)) or index.find(place, pin) or ""
+        for device, (place, pin) in zip(devices, pairs, strict=True)
+    ]
+    if place_column == "node" and "plug" in columns and "pin" in columns:
+        at_pin = map(index.find, columns["plug"].tolist(), columns["pin"].tolist())
+        differs = [
+            bool(node) and other not in (None, node)
+            for node, other in zip(nodes, at_pin, strict=True)
+        ]
+        problem = "the topology has {} on another plug or pin than this row gives"
+        columns.refuse(pd.Series(differs, index=places.index), "node", problem)
     against = [""] * len(pairs)
     for position, (place, pin) in enumerate(pairs):
         if nodes[position] or (place.lower() in MISSING and pin.lower() in MISSING):
@@ -96,6 +111,8 @@ def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:
             against[position] = "ground" if word in _GROUND else "all"
             continue
         problem = index.explain_unknown(place, pin)
+        if header_key(place) == header_key(columns.headers[place_column]):
+            problem = "a table with another header starts here; give each a file or a sheet"
         column = pin_column if pin_column and problem.startswith("plug") else place_column
         raise columns.error(problem, places.index[position], column)
     return pd.DataFrame({"node": nodes, "against": against}, index=places.index, dtype="str")

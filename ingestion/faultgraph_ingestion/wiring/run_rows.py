@@ -12,9 +12,12 @@ from faultgraph_ingestion.wiring.kinds import Limits, classify, expects_high
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_ingestion.wiring.resistances import Resistances, read_node_limit, read_values
-from faultgraph_ingestion.wiring.run_columns import MEASURED, check_unused_columns
+from faultgraph_ingestion.wiring.run_columns import MEASURED
 from faultgraph_ingestion.wiring.run_ends import Wiring, read_ends, sides
+from faultgraph_ingestion.wiring.sections import check_notes, split_sections
+from faultgraph_ingestion.wiring.statuses import meanings, read_statuses
 from faultgraph_ingestion.wiring.units import ohms_per
+from faultgraph_ingestion.wiring.unused_columns import check_unused_columns
 from faultgraph_ingestion.wiring.values import AMBIGUOUS, DASHES, SHORTED, UNREADABLE, parse_values
 from faultgraph_schema.wiring.tables import (
     ABOVE,
@@ -32,14 +35,26 @@ from faultgraph_schema.wiring.verdicts import judge
 
 _OTHER_UNIT = re.compile(r"[pnuµμmk]?(?:[VAFH]|V ?[AD]C|Hz|[Vv]olts?|[Aa]mps?)|m?s|sec")
 _ALWAYS_USED = ("unit", "min", "max", "limit", "status", "test", "retest", "label", "serial")
+_ALSO_USED = (
+    "max_resistance",
+    "min_insulation",
+    "resistance_unit",
+    "insulation_unit",
+    "from_device",
+    "to_device",
+)
 
 
 def read_rows(
     columns: Columns, wiring: Wiring, options: ReadOptions, report: FileReport
 ) -> pd.DataFrame:
     """A table's readings, each with its `label`, and with its `file`, `row` and `column`."""
+    check_notes(columns, wiring.pins)
+    columns, sections = split_sections(columns)
+    if columns.table.cells.empty:
+        raise columns.table.error("has a header but no readings under it")
     ends = [ours for side in sides(columns) for ours in columns.end(side) or ()]
-    columns.describe(report, [*ends, *MEASURED, *_ALWAYS_USED, "max_resistance", "min_insulation"])
+    columns.describe(report, [*ends, *MEASURED, *_ALWAYS_USED, *_ALSO_USED])
     by = (
         "from-to"
         if len(sides(columns)) == 2
@@ -49,16 +64,19 @@ def read_rows(
     )
     is_log = "value" in columns or "status" in columns
     report.form = f"tester's log, {by}" if is_log else f"test run, {by}"
-    check_unused_columns(columns, report)
+    check_unused_columns(columns, options, report)
 
-    columns = _without_other_tests(columns, report)
+    statuses = read_statuses(columns, options, report)
+    columns = _without_other_tests(columns, statuses, report)
+    kept = columns.table.cells.index
     rows = _Rows(
         columns,
         wiring,
         options,
         report,
         read_ends(columns, wiring),
-        keywords.read_statuses(columns),
+        statuses[kept],
+        sections[kept],
     )
     measured = rows.measured()
     parts = [rows.readings(ours, alone=len(measured) == 1) for ours in measured]
@@ -76,7 +94,7 @@ def read_rows(
     return readings.assign(file=columns.table.file).rename_axis("row").reset_index()
 
 
-def _without_other_tests(columns: Columns, report: FileReport) -> Columns:
+def _without_other_tests(columns: Columns, statuses: pd.Series, report: FileReport) -> Columns:
     """Leave out passed tests of voltage, current or capacitance. A failed one must be heard."""
     if "unit" not in columns and "test" not in columns:
         return columns
@@ -89,7 +107,7 @@ def _without_other_tests(columns: Columns, report: FileReport) -> Columns:
     if not other.any():
         return columns
     columns.refuse(
-        other & (keywords.read_statuses(columns) != PASS),
+        other & (statuses != PASS),
         "unit" if other_unit.any() else "test",
         "this test ({}) isn't of resistance, so it can't be diagnosed, and it isn't marked as "
         "passed; deal with it separately and remove the row",
@@ -111,6 +129,8 @@ class _Rows:
     report: FileReport
     ends: pd.DataFrame
     statuses: pd.Series
+    # The kind of test that the title over each row names.
+    sections: pd.Series
 
     def measured(self) -> list[str]:
         """The columns of readings. One with nothing in it at all is a test that wasn't run."""
@@ -133,6 +153,9 @@ class _Rows:
             )
         else:
             tests = keywords.read_tests(columns).replace(keywords.OTHER_TEST, INSULATION)
+            # A log titled "Continuity test" may still hold isolation checks, told by their limits.
+            has_limits = (columns["min"] + columns["max"]).str.contains("(?i)[1-9]|open|ol|inf")
+            tests = tests.mask((tests == "") & ~has_limits, self.sections)
         limits = self._limit_values(ours, tests, alone=alone)
         high = expects_high(tests, limits, self.ends)
         shares_units = alone or (ours != "insulation" and columns.unit(ours) is None)
@@ -227,7 +250,7 @@ class _Rows:
     ) -> pd.Series:
         """The second try's verdict, whether the file gives that or the value that was read."""
         cells = self.columns["retest"]
-        verdicts = keywords.translate(cells, keywords.STATUSES).replace(keywords.NOT_MEASURED, "")
+        verdicts = meanings(cells, "retest").replace(keywords.NOT_MEASURED, "")
         is_value = verdicts.isna() | (cells.str.lower() == OPEN)
         if not is_value.any() or not judge_values:
             return verdicts.mask(is_value, "")

@@ -58,7 +58,7 @@ def read_topology(
         file_report.form = _NODES
         read_nodes(columns, draft, options, file_report)
     for columns, file_report in tables[_WIRE_LIST]:
-        read_wire_list(columns, draft, file_report)
+        read_wire_list(columns, draft, options, file_report)
     read_hookups(
         tables[_HOOKUP] + [pair for pair in tables[_PLUGS] if "equipment" in pair[0]], draft
     )
@@ -92,11 +92,14 @@ def _sort_tables(
     sheets = read_tables(path, expected_headers(options.columns, of_run=False))
     skipped = []
     for table in sheets:
+        name = header_key((table.sheet if len(sheets) > 1 else plain_name(path)) or "")
         columns = match_columns(table, options.columns, of_run=False)
+        if "hookup" in name and "equipment" not in columns and table.matching("plug"):
+            # Beside a plug in a hook-up, a connector is the tester's.
+            mapped = {**options.columns, "equipment": "connector"}
+            columns = match_columns(table, mapped, of_run=False)
         is_run = _is_run(table, options, was_named=was_named)
-        form = (
-            None if is_run else _form(columns, table.sheet if len(sheets) > 1 else plain_name(path))
-        )
+        form = None if is_run else _form(columns, "hookup" if "hookup" in name else name)
         file_report = report.add(table.file, form or "")
         if form and not table.cells.empty:
             tables[form].append((columns, file_report))
@@ -110,7 +113,8 @@ def _sort_tables(
         else:
             why = (
                 f"its header ({table.list_columns(12)}) is that of no known table; name its "
-                "columns with --column, such as --column from=HEADER --column to=HEADER"
+                "columns with --column, such as --column from=HEADER --column to=HEADER for "
+                "a wire list, or --column equipment=HEADER --column plug=HEADER for a hook-up"
             )
         file_report.warnings.append(f"skipped, since {why}")
         skipped.append(table.error(f"holds no wiring: {why}", table.header_row))
@@ -131,8 +135,14 @@ def _is_run(table: Table, options: ReadOptions, *, was_named: bool) -> bool:
     return bool(has_readings and not names_wires and not (was_named and run.end("from")))
 
 
-def _form(columns: Columns, name: str | None) -> str | None:
+def _form(columns: Columns, name: str) -> str | None:
     if columns.end("from") and columns.end("to"):
+        if name == "hookup":
+            raise columns.table.error(
+                "is named as a hook-up but has the header of a wire list; name its columns "
+                "'equipment', 'plug' and 'pin'",
+                columns.table.header_row,
+            )
         return _WIRE_LIST
     has_pins = "pin" in columns or "node" in columns
     if (
@@ -140,8 +150,8 @@ def _form(columns: Columns, name: str | None) -> str | None:
         and "pin" in columns
         and ("node" in columns or "wire" in columns or "equipment" not in columns)
     ):
-        return _FORM_OF_NAME["hookup" if header_key(name or "") == "hookup" else "nodes"]
-    if form := _FORM_OF_NAME.get(header_key(name or "")):
+        return _HOOKUP if name == "hookup" else _NODES
+    if form := _FORM_OF_NAME.get(name):
         return form
     if "equipment" in columns and has_pins:
         return _HOOKUP
@@ -149,7 +159,9 @@ def _form(columns: Columns, name: str | None) -> str | None:
         is_described = any(ours in columns for ours in ("type", "x", "y", "z"))
         return _PLUGS if is_described else _HOOKUP if "equipment" in columns else None
     if "equipment" in columns:
-        return _EQUIPMENT
+        # With only unknown columns beside it, it gets the message that asks for the plugs.
+        is_tree = len(columns.headers) > 1 or len(columns.table.columns) == 1
+        return _EQUIPMENT if is_tree else _HOOKUP
     if "node" in columns and (has_pins and ("plug" in columns or "pin" in columns)):
         return _NODES
     # Half a wire list gets the message that names its missing end.

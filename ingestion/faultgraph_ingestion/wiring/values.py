@@ -46,14 +46,15 @@ def _parts(cell: str) -> _Parts:
     if len(cell) > _LONGEST_VALUE or re.search("[⁰¹²³⁴-⁹]", cell):
         return _Parts(UNREADABLE)
     text = " ".join(unicodedata.normalize("NFKC", cell).split())
-    if match := _VALUE.fullmatch(text):
-        return _Parts(_BOUNDS.get(match["bound"], EXACT), match["number"], match["unit"])
     word = text.lower()
     if with_unit := _WORD_WITH_UNIT.fullmatch(word):
         word = with_unit[1]
-    if re.fullmatch(r"(?:[-–—][ .]?){2,}", word):
-        return _Parts(DASHES)
-    return _Parts(_WORDS.get(word) or _WORDS.get(word.removesuffix(".") or word, UNREADABLE))
+    # Before numbers, since `0L` is how a meter's display gets typed.
+    if known := _WORDS.get(word) or _WORDS.get(word.removesuffix(".") or word):
+        return _Parts(known)
+    if match := _VALUE.fullmatch(text):
+        return _Parts(_BOUNDS.get(match["bound"], EXACT), match["number"], match["unit"])
+    return _Parts(DASHES if re.fullmatch(r"(?:[-–—][ .]?){2,}", word) else UNREADABLE)
 
 
 def parse_values(cells: pd.Series, table: Table | None = None) -> pd.DataFrame:

@@ -23,6 +23,7 @@ from faultgraph_schema.wiring.tables import SPLICE
 _ARROW = re.compile(r"<?(-+|=+)>?")
 _RANGE = re.compile(r"([0-9]{1,9}) *- *([0-9]{1,9})")
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_COLOUR = re.compile(r"(?:[A-Z]{2}){1,3}")
 _SHIELD = "s"
 _CONNECTOR, _CABLE, _MATE = "connector", "cable", "mate"
 
@@ -170,6 +171,9 @@ class _WirevizReader:
             raise self._error(f"'{name}' has several {what}s labelled '{written}'; use its number")
         if found is None and positions and (position := min(positions)) < (part.count or 0):
             found = part.names[position] if part.names else str(position + 1)
+        if found is None and part.facts.get("color_code") and _COLOUR.fullmatch(written):
+            # Which wire of the standard has this colour makes no difference to what it joins.
+            found = written
         if found is None:
             raise self._error(f"'{name}' has no {what} '{written}'")
         return found
