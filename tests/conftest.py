@@ -4,8 +4,10 @@ import os
 
 import pytest
 
+from faultgraph import RunOptions
 from faultgraph.cli.main import main
 from faultgraph.workspace import Workspace
+from tests import bench
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,5 +57,25 @@ def cli(shared_workspace, capsys):
         printed = capsys.readouterr()
         assert stop.value.code == code, printed.err
         return printed
+
+    return run
+
+
+@pytest.fixture
+def wiring(workspace, tmp_path):
+    """An empty workspace's wiring side, with the aircraft of `tests.bench` loaded as `bench`."""
+    workspace.wiring.load("bench", bench.write_aircraft(tmp_path / "aircraft"))
+    return workspace.wiring
+
+
+@pytest.fixture
+def diagnosed(wiring, tmp_path):
+    """Store and diagnose a run of the bench aircraft, and return it."""
+
+    def run(name="run", options=None, **faults):
+        file = bench.write_run(tmp_path / f"{name}.csv", **faults)
+        stored = wiring.add("bench", file, RunOptions(**(options or {})))
+        wiring.diagnose_runs(stored)
+        return stored[0]
 
     return run

@@ -9,6 +9,7 @@ from typing import Any
 import neo4j
 import pandas as pd
 from neo4j import exceptions, graph
+from pandas.api.types import infer_dtype
 
 from faultgraph_cypher.database import Database
 from faultgraph_schema.errors import QueryError
@@ -66,7 +67,7 @@ def run_query(
     rows = [[_plain(value, nodes, edges) for value in record] for record in records]
     plan = summary.profile or summary.plan
     return QueryResult(
-        pd.DataFrame(rows, columns=columns, dtype=object).convert_dtypes(convert_integer=False),
+        _table(rows, columns),
         capped,
         pd.DataFrame(map(_node_row, nodes.values()), columns=["id", "label", "name", "properties"]),
         pd.DataFrame(
@@ -79,6 +80,13 @@ def run_query(
         {name: count for name, count in vars(summary.counters).items() if name[0] != "_"},
         plan["args"].get("string-representation") if plan else None,
     )
+
+
+def _table(rows: list[list[Any]], columns: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=columns, dtype=object)
+    # Beside a null, whole numbers would turn into floats.
+    whole = [name for name in columns if infer_dtype(table[name]) == "integer"]
+    return table.astype({n: "Int64" for n in whole if table[n].hasnans}).infer_objects()
 
 
 def _refuse_side_effects(

@@ -110,7 +110,8 @@ class PrivateServer:
         options = [
             f"-Xmx{min(max(memory_mb // 4, 1024), 6144)}m",
             "-Xms256m",
-            # Hand idle memory back, since the server stays up between commands.
+            # Grow the heap reluctantly and hand idle memory back: the server stays up.
+            "-XX:GCTimeRatio=4",
             "-XX:G1PeriodicGCInterval=60000",
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES),
         ]

@@ -73,7 +73,7 @@ class FollowingUp(Diagnosing, Results):
         worst = (
             unsettled[~seen_behind].groupby("rank")["state"].agg(lambda s: min(s, key=STATES.index))
         )
-        return findings.assign(state=findings["rank"].map(worst).fillna(CLEARED))
+        return findings.assign(state=[worst.get(rank, CLEARED) for rank in findings["rank"]])
 
     def _states(self, chain: list[Run]) -> pd.DataFrame:
         return clearance(self._database.read(lambda tx: _read_attempts(tx, chain)))
