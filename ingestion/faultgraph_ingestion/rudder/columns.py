@@ -17,7 +17,7 @@ def match_signals(description: RigDescription, table: Table) -> Signals:
             if pattern in table.columns or not set(pattern) & set("*?["):
                 columns = [table.require(pattern)]
             else:
-                columns = [c for c in table.columns if c not in special and fnmatchcase(c, pattern)]
+                columns = _matching(pattern, [c for c in table.columns if c not in special])
             if not columns:
                 raise table.error(
                     f"no column matches '{pattern}' of the subsystem '{subsystem}'. "
@@ -38,6 +38,16 @@ def match_signals(description: RigDescription, table: Table) -> Signals:
     if len(layout_of(description, signals).parameters) > MAX_PARAMETERS:
         raise table.error(f"gives more than the limit of {MAX_PARAMETERS:,} parameters")
     return signals
+
+
+def _matching(pattern: str, columns: list[str]) -> list[str]:
+    """As written or, where that finds nothing, whatever the letter case and the spacing."""
+
+    def loose(text: str) -> str:
+        return text.casefold().replace(" ", "_")
+
+    exact = [column for column in columns if fnmatchcase(column, pattern)]
+    return exact or [column for column in columns if fnmatchcase(loose(column), loose(pattern))]
 
 
 def find_signal(table: Table, name: str) -> str:

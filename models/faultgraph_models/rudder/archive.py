@@ -12,7 +12,7 @@ from faultgraph_models.rudder.blend import Blend
 from faultgraph_models.rudder.cevae import Encoder
 from faultgraph_models.rudder.conditions import Conditions, NamedCondition, NumericCondition
 from faultgraph_models.rudder.discriminant import Discriminant
-from faultgraph_models.rudder.familiarity import Familiarity
+from faultgraph_models.rudder.familiarity import Familiarity, Neighbourhoods
 from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.graph_model import GraphModel
 from faultgraph_models.rudder.healthy_range import HealthyRange
@@ -29,7 +29,7 @@ _PARTS = {
     for part in (
         *(Alignment, Blend, Conditions, Discriminant, Embedding, Encoder, Familiarity, GraphModel),
         *(HealthyRange, Layout, Linker, Members, NamedCondition, NumericCondition, RigModel),
-        *(Scaler, Trees),
+        *(Neighbourhoods, Scaler, Trees),
     )
 }
 

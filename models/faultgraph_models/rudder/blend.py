@@ -22,6 +22,8 @@ class Blend:
 
     temperatures: dict[str, float]
     weights: dict[str, float]
+    # How much of the blend's opinion is each member's. One that is always unsure has little.
+    shares: dict[str, float]
 
     @classmethod
     def fit(cls, logits: dict[str, np.ndarray], targets: np.ndarray) -> "Blend":
@@ -46,11 +48,9 @@ class Blend:
             bounds=[(0, 2)] * len(logits),
         )
         weights = best.x if best.x.sum() > 1e-3 else even * 1e-3
-        return cls(temperatures, dict(zip(logits, weights.tolist(), strict=True)))
-
-    @property
-    def shares(self) -> dict[str, float]:
-        return {name: weight / sum(self.weights.values()) for name, weight in self.weights.items()}
+        say = weights * opinions.std(axis=1).mean(axis=0) + 1e-12
+        by_name = (dict(zip(logits, v.tolist(), strict=True)) for v in (weights, say / say.sum()))
+        return cls(temperatures, *by_name)
 
     def probabilities(self, logits: dict[str, np.ndarray]) -> np.ndarray:
         scores = sum(w * _opinion(logits[n], self.temperatures[n]) for n, w in self.weights.items())

@@ -57,5 +57,5 @@ def _evidence_lost(
     for parameter in np.argsort(-deviation, axis=1, kind="stable").T[:_CANDIDATES]:
         own, context = features.own.copy(), features.context.copy()
         own[rows, parameter] = context[rows, parameter] = median[rows, parameter]
-        lost[rows, parameter] = whole - against_healthy(Features(own, context, features.condition))
+        lost[rows, parameter] = whole - against_healthy(replace(features, own=own, context=context))
     return lost.clip(0)

@@ -20,6 +20,8 @@ class Features:
     own: np.ndarray
     # The mean of the recent moments that resemble each one.
     context: np.ndarray
+    # How many moments that mean is of.
+    support: np.ndarray
     # [moments, levels], one-hot.
     condition: np.ndarray
 
@@ -27,7 +29,7 @@ class Features:
         return len(self.own)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Features":
-        return Features(self.own[rows], self.context[rows], self.condition[rows])
+        return Features(*(part[rows] for part in vars(self).values()))
 
     def flat(self, *, context: bool = True) -> np.ndarray:
         return np.hstack([self.own, *([self.context] if context else []), self.condition])
@@ -78,10 +80,10 @@ class Scaler:
 
     def features(self, moments: Moments) -> Features:
         own = np.clip(self.standardise(moments), self.low, self.high)
-        context = self._context(own, moments.position)
-        return Features(own, context, self.conditions.one_hot(moments.conditions))
+        context, support = self._context(own, moments.position)
+        return Features(own, context, support, self.conditions.one_hot(moments.conditions))
 
-    def _context(self, own: np.ndarray, position: np.ndarray) -> np.ndarray:
+    def _context(self, own: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Moments from before a jump are left out, or a fault's onset would be averaged away."""
         total, count = own.copy(), np.ones(len(own))
         in_steps = own / self.step
@@ -90,7 +92,7 @@ class Scaler:
             alike = (position[lag:] >= lag) & (distance <= self.jump)
             total[lag:] += own[:-lag] * alike[:, None]
             count[lag:] += alike
-        return total / count[:, None]
+        return total / count[:, None], count
 
 
 def _fill_gaps(moments: Moments, median: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ _BATCH = 128
 _LEARNING_RATE, _WEIGHT_DECAY = 0.004, 0.1
 _MOST_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 80, 150, 1500
 # Held-out moments are scored this often, and training stops after so many checks with no gain.
-_CHECK_EVERY, _PATIENCE = 50, 3
+_CHECK_EVERY, _PATIENCE = 50, 4
 _CHUNK = 4096
 
 
@@ -72,8 +72,8 @@ class GraphModel:
             network = Hgann(*inputs.sizes, examples.classes).to(device)
             checks = _descend(network, inputs, targets, train, balance)
             for step, averaged in islice(checks, (steps or most) // _CHECK_EVERY):
-                if held_out is not None:
-                    rows = _spread(held_out, 2 * _CHUNK // 4)
+                if held_out is not None and step >= _FEWEST_STEPS:
+                    rows = _spread(held_out, _CHUNK // 2)
                     error = _brier(averaged, inputs, rows, targets[rows])
                     if best and error > least_error - 1e-4:
                         if step - best.steps >= _PATIENCE * _CHECK_EVERY:

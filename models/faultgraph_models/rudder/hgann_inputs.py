@@ -15,6 +15,7 @@ from faultgraph_schema.rudder.rig import Layout
 
 _BINS = 8
 _RIDGE = 1e-3
+# The many whitened axes are mostly noise, so they count for less than the parameters do.
 _WHITE_SCALE = 0.5
 
 

@@ -47,11 +47,6 @@ class Prediction:
     unfamiliar: np.ndarray
 
 
-def novelty_inputs(scaler: Scaler, moments: Moments, features: Features) -> np.ndarray:
-    """Halfway between a moment and its context: one shows a spike, the other a slight shift."""
-    return scaler.standardise(moments) + (features.context - features.own) / 2
-
-
 @dataclass(frozen=True)
 class RigModel:
     classes: list[str]
@@ -61,7 +56,6 @@ class RigModel:
     # None for a model of healthy runs alone, which answers healthy or unfamiliar.
     blend: Blend | None
     familiarity: Familiarity
-    novelty_limit: float
     healthy_range: HealthyRange
 
     @property
@@ -84,8 +78,7 @@ class RigModel:
             paths = paths or self.linker.meta_paths(features, moments.position)
             logits = self.members.logits(self.layout, features, paths)
             probabilities = self.blend.probabilities(logits)
-        inputs = novelty_inputs(self.scaler, moments, features)
-        novelty = self.familiarity.novelty(inputs) / self.novelty_limit
+        novelty = self.familiarity.novelty(self.scaler.standardise(moments), features)
         unfamiliar = (
             (novelty > 1)
             | self.scaler.conditions.is_new(moments.conditions).any(axis=1)

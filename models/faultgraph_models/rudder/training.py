@@ -10,13 +10,13 @@ import torch
 
 from faultgraph_models.rudder.blend import Blend
 from faultgraph_models.rudder.discriminant import Discriminant
-from faultgraph_models.rudder.familiarity import FALSE_MARKS, Familiarity
+from faultgraph_models.rudder.familiarity import Familiarity
 from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.folds import Folds, honest_folds
 from faultgraph_models.rudder.graph_model import Examples, GraphModel
 from faultgraph_models.rudder.healthy_range import HealthyRange
 from faultgraph_models.rudder.linking import Linker
-from faultgraph_models.rudder.rig_model import Members, RigModel, novelty_inputs
+from faultgraph_models.rudder.rig_model import Members, RigModel
 from faultgraph_models.rudder.scores import Scores, score
 from faultgraph_models.rudder.trees import Trees
 from faultgraph_models.rudder.weights import CPU
@@ -135,11 +135,12 @@ def draft(
         members, logits = _fit_members(examples, splits, settings, device, progress)
         blend = Blend.fit(logits, examples.targets[held_out])
 
-    inputs = novelty_inputs(scaler, moments, examples.features)
-    familiarity, limit = _fit_familiarity(inputs, examples, splits, settings.seed)
+    familiarity = Familiarity.fit(
+        scaler.standardise(moments), examples.features, examples.targets, splits, settings.seed
+    )
     healthy = examples.features[examples.targets == 0]
     healthy_range = HealthyRange.fit(healthy.own, healthy.condition)
-    model = RigModel(classes, scaler, linker, members, blend, familiarity, limit, healthy_range)
+    model = RigModel(classes, scaler, linker, members, blend, familiarity, healthy_range)
     progress("Training", 0.8)
     return Draft(model, examples, settings, folds, held_out, logits)
 
@@ -197,17 +198,3 @@ def _fit_discriminant(examples: Examples, splits: list[Split]) -> tuple[Discrimi
     }
     best = max(held_out, key=lambda choice: np.mean(held_out[choice].argmax(axis=1) == truth))
     return fit(targets >= 0, best), held_out[best]
-
-
-def _fit_familiarity(
-    inputs: np.ndarray, examples: Examples, splits: list[Split], seed: int
-) -> tuple[Familiarity, float]:
-    """With the novelty that few held-out moments exceed."""
-    states = np.column_stack([examples.targets, examples.features.condition])
-    cells = np.unique(states, axis=0, return_inverse=True)[1]
-
-    def fit(rows: np.ndarray) -> Familiarity:
-        return Familiarity.fit(inputs[rows], cells[rows], seed)
-
-    novelty = np.concatenate([fit(train).novelty(inputs[test]) for train, test in splits])
-    return fit(examples.targets >= 0), max(float(np.quantile(novelty, 1 - FALSE_MARKS)), 1.0)

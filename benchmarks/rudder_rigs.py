@@ -1,0 +1,54 @@
+"""The real rigs and the simulated one, as the rudder benchmarks read them."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from faultgraph_ingestion.rudder import simulator
+from faultgraph_ingestion.rudder.description import read_description
+from faultgraph_ingestion.rudder.recordings import read_rig_file
+from faultgraph_schema.rudder.moments import Moments
+from faultgraph_schema.rudder.recording import moments_of
+from faultgraph_schema.rudder.rig import layout_of
+
+
+@dataclass(frozen=True)
+class Task:
+    rig: str
+    table: str
+    label: str
+    healthy: str
+    # The best macro-F1 of six plain models on the same folds, as the data's README gives it.
+    best: float
+
+    def read(self, data: Path) -> tuple[Moments, np.ndarray]:
+        """The moments, and the fold of each."""
+        folder = data / "rigs" / self.rig
+        description = read_description(folder / "rig.toml").model_copy(
+            update={"label": self.label, "healthy": self.healthy}
+        )
+        read = read_rig_file(folder / self.table, description, None)
+        folds = np.concatenate([run.other[f"fold_{self.label}"] for run in read.recordings])
+        return moments_of(read.recordings, layout_of(description, read.signals)), folds
+
+
+TASKS = (
+    Task("actuator", "cycles.csv", "fault", "normal", 0.914),
+    Task("actuator", "cycles.csv", "state", "normal", 0.764),
+    Task("hydraulic", "cycles.csv", "valve", "100", 0.998),
+    Task("hydraulic", "cycles.csv", "accumulator", "130", 0.822),
+    Task("hydraulic", "cycles.csv", "pump_leak", "0", 0.996),
+    Task("motor", "moments.csv", "FDD", "F0", 0.976),
+)
+
+
+def simulated(runs: int = 200, seed: int = 0) -> Moments:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "rig.toml").write_text(simulator.description_text(), encoding="utf-8")
+        simulator.simulate(runs, seed=seed).to_csv(folder / "runs.csv", index=False)
+        description = read_description(folder / "rig.toml")
+        read = read_rig_file(folder / "runs.csv", description, None)
+    return moments_of(read.recordings, layout_of(description, read.signals))

@@ -1,0 +1,170 @@
+"""Speed on the simulated rudder: our graph code against PyG's, and the commands as they scale.
+
+python -m benchmarks.rudder_speed DATA [layers | commands]...
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from benchmarks.rudder_rigs import simulated
+from benchmarks.scratch import scratch_workspace
+from faultgraph_ingestion.rudder import simulator
+from faultgraph_models.rudder.attention import ATTENTION_DROPOUT, HEADS
+from faultgraph_models.rudder.features import Scaler
+from faultgraph_models.rudder.hgann import WIDTH, Hgann, MetaPathGraph
+from faultgraph_models.rudder.linking import Linker
+from faultgraph_models.rudder.meta_paths import meta_path
+from faultgraph_models.rudder.weights import tensor
+from faultgraph_schema.rudder.settings import Settings
+
+# For each subsystem, its band of edges to the target and the band back.
+Bands = dict[str, list[np.ndarray]]
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least processor time of a few calls, after one that warms up."""
+    times = []
+    for _ in range(repeats + 1):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times[1:])
+
+
+def pyg_meta_paths(bands: Bands, count: int) -> Callable[[], object]:
+    from torch_geometric.data import HeteroData
+    from torch_geometric.transforms import AddMetaPaths
+
+    graph = HeteroData()
+    graph["ER"].num_nodes = count
+    for name, hops in bands.items():
+        graph[name].num_nodes = count
+        for (start, end), band in zip([(name, "ER"), ("ER", name)], hops, strict=True):
+            moment, lag = np.nonzero(band)
+            graph[start, "to", end].edge_index = torch.tensor(np.stack([moment, moment - lag]))
+    transform = AddMetaPaths([[(name, "ER"), ("ER", name)] for name in bands])
+    return lambda: transform(graph)
+
+
+def training_step(
+    network: nn.Module, embed: Callable[[], Tensor], count: int
+) -> Callable[[], None]:
+    """Both sides end in the same classifier, over all the moments at once."""
+    classify, targets = nn.Linear(WIDTH, 10), torch.arange(count) % 10
+    optimiser = torch.optim.Adam([*network.parameters(), *classify.parameters()])
+
+    def step() -> None:
+        optimiser.zero_grad()
+        functional.cross_entropy(classify(embed()), targets).backward()
+        optimiser.step()
+
+    return step
+
+
+def compare(bands: Bands, x: dict[str, Tensor]) -> dict[str, float]:
+    from torch_geometric.nn import HANConv
+
+    count = len(x["ER"])
+    moments = np.arange(count)
+    graphs = {name: MetaPathGraph(x[name], meta_path(*hops)) for name, hops in bands.items()}
+    views = [graph.view(moments) for graph in graphs.values()]
+    ours = Hgann(1, 1, [x[name].shape[1] for name in bands], 10)
+    edges = {
+        (name, "to", "ER"): torch.tensor(np.stack(graph.edges_into(moments)))
+        for name, graph in graphs.items()
+    }
+    sizes = {name: values.shape[1] for name, values in x.items()}
+    theirs = HANConv(sizes, WIDTH, (list(x), list(edges)), HEADS, dropout=ATTENTION_DROPOUT)
+    times = {
+        "paths": seconds(lambda: [meta_path(*hops) for hops in bands.values()]),
+        "AddMetaPaths": seconds(pyg_meta_paths(bands, count)),
+        "step": seconds(
+            training_step(ours, lambda: ours.semantic_attention(ours.attend(views)[0]), count)
+        ),
+        "HANConv": seconds(training_step(theirs, lambda: theirs(x, edges)["ER"], count)),
+    }
+    return {
+        "edges": sum(index.shape[1] for index in edges.values()),
+        **times,
+        "paths ratio": times["AddMetaPaths"] / times["paths"],
+        "step ratio": times["HANConv"] / times["step"],
+    }
+
+
+def layers() -> None:
+    moments = simulated()
+    features = Scaler.fit(moments).features(moments)
+    chosen = Linker.fit(moments, features, Settings())
+    # The paper's graph has about a million edges on its two meta-paths.
+    dense = replace(chosen, thresholds=dict.fromkeys(chosen.thresholds, (0.0, 0.0)))
+    rows = {}
+    for title, linker, times in [("chosen", chosen, 1), ("chosen", chosen, 10), ("all", dense, 1)]:
+        bands = {
+            name: [np.tile(hop.passing(linker.thresholds[name]), (times, 1)) for hop in hops]
+            for name, hops in linker.hops(features, moments.position).items()
+        }
+        x = {
+            name: tensor(np.tile(features.own[:, columns], (times, 1)))
+            for name, columns in moments.layout.columns.items()
+        }
+        rows[f"{len(moments) * times:,} moments, {title} edges"] = compare(bands, x)
+    print(f"\nProcessor seconds\n{pd.DataFrame(rows).T.round(4).to_string()}", flush=True)
+
+
+def command(folder: Path, *arguments: object) -> dict[str, float]:
+    """A whole command, from the interpreter's start. The server's own use isn't counted."""
+    line = [sys.executable, "-m", "faultgraph", "--workspace", folder, "rudder", *arguments]
+    start, peak, used = time.perf_counter(), 0, 0.0
+    process = psutil.Popen([*map(str, line)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak, used = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+        time.sleep(0.05)
+    if process.returncode:
+        raise RuntimeError(f"rudder {arguments} failed")
+    return {"seconds": time.perf_counter() - start, "processor seconds": used, "GB": peak / 1e9}
+
+
+def commands() -> None:
+    rows = {}
+    with scratch_workspace() as workspace:
+        folder = workspace.folder
+        for rig, runs in (("warm-up", 20), ("2,000", 20), ("20,000", 200)):
+            files = workspace.rudder.simulate(folder / rig, runs=runs)
+            workspace.rudder.load(rig, files.description)
+            rows["add", rig] = command(folder, "add", rig, files.runs)
+            rows["train", rig] = command(folder, "train", rig)
+            if rig == "warm-up":
+                command(folder, "diagnose", rig, files.new)
+        for size, runs in (("2,000", 20), ("20,000", 200)):
+            new = simulator.simulate(runs, seed=runs, series="later").drop(columns="fault")
+            new.to_csv(folder / "later.csv", index=False)
+            rows["diagnose", size] = command(folder, "diagnose", "20,000", folder / "later.csv")
+    table = pd.DataFrame(rows).T.drop("warm-up", level=1).sort_index()
+    print(f"\nCommands, by moments\n{table.round(2).to_string()}")
+    ratios = table.xs("20,000", level=1) / table.xs("2,000", level=1)
+    print(f"\nTen times the moments cost\n{ratios.round(1).to_string()}")
+
+
+PARTS = {"layers": layers, "commands": commands}
+
+
+def main(data: Path, parts: tuple[str, ...] = ()) -> None:
+    for part in parts or PARTS:
+        PARTS[part]()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), tuple(sys.argv[2:]))

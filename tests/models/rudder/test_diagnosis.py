@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+
+from faultgraph_models.rudder.archive import from_bytes, to_bytes
+from faultgraph_models.rudder.diagnosis import diagnose
+from faultgraph_models.rudder.training import train
+from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.rudder.settings import PAPER_THRESHOLDS, Settings
+from tests.models.rudder.toy import campaign, moments_from, run_table
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(moments_from(campaign()), Settings())
+
+
+def diagnosed(model, *tables):
+    moments = moments_from(*tables)
+    paths = model.linker.meta_paths(model.scaler.features(moments), moments.position)
+    return diagnose(model, moments, paths)
+
+
+def test_new_runs_get_their_fault_onset_and_driver(model):
+    found = diagnosed(
+        model,
+        run_table("a", ["ok"] * 30, 1),
+        run_table("b", ["ok"] * 50 + ["slow"] * 8, 2),
+        run_table("c", ["jam"] * 30, 3, load=20.0),
+    ).runs
+    assert found["verdict"].tolist() == ["ok", "slow", "jam"]
+    assert found["onset"].tolist()[1:] == [51, 1]
+    assert [drivers[:1] for drivers in found["drivers"]] == [[], ["rise"], ["travel"]]
+    assert found.at[1, "driver_values"][0] == pytest.approx(62, abs=1)
+    assert 46 < found.at[1, "healthy_lows"][0] < 50 < found.at[1, "healthy_highs"][0] < 54
+
+
+def test_a_run_is_diagnosed_the_same_alone_in_a_batch_and_without_labels(model):
+    run = run_table("r", ["ok"] * 10 + ["jam"] * 10, 4)
+    alone = model.predict(moments_from(run.assign(state="")))
+    among = model.predict(moments_from(campaign(seed=5), run))
+    np.testing.assert_allclose(among.probabilities[-20:], alone.probabilities, atol=1e-6)
+    np.testing.assert_allclose(among.novelty[-20:], alone.novelty)
+
+
+def test_later_moments_never_change_earlier_ones(model):
+    run = run_table("r", ["ok"] * 10 + ["jam"] * 10, 4)
+    start, whole = (model.predict(moments_from(part)) for part in (run[:10], run))
+    np.testing.assert_allclose(whole.probabilities[:10], start.probabilities, atol=1e-6)
+
+
+def test_a_moment_with_no_neighbour_is_diagnosed(model):
+    [run] = diagnosed(model, run_table("r", ["slow"], 6)).runs.itertuples()
+    assert (run.verdict, run.without_edge) == ("slow", 1)
+
+
+def test_attention_leaves_each_moment_a_share_for_itself(model):
+    edges = diagnosed(model, campaign(seed=7)).associations
+    assert set(edges["meta_path"]) == {"CS-ER-CS", "PTSS-ER-PTSS"}
+    assert edges.groupby(["meta_path", "moment"])["score"].sum().between(0, 1, "neither").all()
+    assert sum(model.meta_path_weights.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("run", "driver"),
+    [
+        (run_table("new fault", ["surge"] * 20, 8), "torque"),
+        (run_table("new load", ["ok"] * 20, 8).assign(load=15.0), "load"),
+        (run_table("dead sensors", ["ok"] * 20, 8).assign(travel=np.nan, dead=np.nan), "travel"),
+    ],
+    ids=["fault", "load", "gaps"],
+)
+def test_what_training_never_saw_is_unfamiliar(model, run, driver):
+    [found] = diagnosed(model, run).runs.itertuples()
+    assert (found.verdict, found.unfamiliar, found.drivers[0]) == ("unfamiliar", 1, driver)
+
+
+def test_known_states_are_seldom_unfamiliar(model):
+    assert model.predict(moments_from(campaign(seed=9))).unfamiliar.mean() < 0.06
+
+
+def test_healthy_runs_alone_give_healthy_or_unfamiliar():
+    model = train(moments_from(campaign(["ok"], repeats=6)), Settings(thresholds=PAPER_THRESHOLDS))
+    found = diagnosed(model, run_table("a", ["ok"] * 20, 1), run_table("b", ["jam"] * 20, 2)).runs
+    assert found["verdict"].tolist() == ["ok", "unfamiliar"]
+    assert found.at[1, "drivers"][0] == "travel"
+    assert model.linker.thresholds["CS"] == (0.63, 0.58)
+
+
+def test_the_same_seed_gives_the_same_bytes_and_they_load(model):
+    content = to_bytes(model)
+    assert to_bytes(train(moments_from(campaign()), Settings())) == content
+    new = moments_from(campaign(seed=3))
+    np.testing.assert_array_equal(
+        from_bytes(content).predict(new).probabilities, model.predict(new).probabilities
+    )
+
+
+def test_the_graph_model_alone_learns_beside_unlabelled_rows():
+    table = campaign()
+    table.loc[::3, "state"] = ""
+    model, new = train(moments_from(table), Settings("hgann")), moments_from(campaign(seed=1))
+    assert model.blend.shares == {"hgann": 1}
+    assert np.mean(model.predict(new).diagnosis == new.labels) > 0.98
+
+
+def test_training_without_the_healthy_label_is_refused():
+    with pytest.raises(FaultgraphError, match="No moment has the healthy label 'ok'"):
+        train(moments_from(campaign(["slow", "jam"])), Settings())
