@@ -1,7 +1,10 @@
 """The columns of a rig's table that aren't parameters: labels, times, conditions and notes."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from faultgraph_ingestion.tables import Table, read_numbers
 from faultgraph_ingestion.tables.numbers import MISSING, to_floats
@@ -56,10 +59,27 @@ def read_times(table: Table, column: str) -> pd.Series:
         # A clock that falls back by over half a day has passed midnight.
         return seconds + (seconds.diff() < -43_200).cumsum() * 86_400
     stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    if stamps.isna().all():
+        stamps = _local_stamps(table, column)
     table.refuse(
         stamps.isna(), column, "{} isn't a number, a time of day or a time like 2025-03-31 14:05:00"
     )
     return stamps
+
+
+def _local_stamps(table: Table, column: str) -> pd.Series:
+    """Dates with the day or the month first, where the column shows which."""
+    text = table.cells[column]
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        forms = {guess_datetime_format(text.iloc[0], dayfirst=first) for first in (True, False)}
+    # Nobody writes the month first with points.
+    usable = sorted(form for form in forms if form and not form.startswith("%m."))
+    readings = [pd.to_datetime(text, format=form, errors="coerce", utc=True) for form in usable]
+    whole = [stamps for stamps in readings if stamps.notna().all()]
+    if len(whole) == 2:
+        problem = "{} could have the day or the month first; write it like 2025-03-31 14:05:00"
+        table.refuse(whole[0] != whole[1], column, problem)
+    return max(readings, key=pd.Series.count, default=pd.Series(pd.NaT, text.index))
 
 
 def read_condition(table: Table, column: str) -> pd.Series:

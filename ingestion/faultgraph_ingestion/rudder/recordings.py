@@ -16,6 +16,12 @@ from faultgraph_schema.rudder.moments import UNLABELLED
 from faultgraph_schema.rudder.recording import Recording
 from faultgraph_schema.rudder.rig import RigDescription, Signals
 
+_WITHOUT = {
+    "run": "the run is named after the file",
+    "unit": "the unit is unknown",
+    "time": "the rows are taken in the file's order",
+}
+
 
 @dataclass(frozen=True)
 class RigFile:
@@ -25,6 +31,8 @@ class RigFile:
     roles: dict[str, str]
     # Rows that hold no data, and why.
     skipped: dict[int, str]
+    # What follows from the columns that it lacks.
+    remarks: list[str]
 
 
 def read_rig_file(
@@ -33,10 +41,10 @@ def read_rig_file(
     """`signals` is None for a rig's first file. `name` names the run, or prefixes several."""
     wanted = [c for columns in (signals or description.subsystems).values() for c in columns]
     table = read_table(path, [*description.bookkeeping, *description.conditions, *wanted])
+    special = _special_columns(table, description, is_first=signals is None)
     signals = signals or match_signals(description, table)
     sources = {c: find_signal(table, c) for columns in signals.values() for c in columns}
     conditions = {c: find_signal(table, c) for c in description.conditions}
-    special = _special_columns(table, description)
     roles = dict.fromkeys(table.columns, "stored only")
     roles |= {column: role for role, column in special.items()}
     roles |= dict.fromkeys(conditions.values(), "condition")
@@ -61,15 +69,23 @@ def read_rig_file(
         settings = _cycle_conditions(settings, cycle)
         rows = _cycle_rows(rows)
     recordings = _split(path.name, table, rows, members, values, settings, notes)
-    return RigFile(signals, recordings, roles, table.skipped)
+    remarks = [
+        f"there is no column '{getattr(description, role)}', so {consequence}"
+        for role, consequence in _WITHOUT.items()
+        if getattr(description, role) and role not in special
+    ]
+    return RigFile(signals, recordings, roles, table.skipped, remarks)
 
 
-def _special_columns(table: Table, description: RigDescription) -> dict[str, str]:
-    """A new recording may lack its label, run, unit and time, but not its cycle."""
-    if description.cycle:
-        table.require(description.cycle)
-    names = {role: getattr(description, role) for role in ("label", "run", "unit", "time", "cycle")}
-    return {role: column for role, name in names.items() if name and (column := table.find(name))}
+def _special_columns(table: Table, description: RigDescription, is_first: bool) -> dict[str, str]:
+    """A rig's first file needs all but the label, which catches a slip in rig.toml."""
+    needed = ("cycle", *_WITHOUT) if is_first else ("cycle",)
+    found = {
+        role: table.require(name) if role in needed else table.find(name)
+        for role in ("label", "cycle", *_WITHOUT)
+        if (name := getattr(description, role))
+    }
+    return {role: column for role, column in found.items() if column}
 
 
 def _arrange(

@@ -114,6 +114,8 @@ def add(
             _show(preview.runs)
             for row, why in preview.skipped.items():
                 say(f"Row {row} {why}, and would be left out.")
+            for note in preview.remarks:
+                say(f"Note: {note}.")
         return
     added = rudder.add(rig, files, name=name, replace=replace)
     counts = {"runs": ("run", "size"), **{n: (n, "sum") for n in ("moments", "labelled", "gaps")}}

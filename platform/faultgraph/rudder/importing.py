@@ -35,6 +35,8 @@ class Preview:
     runs: pd.DataFrame
     # Rows that hold no data, and why.
     skipped: dict[int, str]
+    # What follows from the columns that it lacks.
+    remarks: list[str]
 
 
 class Importing(Catalogue):
@@ -62,7 +64,7 @@ class Importing(Catalogue):
         found = self._rig(rig)
         read = read_rig_file(Path(file), found.description, found.signals, name)
         roles = pd.DataFrame(read.roles.items(), columns=["column", "role"])
-        return Preview(roles, _summary(read.recordings), read.skipped)
+        return Preview(roles, _summary(read.recordings), read.skipped, read.remarks)
 
     def add(
         self, rig: str, files: Paths, *, name: str | None = None, replace: bool = False
@@ -104,6 +106,8 @@ class Importing(Catalogue):
             rig = replace(rig, signals=read[-1].signals)
             for row, why in read[-1].skipped.items():
                 self._progress(f"{path}: row {row} {why}, and is left out.")
+            for remark in read[-1].remarks:
+                self._progress(f"{path}: {remark}.")
             for run in read[-1].recordings:
                 if run.name in source:
                     problem = f"the run '{run.name}' is also in {source[run.name]}"

@@ -53,7 +53,8 @@ def test_each_moment_has_one_readable_node_for_each_subsystem(rig):
 def test_edges_stay_in_a_run_look_back_and_pass_both_tests(rig):
     edges = rig.ask(
         """MATCH (a)-[e:CORRELATES {model: 'lda-1'}]->(b)
-        MATCH (one)-[:HAS_MOMENT]->()-[:HAS_SUBSYSTEM]->(a), (two)-[:HAS_MOMENT]->()-[:HAS_SUBSYSTEM]->(b)
+        MATCH (one)-[:HAS_MOMENT]->()-[:HAS_SUBSYSTEM]->(a)
+        MATCH (two)-[:HAS_MOMENT]->()-[:HAS_SUBSYSTEM]->(b)
         RETURN one = two AND a.moment >= b.moment AND (a:ER XOR b:ER)
                AND e.similarity >= 0.3 AND e.pearson_change >= 0.1 AS right"""
     )

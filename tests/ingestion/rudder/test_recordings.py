@@ -76,6 +76,10 @@ def test_a_pattern_never_takes_the_label(read):
     [
         (["10", "9", "11"], [2, 1, 3]),
         (["2025-01-02 00:00:00", "2025-01-01 23:00:00", "2025-01-03 00:00:00"], [2, 1, 3]),
+        (["02.01.2025 10:00", "01.02.2025 10:00", "03.01.2025 10:00"], [1, 3, 2]),
+        (["2/1/2025 10:00", "1/13/2025 10:00", "3/1/2025 10:00"], [2, 1, 3]),
+        (["2/1/2025 10:00", "13/1/2025 10:00", "3/1/2025 10:00"], [1, 3, 2]),
+        (["14 Mar 2025 10:00", "2 Mar 2025 10:00", "1 Apr 2025 10:00"], [2, 1, 3]),
         (["23:59:58", "23:59:59", "00:00:00"], [1, 2, 3]),
     ],
 )
@@ -119,3 +123,15 @@ def test_raw_samples_become_features_of_each_cycle(read):
 def test_a_cycle_whose_samples_disagree_has_no_label(read):
     [run] = read("c,state,a1,b\n1,ok,1,1\n1,bad,1,1\n2,bad,1,1\n", cycle="c").recordings
     assert run.labels == ["", "bad"]
+
+
+def test_a_date_that_reads_two_ways_is_refused(read):
+    with pytest.raises(InputError, match="day or the month first"):
+        read("t,a1,b\n1/2/2025 10:00,1,1\n", time="t")
+
+
+def test_only_a_later_file_may_lack_the_run_column(read):
+    with pytest.raises(InputError, match="there is no column 'trial'"):
+        read(TABLE, run="trial")
+    later = read(TABLE, signals={"a": ["a1"], "b": ["b"]}, run="trial")
+    assert later.remarks == ["there is no column 'trial', so the run is named after the file"]
