@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from faultgraph_cypher.database import Database
+from faultgraph_cypher.database import Database, Transaction
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_schema.errors import ServerError
 
@@ -41,9 +41,16 @@ def claim_each(
 
 
 def _claim(database: Database, run_key: str, worker: str) -> bool:
-    return database.write(
-        lambda tx: tx.value(_CYPHER["claim"], run=run_key, worker=worker, seconds=LEASE_SECONDS)
-    )
+    return _in_turn(database, "claim", run=run_key, worker=worker, seconds=LEASE_SECONDS)
+
+
+def _in_turn(database: Database, statement: str, **parameters: str | int) -> bool:
+    def run(tx: Transaction) -> bool:
+        # A worker that waited on the claim's own lock would fail if its holder deleted it.
+        tx.lock("store")
+        return bool(tx.value(_CYPHER[statement], **parameters))
+
+    return database.write(run)
 
 
 @contextmanager
@@ -64,4 +71,4 @@ def _holding(database: Database, run_key: str, worker: str) -> Iterator[None]:
         finished.set()
         renewer.join()
         with suppress(ServerError):
-            database.write(lambda tx: tx.run(_CYPHER["release"], run=run_key, worker=worker))
+            _in_turn(database, "release", run=run_key, worker=worker)
