@@ -44,11 +44,11 @@ TASKS = (
 )
 
 
-def simulated(runs: int = 200, seed: int = 0) -> Moments:
+def simulated(moments: int = 100) -> Moments:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "rig.toml").write_text(simulator.description_text(), encoding="utf-8")
-        simulator.simulate(runs, seed=seed).to_csv(folder / "runs.csv", index=False)
+        simulator.simulate(moments=moments).to_csv(folder / "runs.csv", index=False)
         description = read_description(folder / "rig.toml")
         read = read_rig_file(folder / "runs.csv", description, None)
     return moments_of(read.recordings, layout_of(description, read.signals))

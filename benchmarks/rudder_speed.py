@@ -6,6 +6,7 @@ python -m benchmarks.rudder_speed DATA [layers | commands]...
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +22,7 @@ from torch.nn import functional
 from benchmarks.rudder_rigs import simulated
 from benchmarks.scratch import scratch_workspace
 from faultgraph_ingestion.rudder import simulator
-from faultgraph_models.rudder.attention import ATTENTION_DROPOUT, HEADS
+from faultgraph_models.rudder.attention import ATTENTION_DROPOUT, HEADS, SEMANTIC_WIDTH
 from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.hgann import WIDTH, Hgann, MetaPathGraph
 from faultgraph_models.rudder.linking import Linker
@@ -95,19 +96,25 @@ def compare(bands: Bands, x: dict[str, Tensor]) -> dict[str, float]:
         ),
         "HANConv": seconds(training_step(theirs, lambda: theirs(x, edges)["ER"], count)),
     }
+    # HANConv's own semantic vector is half as long as the paper's, which ours has.
+    theirs.k_lin = nn.Linear(WIDTH, SEMANTIC_WIDTH)
+    theirs.q = nn.Parameter(torch.randn(1, SEMANTIC_WIDTH) / 10)
+    same_size = seconds(training_step(theirs, lambda: theirs(x, edges)["ER"], count))
     return {
         "edges": sum(index.shape[1] for index in edges.values()),
         **times,
         "paths ratio": times["AddMetaPaths"] / times["paths"],
         "step ratio": times["HANConv"] / times["step"],
+        "step ratio, q of 128": same_size / times["step"],
     }
 
 
 def layers() -> None:
+    warnings.filterwarnings("ignore", "Sparse", UserWarning)
     moments = simulated()
     features = Scaler.fit(moments).features(moments)
     chosen = Linker.fit(moments, features, Settings())
-    # The paper's graph has about a million edges on its two meta-paths.
+    # Every pair in the window comes nearest to the paper's million edges.
     dense = replace(chosen, thresholds=dict.fromkeys(chosen.thresholds, (0.0, 0.0)))
     rows = {}
     for title, linker, times in [("chosen", chosen, 1), ("chosen", chosen, 10), ("all", dense, 1)]:

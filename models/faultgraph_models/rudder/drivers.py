@@ -46,7 +46,7 @@ def _evidence_lost(
     rows, diagnosed = np.arange(len(features)), prediction.probabilities.argmax(axis=1)
     median = model.healthy_range.under(features.condition)[1]
     # The network that learned from every run speaks for the others.
-    members = replace(model.members, networks=model.members.networks[-1:])
+    members = replace(model.voters, networks=model.members.networks[-1:])
 
     def against_healthy(changed: Features) -> np.ndarray:
         assert model.blend

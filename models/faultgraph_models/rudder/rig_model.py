@@ -1,6 +1,6 @@
 """A trained model of one rig."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -63,6 +63,12 @@ class RigModel:
         return self.linker.layout
 
     @property
+    def voters(self) -> Members:
+        """Trees that validation gave no weight aren't asked, which saves loading LightGBM."""
+        has_say = self.blend and self.blend.weights.get(TREES)
+        return self.members if has_say else replace(self.members, trees=None)
+
+    @property
     def meta_path_weights(self) -> dict[str, float]:
         """β for each meta-path, as the mean over the networks."""
         if not self.members.networks:
@@ -76,7 +82,7 @@ class RigModel:
         probabilities = np.ones((len(moments), 1))
         if self.blend:
             paths = paths or self.linker.meta_paths(features, moments.position)
-            logits = self.members.logits(self.layout, features, paths)
+            logits = self.voters.logits(self.layout, features, paths)
             probabilities = self.blend.probabilities(logits)
         novelty = self.familiarity.novelty(self.scaler.standardise(moments), features)
         unfamiliar = (

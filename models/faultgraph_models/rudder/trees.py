@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import lightgbm
 import numpy as np
 
 from faultgraph_models.rudder.features import Features
+
+if TYPE_CHECKING:
+    import lightgbm
 
 _ROUNDS = 200
 
@@ -24,6 +27,8 @@ class Trees:
 
     @classmethod
     def fit(cls, features: Features, targets: np.ndarray, classes: int, seed: int) -> "Trees":
+        import lightgbm
+
         settings = {
             "objective": "multiclass",
             "num_class": classes,
@@ -47,7 +52,9 @@ class Trees:
         return cls(lightgbm.train(settings, rows, _ROUNDS).model_to_string())
 
     @cached_property
-    def _booster(self) -> lightgbm.Booster:
+    def _booster(self) -> "lightgbm.Booster":
+        import lightgbm
+
         return lightgbm.Booster(model_str=self.text)
 
     def logits(self, features: Features) -> np.ndarray:
