@@ -30,6 +30,12 @@ def trials(moments: Moments, folds: Folds) -> Iterator[Trial]:
     for train, test in folds.splits():
         if not (test & moments.labelled).any():
             continue
+        learned = set(moments.labels[train & moments.labelled])
+        if moments.layout.healthy not in learned or len(learned) < 2:
+            raise FaultgraphError(
+                "One fold holds all the healthy moments, or all the faulty ones, which leaves "
+                "nothing to learn them from. Choose folds that share them out."
+            )
         if folds.held_out == AT_RANDOM:
             # As in the paper, the graph stays whole, and only labels are hidden.
             yield Trial(moments.labelled_only(train), moments, test & moments.labelled)
@@ -58,8 +64,6 @@ def evaluate(
     predicted: dict[str, list[np.ndarray]] = {}
     for number, trial in enumerate(trials(moments, folds)):
         progress("Evaluating", number / len(folds.training))
-        if len(classes_of(trial.training)) < 2:
-            raise FaultgraphError("A fold leaves no fault to learn from. Choose other folds.")
         drafted = draft(trial.training, settings, device)
         model, known = drafted.finish(device=device), np.array(drafted.model.classes, object)
         test = examples_of(trial.shown, model.scaler, model.linker, model.classes)

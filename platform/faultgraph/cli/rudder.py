@@ -157,6 +157,9 @@ def diagnose(
     if out and any(out.resolve() == file.resolve() for file in files or ()):
         raise FaultgraphError(f"--out would overwrite the input {out}. Choose another file.")
     done = workspace(context).rudder.diagnose(rig, files or (), name=name, replace=replace)
+    if out:
+        write_csv(done.rows, out)
+        remark(f"Wrote {out}.")
     shown = done.runs if files else done.runs[done.runs["run"].isin(done.new)]
     if shown.empty:
         say(f"{done.model} has diagnosed every run.")
@@ -164,9 +167,6 @@ def diagnose(
         _show(shown[_VERDICT], most=3)
     if gaps := int((shown["with_gaps"] > 0).sum()):
         remark(f"Readings are missing in {gaps} of these runs; a fault there could go unseen.")
-    if out:
-        write_csv(done.rows, out)
-        remark(f"Wrote {out}.")
 
 
 @app.command()

@@ -30,12 +30,13 @@ def test_from_files_to_a_diagnosis(rudder, cli, save, tmp_path):
 
 def test_evaluating_by_a_column(rudder, cli, save):
     table = campaign()
-    rudder.add("toy", save(table.assign(half=table.index // 120)))
+    rudder.add("toy", save(table.assign(half=table.index // 120, kind=table["state"] == "ok")))
     quick = "rudder", "evaluate", "toy", "--model", "lda", "--no-baselines", "--folds"
     printed = cli(*quick, "half").out
     assert "Held out: each value of 'half'" in printed
     assert printed.splitlines()[3].split()[:2] == ["lda", "1.000"]
     assert "no value in a stored column 'fold'" in cli(*quick, "fold", code=2).err
+    assert "One fold holds all the healthy" in cli(*quick, "kind", code=2).err
 
 
 @pytest.mark.parametrize(
