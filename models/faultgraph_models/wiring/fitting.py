@@ -26,8 +26,8 @@ class Schedule:
     anchor: float
 
 
-FROM_SCRATCH = Schedule(steps=15_000, learning_rate=5e-3, anchor=0.3)
-FINE_TUNING = Schedule(steps=400, learning_rate=3e-3, anchor=3.0)
+FROM_SCRATCH = Schedule(steps=40_000, learning_rate=5e-3, anchor=1.0)
+FINE_TUNING = Schedule(steps=400, learning_rate=3e-3, anchor=15.0)
 BASELINE = Schedule(steps=400, learning_rate=2e-2, anchor=0.0)
 
 

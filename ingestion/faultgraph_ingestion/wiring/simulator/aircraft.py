@@ -37,6 +37,8 @@ class Layout:
     bundle: float = 3
     # The share of bundles that stay near the plug where they start.
     local: float = 0.3
+    # The share of wires that are spliced into another, as supplies and grounds are.
+    spliced: float = 0.0
 
 
 def simulate_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
@@ -127,4 +129,7 @@ def _wires(nodes: pd.DataFrame, layout: Layout, rng: np.random.Generator) -> pd.
             here, there = unfinished[start], unfinished[(start + offset) % len(unfinished)]
             for _ in range(min(rng.geometric(1 / layout.bundle), len(here), len(there))):
                 ends += [here.pop(0), there.pop(0)]
-    return pd.DataFrame({"wire": [f"W{end // 2 + 1:05}" for end in range(len(ends))], "node": ends})
+    nets = np.arange(len(ends) // 2)
+    spliced = np.flatnonzero(rng.random(len(nets)) < layout.spliced)
+    nets[spliced] = rng.choice(spliced[: len(spliced) // 3 + 1], len(spliced))
+    return pd.DataFrame({"wire": [f"W{net + 1:05}" for net in nets.repeat(2)], "node": ends})

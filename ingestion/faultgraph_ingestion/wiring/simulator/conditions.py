@@ -64,7 +64,7 @@ class Conditions:
 def varied_conditions(rng: np.random.Generator) -> Conditions:
     """Conditions from wide ranges, so that a model trained on many depends on none."""
     paper = Conditions()
-    overall = _between(rng, 0.25, 1.8)
+    overall = _between(rng, 0.2, 1.8)
     return Conditions(
         tester_share=paper.tester_share * overall * _between(rng, 0.4, 2),
         swapped_share=paper.swapped_share * overall * _between(rng, 0.5, 3),
@@ -98,8 +98,8 @@ def varied_conditions(rng: np.random.Generator) -> Conditions:
 
 def varied_layout(rng: np.random.Generator) -> Layout:
     return Layout(
-        nodes=round(_between(rng, 600, 9000)),
-        pins_per_plug=_between(rng, 4, 12),
+        nodes=round(_between(rng, 400, 9000)),
+        pins_per_plug=_between(rng, 3, 12),
         channels_per_connector=_between(rng, 24, 128),
         plugs_per_bay=_between(rng, 4, 40),
         bay_metres=_between(rng, 0.1, 0.6),
@@ -107,6 +107,7 @@ def varied_layout(rng: np.random.Generator) -> Layout:
         wired=bool(rng.random() < 0.65),
         bundle=_between(rng, 1, 10),
         local=rng.uniform(0, 0.8),
+        spliced=max(0, rng.uniform(-0.8, 0.4)),
     )
 
 

@@ -155,6 +155,9 @@ class Harness:
         carried = self.rng.random() < self.conditions.leak_carries
         for end in [pin, *(self.far_ends[pin] if carried else ())]:
             self.megohms[end] = min(self.megohms[end], megohms * self.rng.lognormal(0, 0.2))
+            # A leak shows on the whole net, though continuity fails on one branch only.
+            if self.cause[end] < 0:
+                self.cause[end] = len(self.causes) - 1
 
     def _fail(self, pins: Iterable[int], ohms: Iterable[float], recovers: float) -> int:
         """Let the latest cause set these pins' resistance, at their far ends too."""
@@ -169,7 +172,7 @@ class Harness:
                 earlier = self.cause[end]
                 hides = in_set_up and earlier >= 0 and self.causes[earlier][0] not in PSEUDO_FAULTS
                 self.ohms[end] = max(self.ohms[end], value)
-                self.recovers[end] = passes_again and earlier < 0
+                self.recovers[end] = passes_again and earlier in (-1, cause)
                 affected += 1
                 if hides and shows_through and self.megohms[end] < 100:
                     continue

@@ -8,7 +8,7 @@ import pandas as pd
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.faults import Harness
 from faultgraph_schema.wiring import tables
-from faultgraph_schema.wiring.classes import DAMAGED_WIRE, SUCCESS
+from faultgraph_schema.wiring.classes import SUCCESS
 from faultgraph_schema.wiring.tables import Results, Topology
 
 # Where the insulation meter's range ends, in multiples of the limit.
@@ -64,8 +64,7 @@ def simulate_run(
     failed = discontinuous | (relative_insulation < 1)
     cause = np.where(failed, harness.cause, -1)
     causes = harness.cause_table()
-    # Elsewhere on a leaking net, a pin fails with no cause of its own.
-    label = pd.Series(cause).map(causes["label"]).fillna(DAMAGED_WIRE).where(failed, SUCCESS)
+    label = pd.Series(cause).map(causes["label"]).where(failed, SUCCESS)
     tried_again = discontinuous & (rng.random(count) < conditions.second_tries)
     nodes = pd.DataFrame(
         {
@@ -87,6 +86,6 @@ def _covered(harness: Harness, coverage: float, rng: np.random.Generator) -> np.
     """A partial test takes whole plugs, and the far ends of their wires."""
     plug, plugs = pd.factorize(harness.nodes["plug"])
     covered = (rng.random(len(plugs)) < coverage)[plug]
-    for pin in np.flatnonzero(covered):
+    for pin in np.flatnonzero(covered).tolist():
         covered[harness.far_ends.get(pin, [])] = True
     return covered
