@@ -1,4 +1,4 @@
-"""All that a store holds, in a form that can be compared."""
+"""All that a store holds, in a form that can be compared. Workers' claims hold no data."""
 
 
 def snapshot(workspace):
@@ -8,10 +8,8 @@ def snapshot(workspace):
 
     return (
         rows(
-            "MATCH (n) UNWIND labels(n) AS label WITH n, label ORDER BY label "
+            "MATCH (n:!Claim) UNWIND labels(n) AS label WITH n, label ORDER BY label "
             "WITH n, collect(label) AS what RETURN what, properties(n) AS properties"
         ),
-        rows(
-            "MATCH (a)-[r]->(b) RETURN [a.key, type(r), b.key] AS what, properties(r) AS properties"
-        ),
+        rows("MATCH (a)-[r]->(b) RETURN [a.key, type(r), b.key] AS what, r {.*} AS properties"),
     )

@@ -47,7 +47,7 @@ def _claim(database: Database, run_key: str, worker: str) -> bool:
 def _in_turn(database: Database, statement: str, **parameters: str | int) -> bool:
     def run(tx: Transaction) -> bool:
         # A worker that waited on the claim's own lock would fail if its holder deleted it.
-        tx.lock("store")
+        tx.run(_CYPHER["take_turns"])
         return bool(tx.value(_CYPHER[statement], **parameters))
 
     return database.write(run)

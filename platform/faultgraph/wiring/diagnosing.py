@@ -50,8 +50,7 @@ class Diagnosing(Importing, Models, Graphs):
             for run_key in claims:
                 self._diagnose_run(pending[run_key], model, stored.key)
                 done.append(pending[run_key])
-                if len(pending) > 1:
-                    self._progress("Diagnosing", len(done) / len(pending))
+                self._progress(f"Diagnosed run {done[-1]}: {len(done)} of {len(pending)}")
         return done
 
     def _is_done(self, run_key: str, model_key: str) -> bool:

@@ -115,7 +115,9 @@ def test_runs_and_aircraft_are_removed_without_a_trace(workspace, wiring, diagno
     assert snapshot(workspace) == before
 
     wiring.remove_aircraft("bench")
-    left = workspace.query("MATCH (n) UNWIND labels(n) AS label RETURN DISTINCT label")["label"]
+    left = workspace.query("MATCH (n:!Claim) UNWIND labels(n) AS label RETURN DISTINCT label")[
+        "label"
+    ]
     assert set(left) == {"Faultgraph", "Store", "Model", "ModelSeries", "Weights", "MetaPath"}
     with pytest.raises(NotFoundError, match="wiring load"):
         wiring.stored_runs("bench")

@@ -1,0 +1,31 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests import bench
+from tests.processes import COMMAND, finish, start
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["query", "RETURN 1"], ["db", "status"], ["wiring", "runs"]]
+)
+def test_light_commands_do_not_import_torch(workspace, arguments):
+    _, imports = finish(
+        start(*arguments, command=[sys.executable, "-X", "importtime", *COMMAND[1:]])
+    )
+    modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "typer" in modules and "torch" not in modules
+
+
+def test_a_missing_file_is_named(wiring, cli, tmp_path):
+    assert "absent.csv" in cli("wiring", "add", "bench", tmp_path / "absent.csv", code=2).err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_says_what_to_do(wiring, cli, tmp_path):
+    run = bench.write_run(tmp_path / "run.csv")
+    assert (
+        "Free some space"
+        in cli("wiring", "diagnose", "bench", run, "--out", "/dev/full", code=2).err
+    )
