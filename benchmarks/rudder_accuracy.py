@@ -42,8 +42,9 @@ def real(data: Path, seed: int = 0, tasks: tuple[Task, ...] = TASKS) -> None:
 
 
 def seeds(data: Path) -> None:
+    """On the row whose few long runs make it the least steady."""
     for seed in (1, 2):
-        real(data, seed, TASKS[:1])
+        real(data, seed, tuple(task for task in TASKS if task.label == "accumulator"))
 
 
 def rudder(data: Path) -> None:

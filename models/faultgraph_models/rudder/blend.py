@@ -24,8 +24,6 @@ class Blend:
     weights: dict[str, float]
     # How much of the blend's opinion is each member's. One that is always unsure has little.
     shares: dict[str, float]
-    # Added to the healthy class's score. Members tend to take a weak fault for healthy.
-    healthy_offset: float
 
     @classmethod
     def fit(cls, logits: dict[str, np.ndarray], targets: np.ndarray) -> "Blend":
@@ -44,27 +42,20 @@ class Blend:
         temperatures = {name: float(calibrate(member)) for name, member in logits.items()}
         opinions = np.stack([_opinion(logits[n], t) for n, t in temperatures.items()], axis=2)
         even = np.full(len(logits), 1 / len(logits))
-        is_healthy = np.arange(opinions.shape[1]) == 0
-
-        def cost(point: np.ndarray) -> float:
-            weights, offset = point[1:], point[0]
-            pull = 5 * np.sum((weights - even) ** 2) + 5 * offset**2
-            return loss(opinions @ weights + offset * is_healthy) + pull
-
-        best = minimize(cost, [0, *even], bounds=[(-3, 0), *[(0, 2)] * len(even)]).x
-        weights = best[1:] if best[1:].sum() > 1e-3 else even * 1e-3
-        say = weights * opinions.std(axis=1).mean(axis=0) + 1e-12
-        weight_of, share_of = (
-            dict(zip(logits, values.tolist(), strict=True)) for values in (weights, say / say.sum())
+        best = minimize(
+            lambda weights: loss(opinions @ weights) + 5 * np.sum((weights - even) ** 2),
+            even,
+            bounds=[(0, 2)] * len(logits),
         )
-        return cls(temperatures, weight_of, share_of, float(best[0]))
+        weights = best.x if best.x.sum() > 1e-3 else even * 1e-3
+        say = weights * opinions.std(axis=1).mean(axis=0) + 1e-12
+        by_name = (dict(zip(logits, v.tolist(), strict=True)) for v in (weights, say / say.sum()))
+        return cls(temperatures, *by_name)
 
     def probabilities(self, logits: dict[str, np.ndarray]) -> np.ndarray:
         """A member whose weight is 0 may be left out."""
         opinions = [self.weights[n] * _opinion(z, self.temperatures[n]) for n, z in logits.items()]
-        scores = np.sum(opinions, axis=0)
-        scores[:, 0] += self.healthy_offset
-        return softmax(scores, axis=1)
+        return softmax(np.sum(opinions, axis=0), axis=1)
 
     def evidence(self, logits: dict[str, np.ndarray]) -> np.ndarray:
         """Log-odds that don't saturate, so that a change still shows where the blend is sure."""

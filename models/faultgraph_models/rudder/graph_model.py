@@ -13,14 +13,12 @@ from torch.nn import functional
 from faultgraph_models.rudder.features import Features
 from faultgraph_models.rudder.hgann import Hgann
 from faultgraph_models.rudder.hgann_inputs import Embedding, Inputs
-from faultgraph_models.rudder.spread import Spread
 from faultgraph_models.rudder.trees import class_weights
 from faultgraph_models.rudder.weights import (
     CPU,
     Weights,
     one_thread,
     seeded,
-    tensor,
     weights_of,
     with_weights,
 )
@@ -68,16 +66,14 @@ class GraphModel:
         inputs = Inputs(examples.layout, embedding, examples.features, examples.paths, device)
         targets = torch.as_tensor(examples.targets, device=device)
         balance = class_weights(examples.targets[train], examples.classes)
-        healthy = train[examples.targets[train] == 0]
-        spread = Spread(examples.features[healthy]) if len(healthy) else None
         most = np.clip(_MOST_EPOCHS * len(train) // _BATCH, _FEWEST_STEPS, _MOST_STEPS)
         best, least_error = None, np.inf
         with seeded(seed, device):
             network = Hgann(*inputs.sizes, examples.classes).to(device)
-            checks = _descend(network, inputs, targets, train, balance, spread)
+            checks = _descend(network, inputs, targets, train, balance)
             for step, averaged in islice(checks, (steps or most) // _CHECK_EVERY):
                 if held_out is not None and step >= _FEWEST_STEPS:
-                    rows = _thinned(held_out, _CHUNK // 2)
+                    rows = _spread(held_out, _CHUNK // 2)
                     error = _brier(averaged, inputs, rows, targets[rows])
                     if best and error > least_error - 1e-4:
                         if step - best.steps >= _PATIENCE * _CHECK_EVERY:
@@ -120,23 +116,19 @@ class GraphModel:
 
 
 def _descend(
-    network: Hgann,
-    inputs: Inputs,
-    targets: Tensor,
-    train: np.ndarray,
-    balance: np.ndarray,
-    spread: Spread | None,
+    network: Hgann, inputs: Inputs, targets: Tensor, train: np.ndarray, balance: np.ndarray
 ) -> Iterator[tuple[int, Hgann]]:
     """At each check, yield the step count and the running average of the network's weights."""
     averaged = copy.deepcopy(network).eval().requires_grad_(False)
     optimiser = torch.optim.AdamW(
         network.parameters(), _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True
     )
-    weight = tensor(balance, inputs.device)
-    sample = inputs.views(_thinned(train, 1024))
+    weight = torch.tensor(balance).to(inputs.plain)
+    sample = inputs.views(_spread(train, 1024))
     for step, rows in enumerate(_batches(train), 1):
         optimiser.zero_grad()
-        logits = network(inputs.batch(rows, spread.draw(len(rows)) if spread else None))
+        batch = inputs.batch(rows)
+        logits = network(batch)
         functional.cross_entropy(logits, targets[rows], weight, label_smoothing=0.01).backward()
         optimiser.step()
         if step % 5 == 0:
@@ -160,7 +152,7 @@ def _brier(network: Hgann, inputs: Inputs, rows: np.ndarray, targets: Tensor) ->
     return float(((probabilities - truth) ** 2).sum(dim=1).mean())
 
 
-def _thinned(rows: np.ndarray, most: int) -> np.ndarray:
+def _spread(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[:: len(rows) // most + 1]
 
 

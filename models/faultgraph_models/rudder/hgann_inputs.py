@@ -55,10 +55,10 @@ class Inputs:
         paths: MetaPaths,
         device: torch.device = CPU,
     ) -> None:
-        self.device = device
-        self._measured = tensor(np.stack([features.own, features.context], axis=1), device)
-        self._condition = tensor(features.condition, device)
-        self._projection = tensor(embedding.projection, device)
+        projection = embedding.projection
+        whitened = [np.clip(x @ projection, -20, 20) for x in (features.own, features.context)]
+        self.plain = tensor(np.hstack([features.flat(), *whitened]), device)
+        self._numbers = tensor(_numbers(features, projection[:, len(projection) :]), device)
         self._knots = tensor(embedding.knots[:, :-1].T, device)
         widths = np.diff(embedding.knots).T
         self._slopes = tensor(np.where(widths > 1e-6, 1 / np.maximum(widths, 1e-6), 0), device)
@@ -67,21 +67,12 @@ class Inputs:
             for name in layout.others
         }
         subsystems = [len(layout.subsystems[name]) for name in layout.others]
-        plain = 2 * sum(embedding.projection.shape) + features.condition.shape[1]
-        self.sizes = plain, self._knots.numel(), subsystems
+        self.sizes = self.plain.shape[1], self._knots.numel(), subsystems
 
-    def batch(self, moments: np.ndarray, shift: np.ndarray | None = None) -> Batch:
-        """`shift` [moments, parameters] is added to each moment's parameters and context."""
-        rows = torch.as_tensor(moments, device=self.device)
-        measured = self._measured[rows]
-        if shift is not None:
-            measured += tensor(shift, self.device).unsqueeze(1)
-        whitened = (measured @ self._projection).clamp_(-20, 20)
-        class_axes = whitened[:, :, measured.shape[2] :]
-        numbers = torch.cat([measured.flatten(1), class_axes.flatten(1)], dim=1)
-        filled = (numbers.unsqueeze(1) - self._knots).mul_(self._slopes).clamp_(0, 1)
-        plain = torch.cat([measured.flatten(1), self._condition[rows], whitened.flatten(1)], dim=1)
-        return Batch(plain, filled.sub_(0.5).flatten(1), self.views(moments))
+    def batch(self, moments: np.ndarray) -> Batch:
+        rows = torch.as_tensor(moments, device=self.plain.device)
+        filled = (self._numbers[rows].unsqueeze(1) - self._knots).mul_(self._slopes).clamp_(0, 1)
+        return Batch(self.plain[rows], filled.sub_(0.5).flatten(1), self.views(moments))
 
     def views(self, moments: np.ndarray) -> list[View]:
         return [graph.view(moments) for graph in self.graphs.values()]

@@ -2,8 +2,6 @@ import numpy as np
 
 from faultgraph_models.rudder.conditions import Conditions
 from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.spread import Spread
-from faultgraph_models.rudder.weights import seeded
 from tests.models.rudder.toy import LAYOUT, campaign, moments_from, run_table
 
 RISE = LAYOUT.parameters.index("rise")
@@ -40,13 +38,3 @@ def test_conditions_are_one_hot_and_a_new_one_is_noticed():
 def test_with_no_condition_column_the_vector_is_constant():
     none = np.empty((3, 0), object)
     assert Conditions.fit(none).one_hot(none).tolist() == [[1], [1], [1]]
-
-
-def test_training_shifts_follow_healthy_runs_and_not_their_load():
-    table = campaign(["ok"], repeats=8)
-    table["lag"] += 5 * (table.index // 40)
-    moments = moments_from(table)
-    with seeded(0):
-        shifts = Spread(Scaler.fit(moments).features(moments)).draw(2000)
-    size = dict(zip(LAYOUT.parameters, shifts.std(axis=0), strict=True))
-    assert size["lag"] > 3 * size["current"]
