@@ -57,7 +57,8 @@ class Transaction:
     def write_rows(self, statement: str, rows: pd.DataFrame, /, **parameters: Any) -> None:
         """Run a statement that unwinds `$rows`, a batch at a time."""
         for start in range(0, len(rows), BATCH_ROWS):
-            batch = records(rows.iloc[start : start + BATCH_ROWS])
+            # Cypher reads an absent key as null, and it costs nothing to send.
+            batch = records(rows.iloc[start : start + BATCH_ROWS].dropna(axis=1, how="all"))
             self._transaction.run(statement, parameters, rows=batch).consume()
 
     def lock(self, key: str) -> bool:

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import ArrayLike
 from torch_geometric.data import HeteroData
 
 from faultgraph_cypher.database import Transaction
@@ -22,40 +23,33 @@ from faultgraph_schema.wiring.tables import (
     OPEN,
     PASS,
     UNDECIDED,
-    Topology,
 )
 
 _CYPHER = statements_beside(__file__)
 
 # Beyond this many decades from its limit, a value says nothing more.
 _DECADES = 4.0
-_READING = ["node", "other", "kind", "result", "ohms", "limit", "qualifier", "retest"]
 
 
-def aircraft_graph(tx: Transaction, revision: Revision, topology: Topology) -> HeteroData:
+def aircraft_graph(tx: Transaction, revision: Revision) -> HeteroData:
     """The one-hop factors of every meta-path, which all runs of the revision share."""
     graph = HeteroData()
-    for node_type, rows, detail in (
-        (g.NODE, topology.nodes, "pin"),
-        (g.PLUG, topology.plugs, "type"),
-        (g.EQUIPMENT, topology.equipment, "type"),
-    ):
-        graph[node_type].num_nodes = len(rows)
-        graph[node_type].name = rows[node_type].to_numpy(dtype=object)
-        graph[node_type][detail] = rows[detail].to_numpy(dtype=object, na_value=None)
+    for parts in tx.run(_CYPHER["parts"], revision=revision.key):
+        store, order = graph[parts["kind"]], np.argsort(parts["index"])
+        details = np.array([detail or None for detail in parts["detail"]], dtype=object)
+        store.num_nodes, store.name = len(order), np.array(parts["name"], dtype=object)[order]
+        store["pin" if parts["kind"] == g.NODE else "type"] = details[order]
 
     for edge_type, reverse in g.REVERSES.items():
-        columns = ["source", "target", *(["metres"] if edge_type == g.ALIKE else [])]
-        edges = tx.table(_CYPHER[edge_type[1]], columns, revision=revision.key)
+        edges = np.array(tx.value(_CYPHER[edge_type[1]], revision=revision.key), dtype=float)
         if reverse == edge_type:
-            back = edges.rename(columns={"source": "target", "target": "source"})
-            edges = pd.concat([edges, back])
-        edges = edges.sort_values(["source", "target"])
-        graph[edge_type].edge_index = _edge_index(edges["source"], edges["target"])
+            edges = np.hstack([edges, edges[[1, 0, *range(2, len(edges))]]])
+        edges = edges[:, np.lexsort((edges[1], edges[0]))]
+        graph[edge_type].edge_index = _edge_index(edges[0], edges[1])
         if reverse != edge_type:
             graph[reverse].edge_index = graph[edge_type].edge_index.flip(0)
-        if "metres" in edges:
-            graph[edge_type].metres = torch.tensor(edges["metres"].astype(float).to_numpy())
+        if edge_type == g.ALIKE:
+            graph[edge_type].metres = torch.tensor(edges[2])
     return graph
 
 
@@ -63,8 +57,7 @@ def meta_path_edges(tx: Transaction, revision: Revision, name: str) -> torch.Ten
     """A named meta-path's pairs over the whole aircraft, as a PyG `edge_index`."""
     statement = f"CALL {{\n{cookbook_statement(name)}\n}}\n{_CYPHER['pairs']}"
     where = {"aircraft": revision.aircraft, "revision": revision.number, "node": None}
-    pairs = tx.table(statement, ["source", "target"], **where)
-    return _edge_index(pairs["source"], pairs["target"])
+    return _edge_index(*tx.value(statement, **where))
 
 
 def run_graph(tx: Transaction, run: Run, aircraft: HeteroData) -> HeteroData:
@@ -74,7 +67,7 @@ def run_graph(tx: Transaction, run: Run, aircraft: HeteroData) -> HeteroData:
     names = pd.Index(nodes.name)
     readings = _readings(tx, run)
 
-    rank = readings["result"].map({PASS: g.PASSED, UNDECIDED: g.UNSURE, FAIL: g.FAILED})
+    rank = readings["result"].map({PASS: g.PASSED, UNDECIDED: g.UNSURE, FAIL: g.FAILED}).astype(int)
     nodes.result = torch.tensor(_largest(rank, readings["node"], len(names))).long()
     nodes.unsure = torch.tensor(_largest(rank == g.UNSURE, readings["node"], len(names))).bool()
 
@@ -99,8 +92,20 @@ def run_graph(tx: Transaction, run: Run, aircraft: HeteroData) -> HeteroData:
 
 
 def _readings(tx: Transaction, run: Run) -> pd.DataFrame:
-    readings = tx.table(_CYPHER["readings"], _READING, key=run.key)
-    return readings.astype({"node": int, "ohms": float, "limit": float})
+    sorts = tx.run(_CYPHER["readings"], key=run.key)
+    counts = [len(sort["node"]) for sort in sorts]
+    readings = pd.DataFrame(
+        {name: np.concatenate([sort[name] for sort in sorts]) for name in ("node", "ohms", "limit")}
+        | {
+            name: pd.Categorical([sort[name] for sort in sorts]).repeat(counts)
+            for name in ("kind", "result", "qualifier", "retest")
+        }
+    )
+    others = np.full(len(readings), None)
+    others[np.repeat([sort["paired"] for sort in sorts], counts)] = [
+        other for sort in sorts for other in sort["other"]
+    ]
+    return readings.assign(other=pd.Series(others, dtype=object))
 
 
 def _features(readings: pd.DataFrame, node_count: int) -> np.ndarray:
@@ -138,5 +143,5 @@ def _largest(values: pd.Series, nodes: pd.Series, node_count: int) -> np.ndarray
     return np.nan_to_num(largest, neginf=0)
 
 
-def _edge_index(sources: pd.Series, targets: pd.Series) -> torch.Tensor:
+def _edge_index(sources: ArrayLike, targets: ArrayLike) -> torch.Tensor:
     return torch.from_numpy(np.array([sources, targets], dtype=np.int64))

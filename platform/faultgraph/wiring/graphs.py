@@ -38,7 +38,6 @@ class Graphs(Catalogue):
 
         @lru_cache(maxsize=4)
         def read(revision: Revision) -> "HeteroData":
-            topology = self._topology(revision)
-            return self._database.read(lambda tx: aircraft_graph(tx, revision, topology))
+            return self._database.read(lambda tx: aircraft_graph(tx, revision))
 
         return read

@@ -19,7 +19,7 @@ def reading_text(qualifier: str, ohms: float) -> str:
     if qualifier in (tables.OPEN, tables.BLANK):
         return "open" if qualifier == tables.OPEN else "not measured"
     scale, unit = next((pair for pair in _UNITS if ohms >= pair[0]), _UNITS[-1])
-    return f"{qualifier.strip(tables.EXACT)}{ohms / scale:.6g} {unit}"
+    return f"{qualifier.strip(tables.EXACT)}{ohms / scale:.5g} {unit}"
 
 
 class Results(Catalogue):

@@ -149,6 +149,6 @@ def test_no_single_run_query_scans_the_store(ask, module_workspace):
         if "aircraft" in names and names & {"run", "node", "before"}:
             bound = recipe.bind({name: values[name] for name in names & values.keys()})
             plan = module_workspace.run_query(f"EXPLAIN {recipe.cypher}", bound).plan
-            # A scan of the few aircraft or runs is as quick as a look-up; of parts or readings, not.
+            # A scan of the few aircraft or runs is as quick as a look-up.
             scans = re.findall(r"\+(\w*Scan\w*) +\|[ \d]*\| *([^|]*)\|", plan)
             assert all(re.search("Aircraft|TestRun", scanned) for _, scanned in scans), plan
