@@ -43,8 +43,10 @@ def test_rows_are_capped_and_time_is_limited(workspace):
 
 
 def test_parameters_and_formats(workspace, cli):
-    cypher = "UNWIND [$n, null] AS n RETURN n, $serial AS serial, $text AS text, "
+    cypher = (
+        "UNWIND [$n, null] AS n RETURN n, $serial AS serial, $text AS text, "
         "date('2026-03-02') AS day"
+    )
     given = ["query", cypher, "--param", "n=17", "--param", "serial=0017", "--param", "text==1+1"]
     rows = json.loads(cli(*given, "--format", "json").out)
     assert rows[0] == {"n": 17, "serial": "0017", "text": "=1+1", "day": "2026-03-02"}

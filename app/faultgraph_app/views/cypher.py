@@ -35,7 +35,9 @@ def show() -> None:
         st.caption(f"Read-only, for at most {_SECONDS} s and {_MOST_ROWS:,} rows.")
         if name != _OWN:
             st.expander("Its Cypher").code(cookbook[name].cypher, "cypher")
-    if submitted:
+    if not submitted:
+        answer.caption("The answer appears here, as a table and as a graph.")
+    else:
         with answer:
             _present(
                 workspace().run_query(cypher, parameters, max_rows=_MOST_ROWS, seconds=_SECONDS)

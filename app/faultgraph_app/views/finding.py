@@ -45,16 +45,16 @@ def _pin_map(pins: pd.DataFrame) -> None:
     for holder, held in holders[:_MOST_HOLDERS]:
         is_plug = held["is_plug"].iloc[0]
         cells = []
-        for number, pin in enumerate(held.itertuples(), 1):
+        for pin in held.itertuples():
             colour = COLOURS.get(pin.diagnosis, _UNTESTED)
             # Filled against hollow tells failed from passed without colour.
             fill = "transparent" if pin.diagnosis == SUCCESS else f"{colour}99"
             hover = f"{pin.plug} pin {pin.pin}: {PLAIN_NAMES.get(pin.diagnosis, 'untested')}"
             cells.append(
                 f'<span style="border-color:{colour};background:{fill}" title="{escape(hover)}">'
-                f"{escape(pin.pin) if is_plug else number}</span>"
+                f"{escape(pin.pin)}</span>"
             )
-        title = f"{'Pins' if is_plug else 'Channels, by plug and pin,'} of <b>{escape(holder)}</b>"
+        title = f"{'Pins of' if is_plug else 'Pins on the channels of'} <b>{escape(holder)}</b>"
         rows.append(f'{title}<div class="fg-pins">{"".join(cells)}</div>')
     if len(holders) > _MOST_HOLDERS:
         rows.append(f"and {len(holders) - _MOST_HOLDERS} more")

@@ -9,7 +9,7 @@ from faultgraph import Workspace
 from faultgraph_app import charts, links, text
 from faultgraph_app.connection import working, workspace
 
-_PATHS_SHOWN = 3
+_PATHS_SHOWN = 2
 
 
 def show() -> None:

@@ -10,7 +10,7 @@ import streamlit as st
 from faultgraph_app import charts, links, text
 from faultgraph_app.connection import working, workspace
 
-_RUNS_IN_TREND = 40
+_MOST_AIRFRAMES, _RUNS_IN_TREND = 10, 40
 # Not any one fault's colour, since each stands for several.
 _REAL, _PSEUDO = "#7A1C12", "#8FA9B5"
 
@@ -20,7 +20,7 @@ def show() -> None:
     if aircraft.empty and rigs.empty:
         _welcome()
         return
-    airframes = workspace().wiring.airframes()
+    airframes = workspace().wiring.airframes(_MOST_AIRFRAMES)
     figures = {
         "Open real faults": airframes["open_real"].sum(),
         "Open set-up faults": airframes["open_pseudo"].sum(),
@@ -72,7 +72,11 @@ def _table(rows: pd.DataFrame, addresses: list[str] | None = None) -> None:
 
 
 def _airframes(airframes: pd.DataFrame) -> None:
-    text.heading("Latest test of each airframe")
+    capped = len(airframes) == _MOST_AIRFRAMES
+    which = (
+        f"the {_MOST_AIRFRAMES} newest airframes, as counted above" if capped else "each airframe"
+    )
+    text.heading(f"Latest test of {which}")
     names = {
         "run": "Run",
         "aircraft": "Aircraft",

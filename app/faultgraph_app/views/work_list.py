@@ -104,7 +104,7 @@ def _select(run: Run, findings: pd.DataFrame) -> int | None:
         on_select=follow,
         selection_mode="single-cell",
         hide_index=True,
-        height=min(470, 38 + 35 * len(shown)),
+        height=470 if len(shown) > 14 else "content",
         column_config={
             "No.": st.column_config.NumberColumn(width=42),
             "Pins": st.column_config.NumberColumn(width=48),
