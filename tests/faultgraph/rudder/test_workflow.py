@@ -98,7 +98,7 @@ def test_removing_leaves_nothing_behind(trained, count):
     trained.remove_run("toy", "ok-0")
     assert count("(n) WHERE n.key STARTS WITH 'rig/toy/run/ok-0'") == 0
     trained.remove_rig("toy")
-    assert count("(n) WHERE NOT n:Store") == 0
+    assert count("(n) WHERE NOT n.key IN ['store', 'claims']") == 0
 
 
 def test_raw_samples_are_diagnosed_by_cycle(workspace, tmp_path, save):
