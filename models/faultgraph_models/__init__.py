@@ -1,8 +1,3 @@
 """HeteroData in; probabilities, associations and findings out."""
 
-import warnings
-
-# PyG says this as it is imported, and nobody who uses Faultgraph can act on it.
-warnings.filterwarnings(
-    "ignore", r".*torch\.jit\.script.* is (deprecated|not supported)", FutureWarning
-)
+import faultgraph_schema  # noqa: F401 (it quietens PyG's import, so it must come first)

@@ -9,6 +9,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 MAX_RESISTANCE_OHMS = 2.0
@@ -62,13 +63,21 @@ def table(columns: Columns, data: Any = None) -> pd.DataFrame:
 
 
 def _digest(*frames: pd.DataFrame) -> str:
-    """Identify tables by their content, whatever the order of their rows."""
+    """Identify tables by their content, whatever the order of their rows. Stored keys hold it."""
     content = hashlib.sha256()
     for frame in frames:
-        # Twelve digits, so that 0.35 Ω and 350 mΩ are the same value.
-        lines = frame.to_csv(index=False, header=False, float_format="%.12g", lineterminator="\n")
-        content.update("\n".join(sorted(lines.split("\n"))).encode() + b"\0")
+        lines = map("\x1f".join, zip(*(_texts(frame[name]) for name in frame), strict=True))
+        content.update("\x1e".join(sorted(lines)).encode() + b"\0")
     return content.hexdigest()
+
+
+def _texts(column: pd.Series) -> list[str]:
+    if column.dtype != "float64":
+        return column.to_numpy(dtype=object, na_value="").tolist()
+    # Twelve digits, so that 0.35 Ω and 350 mΩ are the same value.
+    codes, values = pd.factorize(column)
+    texts = [f"{value:.12g}" for value in values.tolist()]
+    return np.array([*texts, ""], dtype=object)[codes].tolist()
 
 
 @dataclass(frozen=True, eq=False)
