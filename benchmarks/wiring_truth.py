@@ -19,8 +19,6 @@ def score(wiring: Wiring, run: Run, truth_folder: Path) -> dict[str, float]:
     failed, real = nodes[nodes["diagnosis"].isin(FAULTS)], nodes[nodes["label"].isin(REAL_FAULTS)]
     masked = truth.loc[truth["masked"].astype(bool), "node"]
 
-    # A cause that is wholly hidden behind another left no reading to be found by.
-    visible = causes[causes["cause"].isin(truth["cause"])]
     findings = wiring.findings(run)
     hits = matches(findings, causes)
     right = hits.any(axis=1)
@@ -29,7 +27,6 @@ def score(wiring: Wiring, run: Run, truth_folder: Path) -> dict[str, float]:
         **{f"F1 {fault}": f1[fault] for fault in FAULTS},
         "causes": len(causes),
         "causes found": hits.any().mean(),
-        "visible causes found": hits[visible.index].any().mean(),
         "findings": len(findings),
         "findings right": right.mean(),
         "masked nodes": len(masked),

@@ -1,0 +1,82 @@
+"""Our graph transformer layer as a plain GTN on the ACM graph, against the published macro-F1."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.metrics import f1_score
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from torch_geometric.data import HeteroData
+
+from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
+
+PUBLISHED = 91.91
+# The GTN paper's settings for this graph.
+WIDTH, CHANNELS, LENGTH, EPOCHS = 64, 2, 3, 40
+LEARNING_RATE, SELECTION_RATE, WEIGHT_DECAY = 0.005, 0.5, 0.001
+KINDS = ("paper", "author", "subject")
+
+
+class Gtn(nn.Module):
+    def __init__(self, graph: HeteroData, classes: int) -> None:
+        super().__init__()
+        self.x, self.matrices = graph.x_dict, adjacencies(graph, graph.edge_types)
+        self.transformer = GraphTransformer(graph.edge_types, "paper", LENGTH, CHANNELS)
+        nn.init.normal_(self.transformer.selection, std=0.1)
+        self.project = nn.Linear(graph["paper"].x.shape[1], WIDTH, bias=False)
+        self.head = nn.Sequential(
+            nn.Linear(CHANNELS * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, classes)
+        )
+
+    def forward(self) -> Tensor:
+        h = {kind: torch.sparse.mm(x, self.project.weight.T) for kind, x in self.x.items()}
+        convolved = (self.transformer(h, self.matrices) + h["paper"][:, None]) / 2
+        return self.head(convolved.relu().flatten(1))
+
+
+def macro_f1(graph: HeteroData, given: dict[str, np.ndarray], seed: int) -> tuple[float, float]:
+    """On the validation and the test papers, at the epoch of the least validation loss."""
+    torch.manual_seed(seed)
+    y = torch.tensor(given["y"]).long()
+    train, validation, test = (given[f"{part}_idx"] for part in ("train", "val", "test"))
+    network = Gtn(graph, int(y.max()) + 1)
+    groups = [
+        {"params": [*network.project.parameters(), *network.head.parameters()]},
+        {"params": network.transformer.parameters(), "lr": SELECTION_RATE},
+    ]
+    optimiser = torch.optim.Adam(groups, LEARNING_RATE, weight_decay=WEIGHT_DECAY)
+    epochs = []
+    for _ in range(EPOCHS):
+        logits = network()
+        epochs.append((cross_entropy(logits[validation], y[validation]).item(), logits.argmax(1)))
+        optimiser.zero_grad()
+        cross_entropy(logits[train], y[train]).backward()
+        optimiser.step()
+    _, said = min(epochs, key=lambda epoch: epoch[0])
+    return tuple(100 * f1_score(y[at], said[at], average="macro") for at in (validation, test))
+
+
+def read_graph(folder: Path) -> tuple[HeteroData, dict[str, np.ndarray]]:
+    given, graph = dict(np.load(folder / "graph.npz")), HeteroData()
+    for kind in KINDS:
+        x = sparse.load_npz(folder / f"x_{kind}.npz").toarray()
+        graph[kind].x, graph[kind].num_nodes = torch.tensor(x).float().to_sparse(), len(x)
+    for kind in KINDS[1:]:
+        edges = torch.tensor(given[f"edges_paper_{kind}"]).long()
+        graph["paper", "to", kind].edge_index = edges
+        graph[kind, "to", "paper"].edge_index = edges.flip(0)
+    return graph, given
+
+
+def main(data: Path) -> None:
+    graph, given = read_graph(data / "acm")
+    scores = np.array([macro_f1(graph, given, seed)[1] for seed in range(5)])
+    print(f"GTN on ACM, macro-F1 by seed: {scores.round(2).tolist()}")
+    print(f"Mean {scores.mean():.2f} ± {scores.std(ddof=1):.2f}; published {PUBLISHED}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
