@@ -17,8 +17,7 @@ from faultgraph_schema.errors import QueryError
 # A READ transaction lets these through, though they fetch files or stop other people's work.
 _REFUSED_OPERATORS = {"LoadCSV", "TerminateTransactions"}
 _HARMLESS_PROCEDURES = re.compile(
-    r"(db\.(labels|relationshipTypes|propertyKeys|info|ping|schema\.\w+|index\.\w+\.query\w+)"
-    r"|dbms\.components)\("
+    r"db\.(labels|relationshipTypes|propertyKeys|info|ping|schema\.\w+|index\.\w+\.query\w+)\("
 )
 
 

@@ -1,16 +1,19 @@
 // name: parts
 // Columns, which cost far less to send than rows. No value here is null, since collect drops those.
 MATCH (:Faultgraph {key: $revision})-[:HAS_NODE]->(part)
-RETURN 'node' AS kind, collect(part.index) AS index, collect(part.name) AS name,
-       collect(part.pin) AS detail
+WITH collect(part.index) AS index, collect(part.name) AS name,
+     collect(part.pin) AS detail
+RETURN 'node' AS kind, index, name, detail
 UNION ALL
 MATCH (:Faultgraph {key: $revision})-[:HAS_PLUG]->(part)
-RETURN 'plug' AS kind, collect(part.index) AS index, collect(part.name) AS name,
-       collect(coalesce(part.type, '')) AS detail
+WITH collect(part.index) AS index, collect(part.name) AS name,
+     collect(coalesce(part.type, '')) AS detail
+RETURN 'plug' AS kind, index, name, detail
 UNION ALL
 MATCH (:Faultgraph {key: $revision})-[:HAS_EQUIPMENT]->(part)
-RETURN 'equipment' AS kind, collect(part.index) AS index, collect(part.name) AS name,
-       collect(coalesce(part.type, '')) AS detail
+WITH collect(part.index) AS index, collect(part.name) AS name,
+     collect(coalesce(part.type, '')) AS detail
+RETURN 'equipment' AS kind, index, name, detail
 
 // name: on
 MATCH (:Faultgraph {key: $revision})-[:HAS_PLUG]->(plug)<-[:ON_PLUG]-(node)
