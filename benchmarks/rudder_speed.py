@@ -3,22 +3,20 @@
 python -m benchmarks.rudder_speed DATA [layers | commands]...
 """
 
-import subprocess
 import sys
 import time
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from benchmarks import measuring
 from benchmarks.rudder_rigs import simulated
 from benchmarks.scratch import scratch_workspace
 from faultgraph_ingestion.rudder import simulator
@@ -131,17 +129,7 @@ def layers() -> None:
 
 
 def command(folder: Path, *arguments: object) -> dict[str, float]:
-    """A whole command, from the interpreter's start. The server's own use isn't counted."""
-    line = [sys.executable, "-m", "faultgraph", "--workspace", folder, "rudder", *arguments]
-    start, peak, used = time.perf_counter(), 0, 0.0
-    process = psutil.Popen([*map(str, line)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak, used = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
-        time.sleep(0.05)
-    if process.returncode:
-        raise RuntimeError(f"rudder {arguments} failed")
-    return {"seconds": time.perf_counter() - start, "processor seconds": used, "GB": peak / 1e9}
+    return measuring.command(folder, "rudder", *arguments)
 
 
 def commands() -> None:

@@ -112,7 +112,7 @@ def measure(workspace: Workspace, nodes: int, rounds: int) -> dict[str, dict[str
 
 def main(data: object = None) -> None:
     with scratch_workspace() as workspace:
-        for nodes, rounds in ((PAPER_NODES, 5), (10 * PAPER_NODES, 3)):
+        for nodes, rounds in ((PAPER_NODES, 5), (10 * PAPER_NODES, 2)):
             table = pd.DataFrame(measure(workspace, nodes, rounds)).T
             print(f"\n{nodes:,} nodes, seconds\n{table.round(3).to_string()}", flush=True)
 

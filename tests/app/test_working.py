@@ -65,6 +65,8 @@ def test_upload_a_rig_train_and_diagnose(workspace, page, tmp_path):
     page.get_by_role("link", name="Train a model").click()
     press(page, "Train on the confirmed runs")
     sees(page, "is the current model")
+    page.goto("/")
+    sees(page, "not diagnosed")
     page.goto("/rudder")
     press(page, "Diagnose the rig's runs")
     sees(page, "Meta-path weights")

@@ -145,7 +145,8 @@ def _rig(asking: Column, answer: Column) -> None:
             page, label = ("rudder", "Open the rig") if trained else ("models", "Train a model")
             st.page_link(links.page(page), label=label, query_params={"rig": rig})
         for name, preview in previews.items():
-            text.quiet("; ".join([name, *(f"row {n} {why}" for n, why in preview.skipped.items())]))
+            skipped = (f"row {row} {why}" for row, why in preview.skipped.items())
+            text.quiet("; ".join([name, *preview.remarks, *skipped]))
             runs, columns = st.columns([3, 2])
             runs.dataframe(preview.runs.drop(columns="file"), hide_index=True, height=240)
             columns.dataframe(preview.columns, hide_index=True, height=240)

@@ -43,7 +43,9 @@ def test_what_a_run_leaves_out_is_untested_and_a_blank_is_inconclusive(wiring, d
 def test_a_clean_run_has_an_empty_work_list(wiring, diagnosed):
     run = diagnosed()
     assert wiring.work_list(run).empty and wiring.retest_list(run).empty
-    assert wiring.status(run).empty
+    diagnosed("again", {"retest_of": "run"})
+    assert wiring.status(run).empty and wiring.open_findings(run).empty
+    assert "192" in wiring.report([run]) and wiring.workbook([run])
 
 
 def test_a_box_that_is_down_is_one_finding(wiring, diagnosed):

@@ -1,4 +1,4 @@
-"""Rebuild the shipped starter model: `python -m faultgraph.wiring.starter`."""
+"""Rebuild the shipped wiring starter model: `python -m faultgraph.starter`."""
 
 import json
 import tempfile
