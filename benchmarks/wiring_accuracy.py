@@ -1,4 +1,4 @@
-"""Wiring accuracy on run 5 of two simulated aircraft that no model here was tuned on."""
+"""Wiring accuracy on run 5 of two simulated aircraft from a simulator that isn't ours."""
 
 import sys
 from pathlib import Path
