@@ -8,10 +8,10 @@ WHERE $serial IS NULL OR run.serial = $serial
 MATCH (run)-[:OF_REVISION]->(revision)
 MATCH (node:Faultgraph {key: revision.key + '/node/' + $node})
 MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
-// Each WITH makes the search go on from the node, and not from all of the run's nodes.
-WITH run, diagnosis, node
+// DISTINCT makes the search go on from the node, and not from all of the run's nodes.
+WITH DISTINCT run, diagnosis, node
 MATCH (node)-[link:ASSOCIATED_WITH {diagnosis: diagnosis.key}]->(partner)
-WITH run, diagnosis, link, partner
+WITH DISTINCT run, diagnosis, link, partner
 MATCH (diagnosis)-[verdict:DIAGNOSED]->(partner)
 RETURN run.serial AS serial, partner.name AS partner, partner.plug AS plug, partner.pin AS pin,
        verdict.label AS diagnosis, link.score AS score, link.meta_path AS meta_path,

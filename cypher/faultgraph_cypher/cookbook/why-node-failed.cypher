@@ -7,8 +7,8 @@ MATCH (run:Faultgraph:TestRun {name: $run, aircraft: $aircraft})
 WHERE $serial IS NULL OR run.serial = $serial
 MATCH (run)-[:OF_REVISION]->(revision)
 MATCH (node:Faultgraph {key: revision.key + '/node/' + $node})
-// This WITH makes the search go on from the node, and not from all of the run's readings.
-WITH run, node
+// DISTINCT makes the search go on from the node, and not from all of the run's readings.
+WITH DISTINCT run, node
 MATCH (run)-[reading:MEASURED]->(node)
 OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
 OPTIONAL MATCH (diagnosis)-[verdict:DIAGNOSED]->(node)

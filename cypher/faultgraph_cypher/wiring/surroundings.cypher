@@ -31,5 +31,7 @@ ORDER BY kind = 'node', name
 // name: associated
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->(diagnosis)
 MATCH (node:Faultgraph {key: $revision + '/node/' + $node})
+// DISTINCT makes the search go on from the node.
+WITH DISTINCT diagnosis, node
 MATCH (node)-[:ASSOCIATED_WITH {diagnosis: diagnosis.key}]-(partner)
 RETURN collect(DISTINCT partner.name)
