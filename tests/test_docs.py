@@ -15,7 +15,7 @@ def snippets(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(snippets, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
 def test_snippets_run(page, workspace, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

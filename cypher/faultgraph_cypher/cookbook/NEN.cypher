@@ -3,7 +3,8 @@
 // param $aircraft (text) : the aircraft's name
 // param $node (text) = null : the start node; every node if null
 // param $revision (integer) = null : the topology's revision; the latest if null
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_REVISION]->(revision)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_REVISION]->(revision)
+USING INDEX SEEK aircraft:Faultgraph(name)
 WHERE $revision IS NULL OR revision.number = $revision
 WITH revision ORDER BY revision.number DESC LIMIT 1
 MATCH (revision)-[:HAS_NODE]->(source) WHERE $node IS NULL OR source.name = $node

@@ -4,6 +4,7 @@
 // param $serial (text) = null : its serial, where several airframes have a run of that name
 // param $node (text) : the node's name
 MATCH (run:Faultgraph:TestRun {name: $run, aircraft: $aircraft})
+USING INDEX SEEK run:Faultgraph(name)
 WHERE $serial IS NULL OR run.serial = $serial
 MATCH (run)-[:OF_REVISION]->(revision)
 MATCH (node:Faultgraph {key: revision.key + '/node/' + $node})

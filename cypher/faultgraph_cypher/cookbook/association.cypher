@@ -5,7 +5,8 @@
 // param $node (text) : the node's name
 // param $other (text) : the other node's name
 // param $revision (integer) = null : the topology's revision; the latest if null
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_REVISION]->(revision)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_REVISION]->(revision)
+USING INDEX SEEK aircraft:Faultgraph(name)
 WHERE $revision IS NULL OR revision.number = $revision
 WITH revision ORDER BY revision.number DESC LIMIT 1
 MATCH (node:Faultgraph {key: revision.key + '/node/' + $node})-[:ON_PLUG]->(plug)

@@ -2,7 +2,8 @@
 // Failures that a loose connector or swapped plugs explain are left out.
 // param $aircraft (text) : the aircraft's name
 // param $times (integer) = 2 : the fewest serials worth listing
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+USING INDEX SEEK aircraft:Faultgraph(name)
 MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)-[:EXPLAINS]->(node)
 WHERE finding.kind IN ['wire', 'tester channel']
   AND EXISTS { (run)-[:MEASURED {kind: 'continuity', result: 'fail'}]->(node) }

@@ -1,7 +1,8 @@
 // Where the model and the confirmed cause disagree.
 // A confirmed cause comes from `wiring confirm` or, failing that, from the run's label column.
 // param $aircraft (text) : the aircraft's name
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+USING INDEX SEEK aircraft:Faultgraph(name)
 MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
 CALL {
   WITH run

@@ -2,7 +2,8 @@
 // A fault that lies between two plugs counts at both, and once for a run and its retests.
 // param $aircraft (text) : the aircraft's name
 // param $metres (number) = 5 : the length of a zone
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+USING INDEX SEEK aircraft:Faultgraph(name)
 MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding {real: true})
 WHERE NOT EXISTS {
   (run)-[:HAS_CONFIRMATION]->(checked)

@@ -2,7 +2,8 @@
 // A run and its retests count once, and a finding that a check overruled doesn't count.
 // param $aircraft (text) : the aircraft's name
 // param $times (integer) = 2 : the fewest runs worth listing
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+USING INDEX SEEK aircraft:Faultgraph(name)
 MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding {diagnosis: 'Fault2'})
 WHERE NOT EXISTS {
     (run)-[:HAS_CONFIRMATION]->(checked)

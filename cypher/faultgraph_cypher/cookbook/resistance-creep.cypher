@@ -4,7 +4,8 @@
 // param $serial (text) = null : one airframe; all if null
 // param $runs (integer) = 3 : how many readings in a row must rise
 // param $percent (number) = 20 : the least rise over those readings
-MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
+USING INDEX SEEK aircraft:Faultgraph(name)
 WHERE $serial IS NULL OR run.serial = $serial
 WITH run ORDER BY run.date, run.stored
 WITH run.serial AS serial, collect(run) AS runs WHERE size(runs) >= $runs

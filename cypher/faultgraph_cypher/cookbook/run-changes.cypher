@@ -5,7 +5,9 @@
 // param $after (text) : the later run's name
 // param $serial (text) = null : the airframe, where several have runs of those names
 MATCH (before:Faultgraph:TestRun {name: $before, aircraft: $aircraft})
+USING INDEX SEEK before:Faultgraph(name)
 MATCH (after:Faultgraph:TestRun {name: $after, aircraft: $aircraft})
+USING INDEX SEEK after:Faultgraph(name)
 WHERE coalesce(before.serial, '') = coalesce(after.serial, '')
   AND ($serial IS NULL OR before.serial = $serial)
   AND EXISTS { (before)-[:CURRENT_DIAGNOSIS]->() } AND EXISTS { (after)-[:CURRENT_DIAGNOSIS]->() }

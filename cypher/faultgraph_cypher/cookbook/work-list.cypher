@@ -3,6 +3,7 @@
 // param $run (text) : the run's name
 // param $serial (text) = null : its serial, where several airframes have a run of that name
 MATCH (run:Faultgraph:TestRun {name: $run, aircraft: $aircraft})
+USING INDEX SEEK run:Faultgraph(name)
 WHERE $serial IS NULL OR run.serial = $serial
 MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
 RETURN run.serial AS serial, finding.rank AS rank, finding.cause AS cause, finding.where AS where,

@@ -11,6 +11,7 @@ MATCH (run:Faultgraph {key: $key})
 
 // name: by_name
 MATCH (run:Faultgraph:TestRun {name: $name, aircraft: $aircraft})
+USING INDEX SEEK run:Faultgraph(name)
 
 // name: all
 MATCH (aircraft:Aircraft:Faultgraph)-[:HAS_RUN]->(run)
