@@ -136,6 +136,8 @@ def test_learned_meta_paths(ask, module_workspace):
 
 
 def test_no_single_run_query_scans_the_store(ask, module_workspace):
+    # So that the plans don't depend on what earlier tests had stored.
+    module_workspace.query("CALL db.prepareForReplanning()", write=True)
     values = {
         "aircraft": "bench",
         "run": "a",
