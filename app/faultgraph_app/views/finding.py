@@ -2,6 +2,7 @@
 
 from html import escape
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -68,28 +69,30 @@ def _place(run: Run, finding: pd.Series) -> None:
     if not plugs["involved"].any():
         st.caption("These plugs have no positions, so their place can't be drawn.")
         return
-    figure = go.Figure()
-    for involved, colour, size in (
-        (False, charts.MUTED, 3),
-        (True, COLOURS[finding.diagnosis], 10),
-    ):
-        some = plugs[plugs["involved"] == involved]
-        heights = (f", z {z:.2f} m" if pd.notna(z) else "" for z in some["z"])
-        figure.add_scatter(
-            x=some["x"],
-            y=some["y"],
-            text=[
-                charts.label(plug) + height
-                for plug, height in zip(some["plug"], heights, strict=True)
-            ],
+    involved = plugs[plugs["involved"]]
+    heights = (f", z {z:.2f} m" if pd.notna(z) else "" for z in involved["z"])
+    names = map(charts.label, involved["plug"])
+    figure = go.Figure(
+        go.Scatter(
+            x=involved["x"],
+            y=involved["y"],
+            text=[name + height for name, height in zip(names, heights, strict=True)],
             mode="markers",
             marker={
-                "color": colour,
-                "size": size,
-                "line": {"width": int(involved), "color": "#222"},
+                "color": COLOURS[finding.diagnosis],
+                "size": 10,
+                "line": {"width": 1, "color": "#222"},
             },
-            hoverinfo="text" if involved else "skip",
+            hoverinfo="text",
         )
+    )
+    # The other plugs are dashes of one path: a marker each would double the time of a click.
+    points = plugs[["x", "y"]].to_numpy()
+    half = np.ptp(points, axis=0).max() / 300
+    dashes = (f"M{x - half:.4f},{y:.4f}H{x + half:.4f}" for x, y in points)
+    figure.add_shape(
+        type="path", path="".join(dashes), line={"color": charts.MUTED, "width": 3}, layer="below"
+    )
     figure.update_layout(
         showlegend=False, xaxis_title="x (m), seen from above", yaxis_title="y (m)"
     )
