@@ -7,6 +7,8 @@ import streamlit as st
 
 _STYLES = """<style>
 [data-testid="stMainBlockContainer"] { padding: 4.2rem 2rem 2rem; }
+/* A table's own export would let a spreadsheet run a name like =1+1. Ours keep it as text. */
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 .fg { margin: 0; overflow-wrap: anywhere; white-space: pre-wrap; }
 .fg.heading { font-size: 1.25rem; font-weight: 600; line-height: 1.3; }
 .fg.quiet { color: #555; }

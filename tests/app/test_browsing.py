@@ -73,6 +73,15 @@ def test_a_shared_link_opens_a_finding_and_users_text_stays_text(full, page):
     assert page.locator("img[src='z'], b:text-is('y'), strong:text-is('x')").count() == 0
 
 
+def test_a_table_offers_no_export_that_would_leave_a_formula_live(full, page):
+    page.goto("/work-list")
+    sees(page, "Re-seat Z01 on BOX1.")
+    table = page.get_by_test_id("stDataFrame").first
+    table.hover()
+    expect(table.get_by_role("button", name="Search")).to_be_visible()
+    expect(table.get_by_role("button", name=re.compile("Download|CSV"))).to_have_count(0)
+
+
 def test_the_explorer_searches_inspects_and_expands(full, page):
     page.goto("/explorer")
     type_in(page, "Search", "z01")
