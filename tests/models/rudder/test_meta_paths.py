@@ -4,7 +4,8 @@ import pytest
 from faultgraph_models.rudder.meta_paths import meta_path
 
 
-@pytest.mark.parametrize(("count", "window"), [(1, 1), (3, 18), (90, 5), (90, 64)])
+@pytest.mark.parametrize("count", [1, 3, 90])
+@pytest.mark.parametrize("window", [1, 5, 8, 9, 16, 18, 32, 33, 64])
 def test_it_is_the_product_of_the_two_adjacency_matrices(count, window):
     bands = np.random.default_rng(0).random((2, count, window)) < 0.3
     bands &= np.arange(count)[:, None] >= np.arange(window)
