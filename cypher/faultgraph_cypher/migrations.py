@@ -1,6 +1,7 @@
 """The stored format's version, and the steps that bring an older store up to it."""
 
 import neo4j
+from neo4j.exceptions import ClientError
 
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_schema.errors import ServerError, StoreVersionError
@@ -11,6 +12,8 @@ _CYPHER = statements_beside(__file__)
 # statements must be idempotent. Never change a released step.
 STEPS = ((_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),)
 FORMAT_VERSION = len(STEPS)
+
+_JUST_CREATED = "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists"
 
 
 def refuse_newer(version: int, what: str) -> None:
@@ -34,5 +37,10 @@ def migrate(session: neo4j.Session, *, to_restore: bool = False) -> None:
         )
     for version, step in enumerate(STEPS[stored:], stored + 1):
         for statement in step:
-            run(statement)
+            try:
+                run(statement)
+            except ClientError as error:
+                # IF NOT EXISTS doesn't hold against a command that is creating the same thing.
+                if error.code != _JUST_CREATED:
+                    raise
         run(_CYPHER["set_version"], version=version)
