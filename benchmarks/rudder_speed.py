@@ -16,7 +16,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks import measuring
+from benchmarks.measuring import command
 from benchmarks.rudder_rigs import simulated
 from benchmarks.scratch import scratch_workspace
 from faultgraph_ingestion.rudder import simulator
@@ -128,10 +128,6 @@ def layers() -> None:
     print(f"\nProcessor seconds\n{pd.DataFrame(rows).T.round(4).to_string()}", flush=True)
 
 
-def command(folder: Path, *arguments: object) -> dict[str, float]:
-    return measuring.command(folder, "rudder", *arguments)
-
-
 def commands() -> None:
     rows = {}
     with scratch_workspace() as workspace:
@@ -139,14 +135,16 @@ def commands() -> None:
         for rig, runs in (("warm-up", 20), ("2,000", 20), ("20,000", 200)):
             files = workspace.rudder.simulate(folder / rig, runs=runs)
             workspace.rudder.load(rig, files.description)
-            rows["add", rig] = command(folder, "add", rig, files.runs)
-            rows["train", rig] = command(folder, "train", rig)
+            rows["add", rig] = command(folder, "rudder", "add", rig, files.runs)
+            rows["train", rig] = command(folder, "rudder", "train", rig)
             if rig == "warm-up":
-                command(folder, "diagnose", rig, files.new)
+                command(folder, "rudder", "diagnose", rig, files.new)
         for size, runs in (("2,000", 20), ("20,000", 200)):
             new = simulator.simulate(runs, seed=runs, series="later").drop(columns="fault")
             new.to_csv(folder / "later.csv", index=False)
-            rows["diagnose", size] = command(folder, "diagnose", "20,000", folder / "later.csv")
+            rows["diagnose", size] = command(
+                folder, "rudder", "diagnose", "20,000", folder / "later.csv"
+            )
     table = pd.DataFrame(rows).T.drop("warm-up", level=1).sort_index()
     print(f"\nCommands, by moments\n{table.round(2).to_string()}")
     ratios = table.xs("20,000", level=1) / table.xs("2,000", level=1)

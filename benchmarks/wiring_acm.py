@@ -37,8 +37,8 @@ class Gtn(nn.Module):
         return self.head(convolved.relu().flatten(1))
 
 
-def macro_f1(graph: HeteroData, given: dict[str, np.ndarray], seed: int) -> tuple[float, float]:
-    """On the validation and the test papers, at the epoch of the least validation loss."""
+def macro_f1(graph: HeteroData, given: dict[str, np.ndarray], seed: int) -> float:
+    """On the test papers, at the epoch of the least validation loss."""
     torch.manual_seed(seed)
     y = torch.tensor(given["y"]).long()
     train, validation, test = (given[f"{part}_idx"] for part in ("train", "val", "test"))
@@ -56,7 +56,7 @@ def macro_f1(graph: HeteroData, given: dict[str, np.ndarray], seed: int) -> tupl
         cross_entropy(logits[train], y[train]).backward()
         optimiser.step()
     _, said = min(epochs, key=lambda epoch: epoch[0])
-    return tuple(100 * f1_score(y[at], said[at], average="macro") for at in (validation, test))
+    return 100 * f1_score(y[test], said[test], average="macro")
 
 
 def read_graph(folder: Path) -> tuple[HeteroData, dict[str, np.ndarray]]:
@@ -73,7 +73,7 @@ def read_graph(folder: Path) -> tuple[HeteroData, dict[str, np.ndarray]]:
 
 def main(data: Path) -> None:
     graph, given = read_graph(data / "acm")
-    scores = np.array([macro_f1(graph, given, seed)[1] for seed in range(5)])
+    scores = np.array([macro_f1(graph, given, seed) for seed in range(5)])
     print(f"GTN on ACM, macro-F1 by seed: {scores.round(2).tolist()}")
     print(f"Mean {scores.mean():.2f} ± {scores.std(ddof=1):.2f}; published {PUBLISHED}")
 

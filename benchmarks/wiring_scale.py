@@ -90,29 +90,29 @@ def by_fleet() -> None:
             for seed in range(FEW_RUNS)
         ]
 
-        def add(runs: int) -> None:
-            for _, number in zip(range(runs), numbers, strict=False):
-                wiring.add("fleet", files[number % FEW_RUNS], RunOptions(name=str(number)))
-
-        def add_one() -> None:
+        def next_run() -> tuple[str, Path, RunOptions]:
             number = next(numbers)
-            wiring.diagnose("fleet", files[number % FEW_RUNS], RunOptions(name=str(number)))
+            return "fleet", files[number % FEW_RUNS], RunOptions(name=str(number))
 
         times, batches = {}, {}
         for stored in (FEW_RUNS, MANY_RUNS):
             more = stored - len(wiring.stored_runs())
-            add(more)
+            for _ in range(more):
+                wiring.add(*next_run())
             batches[f"{more} runs"] = command(workspace.folder, "wiring", "diagnose", "fleet")
-            times[stored] = everyday_work(workspace, add_one)
+            times[stored] = everyday_work(workspace, lambda: wiring.diagnose(*next_run()))
         table = pd.DataFrame(times).assign(ratio=times[MANY_RUNS] / times[FEW_RUNS])
         print(f"\nSeconds, by runs stored\n{table.round(4).to_string()}")
         print(f"\nOne batch diagnosis\n{pd.DataFrame(batches).T.round(2).to_string()}", flush=True)
 
 
-def main(data: Path | None = None, parts: tuple[str, ...] = ("size", "fleet")) -> None:
-    for part in parts:
-        {"size": by_size, "fleet": by_fleet}[part]()
+PARTS = {"size": by_size, "fleet": by_fleet}
+
+
+def main(data: Path | None = None, parts: tuple[str, ...] = ()) -> None:
+    for part in parts or PARTS:
+        PARTS[part]()
 
 
 if __name__ == "__main__":
-    main(None, tuple(sys.argv[1:]) or ("size", "fleet"))
+    main(None, tuple(sys.argv[1:]))

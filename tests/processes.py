@@ -5,6 +5,8 @@ import sys
 from contextlib import contextmanager
 
 COMMAND = [sys.executable, "-m", "faultgraph"]
+# Lists each module that it imports, on standard error.
+TRACING_IMPORTS = [sys.executable, "-X", "importtime", *COMMAND[1:]]
 
 # Waits for a line of input right after the first statement that holds some text.
 _STALLING = """

@@ -4,7 +4,6 @@ import os
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import COMMAND
+from tests.processes import TRACING_IMPORTS
 
 expect.set_options(timeout=60_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -30,7 +29,7 @@ def app(shared_workspace, tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     log = tmp_path_factory.mktemp("app") / "log"
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "app", "--port", str(port)]
+    command = [*TRACING_IMPORTS, "app", "--port", str(port)]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
             while not _listens(port):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests import bench
 from tests.app.steps import pick, press, sees, settled, type_in
-from tests.models.rudder.toy import DESCRIPTION, campaign
+from tests.models.rudder.toy import write_rig
 
 HOSTILE = "**x** <b>y</b> ![](z)"
 
@@ -37,10 +37,9 @@ def test_every_page_of_an_empty_workspace(workspace, page):
 
 
 def test_every_page_of_a_full_workspace(full, page, app, tmp_path):
-    (tmp_path / "rig.toml").write_text(DESCRIPTION)
-    campaign().to_csv(tmp_path / "rig.csv", index=False)
-    full.rudder.load(HOSTILE, tmp_path / "rig.toml")
-    full.rudder.add(HOSTILE, tmp_path / "rig.csv")
+    description, recording = write_rig(tmp_path)
+    full.rudder.load(HOSTILE, description)
+    full.rudder.add(HOSTILE, recording)
     full.rudder.train(HOSTILE, "hgann")
     full.rudder.diagnose(HOSTILE)
 

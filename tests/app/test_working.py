@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests import bench
 from tests.app.steps import pick, press, sees, type_in, upload
-from tests.models.rudder.toy import DESCRIPTION, campaign
+from tests.models.rudder.toy import write_rig
 
 
 def test_upload_diagnose_open_a_finding_confirm_and_query(workspace, page, tmp_path):
@@ -54,11 +54,10 @@ def test_upload_diagnose_open_a_finding_confirm_and_query(workspace, page, tmp_p
 
 
 def test_upload_a_rig_train_and_diagnose(workspace, page, tmp_path):
-    (tmp_path / "rig.toml").write_text(DESCRIPTION)
-    campaign().to_csv(tmp_path / "rig.csv", index=False)
+    description, recording = write_rig(tmp_path)
     page.goto("/import?what=rig")
     type_in(page, "Rig", "toy")
-    upload(page, [tmp_path / "rig.toml", tmp_path / "rig.csv"])
+    upload(page, [description, recording])
     expect(page.get_by_test_id("stFileChip")).to_have_count(2)
     press(page, "Store the description")
     page.get_by_role("button", name="Store", exact=True).click()

@@ -1,19 +1,16 @@
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests import bench
-from tests.processes import COMMAND, finish, start
+from tests.processes import TRACING_IMPORTS, finish, start
 
 
 @pytest.mark.parametrize(
     "arguments", [["--help"], ["query", "RETURN 1"], ["db", "status"], ["wiring", "runs"]]
 )
 def test_light_commands_do_not_import_torch(workspace, arguments):
-    _, imports = finish(
-        start(*arguments, command=[sys.executable, "-X", "importtime", *COMMAND[1:]])
-    )
+    _, imports = finish(start(*arguments, command=TRACING_IMPORTS))
     modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "typer" in modules and "torch" not in modules
 

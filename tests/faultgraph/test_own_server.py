@@ -8,7 +8,7 @@ from faultgraph import Address, Workspace
 from faultgraph.workspace import cache_folder
 from faultgraph_cypher.server.private import PrivateServer
 from tests import bench
-from tests.models.rudder.toy import DESCRIPTION, campaign
+from tests.models.rudder.toy import write_rig
 from tests.processes import finish, start
 
 THEIR_DATA = "MATCH (n) WHERE NOT n:Faultgraph RETURN n, COUNT { (n)--() } AS links ORDER BY n.name"
@@ -51,10 +51,9 @@ def test_every_job_works_and_leaves_other_data_alone(remote, cli, tmp_path):
     cli("wiring", "diagnose", "bench", run)
     cli("wiring", "confirm", "bench", "run", 1)
     cli("wiring", "train", "--force")
-    (tmp_path / "rig.toml").write_text(DESCRIPTION)
-    campaign().to_csv(tmp_path / "rig.csv", index=False)
-    cli("rudder", "load", "toy", tmp_path / "rig.toml")
-    cli("rudder", "add", "toy", tmp_path / "rig.csv")
+    description, recording = write_rig(tmp_path)
+    cli("rudder", "load", "toy", description)
+    cli("rudder", "add", "toy", recording)
     cli("rudder", "train", "toy", "--model", "lda")
     cli("rudder", "diagnose", "toy")
 

@@ -109,9 +109,8 @@ def _gather(run: Run, expanded: list[Part], way: str) -> tuple[pd.DataFrame, pd.
             target = part.kind, part.name
             diagnoses[target] = part.diagnosis
             score = "" if pd.isna(part.score) else f"{part.score:g}"
-            words = (
-                score if score and way != DIRECT else " · ".join(filter(None, [part.link, score]))
-            )
+            link = "" if score and way != DIRECT else part.link
+            words = " · ".join(filter(None, [link, score]))
             edges[frozenset([origin, target])] = origin, target, words
     nodes = [(part, part[1], *_look(part[0], diagnosis)) for part, diagnosis in diagnoses.items()]
     return (

@@ -19,6 +19,7 @@ from faultgraph_models.rudder.weights import (
     Weights,
     one_thread,
     seeded,
+    tensor,
     weights_of,
     with_weights,
 )
@@ -123,12 +124,11 @@ def _descend(
     optimiser = torch.optim.AdamW(
         network.parameters(), _LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True
     )
-    weight = torch.tensor(balance).to(inputs.plain)
+    weight = tensor(balance, targets.device)
     sample = inputs.views(_spread(train, 1024))
     for step, rows in enumerate(_batches(train), 1):
         optimiser.zero_grad()
-        batch = inputs.batch(rows)
-        logits = network(batch)
+        logits = network(inputs.batch(rows))
         functional.cross_entropy(logits, targets[rows], weight, label_smoothing=0.01).backward()
         optimiser.step()
         if step % 5 == 0:

@@ -45,6 +45,14 @@ def campaign(states=("ok", "slow", "jam"), repeats=4, length=20, seed=0):
     return pd.concat(runs, ignore_index=True)
 
 
+def write_rig(folder):
+    """The description and a campaign, as two files."""
+    description, recording = folder / "rig.toml", folder / "rig.csv"
+    description.write_text(DESCRIPTION)
+    campaign().to_csv(recording, index=False)
+    return description, recording
+
+
 def moments_from(*tables):
     table = pd.concat(tables, ignore_index=True)
     return Moments(
