@@ -6,7 +6,7 @@ python -m benchmarks.harness_counts DATA_FOLDER
 import sys
 from pathlib import Path
 
-from faultgraph_ingestion.wiring.topology import read_topology
+from faultgraph_ingestion.wiring.designs.topology import read_topology
 
 COUNTS = (
     "connectors",

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from faultgraph_ingestion.wiring.topology import read_topology
+from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 from tests.ingestion.files import write, write_workbook

@@ -55,7 +55,7 @@ MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
 CREATE (run)-[:MEASURED {
   kind: row.kind, ohms: row.ohms, qualifier: row.qualifier, result: row.result,
   min_ohms: row.min_ohms, max_ohms: row.max_ohms, other: row.other, end: row.end,
-  status: row.status, retest: row.retest
+  status: row.status, retest: row.retest, found: row.found
 }]->(node)
 
 // name: create_labels
@@ -69,7 +69,7 @@ MATCH (:Faultgraph {key: $key})-[r:MEASURED]->(node)
 WHERE $nodes IS NULL OR node.name IN $nodes
 RETURN collect([
   node.name, r.other, r.kind, r.ohms, r.qualifier, r.min_ohms, r.max_ohms, r.status, r.retest,
-  r.result
+  r.found, r.result
 ])
 
 // name: not_passed

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from faultgraph_ingestion.tables import Table
-from faultgraph_ingestion.wiring.column_names import ALL_COLUMNS
-from faultgraph_ingestion.wiring.units import METRES, named_ohms
+from faultgraph_ingestion.wiring.cells.column_names import ALL_COLUMNS
+from faultgraph_ingestion.wiring.cells.units import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError
 
 UNIT_NAMES = ("resistance", "insulation", "value", "position")

@@ -14,11 +14,11 @@ from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_ingestion.wiring.cells.values import parse_limit
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_ingestion.wiring.logs.results import read_header, read_results, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
-from faultgraph_ingestion.wiring.results import read_header, read_results, run_files, run_name
-from faultgraph_ingestion.wiring.topology import read_topology
-from faultgraph_ingestion.wiring.values import parse_limit
 from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError, NotFoundError
 from faultgraph_schema.wiring.tables import Results, Topology
 from faultgraph_schema.wiring.verdicts import judge

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from faultgraph_ingestion.wiring.pins import PinIndex, plain_pin, split_pin
+from faultgraph_ingestion.wiring.cells.pins import PinIndex, plain_pin, split_pin
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 plugs = st.from_regex(r"[A-Z]{1,2}[0-9]{1,3}(-J[0-9])?", fullmatch=True)

@@ -2,9 +2,9 @@ import datetime
 
 import pytest
 
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_ingestion.wiring.logs.results import read_header, read_results, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.results import read_header, read_results, run_files, run_name
-from faultgraph_ingestion.wiring.topology import read_topology
 from faultgraph_schema.errors import FaultgraphError, InputError
 from faultgraph_schema.wiring.verdicts import judge
 from tests.ingestion.files import write, write_workbook

@@ -2,9 +2,9 @@
 
 import pytest
 
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_ingestion.wiring.logs.results import read_results
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.results import read_results
-from faultgraph_ingestion.wiring.topology import read_topology
 from faultgraph_schema.errors import InputError
 from tests.ingestion.files import write, write_workbook
 from tests.ingestion.wiring.topologies import by_name, nets

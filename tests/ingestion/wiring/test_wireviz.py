@@ -1,6 +1,6 @@
 import pytest
 
-from faultgraph_ingestion.wiring.topology import read_topology
+from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_schema.errors import InputError
 from tests.ingestion.files import write
 from tests.ingestion.wiring.topologies import by_name, nets

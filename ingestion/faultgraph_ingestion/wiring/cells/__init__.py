@@ -1,0 +1,1 @@
+"""What designs and logs share: columns, pins, values and units."""

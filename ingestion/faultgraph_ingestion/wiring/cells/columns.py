@@ -1,0 +1,195 @@
+"""Which of a table's columns is which of ours."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import pandas as pd
+
+from faultgraph_ingestion.tables import Table, header_key, split_unit
+from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS, TOPOLOGY_COLUMNS, Names
+from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
+from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_schema.errors import InputError
+
+_TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m))")
+_UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
+# Taking the wrong one of two such columns could hide a failure.
+_NEVER_PICKED = ("resistance", "insulation", "value", "label")
+_TEST_VOLTAGE = re.compile(
+    r"[(\[]?(?:@ ?|\bat )?(?<![0-9.])[0-9.]+ ?k?V(?: ?DC)?(?![a-z])[)\]]?", re.I
+)
+
+
+def name_and_unit(header: str) -> tuple[str, str | None]:
+    """`R (mΩ)`, `R [mΩ]`, `R / mΩ` and `R_mΩ` all give `R` and `mΩ`."""
+    if plainer := _TEST_VOLTAGE.sub("", header[:200]).strip():
+        header = plainer + ")" * (plainer.count("(") > plainer.count(")"))
+    name, unit = split_unit(header)
+    if unit is not None:
+        among_words = _UNIT_AMONG_WORDS.search(unit)
+        return name, among_words[0] if among_words else unit
+    match = _TRAILING_UNIT.fullmatch(unicodedata.normalize("NFKC", header[:200]))
+    return (match[1], match[2]) if match else (header, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A table under our column names."""
+
+    table: Table
+    headers: dict[str, str]
+
+    def __contains__(self, ours: str) -> bool:
+        return ours in self.headers
+
+    def __getitem__(self, ours: str) -> pd.Series:
+        """A column's cells, all empty if the table lacks it."""
+        if ours in self.headers:
+            return self.table.cells[self.headers[ours]]
+        return pd.Series("", index=self.table.cells.index, dtype="str")
+
+    def unit(self, ours: str) -> str | None:
+        return name_and_unit(self.headers[ours])[1]
+
+    def only(self, rows: pd.Series) -> "Columns":
+        return Columns(replace(self.table, cells=self.table.cells[rows]), self.headers)
+
+    def refuse(self, bad: pd.Series, ours: str, problem: str) -> None:
+        if bad.any():
+            self.table.refuse(bad, self.headers[ours], problem)
+
+    def error(self, problem: str, row: int, ours: str) -> InputError:
+        return self.table.error(problem, row, self.headers.get(ours))
+
+    def missing(self, what: str, ours: str) -> InputError:
+        return self.table.error(
+            f"there is no column for {what}. The header has: {self.table.list_columns()}. "
+            f"If it is one of those, say so with --column {ours}=HEADER",
+            self.table.header_row,
+        )
+
+    def end(self, side: str) -> tuple[str, str | None] | None:
+        """The columns that name one end of a row: a node or plug, and maybe its pin.
+
+        `side` is "from", "to", or "" for a row about a single pin.
+        """
+        whole, plug, pin = (
+            (side, f"{side}_plug", f"{side}_pin") if side else ("node", "plug", "pin")
+        )
+        if not side and whole in self:
+            return whole, None
+        if pin in self and (plug in self or whole in self):
+            return plug if plug in self else whole, pin
+        return next(((ours, None) for ours in (whole, pin, plug) if ours in self), None)
+
+    def describe(self, report: FileReport, used: Iterable[str | None]) -> None:
+        wanted = set(used)
+        report.columns = {ours: theirs for ours, theirs in self.headers.items() if ours in wanted}
+        report.unused_columns = [c for c in self.table.columns if c not in report.columns.values()]
+        report.count("rows", len(self.table.cells))
+        for reason in dict.fromkeys(self.table.skipped.values()):
+            rows = [row for row, why in self.table.skipped.items() if why == reason]
+            which = "rows {}, each of which" if len(rows) > 1 else "row {}, which"
+            report.warnings.append(f"skipped {which.format(some(rows))} {reason}")
+        if self.table.hidden_sheets:
+            report.warnings.append(f"skipped hidden sheets: {some(self.table.hidden_sheets)}")
+
+
+@cache
+def _ranked_keys(of_run: bool) -> dict[str, tuple[str, int]]:
+    names: Names = RUN_COLUMNS if of_run else TOPOLOGY_COLUMNS
+    return {
+        header_key(header): (ours, rank)
+        for ours, headers in reversed(names.items())
+        for rank, header in reversed(list(enumerate(headers)))
+    }
+
+
+def expected_headers(mapped: Mapping[str, str], *, of_run: bool) -> list[str]:
+    return [*_ranked_keys(of_run), *mapped.values()]
+
+
+def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> Columns:
+    """The user's own mappings first, then the usual headers."""
+    headers = {}
+    for ours, theirs in mapped.items():
+        if ours in (RUN_COLUMNS if of_run else TOPOLOGY_COLUMNS) and (found := table.find(theirs)):
+            headers[ours] = found
+
+    keys = _ranked_keys(of_run)
+    candidates: dict[str, list[tuple[int, str]]] = {}
+    for column in table.columns:
+        written = table.repeats.get(column, column)
+        name, unit = name_and_unit(written)
+        known = keys.get(header_key(written)) or keys.get(header_key(name))
+        if known is None and of_run and not name and unit and re.fullmatch(OHM_UNIT, unit):
+            known = "value", 0
+        if known and known[0] not in headers and column not in headers.values():
+            candidates.setdefault(known[0], []).append((known[1], column))
+    _share_between_ends(candidates, headers, table)
+    _share_units(candidates, headers, table)
+
+    for ours, found_columns in candidates.items():
+        (rank, best), *others = sorted(found_columns)
+        if others and (others[0][0] == rank or ours in _NEVER_PICKED):
+            raise table.error(
+                f"both '{best}' and '{others[0][1]}' could be the column '{ours}'; "
+                f"choose with --column {ours}=HEADER",
+                table.header_row,
+            )
+        headers[ours] = best
+    for side in ("from", "to"):
+        _settle_end(side, headers)
+    in_order = sorted(headers.items(), key=lambda item: table.columns.index(item[1]))
+    return Columns(table, dict(in_order))
+
+
+def _settle_end(side: str, headers: dict[str, str]) -> None:
+    """`From Device` and `From Connector Pin` mean what the columns beside them leave open."""
+    plug, pin, device = f"{side}_plug", f"{side}_pin", f"{side}_device"
+    if device in headers and not {side, plug} & set(headers):
+        headers[side] = headers.pop(device)
+    if plug in headers and pin not in headers and "pin" in header_key(headers.get(side, "")):
+        headers[pin] = headers.pop(side)
+
+
+def _share_units(
+    candidates: dict[str, list[tuple[int, str]]], headers: dict[str, str], table: Table
+) -> None:
+    """In `Resistance, Unit, Insulation, Unit`, each unit is that of the column before it."""
+    measured = {
+        headers.get(ours) or min(candidates[ours])[1]: ours
+        for ours in ("resistance", "insulation")
+        if ours in headers or ours in candidates
+    }
+    units = candidates.get("unit", [])
+    owners = [measured.get(table.columns[table.columns.index(unit) - 1]) for _, unit in units]
+    if len(units) == 2 and all(owners):
+        candidates |= {f"{ours}_unit": [unit] for ours, unit in zip(owners, units, strict=True)}
+        del candidates["unit"]
+
+
+def _share_between_ends(
+    candidates: dict[str, list[tuple[int, str]]], headers: dict[str, str], table: Table
+) -> None:
+    """In `From, Pin, To, Pin` and `Connector, Pin, Connector, Pin`, only order tells the end."""
+
+    def position(side: str) -> int | None:
+        for ours in (f"{side}_plug", side):
+            if ours in headers or ours in candidates:
+                return table.columns.index(headers.get(ours) or min(candidates[ours])[1])
+        return None
+
+    for part in ("plug", "pin"):
+        pair = candidates.get(part, [])
+        taken = {f"from_{part}", f"to_{part}"} & {*candidates, *headers}
+        if len(pair) == 2 and pair[0][0] == pair[1][0] and not taken:
+            start, end = position("from"), position("to")
+            if part == "pin" and (start is None or end is None):
+                continue
+            first, second = pair[::-1] if (start or 0) > (end or 0) else pair
+            candidates |= {f"from_{part}": [first], f"to_{part}": [second]}
+            del candidates[part]

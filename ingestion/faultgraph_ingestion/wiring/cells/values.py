@@ -1,0 +1,85 @@
+"""Resistances as meters and people write them: `OL`, `9.9E+37`, `>10 MΩ`, `1,2 kOhm`."""
+
+import math
+import re
+import unicodedata
+from typing import NamedTuple
+
+import pandas as pd
+
+from faultgraph_ingestion.tables import Table
+from faultgraph_ingestion.tables.numbers import MISSING, to_floats
+from faultgraph_ingestion.wiring.cells.units import named_ohms
+from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.wiring.tables import ABOVE, BELOW, BLANK, EXACT, OPEN
+
+# What these two mean depends on the test, so they never leave the readers.
+DASHES, SHORTED = "dashes", "short"
+UNREADABLE, AMBIGUOUS = "unreadable", "ambiguous"
+
+# Instruments that speak SCPI send 9.9E+37 for over-range and 9.91E+37 for "not a number".
+_OVER_RANGE, _NOT_A_NUMBER = 1e30, 9.91e37
+_WORDS = {
+    **dict.fromkeys([*MISSING, "nt", "n/t", "not tested", "untested", "not measured"], BLANK),
+    **dict.fromkeys(["ol", "o.l", "0l", "0.l", "o/l", "open", "open circuit", "oc", "o/c"], OPEN),
+    **dict.fromkeys(["over", "overload", "overflow", "over range", "overrange", "ovld"], OPEN),
+    **dict.fromkeys(["inf", "+inf", "infinite", "infinity", "∞", "offen"], OPEN),
+    **dict.fromkeys(["short", "shorted", "short circuit"], SHORTED),
+}
+_BOUNDS = {">": ABOVE, ">=": ABOVE, "≥": ABOVE, "<": BELOW, "<=": BELOW, "≤": BELOW}
+_VALUE = re.compile(
+    r"(?P<bound>[<>]=?|[≥≤=]|) ?"
+    r"(?P<number>[-+−]?[.,]?[0-9](?:[0-9.,]|[ '’](?=[0-9]))*(?:[eE][-+]?[0-9]+)?)"
+    r" ?(?P<unit>[^0-9]*)"
+)
+_WORD_WITH_UNIT = re.compile(r"(.+?) ?[mkg]?(?:ω|ohms?)")
+_LONGEST_VALUE = 60
+
+
+class _Parts(NamedTuple):
+    qualifier: str
+    number: str = ""
+    unit: str = ""
+
+
+def _parts(cell: str) -> _Parts:
+    if len(cell) > _LONGEST_VALUE or re.search("[⁰¹²³⁴-⁹]", cell):
+        return _Parts(UNREADABLE)
+    text = " ".join(unicodedata.normalize("NFKC", cell).split())
+    word = text.lower()
+    if with_unit := _WORD_WITH_UNIT.fullmatch(word):
+        word = with_unit[1]
+    # Before numbers, since `0L` is how a meter's display gets typed.
+    if known := _WORDS.get(word) or _WORDS.get(word.removesuffix(".") or word):
+        return _Parts(known)
+    if match := _VALUE.fullmatch(text):
+        return _Parts(_BOUNDS.get(match["bound"], EXACT), match["number"], match["unit"])
+    return _Parts(DASHES if re.fullmatch(r"(?:[-–—][ .]?){2,}", word) else UNREADABLE)
+
+
+def parse_values(cells: pd.Series, table: Table | None = None) -> pd.DataFrame:
+    """Each cell's `qualifier`, `number` and `unit` as written ("" for none)."""
+    codes, distinct = pd.factorize(cells)
+    parts = pd.DataFrame(map(_parts, distinct.tolist()), columns=_Parts._fields, dtype="str")
+    number, ambiguous = to_floats(parts["number"], table)
+    unreadable = (parts["number"] != "") & ~(number > -_OVER_RANGE)
+    qualifier = (
+        parts["qualifier"]
+        .mask((number >= _OVER_RANGE) & (parts["qualifier"] != BELOW), OPEN)
+        .mask((number / _NOT_A_NUMBER - 1).abs() < 1e-6, BLANK)
+        .mask(unreadable, UNREADABLE)
+        .mask(ambiguous, AMBIGUOUS)
+    )
+    has_number = qualifier.isin([EXACT, ABOVE, BELOW])
+    values = parts.assign(qualifier=qualifier, number=number.where(has_number))
+    return values.take(codes).set_axis(cells.index)
+
+
+def parse_limit(text: str, default_unit: str) -> float:
+    """A limit typed by a user, such as `2`, `350 mohm` or `1 GΩ`, in ohms."""
+    qualifier, number, unit = parse_values(pd.Series([text], dtype="str")).iloc[0]
+    if qualifier == AMBIGUOUS:
+        raise FaultgraphError(f"the comma in '{text}' could be decimal or separate thousands")
+    if qualifier != EXACT or not 0 < number < math.inf:
+        raise FaultgraphError(f"'{text}' isn't a limit; write it like 2, 350 mohm or 1 Gohm")
+    return float(f"{number * named_ohms(unit or default_unit):.12g}")

@@ -1,0 +1,1 @@
+"""Designs: wire lists, net lists, hook-ups and harness files, into a topology."""

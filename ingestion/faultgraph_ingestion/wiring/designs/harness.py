@@ -1,0 +1,65 @@
+"""A harness design file's connectors and wires, and how several files become one topology."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from faultgraph_ingestion.tables.files import without_gz
+from faultgraph_ingestion.wiring.designs.draft import Draft, Plug
+from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.tables import SPLICE
+
+# A connector's name and one of its pins.
+End = tuple[str, str]
+
+
+@dataclass
+class Harness:
+    """Names in it are local to its file."""
+
+    path: Path
+    report: FileReport
+    plugs: dict[str, Plug] = field(default_factory=dict)
+    wires: dict[str, list[End]] = field(default_factory=dict)
+
+    def connect(self, wire: str, ends: Sequence[End]) -> None:
+        shapes = {0: "connections skipped for having no end", 1: "one-ended connections"}
+        many = "two-ended connections" if len(ends) == 2 else "connections with more ends"
+        self.report.count(shapes.get(len(ends), many))
+        if ends:
+            self.wires.setdefault(wire, []).extend(ends)
+
+
+def add_harnesses(harnesses: Sequence[Harness], draft: Draft) -> None:
+    """A name that several files use gets each file's name in front, as in `wing/J1`."""
+    plug_uses = Counter(name for harness in harnesses for name in harness.plugs)
+    wire_uses = Counter(name for harness in harnesses for name in harness.wires)
+    stems = [without_gz(harness.path).stem for harness in harnesses]
+    for harness, stem in zip(harnesses, stems, strict=True):
+        if not harness.wires:
+            raise InputError("holds no wiring: no connection reaches a pin", file=str(harness.path))
+        prefix = (
+            stem if stems.count(stem) == 1 else f"{harness.path.parent.name}/{harness.path.name}"
+        )
+        names = {
+            name: f"{prefix}/{name}" if plug_uses[name] > 1 else name for name in harness.plugs
+        }
+        for name, plug in harness.plugs.items():
+            added = draft.add_plug(names[name])
+            added.type, added.position = plug.type, plug.position
+        for wire, ends in harness.wires.items():
+            nodes = [draft.add_node(names[plug], pin) for plug, pin in ends]
+            draft.add_wire(f"{prefix}/{wire}" if wire_uses[wire] > 1 else wire, nodes)
+
+        report, plugs = harness.report, harness.plugs.values()
+        report.counts = {"connectors": len(plugs), **report.counts}
+        report.count("splices", sum(plug.type == SPLICE for plug in plugs))
+        report.count("connectors with a position", sum(plug.position is not None for plug in plugs))
+        wired = {plug for ends in harness.wires.values() for plug, _ in ends}
+        report.count("connectors with no wire", len(plugs) - len(wired))
+        if shared := [name for name in names.values() if name not in harness.plugs]:
+            report.notes.append(f"renamed, since another file has the same name: {some(shared)}")
+        if skipped := report.counts.get("connections skipped for having no end"):
+            report.warnings.append(f"connections skipped for having no end: {skipped}")

@@ -1,0 +1,183 @@
+"""KBL 2.3 and 2.4 harness exports.
+
+A connection ends at contact points, each of which lies in a cavity of a connector or of a box.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from faultgraph_ingestion.wiring.cells.pins import ONLY_PIN
+from faultgraph_ingestion.wiring.designs.documents import load_xml
+from faultgraph_ingestion.wiring.designs.draft import Plug, Position
+from faultgraph_ingestion.wiring.designs.harness import End, Harness
+from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.tables import SPLICE
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_CONNECTORS = ("Connector_occurrence", "Component_box_occurrence")
+_CAVITIES = ("Cavities", "Component_cavities")
+_WIRING_PARTS = (*_CONNECTORS, "General_wire_occurrence")
+_MILLIMETRES_PER_METRE = 1000
+
+
+def read_kbl(path: Path, report: FileReport) -> Harness:
+    root = load_xml(path)
+    if root.tag != "KBL_container":
+        raise InputError(f"holds no wiring: it is <{root.tag}> XML, not KBL", file=str(path))
+    report.form = "KBL harness"
+    return _KblReader(root, Harness(path, report)).read()
+
+
+def _text(element: "Element | None", tag: str) -> str:
+    return "" if element is None else element.findtext(tag, "").strip()
+
+
+class _KblReader:
+    def __init__(self, root: "Element", harness: Harness) -> None:
+        self.root, self.harness = root, harness
+        self.by_id = {key: element for element in root.iter() if (key := element.get("id"))}
+        self.contacts: dict[str, list[End]] = {}
+        self.routing_nodes = {
+            component: node
+            for node in root.findall("Node")
+            for component in _text(node, "Referenced_components").split()
+        }
+
+    def read(self) -> Harness:
+        parts = [part for harness in self.root.findall("Harness") for part in harness]
+        report, on_boxes, repeated = self.harness.report, set(), []
+        plug_uses: Counter[str] = Counter()
+        for part in parts:
+            if part.tag in _CONNECTORS:
+                name = _numbered(_text(part, "Id") or part.get("id", ""), plug_uses)
+                self._add_connector(name, part)
+                if name != (_text(part, "Id") or name):
+                    repeated.append(name)
+                if part.tag == "Component_box_occurrence":
+                    on_boxes.add(name)
+
+        wire_uses: Counter[str] = Counter()
+        for connection in (part for part in parts if part.tag == "Connection"):
+            ends = list(self._ends(connection))
+            name = _text(self._linked(connection, "Wire"), "Wire_number") or _text(connection, "Id")
+            self.harness.connect(_numbered(name or connection.get("id", ""), wire_uses), ends)
+            report.count(
+                "connections to a component box", any(plug in on_boxes for plug, _ in ends)
+            )
+
+        if repeated:
+            report.warnings.append(f"connectors that share a name are kept apart: {some(repeated)}")
+        others = Counter(
+            part.tag.removesuffix("_occurrence").replace("_", " ").lower()
+            for part in parts
+            if part.tag.endswith("_occurrence") and part.tag not in _WIRING_PARTS
+        )
+        if others:
+            listed = ", ".join(f"{kind} ({count})" for kind, count in others.items())
+            report.notes.append(f"skipped parts that are neither connectors nor wires: {listed}")
+        if on_boxes:
+            report.notes.append(
+                "skipped the paths inside component boxes, through fuses and relays"
+            )
+        if (modules := sum(part.tag == "Module" for part in parts)) > 1:
+            report.notes.append(f"all {modules} modules are read, though one build may have fewer")
+        return self.harness
+
+    def _linked(self, element: "Element | None", tag: str) -> "Element | None":
+        return self.by_id.get(_text(element, tag))
+
+    def _add_connector(self, name: str, connector: "Element") -> None:
+        is_splice = _text(connector, "Usage").lower() == SPLICE
+        kind = SPLICE if is_splice else _text(self._linked(connector, "Part"), "Part_number")
+        self.harness.plugs[name] = Plug(kind or None, self._position(name, connector))
+
+        cavities = [
+            (_text(self._linked(group, "Part"), "Id") or str(place), cavity)
+            for place, group in enumerate(connector, 1)
+            for cavity in group.iter()
+            if cavity.tag in _CAVITIES
+        ]
+        numbers = {
+            cavity.get("id"): (
+                group,
+                _text(self._linked(cavity, "Part"), "Cavity_number") or str(n),
+            )
+            for n, (group, cavity) in enumerate(cavities, 1)
+        }
+        contacted = {
+            point.get("id", ""): _text(point, "Contacted_cavity").split()
+            for point in connector.iter("Contact_points")
+        }
+        used = {cavity for listed in contacted.values() for cavity in listed}
+        # A box's fuse and relay sockets repeat the numbers of the cavities that they lie over.
+        uses = Counter(
+            numbers[cavity.get("id")][1]
+            for _, cavity in cavities
+            if cavity.tag == "Cavities" or cavity.get("id") in used
+        )
+        pin_uses: Counter[str] = Counter()
+        pins = {
+            key: _numbered(f"{group}.{number}" if uses[number] > 1 else number, pin_uses)
+            for key, (group, number) in numbers.items()
+            if key in used
+        }
+        for point, listed in contacted.items():
+            if is_splice:
+                self.contacts[point] = [(name, ONLY_PIN)]
+            elif listed and all(cavity in pins for cavity in listed):
+                self.contacts[point] = [(name, pins[cavity]) for cavity in listed]
+        unused = sum(
+            cavity.tag == "Cavities" and cavity.get("id") not in used for _, cavity in cavities
+        )
+        self.harness.report.count("empty cavities skipped", unused)
+
+    def _position(self, name: str, connector: "Element") -> Position | None:
+        point = self._linked(connector.find("Placement"), "Cartesian_point")
+        if point is None:
+            point = self._linked(self.routing_nodes.get(connector.get("id", "")), "Cartesian_point")
+        if point is None:
+            return None
+        try:
+            # A drawing's points have two coordinates.
+            x, y, z, *_ = [float(axis.text or "") for axis in point.findall("Coordinates")] + [0.0]
+        except ValueError:
+            x = y = z = math.nan
+        if not math.isfinite(x + y + z):
+            problem = (
+                f"the position of '{name}' (point '{point.get('id')}') isn't two or three numbers"
+            )
+            raise InputError(problem, file=str(self.harness.path))
+        x, y, z = (round(axis / _MILLIMETRES_PER_METRE, 9) for axis in (x, y, z))
+        return x, y, z
+
+    def _ends(self, connection: "Element") -> Iterator[End]:
+        for extremity in connection.findall("Extremities"):
+            point = _text(extremity, "Contact_point")
+            if point in self.contacts:
+                yield from self.contacts[point]
+            elif point in self.by_id and not self._names_missing_cavity(self.by_id[point]):
+                self.harness.report.warnings.append(
+                    f"skipped an end of connection '{_text(connection, 'Id')}', which lies in no "
+                    "cavity of a connector or box"
+                )
+            else:
+                raise InputError(
+                    f"connection '{_text(connection, 'Id')}' ends at contact point '{point}', "
+                    "which is missing from the file, or whose cavity is",
+                    file=str(self.harness.path),
+                )
+
+    def _names_missing_cavity(self, point: "Element") -> bool:
+        return any(key not in self.by_id for key in _text(point, "Contacted_cavity").split())
+
+
+def _numbered(name: str, uses: Counter[str]) -> str:
+    """A name's second use is `name#2`."""
+    uses[name] += 1
+    return name if uses[name] == 1 else f"{name}#{uses[name]}"

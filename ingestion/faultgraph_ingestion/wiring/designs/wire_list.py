@@ -1,0 +1,189 @@
+"""From-to wire lists: one row for each wire."""
+
+import math
+import re
+from collections import defaultdict
+
+import pandas as pd
+
+from faultgraph_ingestion.tables.numbers import MISSING
+from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.pins import (
+    ONLY_PIN,
+    on_device,
+    plain_pin,
+    split_pin,
+    without_plug,
+)
+from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
+from faultgraph_ingestion.wiring.designs.draft import Draft
+from faultgraph_ingestion.wiring.designs.own_tables import each_row, name_plug, optional
+from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_schema.wiring.tables import SPLICE
+
+_SPLICE_NAME = re.compile(r"(?:SP|SPL|SPLICE)[-_ ]?[0-9]+[A-Z]?", re.IGNORECASE)
+_LOOSE_END = {*MISSING, "nc", "n/c", "n.c.", "spare", "open", "capped", "stowed", "cap and stow"}
+# A dash isn't among them: it is a battery's pin.
+_NO_PIN = {*MISSING, "?", "tbd", "tba"} - {"-"}
+_SEVERAL_PINS = r"(?s).*(?:[,;&\n]|\.\.).*"
+_LIMITS = {"max_resistance": min, "min_insulation": max}
+_DITTO = ('"', "''", "〃", "ditto")
+
+
+def read_wire_list(
+    columns: Columns, draft: Draft, options: ReadOptions, report: FileReport
+) -> None:
+    ends = []
+    for side in ("from", "to"):
+        if (end := columns.end(side)) is None:
+            raise columns.missing(f"the '{side}' end of each wire", side)
+        ends.append(end)
+    columns.describe(report, [*ends[0], *ends[1], "wire", "from_device", "to_device", *_LIMITS])
+    reader = _EndReader(columns, draft, report)
+    places = _places(columns, [place for place, _ in ends], report)
+    near, far = (reader.nodes(cells, *end) for cells, end in zip(places, ends, strict=True))
+    reader.check_plugs_without_pins()
+    for ours, stricter in _LIMITS.items():
+        limits = read_node_limit(columns, ours, options, report).tolist()
+        for node, limit in zip(near + far, limits * 2, strict=True):
+            if node and not math.isnan(limit):
+                earlier = getattr(draft.nodes[node], f"{ours}_ohms")
+                setattr(draft.nodes[node], f"{ours}_ohms", stricter(limit, earlier or limit))
+
+    no_ends, one_end = [], []
+    for (row, wire), *pair in zip(each_row(optional(columns, "wire")), near, far, strict=True):
+        nodes = [node for node in pair if node]
+        if not nodes:
+            no_ends.append(row)
+        elif pair[0] == pair[1]:
+            raise columns.error(f"the wire starts and ends at {nodes[0]}", row, ends[1][0])
+        elif not draft.add_wire(wire, nodes):
+            report.count("repeated rows")
+        elif len(nodes) == 1:
+            one_end.append(row)
+        else:
+            report.count("two-ended connections")
+    report.count("one-ended connections", len(one_end))
+    report.count("rows skipped", len(no_ends))
+    if len(no_ends) == len(near):
+        raise columns.table.error("holds no wiring: no row names a pin")
+    if no_ends:
+        report.warnings.append(f"skipped row {some(no_ends)}, which names no pin")
+    if one_end:
+        report.warnings.append(f"the wire in row {some(one_end)} has only one end")
+
+
+def _places(columns: Columns, names: list[str], report: FileReport) -> list[pd.Series]:
+    """Each end's plugs, with the device in front where several devices have a plug of one name."""
+    sides = [
+        (columns[f"{side}_device"], columns[ours])
+        for side, ours in zip(("from", "to"), names, strict=True)
+    ]
+    devices_of = defaultdict(set)
+    for devices, plugs in sides:
+        for device, plug in zip(devices.tolist(), plugs.tolist(), strict=True):
+            if device.lower() not in MISSING and plug.lower() not in _LOOSE_END:
+                devices_of[plug].add(device)
+    shared = {plug for plug, devices in devices_of.items() if len(devices) > 1}
+    if not shared:
+        return [plugs for _, plugs in sides]
+    renamed = sorted(on_device(device, plug) for plug in shared for device in devices_of[plug])
+    report.warnings.append(f"named after their devices, which share a plug's name: {some(renamed)}")
+    return [
+        plugs.mask(plugs.isin(shared) & (devices != ""), devices.combine(plugs, on_device))
+        for devices, plugs in sides
+    ]
+
+
+class _EndReader:
+    def __init__(self, columns: Columns, draft: Draft, report: FileReport) -> None:
+        self.columns, self.draft, self.report = columns, draft, report
+        # As they were before this list, so that the order of its rows doesn't matter.
+        self.known_plugs, self.known_nodes = set(draft.plug_spellings), set(draft.nodes)
+        self.without_pin: dict[str, tuple[int, str]] = {}
+        self.with_pin: set[str] = set()
+
+    def nodes(
+        self, places: pd.Series, place_column: str, pin_column: str | None
+    ) -> list[str | None]:
+        columns = self.columns
+        for ours in filter(None, (place_column, pin_column)):
+            problem = "{} stands for the cell above; write the name out"
+            columns.refuse(columns[ours].isin(_DITTO), ours, problem)
+        pins = columns[pin_column or ""]
+        is_blank = pins.str.lower().isin(_NO_PIN) | (
+            (pins == "-") & places.str.lower().isin(_LOOSE_END)
+        )
+        pins = pins.mask(is_blank, "")
+        several = "{} names several pins; give each wire a row"
+        columns.refuse(pins.str.fullmatch(_SEVERAL_PINS), pin_column or "", several)
+        if (spans := pins[pins.str.fullmatch(r"[0-9]+ ?- ?[0-9]+")]).size:
+            self.report.warnings.append(
+                f"read as one pin each, not as a range: {some(spans.unique())}"
+            )
+        columns.refuse((places == "") & (pins != ""), place_column, "the pin's plug is missing")
+        problem = "{} is a spreadsheet's error or a date, where a pin's name should be"
+        for ours, cells in ((place_column, places), (pin_column or "", pins)):
+            columns.refuse(cells.str.fullmatch(r"#[A-Z/0]+[!?]|\d{4}-\d\d-\d\d"), ours, problem)
+        return [
+            self._node(place, pin, row, place_column, has_pin_column=pin_column is not None)
+            for row, place, pin in each_row(places, pins)
+        ]
+
+    def _node(
+        self, place: str, written_pin: str, row: int, ours: str, *, has_pin_column: bool
+    ) -> str | None:
+        draft = self.draft
+        pin: str | None
+        if written_pin and not (_SPLICE_NAME.fullmatch(place) and written_pin.lower() in MISSING):
+            plug, pin = place, plain_pin(without_plug(written_pin, place))
+        elif place in self.known_nodes:
+            self.with_pin.add(draft.nodes[place].plug)
+            return place
+        elif place.lower() in _LOOSE_END:
+            return None
+        elif _SPLICE_NAME.fullmatch(place) and place[:2].lower() not in self.known_plugs:
+            plug, pin = draft.known_plug(place) or place, None
+            splice = draft.add_plug(plug)
+            splice.type = splice.type or SPLICE
+        elif has_pin_column:
+            plug, pin = place, None
+        else:
+            plug, pin = split_pin(place, self.known_plugs)
+            if (
+                ".." in place or re.fullmatch(_SEVERAL_PINS, plug + (pin or ""))
+            ) and plug.lower() not in self.known_plugs:
+                raise self.columns.error(
+                    f"'{place}' names several pins; give each wire a row", row, ours
+                )
+            if pin is None and place.endswith(("-", ":", ".", "/")):
+                raise self.columns.error(f"the pin of '{place}' is missing", row, ours)
+        plug = name_plug(draft, self.columns, plug, row, ours)
+        if pin is None:
+            self.without_pin.setdefault(plug, (row, ours))
+        else:
+            self.with_pin.add(plug)
+        if pin and (plug, pin) not in draft.node_at and (plug, written_pin) in draft.node_at:
+            pin = written_pin
+        return draft.add_node(plug, pin or ONLY_PIN)
+
+    def check_plugs_without_pins(self) -> None:
+        """A stud or a splice has no pins; a connector that lacks one is a slip."""
+        report, studs = self.report, []
+        for plug, (row, ours) in self.without_pin.items():
+            if self.draft.plugs[plug].type == SPLICE:
+                report.count("splices")
+            elif plug in self.with_pin or not self.with_pin:
+                raise self.columns.error(
+                    f"the pin of '{plug}' is missing; write it like J1-12, P3.A or X5:7, or name "
+                    "the pin columns with --column from_pin=HEADER --column to_pin=HEADER",
+                    row,
+                    ours,
+                )
+            else:
+                studs.append(plug)
+        if studs:
+            report.warnings.append(
+                f"read as single terminals, since they have no pin: {some(studs)}"
+            )

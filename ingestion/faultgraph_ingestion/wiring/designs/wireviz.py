@@ -1,0 +1,257 @@
+"""WireViz harness descriptions.
+
+Each connection set lists connectors and cables in turn, and each column of it is one path.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from faultgraph_ingestion.wiring.designs.documents import load_yaml
+from faultgraph_ingestion.wiring.designs.draft import Plug
+from faultgraph_ingestion.wiring.designs.harness import End, Harness
+from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema import limits
+from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.tables import SPLICE
+
+_ARROW = re.compile(r"<?(-+|=+)>?")
+_RANGE = re.compile(r"([0-9]{1,9}) *- *([0-9]{1,9})")
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_COLOUR = re.compile(r"(?:[A-Z]{2}){1,3}")
+_SHIELD = "s"
+_CONNECTOR, _CABLE, _MATE = "connector", "cable", "mate"
+
+
+def read_wireviz(path: Path, report: FileReport) -> Harness:
+    document = load_yaml(path)
+    if not isinstance(document, dict) or not document.get("connections"):
+        raise InputError("holds no wiring: it has no WireViz 'connections'", file=str(path))
+    report.form = "WireViz harness"
+    return _WirevizReader(document, Harness(path, report)).read()
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A connector's or a cable's definition."""
+
+    role: str
+    facts: dict[str, Any]
+    # Pin or wire names, unless they are just numbered up to `count`.
+    names: list[str]
+    count: int | None
+    # Pin labels, or wire colours and labels, each with the positions that have it.
+    labels: dict[str, set[int]]
+
+    @cached_property
+    def name_set(self) -> set[str]:
+        return set(self.names)
+
+
+class _WirevizReader:
+    def __init__(self, document: dict[str, Any], harness: Harness) -> None:
+        self.document, self.harness = document, harness
+        self.row: int | None = None
+        self.values = 0
+        self.separator = str(self._section("options").get("template_separator") or ".")
+        self.parts = {
+            name: self._define(name, role, facts)
+            for role in (_CONNECTOR, _CABLE)
+            for name, facts in self._section(f"{role}s").items()
+        }
+        if both := self._section("connectors").keys() & self._section("cables").keys():
+            raise self._error(f"'{min(both)}' is both a connector and a cable")
+        # Parts made from a template, as in `F.` or `F.F1`, and their templates.
+        self.templates: dict[str, str] = {}
+        self.unnamed: Counter[str] = Counter()
+
+    def read(self) -> Harness:
+        for connection_set in self._list(self.document["connections"], "'connections'"):
+            self.row = getattr(connection_set, "row", None)
+            self._connect(self._list(connection_set, "each connection set"))
+        self.row = None
+
+        wired = {plug for ends in self.harness.wires.values() for plug, _ in ends}
+        only_templates = set(self.templates.values()) - wired
+        for name, part in self.parts.items():
+            if part.role != _CONNECTOR or name in only_templates:
+                continue
+            kind = str(part.facts.get("type") or "")
+            # Testers reach a connector whose description merely mentions a splice.
+            is_single = part.facts.get("style") == "simple" or part.count == 1
+            is_splice = kind.lower() == SPLICE or (
+                is_single and SPLICE in f"{kind} {part.facts.get('subtype')}".lower()
+            )
+            self.harness.plugs[name] = Plug(SPLICE if is_splice else kind or None)
+            for loop in self._list(part.facts.get("loops"), f"the loops of '{name}'"):
+                pins = [self._pin(name, pin) for pin in self._names(loop, f"a loop of '{name}'")]
+                if len(pins) != 2:
+                    raise self._error(f"a loop of '{name}' must have two pins")
+                self.harness.wires[f"{name} loop {'-'.join(pins)}"] = [(name, pin) for pin in pins]
+                self.harness.report.count("loops")
+        used = {wire.rpartition(":")[0] for wire in self.harness.wires} | {*self.templates.values()}
+        unused = [
+            name for name, part in self.parts.items() if part.role == _CABLE and name not in used
+        ]
+        self.harness.report.count("cables skipped for having no connection", len(unused))
+        return self.harness
+
+    def _error(self, problem: str) -> InputError:
+        return InputError(problem, file=str(self.harness.path), row=self.row)
+
+    def _section(self, name: str) -> dict[str, Any]:
+        section = self.document.get(name) or {}
+        if not isinstance(section, dict) or None in section:
+            raise self._error(f"'{name}' must hold names, each followed by a colon")
+        return section
+
+    def _list(self, value: object, what: str) -> list[Any]:
+        if value is not None and not isinstance(value, list):
+            raise self._error(f"{what} must be a list")
+        return value or []
+
+    def _spend(self, values: int) -> None:
+        self.values += values
+        if self.values > limits.MAX_YAML_VALUES:
+            raise self._error(
+                f"its pin ranges expand past the limit of {limits.MAX_YAML_VALUES:,} values"
+            )
+
+    def _names(self, value: object, what: str, literal: Container[str] = ()) -> list[str]:
+        """One name or a list of them, with ranges such as `1-4` and `9-7` written out."""
+        names: list[str] = []
+        for item in value if isinstance(value, list) else [value]:
+            if not isinstance(item, str):
+                raise self._error(f"{what} must be names or numbers")
+            if item not in literal and (match := _RANGE.fullmatch(item)):
+                first, last = int(match[1]), int(match[2])
+                self._spend(abs(last - first))
+                step = 1 if last >= first else -1
+                names += map(str, range(first, last + step, step))
+            else:
+                names.append(item)
+        return names
+
+    def _define(self, name: str, role: str, facts: object) -> _Part:
+        facts = facts or {}
+        if not isinstance(facts, dict):
+            raise self._error(f"the {role} '{name}' must hold keys such as 'type'")
+        count_key = "pincount" if role == _CONNECTOR else "wirecount"
+        label_keys = ["pinlabels"] if role == _CONNECTOR else ["colors", "wirelabels"]
+        label_lists = [self._list(facts.get(key), f"the {key} of '{name}'") for key in label_keys]
+        labels: dict[str, set[int]] = {}
+        for listed in label_lists:
+            for position, label in enumerate(listed):
+                labels.setdefault(str(label), set()).add(position)
+        written = str(facts.get(count_key) or ("1" if facts.get("style") == "simple" else "0"))
+        if not _NUMBER.fullmatch(written):
+            raise self._error(f"the {count_key} of '{name}' isn't a whole number")
+        names = self._names(facts.get("pins") or [], f"the pins of '{name}'")
+        count = len(names) or max(int(written), *map(len, label_lists))
+        return _Part(role, facts, names, count or None, labels)
+
+    def _pin(self, name: str, written: str) -> str:
+        """A connector's pin or a cable's wire, from its name, its number or its label."""
+        part = self.parts[name]
+        what = "pin" if part.role == _CONNECTOR else "wire"
+        if part.role == _CABLE and written == _SHIELD:
+            return written
+        number = int(written) if _NUMBER.fullmatch(written) else None
+        if part.names:
+            found = next((pin for pin in (written, str(number)) if pin in part.name_set), None)
+        else:
+            found = str(number) if number and number <= (part.count or number) else None
+        positions = part.labels.get(written, set())
+        if found is None and len(positions) > 1:
+            raise self._error(f"'{name}' has several {what}s labelled '{written}'; use its number")
+        if found is None and positions and (position := min(positions)) < (part.count or 0):
+            found = part.names[position] if part.names else str(position + 1)
+        if found is None and part.facts.get("color_code") and _COLOUR.fullmatch(written):
+            # Which wire of the standard has this colour makes no difference to what it joins.
+            found = written
+        if found is None:
+            raise self._error(f"'{name}' has no {what} '{written}'")
+        return found
+
+    def _instance(self, written: str) -> str:
+        """The part that a name means. A defined name may itself hold the template separator."""
+        if written in self.parts:
+            return written
+        template, separator, name = written.rpartition(self.separator)
+        if not separator or template not in self.parts:
+            raise self._error(f"'{written}' is neither among the connectors nor the cables")
+        if not name:
+            self.unnamed[template] += 1
+            name = f"{template}#{self.unnamed[template]}"
+        if name in self.parts and self.templates.get(name) != template:
+            raise self._error(f"'{name}' already names another part than a '{template}'")
+        self.templates[name], self.parts[name] = template, self.parts[template]
+        return name
+
+    def _entry(self, entry: object) -> list[tuple[str, str, str]]:
+        """The role, part and pin of each path through one line of a connection set."""
+        if isinstance(entry, dict):
+            if len(entry) != 1:
+                raise self._error("each line of a connection set must name one part, after a dash")
+            [(written, pins)] = entry.items()
+            name = self._instance(str(written))
+            part = self.parts[name]
+            listed = self._names(pins, f"the pins of '{written}'", part.labels)
+            return [(part.role, name, self._pin(name, pin)) for pin in listed]
+        stops = []
+        for written in self._list(entry, "a line of a connection set"):
+            if _ARROW.fullmatch(str(written)):
+                stops.append((_MATE, written, ""))
+            else:
+                name = self._instance(str(written))
+                part = self.parts[name]
+                stops.append((part.role, name, part.names[0] if part.names else "1"))
+        return stops
+
+    def _connect(self, entries: list[Any]) -> None:
+        listed = {
+            n: self._entry(entry) for n, entry in enumerate(entries) if not isinstance(entry, str)
+        }
+        widths = {len(stops) for stops in listed.values()} or {1}
+        if len(widths) > 1:
+            counts = " and ".join(map(str, sorted(widths)))
+            raise self._error(
+                f"the lines of this connection set have {counts} pins; they must agree"
+            )
+        [width] = widths
+        self._spend(width * len(entries))
+        lines = [
+            listed[n] if n in listed else self._entry([entry] * width)
+            for n, entry in enumerate(entries)
+        ]
+        for path in zip(*lines, strict=True):
+            for before, after in pairwise(path):
+                if (before[0] == _CONNECTOR) == (after[0] == _CONNECTOR):
+                    raise self._error(
+                        f"'{before[1]}' is followed by '{after[1]}'; "
+                        "connectors and cables must alternate"
+                    )
+            for place, (role, name, wire) in enumerate(path):
+                sides = [*path[max(place - 1, 0) : place], *path[place + 1 : place + 2]]
+                ends: list[End] = [(plug, pin) for _, plug, pin in sides]
+                if role == _CABLE:
+                    self.harness.connect(f"{name}:{wire}", ends)
+                elif role == _MATE:
+                    self._mate(name, ends)
+
+    def _mate(self, arrow: str, ends: list[End]) -> None:
+        report = self.harness.report
+        if len(ends) != 2:
+            raise self._error(f"the arrow '{arrow}' needs a connector on each side")
+        if "-" in arrow:
+            self.harness.wires[" to ".join(f"{plug}-{pin}" for plug, pin in ends)] = ends
+            report.count("mated pins")
+        elif (
+            said := f"skipped the mating of '{ends[0][0]}' and '{ends[1][0]}', which names no pins"
+        ) not in report.warnings:
+            report.warnings.append(said)

@@ -1,0 +1,1 @@
+"""Testers' logs, into the readings of a run."""

@@ -1,0 +1,118 @@
+"""The pins that each row of a run is about."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from faultgraph_ingestion.tables import header_key
+from faultgraph_ingestion.tables.numbers import MISSING
+from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
+from faultgraph_schema.wiring.tables import SPLICE, Topology
+
+# What one pin is measured against, where that is no pin of the topology.
+_GROUND = ("gnd", "ground", "earth", "chassis", "structure", "airframe", "shield", "shell", "masse")
+_ALL = ("all", "allothers", "allother", "allpins", "allotherpins", "others", "rest", "allgnd", "*")
+
+
+class Wiring:
+    """The look-ups that reading a run needs of a topology."""
+
+    def __init__(self, topology: Topology) -> None:
+        self.topology = topology
+        nodes = topology.nodes
+        self.pins = PinIndex(
+            zip(*(nodes[c].tolist() for c in ("node", "plug", "pin")), strict=True)
+        )
+
+    @cached_property
+    def _nets(self) -> dict[str, str]:
+        """Each wired node's net, named after one of its nodes."""
+        nodes, plugs, wires = self.topology.nodes, self.topology.plugs, self.topology.wires
+        spliced = nodes[nodes["plug"].isin(plugs["plug"][plugs["type"] == SPLICE])]
+        joined_to: dict[str, str] = {}
+
+        def net(node: str) -> str:
+            while (above := joined_to.setdefault(node, node)) != node:
+                joined_to[node] = joined_to[above]
+                node = joined_to[node]
+            return node
+
+        for joins, ends in ((wires["wire"], wires["node"]), (spliced["plug"], spliced["node"])):
+            first_end: dict[str, str] = {}
+            for join, node in zip(joins.tolist(), ends.tolist(), strict=True):
+                far_net = net(first_end.setdefault(join, node))
+                joined_to[net(node)] = far_net
+        return {node: net(node) for node in joined_to}
+
+    def on_different_nets(self, ends: pd.DataFrame) -> pd.Series:
+        """Whether the topology shows that no wire joins a row's two pins."""
+        paired = ends["other"] != ""
+        if not paired.any() or self.topology.wires.empty:
+            return paired & False
+        near, far = (ends[end].map(self._nets) for end in ("node", "other"))
+        return paired & (near != far) & (near.notna() | far.notna())
+
+
+def sides(columns: Columns) -> list[str]:
+    """A run's rows have two ends, or are about one pin each."""
+    if columns.end("from") and columns.end("to"):
+        return ["from", "to"]
+    if columns.end("") and columns.end("to"):
+        return ["", "to"]
+    if columns.end(""):
+        return [""]
+    if columns.end("from"):
+        raise columns.missing("the other end of each reading", "to")
+    raise columns.missing("the tested pins: node, plug and pin, or from and to", "node")
+
+
+def read_ends(columns: Columns, wiring: Wiring) -> pd.DataFrame:
+    """Each row's `node` and `other` in name order, and what a lone node is measured `against`."""
+    near, *far = (_read_end(columns, side, wiring.pins) for side in sides(columns))
+    one, two = near["node"], far[0]["node"] if far else columns[""]
+    ends = pd.DataFrame({"node": one, "other": two, "against": near["against"]})
+    first_column = next(filter(None, map(columns.end, sides(columns))))[0]
+    if far:
+        ends["against"] += far[0]["against"]
+        columns.refuse((one == two) & (one != ""), first_column, "{} is measured against itself")
+        swap = (one == "") | ((two != "") & (two < one))
+        ends = ends.assign(node=one.mask(swap, two), other=two.mask(swap, one))
+    columns.refuse(ends["node"] == "", first_column, "{} names no pin of the topology")
+    return ends
+
+
+def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:
+    place_column, pin_column = columns.end(side) or ("", None)
+    places, pins = columns[place_column], columns[pin_column or ""]
+    columns.refuse(
+        (places == "") & ~pins.str.lower().isin(MISSING), place_column, "the pin's plug is missing"
+    )
+    pairs = list(zip(places.tolist(), pins.tolist(), strict=True))
+    devices = columns[f"{side}_device"].tolist()
+    nodes = [
+        (device and index.find(on_device(device, place), pin)) or index.find(place, pin) or ""
+        for device, (place, pin) in zip(devices, pairs, strict=True)
+    ]
+    if place_column == "node" and "plug" in columns and "pin" in columns:
+        at_pin = map(index.find, columns["plug"].tolist(), columns["pin"].tolist())
+        differs = [
+            bool(node) and other not in (None, node)
+            for node, other in zip(nodes, at_pin, strict=True)
+        ]
+        problem = "the topology has {} on another plug or pin than this row gives"
+        columns.refuse(pd.Series(differs, index=places.index), "node", problem)
+    against = [""] * len(pairs)
+    for position, (place, pin) in enumerate(pairs):
+        if nodes[position] or (place.lower() in MISSING and pin.lower() in MISSING):
+            continue
+        word = header_key(place) or place
+        if word in _GROUND + _ALL and pin.lower() in MISSING:
+            against[position] = "ground" if word in _GROUND else "all"
+            continue
+        problem = index.explain_unknown(place, pin)
+        if header_key(place) == header_key(columns.headers[place_column]):
+            problem = "a table with another header starts here; give each a file or a sheet"
+        column = pin_column if pin_column and problem.startswith("plug") else place_column
+        raise columns.error(problem, places.index[position], column)
+    return pd.DataFrame({"node": nodes, "against": against}, index=places.index, dtype="str")

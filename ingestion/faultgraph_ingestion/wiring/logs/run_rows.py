@@ -1,0 +1,274 @@
+"""From the rows of one table to readings: their kinds, values, limits and verdicts."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
+from faultgraph_ingestion.wiring.cells.units import ohms_per
+from faultgraph_ingestion.wiring.cells.values import (
+    AMBIGUOUS,
+    DASHES,
+    SHORTED,
+    UNREADABLE,
+    parse_values,
+)
+from faultgraph_ingestion.wiring.logs import keywords
+from faultgraph_ingestion.wiring.logs.kinds import Limits, classify, expects_high
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
+from faultgraph_ingestion.wiring.logs.run_ends import Wiring, read_ends, sides
+from faultgraph_ingestion.wiring.logs.sections import check_notes, split_sections
+from faultgraph_ingestion.wiring.logs.statuses import meanings, read_statuses
+from faultgraph_ingestion.wiring.logs.unused_columns import check_unused_columns
+from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_schema.wiring.tables import (
+    ABOVE,
+    BELOW,
+    BLANK,
+    CONTINUITY,
+    EXACT,
+    FAIL,
+    INSULATION,
+    ISOLATION,
+    OPEN,
+    PASS,
+)
+from faultgraph_schema.wiring.verdicts import judge
+
+_OTHER_UNIT = re.compile(r"[pnuµμmk]?(?:[VAFH]|V ?[AD]C|Hz|[Vv]olts?|[Aa]mps?)|m?s|sec")
+_ALWAYS_USED = ("unit", "min", "max", "limit", "status", "test", "retest", "label", "serial")
+_ALSO_USED = (
+    "max_resistance",
+    "min_insulation",
+    "resistance_unit",
+    "insulation_unit",
+    "from_device",
+    "to_device",
+)
+
+
+def read_rows(
+    columns: Columns, wiring: Wiring, options: ReadOptions, report: FileReport
+) -> pd.DataFrame:
+    """A table's readings, each with its `label`, and with its `file`, `row` and `column`."""
+    check_notes(columns, wiring.pins)
+    columns, sections = split_sections(columns)
+    if columns.table.cells.empty:
+        raise columns.table.error("has a header but no readings under it")
+    ends = [ours for side in sides(columns) for ours in columns.end(side) or ()]
+    columns.describe(report, [*ends, *MEASURED, *_ALWAYS_USED, *_ALSO_USED])
+    by = (
+        "from-to"
+        if len(sides(columns)) == 2
+        else "by node"
+        if "node" in ends
+        else "by plug and pin"
+    )
+    is_log = "value" in columns or "status" in columns
+    report.form = f"tester's log, {by}" if is_log else f"test run, {by}"
+    check_unused_columns(columns, options, report)
+
+    statuses = read_statuses(columns, options, report)
+    columns = _without_other_tests(columns, statuses, report)
+    kept = columns.table.cells.index
+    rows = _Rows(
+        columns,
+        wiring,
+        options,
+        report,
+        read_ends(columns, wiring),
+        statuses[kept],
+        sections[kept],
+    )
+    measured = rows.measured()
+    parts = [rows.readings(ours, alone=len(measured) == 1) for ours in measured]
+    if len(parts) == 2 and (rows.statuses == FAIL).any():
+        # One verdict covers both of a row's readings; it is about the one that explains it.
+        failed = [
+            judge(part.assign(status=""), wiring.topology)["result"] == FAIL for part in parts
+        ]
+        for part, own, other in zip(parts, failed, failed[::-1], strict=True):
+            part["status"] = part["status"].mask(other & ~own & (part["status"] == FAIL), "")
+    labels = keywords.read_labels(columns)
+    readings = pd.concat([part.assign(label=labels) for part in parts])
+    for kind, count in readings["kind"].value_counts().items():
+        report.count(f"{kind} readings", count)
+    return readings.assign(file=columns.table.file).rename_axis("row").reset_index()
+
+
+def _without_other_tests(columns: Columns, statuses: pd.Series, report: FileReport) -> Columns:
+    """Leave out passed tests of voltage, current or capacitance. A failed one must be heard."""
+    if "unit" not in columns and "test" not in columns:
+        return columns
+    other_unit = columns["unit"].isin(
+        [u for u in columns["unit"].unique() if _OTHER_UNIT.fullmatch(u)]
+    )
+    other = other_unit | (keywords.read_tests(columns) == keywords.OTHER_TEST) & (
+        ~columns["unit"].isin([u for u in columns["unit"].unique() if ohms_per(u)])
+    )
+    if not other.any():
+        return columns
+    columns.refuse(
+        other & (statuses != PASS),
+        "unit" if other_unit.any() else "test",
+        "this test ({}) isn't of resistance, so it can't be diagnosed, and it isn't marked as "
+        "passed; deal with it separately and remove the row",
+    )
+    if other.all():
+        raise columns.table.error("holds no readings of resistance")
+    report.count("rows skipped", int(other.sum()))
+    report.warnings.append(
+        f"skipped passed tests that aren't of resistance: row {some(other.index[other])}"
+    )
+    return columns.only(~other)
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    columns: Columns
+    wiring: Wiring
+    options: ReadOptions
+    report: FileReport
+    ends: pd.DataFrame
+    statuses: pd.Series
+    # The kind of test that the title over each row names.
+    sections: pd.Series
+
+    def measured(self) -> list[str]:
+        """The columns of readings. One with nothing in it at all is a test that wasn't run."""
+        present = [ours for ours in MEASURED if ours in self.columns]
+        filled = [ours for ours in present if (self.columns[ours] != "").any()]
+        if not filled and (self.statuses == "").all():
+            raise self.columns.table.error("has no readings: every measured cell is empty")
+        for ours in present:
+            if filled and ours not in filled:
+                header = self.columns.headers[ours]
+                self.report.warnings.append(f"'{header}' is empty, so that test isn't covered")
+        return filled or present[:1]
+
+    def readings(self, ours: str, *, alone: bool) -> pd.DataFrame:
+        """The readings of one measured column, `alone` in its table or beside the other kind."""
+        columns, values = self.columns, read_values(self.columns, ours)
+        if ours == "insulation" or not alone:
+            tests = pd.Series(
+                INSULATION if ours == "insulation" else CONTINUITY, index=values.index
+            )
+        else:
+            tests = keywords.read_tests(columns).replace(keywords.OTHER_TEST, INSULATION)
+            # A log titled "Continuity test" may still hold isolation checks, told by their limits.
+            has_limits = (columns["min"] + columns["max"]).str.contains("(?i)[1-9]|open|ol|inf")
+            tests = tests.mask((tests == "") & ~has_limits, self.sections)
+        limits = self._limit_values(ours, tests, alone=alone)
+        high = expects_high(tests, limits, self.ends)
+        shares_units = alone or (ours != "insulation" and columns.unit(ours) is None)
+        resistances = Resistances(columns, ours, high, self.options, self.report, shares_units)
+
+        readings = self.ends.assign(
+            ohms=resistances.ohms(ours, values),
+            qualifier=values["qualifier"],
+            status=self.statuses,
+            min_ohms=np.nan,
+            max_ohms=np.nan,
+            column=columns.headers[ours],
+        )
+        for bound, column, limit in limits:
+            readings[bound] = readings[bound].fillna(resistances.limit(column, limit))
+        for bound, column, rows in (
+            ("max_ohms", "max_resistance", ~high),
+            ("min_ohms", "min_insulation", high),
+        ):
+            if column in columns:
+                own = read_node_limit(columns, column, self.options, self.report)
+                readings[bound] = readings[bound].fillna(own.where(rows))
+        readings = classify(readings, tests, columns, ours, self.wiring, self.report)
+        readings = self._settle_words(readings, ours)
+        retests = self._retests(readings, resistances, judge_values=alone or ours != "insulation")
+        return readings.assign(retest=retests)
+
+    def _limit_values(self, ours: str, tests: pd.Series, *, alone: bool) -> Limits:
+        columns = self.columns
+        limits: Limits = []
+        for column in ("min", "max", "limit"):
+            if column not in columns:
+                continue
+            values = read_values(columns, column)
+            qualifier = values["qualifier"]
+            if not alone and column != "max":
+                columns.refuse(
+                    values["number"].fillna(0).ne(0) | (qualifier == OPEN),
+                    column,
+                    "{} could be the limit of either measured column; name the column "
+                    "'max resistance' or 'min insulation'",
+                )
+            elif column == "limit":
+                is_min = qualifier.isin([ABOVE, OPEN]) | (
+                    (qualifier != BELOW) & tests.isin([INSULATION, ISOLATION])
+                )
+                is_max = ~is_min & (
+                    (qualifier == BELOW) | (tests == CONTINUITY) | (ours == "resistance")
+                )
+                columns.refuse(
+                    values["number"].notna() & ~is_min & ~is_max,
+                    column,
+                    "{} could be a lowest or a highest value; say which with "
+                    "--column max=HEADER or --column min=HEADER",
+                )
+                limits += [
+                    ("min_ohms", column, values.where(is_min)),
+                    ("max_ohms", column, values.where(is_max)),
+                ]
+            elif alone or ours != "insulation":
+                limits.append((f"{column}_ohms", column, values))
+        return limits
+
+    def _settle_words(self, readings: pd.DataFrame, ours: str) -> pd.DataFrame:
+        qualifier, status = readings["qualifier"], readings["status"]
+        continuity, shorted = readings["kind"] == CONTINUITY, qualifier == SHORTED
+        self.columns.refuse(
+            shorted & continuity,
+            ours,
+            "{} on a continuity test could be a sound wire or a short to another; give its "
+            "resistance, or list the short as an isolation check of two pins",
+        )
+        # Dashes are a meter's over-range or a person's "not measured". Either way they fail a
+        # continuity test, and they pass another only on the tester's word.
+        dashes, unmeasured = qualifier == DASHES, status == keywords.NOT_MEASURED
+        qualifier = qualifier.mask(dashes, BLANK).mask(
+            dashes & (continuity | (status == PASS)), OPEN
+        )
+        if unmeasured.any():
+            rows = some(readings.index[unmeasured])
+            self.report.warnings.append(
+                f"the status of row {rows} says that '{self.columns.headers[ours]}' wasn't measured"
+            )
+        return readings.assign(
+            qualifier=qualifier.mask(shorted, EXACT).mask(unmeasured, BLANK),
+            ohms=readings["ohms"].mask(shorted, 0.0).mask(unmeasured),
+            status=status.mask(unmeasured, ""),
+        )
+
+    def _retests(
+        self, readings: pd.DataFrame, resistances: Resistances, *, judge_values: bool
+    ) -> pd.Series:
+        """The second try's verdict, whether the file gives that or the value that was read."""
+        cells = self.columns["retest"]
+        verdicts = meanings(cells, "retest").replace(keywords.NOT_MEASURED, "")
+        is_value = verdicts.isna() | (cells.str.lower() == OPEN)
+        if not is_value.any() or not judge_values:
+            return verdicts.mask(is_value, "")
+        values = parse_values(cells.where(is_value, ""), self.columns.table)
+        unread = values["qualifier"].isin([UNREADABLE, AMBIGUOUS])
+        # A column of nothing but 0 and 1 is a count or a flag.
+        unread |= is_value & cells[is_value].isin(["0", "1"]).all()
+        self.columns.refuse(
+            unread, "retest", "{} isn't a retest; expected pass, fail or a resistance"
+        )
+        again = readings.assign(
+            ohms=resistances.ohms("retest", values), qualifier=values["qualifier"], status=""
+        )
+        results = judge(again, self.wiring.topology)["result"]
+        return verdicts.mask(is_value, results.where(results.isin([PASS, FAIL]), ""))

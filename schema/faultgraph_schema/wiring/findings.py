@@ -1,0 +1,71 @@
+"""What diagnosing a run gives."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from faultgraph_schema.wiring.classes import FAULTS
+
+# The kinds of finding, quick set-up fixes first: the order of the work list.
+BOX_DOWN = "box down"
+SWAPPED_CONNECTORS = "swapped connectors"
+CONNECTOR = "connector"
+PLUG_SWAP = "plug swap"
+TESTER_CHANNEL = "tester channel"
+SHORT_CIRCUIT = "short"
+CROSSING = "crossing"
+WIRE_DAMAGE = "wire"
+KINDS = (
+    BOX_DOWN,
+    SWAPPED_CONNECTORS,
+    CONNECTOR,
+    PLUG_SWAP,
+    TESTER_CHANNEL,
+    SHORT_CIRCUIT,
+    CROSSING,
+    WIRE_DAMAGE,
+)
+
+PROBABILITIES = [f"p_{fault.lower()}" for fault in FAULTS]
+
+
+# A reading's node, the node at its other end or "", and its kind.
+Reading = tuple[str, str, str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One cause, and the failed nodes that it explains."""
+
+    kind: str
+    diagnosis: str
+    where: str
+    action: str
+    evidence: str
+    confidence: float
+    review: bool
+    runner_up: str | None
+    # Node types and names. Where the readings can't tell two ends apart, both are here.
+    places: tuple[tuple[str, str], ...]
+    nodes: tuple[str, ...]
+    # Every node that must be seen again once the cause is mended.
+    retest: tuple[str, ...]
+    # The failed readings that it explains, and the readings that speak against it.
+    explains: tuple[Reading, ...] = ()
+    contradicted_by: tuple[Reading, ...] = ()
+    # Where places tie: the one check that would tell them apart.
+    check: str | None = None
+    # For misplaced wires and swapped leads: the node where each belongs, and where it is.
+    moves: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    # For each tested node: `node`, `label`, `confidence` and, where it failed, `PROBABILITIES`.
+    nodes: pd.DataFrame
+    # In the order of the work list.
+    findings: tuple[Finding, ...]
+    # `node`, `partner`, `score`, `meta_path` and `weight`.
+    associations: pd.DataFrame
+    # Nodes with a reading that neither passed nor failed.
+    inconclusive: tuple[str, ...]
