@@ -27,20 +27,22 @@ CREATE (diagnosis)-[:FOUND]->(finding:Faultgraph:Finding {
 })
 SET finding += row.properties
 WITH finding, row
-CALL {
-  WITH finding, row
-  UNWIND row.nodes AS name
-  MATCH (node:Faultgraph {key: $revision + '/node/' + name})
-  CREATE (finding)-[:EXPLAINS {tests: row.tests}]->(node)
+CALL (finding, row) {
+  UNWIND row.explains AS at
+  MATCH (node:Faultgraph {key: $revision + '/node/' + at.node})
+  CREATE (finding)-[:EXPLAINS {tests: at.tests, others: at.others}]->(node)
 }
-CALL {
-  WITH finding, row
+CALL (finding, row) {
+  UNWIND row.contradicted_by AS reading
+  MATCH (node:Faultgraph {key: $revision + '/node/' + reading[0]})
+  CREATE (finding)-[:CONTRADICTED_BY {other: nullIf(reading[1], ''), kind: reading[2]}]->(node)
+}
+CALL (finding, row) {
   UNWIND row.retest AS name
   MATCH (node:Faultgraph {key: $revision + '/node/' + name})
   CREATE (finding)-[:NEEDS_RETEST]->(node)
 }
-CALL {
-  WITH finding, row
+CALL (finding, row) {
   UNWIND row.places AS place
   MATCH (part:Faultgraph {key: $revision + '/' + place})
   CREATE (finding)-[:AT]->(part)
@@ -75,15 +77,13 @@ MATCH (:Faultgraph {key: $run})-[:HAS_DIAGNOSIS]->(diagnosis)-[:MADE_BY]->(model
 WHERE $model IS NULL OR model.key = $model
 WITH collect(diagnosis) AS diagnoses
 UNWIND diagnoses AS diagnosis
-CALL {
-  WITH diagnosis
+CALL (diagnosis) {
   MATCH (diagnosis)-[:FOUND]->()-[:EXPLAINS]->()-[association:ASSOCIATED_WITH]->()
   WHERE association.diagnosis = diagnosis.key
   WITH DISTINCT association
   DELETE association
 }
-CALL {
-  WITH diagnosis
+CALL (diagnosis) {
   MATCH (diagnosis)-[:FOUND]->(finding)
   DETACH DELETE finding
 }
@@ -119,12 +119,31 @@ MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(f)
 RETURN run.name AS run, f.rank AS rank, f.diagnosis AS diagnosis, f.where AS where,
        f.action AS action, f.nodes AS nodes, f.confidence AS confidence, f.cause AS cause,
        f.real AS real, f.kind AS kind, f.evidence AS evidence, f.review AS review,
-       f.runner_up AS runner_up, run.serial AS serial
+       f.runner_up AS runner_up, run.serial AS serial, f.check AS check
 ORDER BY rank
 
 // name: members
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)-[:EXPLAINS]->(node)
 RETURN collect([node.name, finding.rank, finding.diagnosis])
+
+// name: finding_readings
+// Each from-to reading once. Format 1 stored no `others`: there, a finding explains them all.
+MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
+WHERE $rank IS NULL OR finding.rank = $rank
+MATCH (finding)-[link:EXPLAINS|CONTRADICTED_BY]->(node)<-[r:MEASURED]-(run)
+WHERE CASE type(link)
+  WHEN 'EXPLAINS' THEN r.result = 'fail' AND r.kind IN link.tests
+    AND coalesce(r.end, 'from') = 'from'
+    AND (r.other IS NULL OR coalesce(r.other IN link.others, true))
+  ELSE r.kind = link.kind AND coalesce(r.other, '') = coalesce(link.other, '') END
+RETURN collect([
+  finding.rank, type(link) = 'EXPLAINS', node.name, r.other, r.kind, r.ohms, r.qualifier, r.result
+])
+
+// name: moves
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
+UNWIND range(0, size(coalesce(finding.belongs_at, [])) - 1) AS move
+RETURN collect([finding.rank, finding.belongs_at[move], finding.found_at[move]])
 
 // name: retests
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND*0..1]->(f)-[:NEEDS_RETEST]->(node)

@@ -1,12 +1,22 @@
 """Diagnoses, findings and association scores: writing them back and reading them."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 import pandas as pd
 
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import PLAIN_NAMES, REAL_FAULTS
-from faultgraph_schema.wiring.findings import PROBABILITIES, SHORT_CIRCUIT, Diagnosis
+from faultgraph_schema.wiring.findings import (
+    FINDING_READINGS,
+    MOVES,
+    PROBABILITIES,
+    Diagnosis,
+    Reading,
+)
 
 _CYPHER = statements_beside(__file__)
 
@@ -43,11 +53,11 @@ def write_diagnosis(
                 "cause": PLAIN_NAMES[finding.diagnosis],
                 "real": finding.diagnosis in REAL_FAULTS,
                 "nodes": len(finding.nodes),
+                "belongs_at": [belongs for belongs, _ in finding.moves],
+                "found_at": [found for _, found in finding.moves],
             },
-            "tests": ["isolation"]
-            if finding.kind == SHORT_CIRCUIT
-            else ["continuity", "insulation"],
-            "nodes": list(finding.nodes),
+            "explains": _by_node(finding.explains),
+            "contradicted_by": list(map(list, finding.contradicted_by)),
             "retest": list(finding.retest),
             "places": [f"{node_type}/{name}" for node_type, name in finding.places],
         }
@@ -70,7 +80,25 @@ _FINDING_PROPERTIES = (
     "confidence",
     "review",
     "runner_up",
+    "check",
 )
+
+
+def _by_node(readings: Iterable[Reading]) -> list[dict[str, object]]:
+    """At each end of these readings: their kinds, and the nodes at their other ends."""
+    ends: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for node, other, kind in readings:
+        ends[node].append((kind, other))
+        ends[other].append((kind, node))
+    ends.pop("", None)
+    return [
+        {
+            "node": node,
+            "tests": sorted({kind for kind, _ in here}),
+            "others": sorted({other for _, other in here} - {""}),
+        }
+        for node, here in ends.items()
+    ]
 
 
 def point_to_current(tx: Transaction, run_keys: list[str]) -> None:
@@ -101,6 +129,16 @@ def read_findings(tx: Transaction, run_key: str) -> pd.DataFrame:
 def read_members(tx: Transaction, run_key: str) -> pd.DataFrame:
     """Which finding explains which node."""
     return tx.table(_CYPHER["members"], ["node", "rank", "diagnosis"], run=run_key)
+
+
+def read_finding_readings(tx: Transaction, run_key: str, rank: int | None = None) -> pd.DataFrame:
+    """The readings that each finding explains, and those that contradict it."""
+    rows = tx.table(_CYPHER["finding_readings"], FINDING_READINGS, run=run_key, rank=rank)
+    return table(FINDING_READINGS, rows.sort_values(["rank", "explained", "node", "other"]))
+
+
+def read_moves(tx: Transaction, run_key: str) -> pd.DataFrame:
+    return table(MOVES, tx.table(_CYPHER["moves"], MOVES, run=run_key))
 
 
 def read_retests(tx: Transaction, run_key: str) -> pd.DataFrame:

@@ -77,4 +77,9 @@ def _finding(view: RunView, cause: Cause, probabilities: np.ndarray) -> Finding:
         places=words.places,
         nodes=tuple(view.names[nodes]),
         retest=tuple(view.names[sorted(cause.reach | cause.nodes)]),
+        explains=tuple(
+            (name, "", kind)
+            for name in view.names[nodes]
+            for kind in (["isolation"] if diagnosis == SHORT else ["continuity", "insulation"])
+        ),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from faultgraph_schema.tables import Columns
 from faultgraph_schema.wiring.classes import FAULTS
 
 # The kinds of finding, quick set-up fixes first: the order of the work list.
@@ -15,6 +16,8 @@ TESTER_CHANNEL = "tester channel"
 SHORT_CIRCUIT = "short"
 CROSSING = "crossing"
 WIRE_DAMAGE = "wire"
+LEAK = "leak"
+UNEXPLAINED = "unexplained"
 KINDS = (
     BOX_DOWN,
     SWAPPED_CONNECTORS,
@@ -24,9 +27,25 @@ KINDS = (
     SHORT_CIRCUIT,
     CROSSING,
     WIRE_DAMAGE,
+    LEAK,
+    UNEXPLAINED,
 )
 
 PROBABILITIES = [f"p_{fault.lower()}" for fault in FAULTS]
+
+# A reading that isn't `explained` by the finding contradicts it.
+FINDING_READINGS: Columns = {
+    "rank": "int64",
+    "explained": "bool",
+    "node": "str",
+    "other": "str",
+    "kind": "str",
+    "ohms": "float64",
+    "qualifier": "str",
+    "result": "str",
+}
+# The wire, or the tester's lead, that belongs at one node is found at another.
+MOVES: Columns = {"rank": "int64", "belongs_at": "str", "found_at": "str"}
 
 
 # A reading's node, the node at its other end or "", and its kind.
