@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.rudder_rigs import TASKS, Task, simulated
-from faultgraph_models.rudder import folds
-from faultgraph_models.rudder.ablations import ablate
-from faultgraph_models.rudder.evaluation import evaluate
-from faultgraph_models.rudder.familiarity import Familiarity
-from faultgraph_models.rudder.features import Scaler
+from faultgraph_models.rudder.health.familiarity import Familiarity
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.validation import folds
+from faultgraph_models.rudder.validation.ablations import ablate
+from faultgraph_models.rudder.validation.evaluation import evaluate
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import Settings
 

@@ -10,8 +10,8 @@ from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.attention import NodeAttention, SemanticAttention, dropout
-from faultgraph_models.rudder.neighbours import Neighbours
+from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention, dropout
+from faultgraph_models.rudder.network.neighbours import Neighbours
 
 PUBLISHED = 91.67
 # The HAN paper's settings, but for a shorter patience.

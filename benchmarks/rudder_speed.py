@@ -20,12 +20,12 @@ from benchmarks.measuring import command
 from benchmarks.rudder_rigs import simulated
 from benchmarks.scratch import scratch_workspace
 from faultgraph_ingestion.rudder import simulator
-from faultgraph_models.rudder.attention import ATTENTION_DROPOUT, HEADS, SEMANTIC_WIDTH
-from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.hgann import WIDTH, Hgann, MetaPathGraph
-from faultgraph_models.rudder.linking import Linker
-from faultgraph_models.rudder.meta_paths import meta_path
-from faultgraph_models.rudder.weights import tensor
+from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.edges.meta_paths import meta_path
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.network.attention import ATTENTION_DROPOUT, HEADS, SEMANTIC_WIDTH
+from faultgraph_models.rudder.network.hgann import WIDTH, Hgann, MetaPathGraph
+from faultgraph_models.rudder.network.weights import tensor
 from faultgraph_schema.rudder.settings import Settings
 
 # For each subsystem, its band of edges to the target and the band back.

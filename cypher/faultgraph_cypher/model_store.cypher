@@ -15,13 +15,16 @@ CREATE (model)-[:TRAINED_ON]->(run)
 MATCH (model:Model:Faultgraph {scope: $scope})
 USING SCAN model:Model
 RETURN model.key AS key, model.name AS name, model.created AS created,
-       model.current AS current, model.details AS details
+       model.current AS current, model.details AS details, model.objection AS objection
 ORDER BY created, name
 
 // name: make_current
 MATCH (model:Model:Faultgraph {scope: $scope})
 USING SCAN model:Model
 SET model.current = (model.key = $key)
+
+// name: object
+MATCH (model:Faultgraph {key: $key}) SET model.objection = $objection
 
 // name: training_runs
 MATCH (:Faultgraph {key: $key})-[:TRAINED_ON]->(run)

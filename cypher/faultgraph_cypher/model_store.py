@@ -25,6 +25,8 @@ class StoredModel:
     current: bool
     # Settings and held-out scores.
     details: dict[str, Any]
+    # Why it was judged worse than the model that was current when it was trained.
+    objection: str | None = None
 
 
 def model_key(scope: str, weights: bytes) -> str:
@@ -64,6 +66,7 @@ def list_models(tx: Transaction, scope: str) -> list[StoredModel]:
             row["created"].to_native(),
             row["current"],
             json.loads(row["details"]),
+            row["objection"],
         )
         for row in tx.run(_CYPHER["list"], scope=scope)
     ]
@@ -83,6 +86,10 @@ def current_model(tx: Transaction, scope: str) -> StoredModel | None:
 def make_current(tx: Transaction, scope: str, key: str) -> None:
     _lock(tx)
     tx.run(_CYPHER["make_current"], scope=scope, key=key)
+
+
+def record_objection(tx: Transaction, key: str, objection: str | None) -> None:
+    tx.run(_CYPHER["object"], key=key, objection=objection)
 
 
 def training_runs(tx: Transaction, key: str) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import torch
 
-from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.errors import FaultgraphError, Remedy
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -14,6 +14,7 @@ def choose_device(name: str = "auto") -> torch.device:
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:
         raise FaultgraphError(
-            f"The device '{name}' can't be used here. Give --device auto, cpu, cuda or cuda:N."
+            f"The device '{name}' can't be used here.",
+            Remedy("Choose auto, cpu, cuda or cuda:N", "device"),
         ) from error
     return device

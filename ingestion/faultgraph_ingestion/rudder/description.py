@@ -8,6 +8,7 @@ import pydantic
 from faultgraph_ingestion.tables.delimited import clean_text
 from faultgraph_ingestion.tables.files import decode, read_bytes
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.labels import LABELS
 from faultgraph_schema.rudder.limits import MAX_DESCRIPTION_BYTES
 from faultgraph_schema.rudder.rig import RigDescription
 
@@ -16,11 +17,19 @@ def read_description(path: Path) -> RigDescription:
     file = str(path)
     text = clean_text(decode(read_bytes(path, MAX_DESCRIPTION_BYTES), file))
     try:
-        return RigDescription.model_validate(tomllib.loads(text))
+        description = RigDescription.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"isn't valid TOML: {error}", file=file) from error
     except pydantic.ValidationError as error:
         raise InputError("; ".join(_explain(error)), file=file) from error
+    # Not a rule of the description itself: a stored rig must open whatever labels come later.
+    if taken := sorted(LABELS.intersection(description.subsystems)):
+        raise InputError(
+            f"'{taken[0]}' is a label of the graph itself; write that subsystem's name another "
+            f"way, such as '{taken[0].lower()}'",
+            file=file,
+        )
+    return description
 
 
 def _explain(error: pydantic.ValidationError) -> list[str]:

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from safetensors import numpy as safetensors
 
-from faultgraph_models.rudder.alignment import Alignment
-from faultgraph_models.rudder.blend import Blend
-from faultgraph_models.rudder.cevae import Encoder
-from faultgraph_models.rudder.conditions import Conditions, NamedCondition, NumericCondition
-from faultgraph_models.rudder.discriminant import Discriminant
-from faultgraph_models.rudder.familiarity import Familiarity, Neighbourhoods
-from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.graph_model import GraphModel
-from faultgraph_models.rudder.healthy_range import HealthyRange
-from faultgraph_models.rudder.hgann_inputs import Embedding
-from faultgraph_models.rudder.linking import Linker
+from faultgraph_models.rudder.classifiers.blend import Blend
+from faultgraph_models.rudder.classifiers.discriminant import Discriminant
+from faultgraph_models.rudder.classifiers.trees import Trees
+from faultgraph_models.rudder.edges.alignment import Alignment
+from faultgraph_models.rudder.edges.cevae import Encoder
+from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.health.familiarity import Familiarity, Neighbourhoods
+from faultgraph_models.rudder.health.healthy_range import HealthyRange
+from faultgraph_models.rudder.inputs.conditions import Conditions, NamedCondition, NumericCondition
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.network.graph_model import GraphModel
+from faultgraph_models.rudder.network.hgann_inputs import Embedding
 from faultgraph_models.rudder.rig_model import Members, RigModel
-from faultgraph_models.rudder.trees import Trees
 from faultgraph_schema.errors import StoreVersionError
 from faultgraph_schema.rudder.rig import Layout
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from faultgraph_models.rudder.features import Features
+from faultgraph_models.rudder.inputs.features import Features
 from faultgraph_models.rudder.rig_model import Prediction, RigModel
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 

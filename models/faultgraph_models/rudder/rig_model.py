@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faultgraph_models.rudder.blend import Blend
-from faultgraph_models.rudder.discriminant import Discriminant
-from faultgraph_models.rudder.familiarity import Familiarity
-from faultgraph_models.rudder.features import Features, Scaler
-from faultgraph_models.rudder.graph_model import GraphModel
-from faultgraph_models.rudder.healthy_range import HealthyRange
-from faultgraph_models.rudder.linking import Linker
-from faultgraph_models.rudder.trees import Trees
+from faultgraph_models.rudder.classifiers.blend import Blend
+from faultgraph_models.rudder.classifiers.discriminant import Discriminant
+from faultgraph_models.rudder.classifiers.trees import Trees
+from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.health.familiarity import Familiarity
+from faultgraph_models.rudder.health.healthy_range import HealthyRange
+from faultgraph_models.rudder.inputs.features import Features, Scaler
+from faultgraph_models.rudder.network.graph_model import GraphModel
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.settings import HGANN, LDA, TREES

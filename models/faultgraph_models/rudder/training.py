@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import torch
 
-from faultgraph_models.rudder.blend import Blend
-from faultgraph_models.rudder.discriminant import Discriminant
-from faultgraph_models.rudder.familiarity import Familiarity
-from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.folds import Folds, honest_folds
-from faultgraph_models.rudder.graph_model import Examples, GraphModel
-from faultgraph_models.rudder.healthy_range import HealthyRange
-from faultgraph_models.rudder.linking import Linker
+from faultgraph_models.rudder.classifiers.blend import Blend
+from faultgraph_models.rudder.classifiers.discriminant import Discriminant
+from faultgraph_models.rudder.classifiers.trees import Trees
+from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.health.familiarity import Familiarity
+from faultgraph_models.rudder.health.healthy_range import HealthyRange
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.network.graph_model import Examples, GraphModel
+from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.rig_model import Members, RigModel
-from faultgraph_models.rudder.scores import Scores, score
-from faultgraph_models.rudder.trees import Trees
-from faultgraph_models.rudder.weights import CPU
+from faultgraph_models.rudder.validation.folds import Folds, honest_folds
+from faultgraph_models.scores import Scores, score
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.rudder.limits import MAX_CLASSES

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from faultgraph.rudder.models import ModelReport
-    from faultgraph_models.rudder.scores import Scores
+    from faultgraph_models.scores import Scores
 
 app = typer.Typer(help="Diagnose test rigs, such as an electric rudder's.", no_args_is_help=True)
 models = typer.Typer(help="List a rig's models, choose one or remove one.", no_args_is_help=True)

@@ -8,13 +8,13 @@ from faultgraph.rudder.catalogue import Catalogue
 from faultgraph_cypher.rudder import views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
-from faultgraph_models.rudder.scores import Scores
+from faultgraph_models.scores import Scores
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import BLEND, Settings
 
 if TYPE_CHECKING:
-    from faultgraph_models.rudder.folds import Folds
+    from faultgraph_models.rudder.validation.folds import Folds
 
 _FOLDS, _PAPER_FOLDS, _MOST_FOLDS = 5, 10, 50
 
@@ -38,8 +38,8 @@ class Evaluating(Catalogue):
         moments, split = self._split(rig, folds, paper, seed)
 
         from faultgraph_models.devices import choose_device
-        from faultgraph_models.rudder.baselines import BASELINES
-        from faultgraph_models.rudder.evaluation import evaluate
+        from faultgraph_models.rudder.validation.baselines import BASELINES
+        from faultgraph_models.rudder.validation.evaluation import evaluate
 
         beside = BASELINES if baselines else {}
         return evaluate(moments, split, settings, beside, choose_device(device), self._progress)
@@ -60,14 +60,14 @@ class Evaluating(Catalogue):
         moments, split = self._split(rig, folds, paper, seed)
 
         from faultgraph_models.devices import choose_device
-        from faultgraph_models.rudder.ablations import ablate
+        from faultgraph_models.rudder.validation.ablations import ablate
 
         return ablate(moments, split, settings, choose_device(device), self._progress)
 
     def _split(
         self, rig: str, column: str | None, paper: bool, seed: int
     ) -> tuple[Moments, "Folds"]:
-        from faultgraph_models.rudder import folds
+        from faultgraph_models.rudder.validation import folds
 
         if column and paper:
             raise FaultgraphError("Give --folds or --paper, not both.")

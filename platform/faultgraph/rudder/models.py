@@ -11,7 +11,7 @@ from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import rigs
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_models.rudder.scores import Scores
+from faultgraph_models.scores import Scores
 from faultgraph_schema.errors import NotFoundError
 
 _LISTED = ["model", "current", "created", "macro_f1", "held_out", "classes", "runs", "trained_on"]

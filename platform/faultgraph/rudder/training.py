@@ -99,7 +99,7 @@ def _link(
 
 
 def _details(model: "RigModel", drafted: "Draft", stored: list[Run]) -> dict[str, Any]:
-    from faultgraph_models.rudder.linking import share_without_edge
+    from faultgraph_models.rudder.edges.linking import share_without_edge
 
     layout, scores = model.layout, drafted.validation
     low, median, high = model.scaler.in_own_units(model.healthy_range.quantiles[-1]).tolist()

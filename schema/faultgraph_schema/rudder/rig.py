@@ -10,13 +10,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.limits import MAX_SUBSYSTEMS
 
-# A subsystem's name becomes a node label, so it must not be one of the graph's own.
-RESERVED_NAMES = frozenset(
-    """Aircraft Claim Confirmation Diagnosis Equipment Faultgraph Finding Model ModelSeries Moment
-    Plug Reading Revision Rig RigConfirmation RigDiagnosis RigRun Store Subsystem TestNode TestRun
-    Weights Window Wire""".split()  # noqa: SIM905
-)
-
 # What a raw signal is summed up by, for each cycle.
 CYCLE_QUARTERS = 4
 QUARTER_STATISTICS = ("mean", "std", "min", "max")
@@ -73,11 +66,6 @@ class RigDescription(BaseModel):
             raise ValueError(
                 f"the target '{self.target}' isn't one of the subsystems: "
                 + ", ".join(self.subsystems)
-            )
-        if taken := sorted(RESERVED_NAMES.intersection(self.subsystems)):
-            raise ValueError(
-                f"'{taken[0]}' is a label of the graph itself; write that subsystem's name "
-                f"another way, such as '{taken[0].lower()}'"
             )
         named = [column for columns in self.subsystems.values() for column in columns]
         for column in (self.label, self.run, self.unit):

@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch.nn import functional
 
-from faultgraph_models.rudder.attention import NodeAttention, SemanticAttention, dropout
-from faultgraph_models.rudder.neighbours import Neighbours
+from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention, dropout
+from faultgraph_models.rudder.network.neighbours import Neighbours
 
 
 @pytest.fixture(autouse=True)

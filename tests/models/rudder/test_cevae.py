@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch.distributions import Normal, kl_divergence
 
-from faultgraph_models.rudder.cevae import KL_WEIGHT, LATENT, Cevae, Encoder
+from faultgraph_models.rudder.edges.cevae import KL_WEIGHT, LATENT, Cevae, Encoder
 
 
 def test_the_condition_gates_the_input_by_a_hadamard_product():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faultgraph_models.rudder.correlation import PairScores, score_pairs, stable_thresholds
+from faultgraph_models.rudder.edges.correlation import PairScores, score_pairs, stable_thresholds
 
 
 def test_scores_follow_their_definitions_and_stay_inside_a_run():

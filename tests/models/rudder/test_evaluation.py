@@ -1,9 +1,10 @@
 import numpy as np
 
-from faultgraph_models.rudder import cevae, graph_model
-from faultgraph_models.rudder.ablations import ablate
-from faultgraph_models.rudder.evaluation import evaluate
-from faultgraph_models.rudder.folds import at_random, honest_folds
+from faultgraph_models.rudder.edges import cevae
+from faultgraph_models.rudder.network import graph_model
+from faultgraph_models.rudder.validation.ablations import ablate
+from faultgraph_models.rudder.validation.evaluation import evaluate
+from faultgraph_models.rudder.validation.folds import at_random, honest_folds
 from faultgraph_schema.rudder.settings import Settings
 from tests.models.rudder.toy import LAYOUT, campaign, moments_from
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faultgraph_models.rudder.folds import honest_folds
+from faultgraph_models.rudder.validation.folds import honest_folds
 from faultgraph_schema.errors import FaultgraphError
 from tests.models.rudder.toy import campaign, moments_from, run_table
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_models.rudder.discriminant import whitening
-from faultgraph_models.rudder.features import Features
+from faultgraph_models.rudder.classifiers.discriminant import whitening
+from faultgraph_models.rudder.inputs.features import Features
 
 # The share of held-out moments of known states that may be marked unfamiliar.
 FALSE_MARKS = 0.02

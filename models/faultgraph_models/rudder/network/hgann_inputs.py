@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import torch
 
-from faultgraph_models.rudder.discriminant import whitening
-from faultgraph_models.rudder.features import Features
-from faultgraph_models.rudder.hgann import Batch, MetaPathGraph, View
-from faultgraph_models.rudder.weights import CPU, tensor
+from faultgraph_models.rudder.classifiers.discriminant import whitening
+from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.network.hgann import Batch, MetaPathGraph, View
+from faultgraph_models.rudder.network.weights import CPU, tensor
 from faultgraph_schema.rudder.moments import MetaPaths
 from faultgraph_schema.rudder.rig import Layout
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.neighbours import Neighbours
+from faultgraph_models.rudder.network.neighbours import Neighbours
 
 HEADS = 8
 SEMANTIC_WIDTH = 128

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_models.rudder.blend import Blend
-from faultgraph_models.rudder.scores import Scores, score
+from faultgraph_models.rudder.classifiers.blend import Blend
+from faultgraph_models.scores import Scores, score
 
 
 @pytest.fixture

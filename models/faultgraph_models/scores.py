@@ -1,6 +1,6 @@
-"""Held-out figures of several models on the same moments."""
+"""Held-out figures of several models on the same rows: a rig's moments, or test nodes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -15,8 +15,8 @@ class Scores:
     # What was held out, and what the figures therefore don't cover.
     held_out: str
     notes: list[str]
-    # A row for each model, ours first: macro figures over all classes, and then the paper's five,
-    # which take healthy as the positive class and all faults together as the negative one.
+    # A row for each model, ours first: macro figures over all classes, and then five that take
+    # what is harmless as the positive class and all real faults together as the negative one.
     summary: pd.DataFrame
     # `model`, `class`, `precision`, `recall`, `f1` and `support`.
     by_class: pd.DataFrame
@@ -41,8 +41,8 @@ class Scores:
         return cls(*(pd.DataFrame(**v) if isinstance(v, dict) else v for v in values))
 
 
-def paper_metrics(is_healthy: np.ndarray, called_healthy: np.ndarray) -> dict[str, float]:
-    """Equations 15 to 19."""
+def _all_clear_figures(is_healthy: np.ndarray, called_healthy: np.ndarray) -> dict[str, float]:
+    """The CEVAE-HGANN paper's equations 15 to 19."""
     table = metrics.class_scores(is_healthy, called_healthy, [True, False])  # type: ignore[list-item]
     return {
         "accuracy": float(np.mean(is_healthy == called_healthy)),
@@ -57,16 +57,19 @@ def score(
     truth: np.ndarray,
     predicted: Mapping[str, np.ndarray],
     confidence: np.ndarray,
-    classes: list[str],
+    classes: Sequence[str],
     held_out: str,
     notes: list[str],
+    *,
+    harmless: Sequence[str] = (),
 ) -> Scores:
-    """`classes` starts with the healthy one, `predicted` with the model of `confidence`."""
+    """`predicted` starts with our model. The first class is the harmless one, unless given."""
+    harmless = list(harmless or classes[:1])
     tables = {name: metrics.class_scores(truth, said, classes) for name, said in predicted.items()}
     summary = []
     for name, table in tables.items():
         macro = table.loc[table["support"] > 0, ["f1", "precision", "recall"]].fillna(0).mean()
-        paper = paper_metrics(truth == classes[0], predicted[name] == classes[0])
+        paper = _all_clear_figures(np.isin(truth, harmless), np.isin(predicted[name], harmless))
         summary.append({"model": name, **macro.add_prefix("macro_"), **paper})
     ours = next(iter(predicted.values()))
     return Scores(

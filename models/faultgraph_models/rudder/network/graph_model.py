@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from faultgraph_models.rudder.features import Features
-from faultgraph_models.rudder.hgann import Hgann
-from faultgraph_models.rudder.hgann_inputs import Embedding, Inputs
-from faultgraph_models.rudder.trees import class_weights
-from faultgraph_models.rudder.weights import (
+from faultgraph_models.rudder.classifiers.trees import class_weights
+from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.network.hgann import Hgann
+from faultgraph_models.rudder.network.hgann_inputs import Embedding, Inputs
+from faultgraph_models.rudder.network.weights import (
     CPU,
     Weights,
     one_thread,

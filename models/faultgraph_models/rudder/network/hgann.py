@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.attention import NodeAttention, SemanticAttention, dropout
-from faultgraph_models.rudder.neighbours import Neighbours
+from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention, dropout
+from faultgraph_models.rudder.network.neighbours import Neighbours
 
 WIDTH = 64
 

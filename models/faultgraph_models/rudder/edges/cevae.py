@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from faultgraph_models.rudder.weights import (
+from faultgraph_models.rudder.network.weights import (
     Weights,
     one_thread,
     seeded,

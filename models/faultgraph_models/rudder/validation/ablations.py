@@ -8,15 +8,15 @@ import pandas as pd
 import torch
 from sklearn.decomposition import PCA, KernelPCA
 
-from faultgraph_models.rudder.cevae import LATENT, Encoder
-from faultgraph_models.rudder.evaluation import require_faults, trials
-from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.folds import Folds
-from faultgraph_models.rudder.graph_model import GraphModel
-from faultgraph_models.rudder.linking import FitReduction, Linker, Reduction
-from faultgraph_models.rudder.scores import score
+from faultgraph_models.rudder.edges.cevae import LATENT, Encoder
+from faultgraph_models.rudder.edges.linking import FitReduction, Linker, Reduction
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.network.graph_model import GraphModel
+from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.training import examples_of
-from faultgraph_models.rudder.weights import CPU
+from faultgraph_models.rudder.validation.evaluation import require_faults, trials
+from faultgraph_models.rudder.validation.folds import Folds
+from faultgraph_models.scores import score
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import Settings

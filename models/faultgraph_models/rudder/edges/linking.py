@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.alignment import Alignment
-from faultgraph_models.rudder.cevae import Encoder
-from faultgraph_models.rudder.correlation import PairScores, score_pairs, stable_thresholds
-from faultgraph_models.rudder.features import Features
-from faultgraph_models.rudder.meta_paths import meta_path
-from faultgraph_models.rudder.window import choose_window
+from faultgraph_models.rudder.edges.alignment import Alignment
+from faultgraph_models.rudder.edges.cevae import Encoder
+from faultgraph_models.rudder.edges.correlation import PairScores, score_pairs, stable_thresholds
+from faultgraph_models.rudder.edges.meta_paths import meta_path
+from faultgraph_models.rudder.edges.window import choose_window
+from faultgraph_models.rudder.inputs.features import Features
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.settings import Settings

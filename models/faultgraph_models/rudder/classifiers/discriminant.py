@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.features import Features
+from faultgraph_models.rudder.inputs.features import Features
 
 
 def whitening(x: np.ndarray, cells: np.ndarray, ridge: float) -> np.ndarray:

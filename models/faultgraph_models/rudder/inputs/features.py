@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.conditions import Conditions
+from faultgraph_models.rudder.inputs.conditions import Conditions
 from faultgraph_schema.rudder.moments import Moments
 
 # The moments, a moment's own included, that its context averages.

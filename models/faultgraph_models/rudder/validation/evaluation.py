@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from faultgraph_models.rudder.baselines import BASELINES, Baseline
-from faultgraph_models.rudder.folds import AT_RANDOM, Folds
-from faultgraph_models.rudder.linking import share_without_edge
-from faultgraph_models.rudder.scores import Scores, score
+from faultgraph_models.rudder.edges.linking import share_without_edge
+from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.training import classes_of, draft, examples_of
-from faultgraph_models.rudder.weights import CPU
+from faultgraph_models.rudder.validation.baselines import BASELINES, Baseline
+from faultgraph_models.rudder.validation.folds import AT_RANDOM, Folds
+from faultgraph_models.scores import Scores, score
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.rudder.moments import Moments

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
-from faultgraph_models.rudder.trees import class_weights
+from faultgraph_models.calibration import fit_temperature, log_loss, tempered
+from faultgraph_models.rudder.classifiers.trees import class_weights
 
 # No member can rule a class out altogether.
 _LEAST_PROBABILITY = 1e-4
@@ -13,7 +14,7 @@ _TEMPERATURES = np.geomspace(0.25, 64, 49)
 
 
 def _opinion(logits: np.ndarray, temperature: float) -> np.ndarray:
-    return np.log(softmax(logits / temperature, axis=1) + _LEAST_PROBABILITY)
+    return tempered(logits, temperature, _LEAST_PROBABILITY)
 
 
 @dataclass(frozen=True)
@@ -29,21 +30,18 @@ class Blend:
     def fit(cls, logits: dict[str, np.ndarray], targets: np.ndarray) -> "Blend":
         from scipy.optimize import minimize
 
-        rows = np.arange(len(targets))
         balance = class_weights(targets, next(iter(logits.values())).shape[1])[targets]
-
-        def loss(scores: np.ndarray) -> float:
-            return -float(balance @ log_softmax(scores, axis=1)[rows, targets])
-
-        # The weak pulls below keep a few moments with no mistake from making anything certain.
-        def calibrate(member: np.ndarray) -> float:
-            return min(_TEMPERATURES, key=lambda t: loss(_opinion(member, t)) + 2 * np.log(t) ** 2)
-
-        temperatures = {name: float(calibrate(member)) for name, member in logits.items()}
+        temperatures = {
+            name: fit_temperature(
+                member, targets, weights=balance, floor=_LEAST_PROBABILITY, among=_TEMPERATURES
+            )
+            for name, member in logits.items()
+        }
         opinions = np.stack([_opinion(logits[n], t) for n, t in temperatures.items()], axis=2)
         even = np.full(len(logits), 1 / len(logits))
+        # The weak pull keeps a few moments with no mistake from making anything certain.
         best = minimize(
-            lambda weights: loss(opinions @ weights) + 5 * np.sum((weights - even) ** 2),
+            lambda w: log_loss(opinions @ w, targets, balance) + 5 * np.sum((w - even) ** 2),
             even,
             bounds=[(0, 2)] * len(logits),
         )

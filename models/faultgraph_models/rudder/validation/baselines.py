@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import GATConv, GCNConv
 
-from faultgraph_models.rudder.graph_model import Examples
-from faultgraph_models.rudder.weights import seeded, tensor
+from faultgraph_models.rudder.network.graph_model import Examples
+from faultgraph_models.rudder.network.weights import seeded, tensor
 
 # Given the examples to learn from, those to classify and a seed, it gives class numbers.
 Baseline = Callable[[Examples, Examples, int], np.ndarray]

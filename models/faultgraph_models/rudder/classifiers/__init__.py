@@ -1,0 +1,1 @@
+"""The plain classifiers, and the blend that joins them with the network."""

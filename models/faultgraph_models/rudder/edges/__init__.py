@@ -1,0 +1,1 @@
+"""From moments to correlation edges and meta-paths: reduce, align, test."""

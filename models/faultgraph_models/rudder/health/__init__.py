@@ -1,0 +1,1 @@
+"""The evidence that a rig is healthy, and that a named fault is like its examples."""

@@ -1,0 +1,1 @@
+"""What every classifier reads: scaled parameters, their context, and the conditions."""

@@ -1,0 +1,1 @@
+"""The heterogeneous graph attention network."""

@@ -1,0 +1,1 @@
+"""Holding runs out, and scoring models on them."""
