@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
+from faultgraph.wiring.models import load_current
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import aircraft, diagnoses, runs, tensors
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
@@ -85,7 +86,7 @@ def measure(workspace: Workspace, nodes: int, rounds: int) -> dict[str, dict[str
 
     run = database.write(lambda tx: store(tx, 0))
     wiring.diagnose_runs([run])
-    model, network = wiring._load_current()
+    model, network = load_current(wiring)
     diagnosis = diagnose(network, wiring.hetero_data(run))
 
     def write_back(tx: Transaction, turn: int) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from faultgraph.cli.console import TerminalProgress, say
 from faultgraph.wiring.api import Wiring
+from faultgraph.wiring.importing import store_simulated
 from faultgraph.workspace import cache_folder
 from faultgraph_cypher.database import Database
 from faultgraph_cypher.server.private import PrivateServer
@@ -23,9 +24,9 @@ class _Rehearsal(Wiring):
         labelled = []
         for number, (topology, runs) in enumerate(simulate_fleet(aircraft, _RUNS_EACH, seed), 1):
             named = {f"run{count}": run.results() for count, run in enumerate(runs)}
-            for run in self._store_simulated(f"{seed}-{number}", topology, named):
+            for run in store_simulated(self, f"{seed}-{number}", topology, named):
                 labelled.append(training.labelled_run(self.hetero_data(run), run.key, run.aircraft))
-            self._progress(f"Simulating {aircraft} aircraft", number / aircraft)
+            self.progress(f"Simulating {aircraft} aircraft", number / aircraft)
         return labelled
 
 

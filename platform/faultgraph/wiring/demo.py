@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from faultgraph.wiring.diagnosing import Diagnosing
+from faultgraph.wiring.diagnosing import diagnose_runs
+from faultgraph.wiring.importing import store_simulated
+from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
@@ -19,27 +21,26 @@ _FIRST_DAY = datetime.date(2026, 1, 12)
 _AIRFRAMES = {"0001": 1.3, "0002": 1.1, "0003": 0.8, "0004": 1.0}
 
 
-class Demo(Diagnosing):
-    def demo(self) -> list[Run]:
-        """Store and diagnose a run of four airframes, and a retest of the third.
+def demo(store: WiringStore) -> list[Run]:
+    """Store and diagnose a run of four airframes, and a retest of the third.
 
-        They carry no labels, so that no simulated fault gets into a user's own training.
-        """
-        topology = simulate_aircraft(Layout(), np.random.default_rng(0))
-        stored = []
-        for number, (serial, scale) in enumerate(_AIRFRAMES.items()):
-            conditions = Conditions().scaled(scale)
-            day = _FIRST_DAY + datetime.timedelta(weeks=2 * number)
-            first = simulate_run(topology, conditions, np.random.default_rng(number)).results()
-            results = Results(first.readings, serial=serial, date=day, tester="Tester 1")
-            stored += self._store_simulated(AIRCRAFT, topology, {"final-test": results})
-            if serial == "0003":
-                # The same seed puts in the same real faults, now with a sound set-up.
-                mended = replace(conditions, tester_share=0, swapped_share=0)
-                again = simulate_run(topology, mended, np.random.default_rng(number)).results()
-                next_day = day + datetime.timedelta(days=1)
-                retest = replace(results, readings=again.readings, date=next_day)
-                stored += self._store_simulated(AIRCRAFT, topology, {"retest": retest}, stored[-1])
-            self._progress("Simulating wiring tests", (number + 1) / len(_AIRFRAMES))
-        self.diagnose_runs(stored)
-        return stored
+    They carry no labels, so that no simulated fault gets into a user's own training.
+    """
+    topology = simulate_aircraft(Layout(), np.random.default_rng(0))
+    stored = []
+    for number, (serial, scale) in enumerate(_AIRFRAMES.items()):
+        conditions = Conditions().scaled(scale)
+        day = _FIRST_DAY + datetime.timedelta(weeks=2 * number)
+        first = simulate_run(topology, conditions, np.random.default_rng(number)).results()
+        results = Results(first.readings, serial=serial, date=day, tester="Tester 1")
+        stored += store_simulated(store, AIRCRAFT, topology, {"final-test": results})
+        if serial == "0003":
+            # The same seed puts in the same real faults, now with a sound set-up.
+            mended = replace(conditions, tester_share=0, swapped_share=0)
+            again = simulate_run(topology, mended, np.random.default_rng(number)).results()
+            next_day = day + datetime.timedelta(days=1)
+            retest = replace(results, readings=again.readings, date=next_day)
+            stored += store_simulated(store, AIRCRAFT, topology, {"retest": retest}, stored[-1])
+        store.progress("Simulating wiring tests", (number + 1) / len(_AIRFRAMES))
+    diagnose_runs(store, stored)
+    return stored

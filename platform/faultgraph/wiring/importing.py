@@ -1,29 +1,25 @@
-"""Users' files into the graph: topologies and test runs."""
+"""Test runs, from testers' logs into the graph."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.catalogue import Catalogue
-from faultgraph.wiring.changes import CHANGE_COLUMNS, topology_changes
+from faultgraph.wiring.catalogue import find_run
+from faultgraph.wiring.designs import Paths, as_paths, read_options
+from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_ingestion.wiring.cells.values import parse_limit
-from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.results import read_header, read_results, run_files, run_name
-from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError, NotFoundError
 from faultgraph_schema.wiring.tables import Results, Topology
 from faultgraph_schema.wiring.verdicts import judge
-
-Paths = str | Path | Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -45,17 +41,6 @@ class RunOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
-    topology: Topology
-    report: ReadReport
-    # None in a dry run.
-    revision: int | None
-    new: bool
-    # Against the revision that was the latest.
-    changes: pd.DataFrame
-
-
-@dataclass(frozen=True, eq=False)
 class Added:
     """What became of one run's files. With an `error`, nothing of them was stored."""
 
@@ -68,157 +53,120 @@ class Added:
     error: FaultgraphError | None = None
 
 
-class Importing(Catalogue):
-    def load(
-        self,
-        aircraft: str,
-        paths: Paths,
-        *,
-        columns: Mapping[str, str] | None = None,
-        units: Mapping[str, str] | None = None,
-        max_resistance: str | None = None,
-        min_insulation: str | None = None,
-        dry_run: bool = False,
-    ) -> Loaded:
-        """Store a topology as the aircraft's next revision, unless it is stored already.
+def add(
+    store: WiringStore, aircraft: str, paths: Paths, options: RunOptions | None = None
+) -> list[Run]:
+    """Store test runs. If any file is bad, the others are stored and its error is raised."""
+    outcomes = list(add_each(store, aircraft, paths, options))
+    for outcome in outcomes:
+        if outcome.error:
+            raise outcome.error
+    return [outcome.run for outcome in outcomes if outcome.run]
 
-        The limits are texts such as "1.5 ohm". One that isn't given stays as it was.
-        """
-        if not aircraft.strip():
-            raise FaultgraphError("The aircraft needs a name.")
-        options = self._read_options(aircraft, columns or {}, units or {})
-        topology, report = read_topology(_paths(paths), options)
-        earlier = self._database.read(lambda tx: aircraft_store.stored_revisions(tx, aircraft))
-        before = self._topology(earlier[-1]) if earlier else topology
-        most, least = before.max_resistance_ohms, before.min_insulation_ohms
-        topology = replace(
-            topology,
-            max_resistance_ohms=parse_limit(max_resistance, "ohm") if max_resistance else most,
-            min_insulation_ohms=parse_limit(min_insulation, "Mohm") if min_insulation else least,
-        )
-        changes = (
-            topology_changes(before, topology) if earlier else pd.DataFrame(columns=CHANGE_COLUMNS)
-        )
-        if dry_run:
-            return Loaded(topology, report, None, False, changes)
 
-        def store(tx: Transaction) -> tuple[Revision, bool]:
-            stored = aircraft_store.store_topology(tx, aircraft, topology)
-            aircraft_store.remember_options(tx, aircraft, options.columns, options.units)
-            return stored
-
-        revision, new = self._database.write(store)
-        return Loaded(topology, report, revision.number, new, changes)
-
-    def add(self, aircraft: str, paths: Paths, options: RunOptions | None = None) -> list[Run]:
-        """Store test runs. If any file is bad, the others are stored and its error is raised."""
-        outcomes = list(self.add_each(aircraft, paths, options))
-        for outcome in outcomes:
-            if outcome.error:
-                raise outcome.error
-        return [outcome.run for outcome in outcomes if outcome.run]
-
-    def add_each(
-        self,
-        aircraft: str,
-        paths: Paths,
-        options: RunOptions | None = None,
-        *,
-        dry_run: bool = False,
-    ) -> Iterator[Added]:
-        """Store the runs in these files and folders one by one, going on past a bad one."""
-        options = options or RunOptions()
-        self._revision(aircraft, options.revision)
-        files = [file for path in _paths(paths) for file in run_files(path)]
-        named = [(options.name, files)] if options.name else [(run_name(f), [f]) for f in files]
-        for done, (name, parts) in enumerate(named, 1):
-            try:
-                yield self._add_run(aircraft, name, parts, options, dry_run)
-            except (InputError, ConflictError, NotFoundError) as error:
-                yield Added(name, error=error)
-            if len(named) > 1:
-                self._progress("Reading runs", done / len(named))
-
-    def _add_run(
-        self, aircraft: str, name: str, files: list[Path], options: RunOptions, dry_run: bool
-    ) -> Added:
-        reading = self._read_options(aircraft, options.columns, options.units)
-        logged = (read_header(file, reading).serial for file in files)
-        serial = options.serial or next(filter(None, logged), None)
-        first = self._first_run(aircraft, options, serial)
-        serial = first.serial if first else serial
-        revision = self._database.read(
-            lambda tx: _revision_for(tx, aircraft, name, serial, first, options.revision)
-        )
-        topology = self._topology(revision)
-        results, report = read_results(files, topology, reading)
-        results = replace(
-            results,
-            serial=serial,
-            date=options.date or results.date,
-            tester=options.tester or results.tester,
-        )
-        if first and results.date and results.date < first.date:
-            raise ConflictError(
-                f"{name} is dated {results.date}, before the run that it retests ({first.date}). "
-                "Give the right day with --date."
-            )
-        judged = judge(results.readings, topology)
-        counts = judged.groupby(["kind", "result"]).size().unstack(fill_value=0).reset_index()
-        if dry_run:
-            return Added(name, report=report, counts=counts)
-
-        def store(tx: Transaction) -> tuple[Run, bool]:
-            stored = runs.store_run(
-                tx,
-                revision,
-                name,
-                results,
-                judged,
-                files=[file.name for file in files],
-                retest_of=first,
-                replace=options.replace,
-            )
-            if options.columns or options.units:
-                aircraft_store.remember_options(tx, aircraft, reading.columns, reading.units)
-            return stored
-
-        return Added(name, *self._database.write(store), report, counts)
-
-    def _first_run(self, aircraft: str, options: RunOptions, serial: str | None) -> Run | None:
-        if options.retest_of is None:
-            return None
+def add_each(
+    store: WiringStore,
+    aircraft: str,
+    paths: Paths,
+    options: RunOptions | None = None,
+    *,
+    dry_run: bool = False,
+) -> Iterator[Added]:
+    """Store the runs in these files and folders one by one, going on past a bad one."""
+    options = options or RunOptions()
+    store.find_revision(aircraft, options.revision)
+    files = [file for path in as_paths(paths) for file in run_files(path)]
+    named = [(options.name, files)] if options.name else [(run_name(f), [f]) for f in files]
+    for done, (name, parts) in enumerate(named, 1):
         try:
-            return self.run(aircraft, options.retest_of, serial)
-        except NotFoundError as error:
-            rule = f" A retest of serial {serial} needs a run of that serial." if serial else ""
-            raise NotFoundError(f"{error}{rule}") from error
+            yield _add_run(store, aircraft, name, parts, options, dry_run)
+        except (InputError, ConflictError, NotFoundError) as error:
+            yield Added(name, error=error)
+        if len(named) > 1:
+            store.progress("Reading runs", done / len(named))
 
-    def _read_options(
-        self, aircraft: str, columns: Mapping[str, str], units: Mapping[str, str]
-    ) -> ReadOptions:
-        known = self._database.read(lambda tx: aircraft_store.remembered_options(tx, aircraft))
-        # An empty value forgets what was remembered.
-        merged = (known["columns"] | dict(columns), known["units"] | dict(units))
-        return ReadOptions(*({ours: text for ours, text in m.items() if text} for m in merged))
 
-    def _store_simulated(
-        self,
-        aircraft: str,
-        topology: Topology,
-        named: Mapping[str, Results],
-        retest_of: Run | None = None,
-    ) -> list[Run]:
-        judged = {name: judge(results.readings, topology) for name, results in named.items()}
+def _add_run(
+    store: WiringStore,
+    aircraft: str,
+    name: str,
+    files: list[Path],
+    options: RunOptions,
+    dry_run: bool,
+) -> Added:
+    reading = read_options(store, aircraft, options.columns, options.units)
+    logged = (read_header(file, reading).serial for file in files)
+    serial = options.serial or next(filter(None, logged), None)
+    first = _first_run(store, aircraft, options, serial)
+    serial = first.serial if first else serial
+    revision = store.database.read(
+        lambda tx: _revision_for(tx, aircraft, name, serial, first, options.revision)
+    )
+    topology = store.topology_of(revision)
+    results, report = read_results(files, topology, reading)
+    results = replace(
+        results,
+        serial=serial,
+        date=options.date or results.date,
+        tester=options.tester or results.tester,
+    )
+    if first and results.date and results.date < first.date:
+        raise ConflictError(
+            f"{name} is dated {results.date}, before the run that it retests ({first.date}). "
+            "Give the right day with --date."
+        )
+    judged = judge(results.readings, topology)
+    counts = judged.groupby(["kind", "result"]).size().unstack(fill_value=0).reset_index()
+    if dry_run:
+        return Added(name, report=report, counts=counts)
 
-        def store(tx: Transaction) -> list[Run]:
-            revision, _ = aircraft_store.store_topology(tx, aircraft, topology)
-            return [
-                runs.store_run(tx, revision, name, results, judged[name], retest_of=retest_of)[0]
-                for name, results in named.items()
-            ]
+    def write(tx: Transaction) -> tuple[Run, bool]:
+        stored = runs.store_run(
+            tx,
+            revision,
+            name,
+            results,
+            judged,
+            files=[file.name for file in files],
+            retest_of=first,
+            replace=options.replace,
+        )
+        if options.columns or options.units:
+            aircraft_store.remember_options(tx, aircraft, reading.columns, reading.units)
+        return stored
 
-        return self._database.write(store)
+    return Added(name, *store.database.write(write), report, counts)
+
+
+def _first_run(
+    store: WiringStore, aircraft: str, options: RunOptions, serial: str | None
+) -> Run | None:
+    if options.retest_of is None:
+        return None
+    try:
+        return find_run(store, aircraft, options.retest_of, serial)
+    except NotFoundError as error:
+        rule = f" A retest of serial {serial} needs a run of that serial." if serial else ""
+        raise NotFoundError(f"{error}{rule}") from error
+
+
+def store_simulated(
+    store: WiringStore,
+    aircraft: str,
+    topology: Topology,
+    named: Mapping[str, Results],
+    retest_of: Run | None = None,
+) -> list[Run]:
+    judged = {name: judge(results.readings, topology) for name, results in named.items()}
+
+    def write(tx: Transaction) -> list[Run]:
+        revision, _ = aircraft_store.store_topology(tx, aircraft, topology)
+        return [
+            runs.store_run(tx, revision, name, results, judged[name], retest_of=retest_of)[0]
+            for name, results in named.items()
+        ]
+
+    return store.database.write(write)
 
 
 def _revision_for(
@@ -236,7 +184,3 @@ def _revision_for(
     if number is None:
         return aircraft_store.revision_of_serial(tx, aircraft, serial)
     return aircraft_store.find_revision(tx, aircraft, number)
-
-
-def _paths(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from faultgraph.wiring.catalogue import Catalogue
+from faultgraph.wiring.catalogue import find_topology
+from faultgraph.wiring.store import WiringStore
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.files import write_run, write_topology
@@ -14,40 +15,39 @@ from faultgraph_schema.errors import ConflictError, FaultgraphError
 _FEWEST_NODES, _MOST_NODES, _MOST_FAULTS = 20, 1_000_000, 5
 
 
-class Simulating(Catalogue):
-    def simulate(
-        self,
-        folder: str | Path,
-        *,
-        aircraft: str | None = None,
-        nodes: int = PAPER_NODES,
-        wired: bool = True,
-        runs: int = 5,
-        faults: float = 1.0,
-        seed: int = 0,
-    ) -> list[Path]:
-        """Write runs of a stored `aircraft`, or else of a made-up one, and return their files.
+def simulate(
+    store: WiringStore,
+    folder: str | Path,
+    *,
+    aircraft: str | None = None,
+    nodes: int = PAPER_NODES,
+    wired: bool = True,
+    runs: int = 5,
+    faults: float = 1.0,
+    seed: int = 0,
+) -> list[Path]:
+    """Write runs of a stored `aircraft`, or else of a made-up one, and return their files.
 
-        All runs but the last are confirmed, and `truth/` holds the answers for the last. `faults`
-        scales the paper's fault rates.
-        """
-        folder = Path(folder)
-        if folder.is_dir() and any(folder.iterdir()):
-            raise ConflictError(f"{folder} isn't empty. Give a new folder.")
-        if not (_FEWEST_NODES <= nodes <= _MOST_NODES and 0 <= faults <= _MOST_FAULTS and runs > 0):
-            raise FaultgraphError(
-                f"Give {_FEWEST_NODES} to {_MOST_NODES:,} nodes, a fault scale of 0 to "
-                f"{_MOST_FAULTS}, and at least one run."
-            )
-        rng = np.random.default_rng(seed)
-        if aircraft is None:
-            topology = simulate_aircraft(Layout(nodes=nodes, wired=wired), rng)
-            write_topology(topology, folder / "aircraft")
-        else:
-            topology = self.topology(aircraft)
-        files = []
-        for number in range(1, runs + 1):
-            run = simulate_run(topology, Conditions().scaled(faults), rng)
-            files.append(write_run(run, folder, f"run{number}", confirmed=number < runs))
-            self._progress("Simulating runs", number / runs)
-        return files
+    All runs but the last are confirmed, and `truth/` holds the answers for the last. `faults`
+    scales the paper's fault rates.
+    """
+    folder = Path(folder)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise ConflictError(f"{folder} isn't empty. Give a new folder.")
+    if not (_FEWEST_NODES <= nodes <= _MOST_NODES and 0 <= faults <= _MOST_FAULTS and runs > 0):
+        raise FaultgraphError(
+            f"Give {_FEWEST_NODES} to {_MOST_NODES:,} nodes, a fault scale of 0 to "
+            f"{_MOST_FAULTS}, and at least one run."
+        )
+    rng = np.random.default_rng(seed)
+    if aircraft is None:
+        topology = simulate_aircraft(Layout(nodes=nodes, wired=wired), rng)
+        write_topology(topology, folder / "aircraft")
+    else:
+        topology = find_topology(store, aircraft)
+    files = []
+    for number in range(1, runs + 1):
+        run = simulate_run(topology, Conditions().scaled(faults), rng)
+        files.append(write_run(run, folder, f"run{number}", confirmed=number < runs))
+        store.progress("Simulating runs", number / runs)
+    return files

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from faultgraph.cli.console import remark, say, show, workspace
+from faultgraph.cli.outcomes import exit_if_refused
 from faultgraph.cli.wiring import options as o
-from faultgraph.cli.wiring.importing import exit_if_refused, store_runs
+from faultgraph.cli.wiring.importing import store_runs
 from faultgraph_schema.errors import FaultgraphError
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from faultgraph.cli.console import Seed, pairs, remark, say, show, workspace
+from faultgraph.cli.outcomes import exit_if_refused
 from faultgraph.cli.wiring import options as o
 
 if TYPE_CHECKING:
@@ -105,11 +106,6 @@ def store_runs(
             remark(f"Stored {added.run}." if added.new else f"{added.run} is stored already.")
             stored.append(added.run)
     return stored, refused
-
-
-def exit_if_refused(refused: int) -> None:
-    if refused:
-        raise typer.Exit(2)
 
 
 def simulate(

@@ -1,0 +1,87 @@
+"""An aircraft's design, from users' files into the graph."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from faultgraph.wiring.changes import CHANGE_COLUMNS, topology_changes
+from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.wiring import aircraft as aircraft_store
+from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_ingestion.wiring.cells.values import parse_limit
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_ingestion.wiring.report import ReadReport
+from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.wiring.tables import Topology
+
+Paths = str | Path | Sequence[str | Path]
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    topology: Topology
+    report: ReadReport
+    # None in a dry run.
+    revision: int | None
+    new: bool
+    # Against the revision that was the latest.
+    changes: pd.DataFrame
+
+
+def load(
+    store: WiringStore,
+    aircraft: str,
+    paths: Paths,
+    *,
+    columns: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    max_resistance: str | None = None,
+    min_insulation: str | None = None,
+    dry_run: bool = False,
+) -> Loaded:
+    """Store a topology as the aircraft's next revision, unless it is stored already.
+
+    The limits are texts such as "1.5 ohm". One that isn't given stays as it was.
+    """
+    if not aircraft.strip():
+        raise FaultgraphError("The aircraft needs a name.")
+    options = read_options(store, aircraft, columns or {}, units or {})
+    topology, report = read_topology(as_paths(paths), options)
+    earlier = store.database.read(lambda tx: aircraft_store.stored_revisions(tx, aircraft))
+    before = store.topology_of(earlier[-1]) if earlier else topology
+    most, least = before.max_resistance_ohms, before.min_insulation_ohms
+    topology = replace(
+        topology,
+        max_resistance_ohms=parse_limit(max_resistance, "ohm") if max_resistance else most,
+        min_insulation_ohms=parse_limit(min_insulation, "Mohm") if min_insulation else least,
+    )
+    changes = (
+        topology_changes(before, topology) if earlier else pd.DataFrame(columns=CHANGE_COLUMNS)
+    )
+    if dry_run:
+        return Loaded(topology, report, None, False, changes)
+
+    def write(tx: Transaction) -> tuple[Revision, bool]:
+        stored = aircraft_store.store_topology(tx, aircraft, topology)
+        aircraft_store.remember_options(tx, aircraft, options.columns, options.units)
+        return stored
+
+    revision, new = store.database.write(write)
+    return Loaded(topology, report, revision.number, new, changes)
+
+
+def read_options(
+    store: WiringStore, aircraft: str, columns: Mapping[str, str], units: Mapping[str, str]
+) -> ReadOptions:
+    known = store.database.read(lambda tx: aircraft_store.remembered_options(tx, aircraft))
+    # An empty value forgets what was remembered.
+    merged = (known["columns"] | dict(columns), known["units"] | dict(units))
+    return ReadOptions(*({ours: text for ours, text in m.items() if text} for m in merged))
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]

@@ -1,0 +1,28 @@
+"""Who recorded an event, and when."""
+
+import datetime
+import getpass
+from dataclasses import dataclass
+
+from faultgraph_schema.errors import FaultgraphError, Remedy
+
+
+@dataclass(frozen=True)
+class Signature:
+    by: str
+    # In this machine's zone, since testers' logs give the time on the wall.
+    at: datetime.datetime
+
+
+def sign(by: str | None = None) -> Signature:
+    """Now, in that name or else the system's user's."""
+    try:
+        name = (getpass.getuser() if by is None else by).strip()
+    except (KeyError, OSError):  # as in a container whose user has no name
+        name = ""
+    if not name:
+        raise FaultgraphError("This is recorded with a name", Remedy("Say who you are", "by"))
+    now = datetime.datetime.now().astimezone()
+    # An offset alone: a zone's abbreviation, such as CET, isn't one that Neo4j takes.
+    offset = datetime.timezone(now.utcoffset() or datetime.timedelta())
+    return Signature(name, now.astimezone(offset))
