@@ -1,6 +1,6 @@
 """Errors that a user can mend. The command line prints them as one message and exits 2."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -18,6 +18,13 @@ class Remedy:
         return f"--{self.setting} {self.value}" if self.value else f"--{self.setting}"
 
 
+def with_remedies(message: str, remedies: Sequence[Remedy], name: Callable[[Remedy], str]) -> str:
+    if not remedies:
+        return message
+    advice = (f"{remedy.advice} ({name(remedy)})." for remedy in remedies)
+    return " ".join([f"{message.removesuffix('.')}.", *advice])
+
+
 class FaultgraphError(Exception):
     """A problem whose message says what went wrong and what to do."""
 
@@ -27,10 +34,7 @@ class FaultgraphError(Exception):
 
     def worded(self, name: Callable[[Remedy], str]) -> str:
         """The message and its remedies, with each setting named as the reader would meet it."""
-        if not self.remedies:
-            return self.message
-        advice = (f"{remedy.advice} ({name(remedy)})." for remedy in self.remedies)
-        return " ".join([f"{self.message.removesuffix('.')}.", *advice])
+        return with_remedies(self.message, self.remedies, name)
 
 
 class InputError(FaultgraphError):
@@ -51,6 +55,10 @@ class InputError(FaultgraphError):
         if column is not None:
             place.append(f"column '{column}'")
         super().__init__(f"{', '.join(place)}: {problem}", *remedies)
+
+
+class UnreadableError(InputError):
+    """A file is past a limit, or of a kind that isn't read, so no other reader need try it."""
 
 
 class NotFoundError(FaultgraphError):

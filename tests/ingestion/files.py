@@ -1,8 +1,11 @@
 """Writing the small files that the readers' tests read."""
 
 import textwrap
+from pathlib import Path
 
 import xlsxwriter
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def write(folder, name, text, encoding="utf-8"):

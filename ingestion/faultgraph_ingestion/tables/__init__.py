@@ -7,7 +7,7 @@ current = read_numbers(table, table.require("current"))
 from faultgraph_ingestion.tables.files import is_table_file, plain_name, table_files
 from faultgraph_ingestion.tables.headers import header_key, split_unit
 from faultgraph_ingestion.tables.numbers import read_numbers
-from faultgraph_ingestion.tables.reader import read_table, read_tables
+from faultgraph_ingestion.tables.reader import read_lines, read_table, read_tables
 from faultgraph_ingestion.tables.table import Table
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "header_key",
     "is_table_file",
     "plain_name",
+    "read_lines",
     "read_numbers",
     "read_table",
     "read_tables",

@@ -13,12 +13,15 @@ from faultgraph_ingestion.tables.headers import Row, filled, header_key
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 
+# Why a row is skipped.
+REPEATED_HEADER, NOTE = "repeats the header", "is a note"
+
 _CELLS_PER_BLOCK = 200_000
 _SAMPLE_ROWS = 200
 _RULE = re.compile(r"[-–—]|:?[-=_*+ ]{3,}:?|```\w*")
 _COMMENT = re.compile(r"#+ |//")
 # No digit before the colon, since `X5: 7` is a pin.
-_KEY = re.compile(r"[^\W\d_][^\d:]{3,40}:(?: |$)")
+_KEY = re.compile(r"(?:[^\W\d_][^\d:]{3,40}|(?i:[sp]/?n|msn|rev|dut|uut)):(?: |$)")
 _CLOSING = re.compile(
     r"\W*(?:end(?: of \w+)?|test (?:completed?|finished)|page \d+(?: of \d+)?|summary"
     r"|(?:test )?(?:pass|fail)(?:ed)?|(?:\d+ (?:tests?|passed|failed)\W*){1,3})\W*",
@@ -92,10 +95,10 @@ class Body:
         elif not first[:1].isalnum() and all(map(_RULE.fullmatch, filled(cells))):
             return False
         if first == self.header[0] and filled(cells) == filled(self.header):
-            self.skipped[number] = "repeats the header"
+            self.skipped[number] = REPEATED_HEADER
             return False
         if len(self.header) > 1 and self._is_note(first, cells):
-            self.skipped[number] = "is a note"
+            self.skipped[number] = NOTE
             self.notes.append((number, cells))
             return False
         return True

@@ -12,12 +12,18 @@ _BRACKETED_UNIT = re.compile(r"(.*?)[(\[]([^()\[\]]*)[)\]]")
 _KEY_VALUE = re.compile(r"([^:=]+)[:=](.*)", re.DOTALL)
 _NEXT_KEY = re.compile(r"[^\W\d_][^\d:=]{1,40}:(?: |$)")
 _BEFORE_NEXT_KEY = re.compile(rf"(?<=[^\s:=])(?: {{2,}}|\t+)(?={_NEXT_KEY.pattern})")
+# After a value and a single space, a key is one word, with one of a few before it.
+_CLOSE_KEY = re.compile(
+    r" (?=(?:(?i:test|dut|uut|start|end|serial|part|unit|run|work|tested|max|min) ){0,2}"
+    r"[^\W\d_]{2,20}(?:/[Nn])?\.?: |[SP]/N: )"
+)
 # Joins the values of a key that is given more than once.
 REPEATED_KEY = "; "
 _PLAIN_UNIT = re.compile(
     r"[-–%]|°[CF]?|units?|[µμumkKMG]?(?:Ω|(?i:ohms?)|[VAWNgms]|Hz|Pa|Nm|bar)|cm|rpm|deg|min"
 )
-_LONGEST_HEADER = 200
+_VALUE_START = re.compile(r"[^:=]+[:=] *\S")
+_LONGEST_HEADER, _LONGEST_FACTS = 200, 10_000
 
 
 def header_key(name: str) -> str:
@@ -97,6 +103,21 @@ def read_preamble(rows: Sequence[Row], separator: str) -> tuple[dict[str, str], 
     return {key: REPEATED_KEY.join(given) for key, given in values.items()}, titles
 
 
+def read_details(line: str) -> dict[str, str]:
+    """The `key: value` facts on one line of free text."""
+    return read_preamble([(0, [line])], "")[0]
+
+
+def _facts(cell: str) -> list[str]:
+    parts = []
+    for part in _BEFORE_NEXT_KEY.split(cell):
+        while (value := _VALUE_START.match(part)) and (key := _CLOSE_KEY.search(part, value.end())):
+            parts.append(part[: key.start()])
+            part = part[key.end() :]
+        parts.append(part)
+    return parts
+
+
 def _pairs(cells: list[str], separator: str) -> list[tuple[str, str]]:
     """A line may hold several, as in `SN: 17   Date: 2026-03-14` and `SN,17,Date,2026-03-14`."""
     if not _KEY_VALUE.fullmatch(cells[0]):
@@ -104,7 +125,7 @@ def _pairs(cells: list[str], separator: str) -> list[tuple[str, str]]:
         is_paired = are_keys and len(cells) % 2 == 0
         return list(zip(cells[::2], cells[1::2], strict=True)) if is_paired else []
     pairs: list[tuple[str, list[str]]] = []
-    for part in filled([part for cell in cells for part in _BEFORE_NEXT_KEY.split(cell)]):
+    for part in filled([part for cell in cells for part in _facts(cell[:_LONGEST_FACTS])]):
         if (not pairs or _NEXT_KEY.match(part)) and (match := _KEY_VALUE.fullmatch(part)):
             pairs.append((match[1], filled([match[2]])))
         elif pairs:

@@ -13,13 +13,25 @@ from faultgraph_ingestion.tables.body import Body
 from faultgraph_ingestion.tables.delimited import clean_text, find_separator, text_rows
 from faultgraph_ingestion.tables.files import decode, read_bytes
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
+from faultgraph_ingestion.tables.marked_rows import MarkedRows
 from faultgraph_ingestion.tables.table import Table
 from faultgraph_ingestion.tables.workbooks import is_workbook, sheet_rows
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 
 
-def read_tables(path: Path, expected: Iterable[str] = ()) -> list[Table]:
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """A text file's lines that aren't blank, trimmed and numbered. A workbook has none."""
+    content = read_bytes(path, limits.MAX_TABLE_BYTES)
+    if is_workbook(content):
+        return []
+    lines = clean_text(decode(content, str(path))).splitlines()
+    return [(number, text) for number, line in enumerate(lines, 1) if (text := line.strip())]
+
+
+def read_tables(
+    path: Path, expected: Iterable[str] = (), marked: MarkedRows | None = None
+) -> list[Table]:
     """A text file's table, or one table for each visible sheet of a workbook that isn't empty.
 
     `expected` holds column names that the header may have. They tell it from title rows.

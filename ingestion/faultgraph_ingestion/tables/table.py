@@ -1,12 +1,13 @@
 """A table as its file holds it: text cells that remember where they came from."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
 
 from faultgraph_ingestion.tables.headers import Row, header_key, split_unit
-from faultgraph_schema.errors import InputError
+from faultgraph_schema.errors import InputError, Remedy
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,8 @@ class Table:
     notes: list[Row] = field(default_factory=list)
     # The workbook's sheets that weren't read.
     hidden_sheets: list[str] = field(default_factory=list)
+    # Where the cells were gathered from another layout: the file's row and column, by our index.
+    origins: dict[int, tuple[int, str | None]] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
@@ -78,10 +81,22 @@ class Table:
         names = [name[:60] for name in self.columns[:most]]
         return ", ".join(names) + (", …" if len(self.columns) > most else "")
 
-    def error(self, problem: str, row: int | None = None, column: str | None = None) -> InputError:
-        return InputError(problem, file=self.file, row=row, column=column)
+    def rows(self, index: Iterable[int]) -> list[int]:
+        """The file's rows that these cells are from."""
+        return [self.origins[row][0] for row in index] if self.origins else list(index)
 
-    def refuse(self, bad: pd.Series, column: str, problem: str) -> None:
+    def error(
+        self,
+        problem: str,
+        row: int | None = None,
+        column: str | None = None,
+        remedies: Sequence[Remedy] = (),
+    ) -> InputError:
+        if column and row in self.origins:
+            row, column = self.origins[row]
+        return InputError(problem, *remedies, file=self.file, row=row, column=column)
+
+    def refuse(self, bad: pd.Series, column: str, problem: str, *remedies: Remedy) -> None:
         """Raise for the first row that `bad` marks, if any. `{}` in `problem` is its cell."""
         if not bad.any():
             return
@@ -89,4 +104,4 @@ class Table:
         cell = self.cells.at[row, column]
         shown = repr(cell if len(cell) <= 60 else f"{cell[:60]}…")
         more = f" ({others:,} more like it)" if others else ""
-        raise self.error(problem.replace("{}", shown) + more, row, column)
+        raise self.error(problem.replace("{}", shown) + more, row, column, remedies)

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from faultgraph_ingestion.tables import Table
+from faultgraph_ingestion.tables.marked_rows import READ, SKIP, MarkedRows
 from faultgraph_ingestion.wiring.cells.column_names import ALL_COLUMNS
 from faultgraph_ingestion.wiring.cells.units import METRES, named_ohms
-from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.errors import FaultgraphError, Remedy
 
 UNIT_NAMES = ("resistance", "insulation", "value", "position")
 
@@ -17,21 +18,40 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     # One of UNIT_NAMES -> the unit of bare numbers. A unit in the file wins.
     units: Mapping[str, str] = field(default_factory=dict)
+    # What a log doesn't list has passed.
+    failures_only: bool = False
+    # Whether to "read" or "skip" such rows of a workbook. With None, it is refused if it has any.
+    hidden_rows: str | None = None
+    struck_rows: str | None = None
 
     def __post_init__(self) -> None:
-        for ours in self.columns:
+        for ours, theirs in self.columns.items():
             if ours not in ALL_COLUMNS:
                 raise FaultgraphError(
-                    f"--column {ours}={self.columns[ours]}: '{ours}' isn't one of our columns. "
-                    f"Write ours=theirs, where ours is one of: {', '.join(ALL_COLUMNS)}"
+                    f"'{ours}' in '{ours}={theirs}' isn't one of our columns, which are: "
+                    + ", ".join(ALL_COLUMNS),
+                    Remedy("Put ours first", "column", "OURS=THEIRS"),
                 )
         for name, unit in self.units.items():
             if name not in UNIT_NAMES:
-                raise FaultgraphError(f"--unit {name}={unit}: name one of {', '.join(UNIT_NAMES)}")
+                raise FaultgraphError(
+                    f"'{name}' in '{name}={unit}' isn't one of {', '.join(UNIT_NAMES)}",
+                    Remedy("Say what is in that unit", "unit", f"resistance={unit}"),
+                )
             if name != "position":
                 named_ohms(unit)
             elif unit.lower() not in METRES:
-                raise FaultgraphError(f"--unit {name}={unit}: use one of {', '.join(METRES)}")
+                raise FaultgraphError(
+                    f"'{unit}' isn't a unit of length",
+                    Remedy(f"Use one of {', '.join(METRES)}", "unit", "position=mm"),
+                )
+        for choice in (self.hidden_rows, self.struck_rows):
+            if choice not in (None, READ, SKIP):
+                raise FaultgraphError(f"'{choice}' isn't what to do with rows: {READ} or {SKIP}")
+
+    @property
+    def marked_rows(self) -> MarkedRows:
+        return MarkedRows(self.hidden_rows, self.struck_rows)
 
     def chooses(self, ours: str, table: Table) -> bool:
         """Whether the user's mapping of a column applies to this table."""

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from faultgraph_ingestion.wiring.designs.topology import read_topology
-from faultgraph_ingestion.wiring.logs.results import read_header, read_results, run_files, run_name
+from faultgraph_ingestion.wiring.logs.runs import find_runs, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import FaultgraphError, InputError
 from faultgraph_schema.wiring.verdicts import judge
@@ -23,7 +23,8 @@ def topology(tmp_path_factory):
 def read(tmp_path, topology):
     def read_text(*texts, **options):
         paths = [write(tmp_path, f"run{n}.csv", text) for n, text in enumerate(texts, 1)]
-        return read_results(paths, topology, ReadOptions(**options))
+        (run,) = find_runs(paths, ReadOptions(**options))
+        return run.read(topology)
 
     return read_text
 
@@ -226,13 +227,12 @@ def test_a_unit_in_the_file_outranks_the_option(judged):
     assert judged(text, "ohms", units={"resistance": "ohm"}) == [(1500,)]
 
 
-def test_unusual_headers_are_mapped(judged, tmp_path):
+def test_unusual_headers_are_mapped(judged):
     text = "SN: 17\nMesspunkt,Istwert (Ohm)\nN1,5\n"
     with pytest.raises(InputError, match="--column node=HEADER"):
         judged(text)
     columns = {"node": "messpunkt", "resistance": "Istwert"}
     assert judged(text, "node", "result", columns=columns) == [("N1", "fail")]
-    assert read_header(write(tmp_path, "log.txt", text)).serial == "17"
 
 
 @pytest.mark.parametrize("options", [{"columns": {"pinn": "P"}}, {"units": {"value": "MOHM"}}])
@@ -267,7 +267,7 @@ def test_a_run_may_come_in_several_files_or_sheets(read, tmp_path, topology):
     whole = read("node,resistance,insulation (Mohm)\nN1,1.5,500\n")[0].digest()
     files = read("node,resistance\nN1,1.5\n", "node,insulation (Mohm)\nN1,500\n")[0]
     sheets = {"R": [["node", "resistance"], ["N1", 1.5]], "IR": [["node", "IR (MΩ)"], ["N1", 500]]}
-    workbook = read_results([write_workbook(tmp_path / "run.xlsx", sheets)], topology)[0]
+    workbook = find_runs([write_workbook(tmp_path / "run.xlsx", sheets)])[0].read(topology)[0]
     assert files.digest() == workbook.digest() == whole
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from faultgraph_ingestion.wiring.designs.topology import read_topology
-from faultgraph_ingestion.wiring.logs.results import read_results
+from faultgraph_ingestion.wiring.logs.runs import find_runs
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import InputError
 from tests.ingestion.files import write, write_workbook
@@ -105,7 +105,7 @@ def test_devices_keep_their_plugs_of_one_name_apart(read, tmp_path):
     topology, _ = read(wires=f"{header}\nA1,J1,1,A2,J1,1\nA1,J1,2,A2,J7,1\n")
     assert nets(topology) == ["A1-J1-1 A2-J1-1", "A1-J1-2 J7-1"]
     run = write(tmp_path, "run.txt", f"{header},Ohms\nA2,J7,1,A1,J1,2,0.3\n")
-    readings = read_results([run], topology)[0].readings
+    readings = find_runs([run])[0].read(topology)[0].readings
     assert readings[["node", "other"]].to_numpy().tolist() == [["A1-J1-2", "J7-1"]]
 
 

@@ -110,8 +110,12 @@ RUN_COLUMNS: Names = {
     "result": _words("result, test result"),
     "test": _words("test type, kind, measurement type, test, type, mode, function, test name"),
     "retest": _words("retest, retest result, retest status, retry, second try"),
+    "found": _words(
+        "found at, found on, found pin, arrives at, actual pin, actual to, actual destination, "
+        "wired to, miswired to, miswire to, shorted to, short to, found"
+    ),
     "label": _words("label, confirmed, confirmed label"),
-    "serial": _words("serial, serial number, dut sn, uut sn, msn"),
+    "serial": _words("serial, serial number, serial no, dut sn, uut sn, msn"),
 }
 
 ALL_COLUMNS = list(RUN_COLUMNS | TOPOLOGY_COLUMNS)

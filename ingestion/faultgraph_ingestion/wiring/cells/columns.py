@@ -12,7 +12,7 @@ from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS, TOPOLOGY_COLUMNS, Names
 from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
 from faultgraph_ingestion.wiring.report import FileReport, some
-from faultgraph_schema.errors import InputError
+from faultgraph_schema.errors import InputError, Remedy
 
 _TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m))")
 _UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
@@ -57,18 +57,21 @@ class Columns:
     def only(self, rows: pd.Series) -> "Columns":
         return Columns(replace(self.table, cells=self.table.cells[rows]), self.headers)
 
-    def refuse(self, bad: pd.Series, ours: str, problem: str) -> None:
+    def refuse(self, bad: pd.Series, ours: str, problem: str, *remedies: Remedy) -> None:
         if bad.any():
-            self.table.refuse(bad, self.headers[ours], problem)
+            self.table.refuse(bad, self.headers[ours], problem, *remedies)
+
+    def list_rows(self, marked: pd.Series) -> str:
+        return some(dict.fromkeys(self.table.rows(marked.index[marked])))
 
     def error(self, problem: str, row: int, ours: str) -> InputError:
         return self.table.error(problem, row, self.headers.get(ours))
 
     def missing(self, what: str, ours: str) -> InputError:
         return self.table.error(
-            f"there is no column for {what}. The header has: {self.table.list_columns()}. "
-            f"If it is one of those, say so with --column {ours}=HEADER",
+            f"there is no column for {what}. The header has: {self.table.list_columns()}",
             self.table.header_row,
+            remedies=[Remedy("If it is one of those, say so", "column", f"{ours}=HEADER")],
         )
 
     def end(self, side: str) -> tuple[str, str | None] | None:
@@ -89,7 +92,9 @@ class Columns:
         wanted = set(used)
         report.columns = {ours: theirs for ours, theirs in self.headers.items() if ours in wanted}
         report.unused_columns = [c for c in self.table.columns if c not in report.columns.values()]
-        report.count("rows", len(self.table.cells))
+        if self.table.origins:
+            report.columns = {}
+        report.count("rows", len(set(self.table.rows(self.table.cells.index))))
         for reason in dict.fromkeys(self.table.skipped.values()):
             rows = [row for row, why in self.table.skipped.items() if why == reason]
             which = "rows {}, each of which" if len(rows) > 1 else "row {}, which"
@@ -136,9 +141,9 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
         (rank, best), *others = sorted(found_columns)
         if others and (others[0][0] == rank or ours in _NEVER_PICKED):
             raise table.error(
-                f"both '{best}' and '{others[0][1]}' could be the column '{ours}'; "
-                f"choose with --column {ours}=HEADER",
+                f"both '{best}' and '{others[0][1]}' could be the column '{ours}'",
                 table.header_row,
+                remedies=[Remedy("Choose one", "column", f"{ours}=HEADER")],
             )
         headers[ours] = best
     for side in ("from", "to"):

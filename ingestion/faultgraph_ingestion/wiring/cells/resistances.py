@@ -20,6 +20,7 @@ from faultgraph_ingestion.wiring.cells.units import (
 from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, SHORTED, UNREADABLE, parse_values
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema.errors import FaultgraphError, Remedy
 from faultgraph_schema.wiring.tables import OPEN
 
 # A meter whose leads were zeroed can read a little under zero. Anything lower is an error code.
@@ -30,7 +31,7 @@ _UNIT_WITHOUT_NUMBER = re.compile(rf"(?<!\w)(?<!\d ){OHM_UNIT}(?!\w)")
 _SIZE_NAMES = {1e-6: "µΩ", MILLI: "mΩ", 1: "Ω", 1e3: "kΩ", MEGA: "MΩ", 1e9: "GΩ", 1e12: "TΩ"}
 
 
-class _UnclearUnit(Exception):
+class _UnclearUnit(FaultgraphError):
     """`{}` in its message stands for the cell."""
 
 
@@ -69,7 +70,8 @@ class Resistances:
             try:
                 sizes[group.index] = self._size(ours, unit, high)
             except _UnclearUnit as unclear:
-                self.columns.refuse(pd.Series(True, index=group.index), ours, str(unclear))
+                every_row = pd.Series(True, index=group.index)
+                self.columns.refuse(every_row, ours, unclear.message, *unclear.remedies)
         if used := sorted(sizes.dropna().unique()):
             self.report.units[self.columns.headers[ours]] = ", ".join(_SIZE_NAMES[s] for s in used)
         # Dividing keeps 350 mΩ at exactly 0.35 Ω, which matters for a value on its limit.
@@ -88,7 +90,7 @@ class Resistances:
         names = [quantity, "value"] if self.measured == "value" else [quantity]
         option = next(filter(None, map(self.options.units.get, names)), None)
         asked = None if option is None else named_ohms(option)
-        ask = f"--unit {quantity}={'Mohm' if high else 'ohm'}"
+        ask = f"{quantity}={'Mohm' if high else 'ohm'}"
         if unit:
             return _written_size(unit, high, asked, quantity)
 
@@ -116,8 +118,8 @@ class Resistances:
         unknown = next(filter(None, stated), None)
         raise _UnclearUnit(
             (f"'{unknown[:40]}' in the header isn't a unit of resistance, and " if unknown else "")
-            + f"{{}} has no unit of its own; give it with --unit, such as {ask}, or put it in "
-            "the header"
+            + "{} has no unit of its own",
+            Remedy("Put it in the header, or give it for this file", "unit", ask),
         )
 
     def _mentions_another_unit(self) -> bool:
@@ -149,8 +151,9 @@ def _settled(unit: str, asked: float | None, quantity: str) -> float:
     if asked in (MILLI, MEGA):
         return asked
     raise _UnclearUnit(
-        f"the unit '{unit}' of {{}} could be milliohms or megohms; say which with "
-        f"--unit {quantity}=mohm (milli) or --unit {quantity}=Mohm (mega)"
+        f"the unit '{unit}' of {{}} could be milliohms or megohms",
+        Remedy("Say that it is milliohms", "unit", f"{quantity}=mohm"),
+        Remedy("Or megohms", "unit", f"{quantity}=Mohm"),
     )
 
 

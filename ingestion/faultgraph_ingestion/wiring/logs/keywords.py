@@ -8,11 +8,13 @@ import pandas as pd
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_schema.wiring import classes
-from faultgraph_schema.wiring.tables import CONTINUITY, FAIL, INSULATION, ISOLATION, PASS
+from faultgraph_schema.wiring.tables import CONTINUITY, FAIL, INSULATION, ISOLATION, OPEN, PASS
 
 NOT_MEASURED = "not measured"
 # A test of something else than resistance.
 OTHER_TEST = "other"
+# What a failure's word says of it, beside OPEN. WIRED is a scan's: these two pins are joined.
+SHORT, MISWIRE, LEAK, WIRED = "short", "miswire", "leak", "wired"
 
 
 def _meaning(meaning: str, words: str) -> dict[str, str]:
@@ -20,13 +22,23 @@ def _meaning(meaning: str, words: str) -> dict[str, str]:
 
 
 _NOTHING = _meaning("", "na nan null none")
+_FAULT_WORDS = {
+    **_meaning(OPEN, "open opencircuit noconnection broken offen unterbrechung"),
+    **_meaning(SHORT, "short shorted shortcircuit kurzschluss"),
+    **_meaning(MISWIRE, "miswire miswired crossed swapped vertauschung"),
+    **_meaning(LEAK, "leak leakage lowinsulation lowir"),
+    WIRED: WIRED,
+}
 STATUSES = {
+    **dict.fromkeys(_FAULT_WORDS, FAIL),
     **_NOTHING,
     **_meaning(PASS, "p pass passed ok good go io ✓ ✔"),
     **_meaning(FAIL, "f fail failed failure nok notok ng bad nogo nio ✗ ✘"),
-    **_meaning(FAIL, "open short high low hi lo miswire opencircuit shortcircuit"),
+    **_meaning(FAIL, "high low hi lo highresistance highres highr intermittent"),
     **_meaning(NOT_MEASURED, "skip skipped nt nottested untested notrun abort aborted err error"),
 }
+# What may stand in place of a value.
+VERDICTS = _meaning(PASS, "pass passed ok good ✓ ✔") | _meaning(FAIL, "fail failed nok ng bad ✗ ✘")
 LABELS = {
     **_NOTHING,
     **{header_key(label): label for label in classes.LABELS},
@@ -60,12 +72,17 @@ def read_labels(columns: Columns) -> pd.Series:
     return labels
 
 
+def fault_word(status: str) -> str:
+    """OPEN, SHORT, MISWIRE, LEAK or WIRED, also in `FAIL (open)`; "" for any other status."""
+    return _FAULT_WORDS.get(re.sub(r"^fail(?:ed|ure)?", "", header_key(status)), "")
+
+
+def kind_of_test(name: str) -> str:
+    """The kind that a test type names, or "" where it names none, as in `Step 12`."""
+    words = re.sub(r"[_\s]+", " ", name.lower())
+    return next((kind for kind, pattern in _TESTS.items() if re.search(pattern, words)), "")
+
+
 def read_tests(columns: Columns) -> pd.Series:
-    """The kind that each row's test type names, or "" where it names none, as in `Step 12`."""
-
-    def kind(cell: str) -> str:
-        words = re.sub(r"[_\s]+", " ", cell.lower())
-        return next((kind for kind, pattern in _TESTS.items() if re.search(pattern, words)), "")
-
     cells = columns["test"]
-    return cells.map({cell: kind(cell) for cell in cells.unique()}).astype("str")
+    return cells.map({cell: kind_of_test(cell) for cell in cells.unique()}).astype("str")

@@ -9,7 +9,7 @@ import pandas as pd
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     CONTINUITY,
@@ -98,7 +98,7 @@ def classify(
     )
     if (unwired := continuity & apart).any():
         report.warnings.append(
-            f"row {some(readings.index[unwired])} tests continuity between pins that no wire of "
+            f"row {columns.list_rows(unwired)} tests continuity between pins that no wire of "
             "the topology joins; check that the topology is the right revision"
         )
     # A lower limit of zero would let a dead short pass as insulation.

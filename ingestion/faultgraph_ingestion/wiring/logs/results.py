@@ -1,31 +1,40 @@
-"""Reading the files of a test run."""
+"""One run's tables, read against a topology and put together."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.tables import plain_name, read_tables, table_files
-from faultgraph_ingestion.wiring.cells.columns import Columns, expected_headers
-from faultgraph_ingestion.wiring.logs.log_header import LogHeader, log_header
-from faultgraph_ingestion.wiring.logs.run_columns import run_tables
+from faultgraph_ingestion.wiring.logs.layouts.logged import Logged
+from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_ingestion.wiring.logs.run_rows import read_rows
+from faultgraph_ingestion.wiring.logs.unlisted import doubt, unlisted
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
-from faultgraph_ingestion.wiring.report import ReadReport
-from faultgraph_schema.errors import FaultgraphError, InputError
+from faultgraph_ingestion.wiring.report import Advice, ReadReport
+from faultgraph_schema.errors import InputError, Remedy
+from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import SUCCESS
 from faultgraph_schema.wiring.tables import (
+    FAIL,
     ISOLATION,
     NODE_LABELS,
     PASS,
     READINGS,
+    UNDECIDED,
+    VERDICT,
     Results,
     Topology,
-    table,
 )
 from faultgraph_schema.wiring.verdicts import judge
 
+_IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
+_ROWS = (
+    READINGS
+    | dict.fromkeys(["against", "label", "miswired", "file", "column"], "str")
+    | {"row": "int64"}
+)
 _IDENTITY = ["node", "other", "kind", "against"]
 _FACTS = {
     "qualifier": "value",
@@ -38,43 +47,18 @@ _FACTS = {
 }
 
 
-def run_files(path: Path) -> list[Path]:
-    """The file itself, or a folder's run files in name order."""
-    files = table_files(path)
-    if not files:
-        raise InputError("holds no test runs (.csv, .txt, .log, .xlsx or .gz)", file=str(path))
-    return files
-
-
-def run_name(path: Path) -> str:
-    return plain_name(path)
-
-
-def read_header(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> LogHeader:
-    """A log's serial, date and tester, for which no topology is needed."""
-    try:
-        return log_header(run_tables(path, options, ReadReport()))
-    except InputError:
-        # Unusual columns are for `read_results` to report; the lines above them are still clear.
-        tables = read_tables(path, expected_headers(options.columns, of_run=True))
-        return log_header([Columns(sheet, {}) for sheet in tables])
-
-
-def read_results(
-    paths: Sequence[Path], topology: Topology, options: ReadOptions = DEFAULT_OPTIONS
+def read_run(
+    parts: Sequence[Logged],
+    header: LogHeader,
+    topology: Topology,
+    options: ReadOptions,
+    retested: pd.DataFrame | None,
 ) -> tuple[Results, ReadReport]:
-    """Read the files of one run."""
-    if not paths:
-        raise FaultgraphError("a run needs at least one file")
     report, wiring = ReadReport(), Wiring(topology)
-    tables = [columns for path in paths for columns in run_tables(path, options, report)]
-    header = log_header(tables)
-    parts = [read_rows(part, wiring, options, report.add(part.table.file)) for part in tables]
-    rows = pd.concat(parts, ignore_index=True)
-    for column in ("other", "status", "retest", "label"):
-        rows[column] = rows[column].where(rows[column] != "")
-
-    readings, labels = _without_repeats(rows), _node_labels(rows)
+    rows = pd.concat([_rows(part, wiring, options, report) for part in parts], ignore_index=True)
+    readings, labels = _without_repeats(_without_echoes(rows, topology)), _node_labels(rows)
+    results = judge(readings, topology)["result"]
+    readings["found"] = readings["found"].where(results == FAIL)
     report.counts = {
         "readings": len(readings),
         "nodes tested": pd.concat([readings["node"], readings["other"]]).nunique(),
@@ -83,20 +67,77 @@ def read_results(
     if repeats := len(rows) - len(readings):
         report.counts["equal repeats dropped"] = repeats
     report.overall_warnings += header.warnings
-    results = Results(
+
+    first = parts[0].tables[0].table
+    failures_only = options.failures_only or header.says_failures_only
+    failures_only |= all(part.lists_failures_only for part in parts)
+    failures = int((results != PASS).sum())
+    if header.says_failed and not failures:
+        if failures_only or readings.empty:
+            problem = "the log says that the test failed, but lists no failure; copy it again"
+            raise first.error(problem, first.header_row)
+        report.overall_warnings.append(
+            "The log says that the test failed, yet every reading in it passes; "
+            "check that the log is complete."
+        )
+    if failures_only and (why := doubt(header, failures)):
+        if readings.empty:
+            raise first.error(f"the log has no readings, and isn't of a whole test: {why}")
+        failures_only = False
+        report.overall_warnings.append(
+            f"What the log doesn't list is untested, not passed, since {why}."
+        )
+    elif failures_only:
+        passed = unlisted(readings, wiring, retested)
+        report.counts["not listed, so taken as passed"] = len(passed)
+        readings = pd.concat([readings, passed], ignore_index=True)
+    elif (
+        failures and failures == len(readings) and report.counts["nodes tested"] < len(wiring.nets)
+    ):
+        problem = "The log holds nothing that passed, and what it doesn't list is untested"
+        report.overall_warnings.append(Advice(problem, _IF_FAILURES_ONLY))
+    if readings.empty:
+        raise first.error("has a header but no readings under it", remedies=[_IF_FAILURES_ONLY])
+    return Results(
         table(READINGS, readings.sort_values(_IDENTITY)),
         table(NODE_LABELS, labels),
         header.details,
         header.serial,
         header.date,
         header.tester,
-    )
-    if header.says_failed and (judge(results.readings, topology)["result"] == PASS).all():
-        report.overall_warnings.append(
-            "The log says that the test failed, yet every reading in it passes; "
-            "check that the log is complete."
-        )
-    return results, report
+        header.time,
+        header.revision,
+        failures_only,
+    ), report
+
+
+def _rows(part: Logged, wiring: Wiring, options: ReadOptions, report: ReadReport) -> pd.DataFrame:
+    if part.refusal:
+        raise part.refusal
+    for file, warning in part.warnings:
+        report.add(file).warnings.append(warning)
+    read = [
+        table(_ROWS, read_rows(columns, wiring, options, report.add(columns.table.file, part.form)))
+        for columns in part.tables
+    ]
+    rows = pd.concat(read, ignore_index=True)
+    for column in ("other", "status", "retest", "label"):
+        rows[column] = rows[column].where(rows[column] != "")
+    if part.hides_limits:
+        # A value that the tester failed by a stricter limit than ours has failed.
+        stricter = (rows["status"] == FAIL) & (judge(rows, wiring.topology)["result"] == UNDECIDED)
+        rows.loc[stricter, ["qualifier", "ohms"]] = VERDICT, np.nan
+    return rows
+
+
+def _without_echoes(rows: pd.DataFrame, topology: Topology) -> pd.DataFrame:
+    """A verdict adds nothing to a measurement of the same pins that came out the same way."""
+    is_verdict = rows["qualifier"] == VERDICT
+    if not is_verdict.any() or is_verdict.all():
+        return rows
+    outcomes = rows[_IDENTITY].assign(result=judge(rows, topology)["result"])
+    echoes = pd.concat([outcomes[~is_verdict], outcomes[is_verdict]]).duplicated().sort_index()
+    return rows[~(echoes & is_verdict)]
 
 
 def _without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
@@ -115,7 +156,7 @@ def _without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
             column = second["column"] if name == "value" else None
             raise _given_twice(problem, first, second, column)
     merged = repeats.groupby(_IDENTITY, dropna=False, as_index=False).first()
-    return pd.concat([rows[~repeated], merged])
+    return pd.concat([rows[~repeated], merged], ignore_index=True)
 
 
 def _node_labels(rows: pd.DataFrame) -> pd.DataFrame:
@@ -148,3 +189,30 @@ def _given_twice(
     of_file = "" if first["file"] == second["file"] else f" of {first['file']}"
     problem = f"{problem} in row {first['row']}{of_file}"
     return InputError(problem, file=second["file"], row=int(second["row"]), column=column)
+
+
+def read_header(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> LogHeader:
+    from faultgraph_ingestion.wiring.logs.runs import find_runs
+
+    return find_runs([path], options)[0].header
+
+
+def read_results(
+    paths: Sequence[Path], topology: Topology, options: ReadOptions = DEFAULT_OPTIONS
+) -> tuple[Results, ReadReport]:
+    from faultgraph_ingestion.wiring.logs.runs import find_runs
+
+    (run,) = find_runs(paths, options)
+    return run.read(topology)
+
+
+def run_files(path: Path) -> list[Path]:
+    from faultgraph_ingestion.wiring.logs import runs
+
+    return runs.run_files(path)
+
+
+def run_name(path: Path) -> str:
+    from faultgraph_ingestion.wiring.logs import runs
+
+    return runs.run_name(path)

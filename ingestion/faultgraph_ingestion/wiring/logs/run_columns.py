@@ -2,50 +2,45 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
-from faultgraph_ingestion.tables import Table, header_key, read_tables
+from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS
 from faultgraph_ingestion.wiring.cells.columns import (
     Columns,
-    expected_headers,
     match_columns,
     name_and_unit,
 )
 from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
-from faultgraph_ingestion.wiring.logs.run_ends import sides
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import ReadReport
+from faultgraph_schema.errors import Remedy
 
 MEASURED = ("value", "resistance", "insulation")
 
+# As in `MISWIRE to P1-9` and `Found at P1-9`.
+_ARRIVAL = (
+    r"(?i)^(?:fail\w*\W+)?(?P<word>mis-?wired?|short(?:ed)?|open|found)[ ,:(]+(?:found )?"
+    r"(?:(?:at|to|on|with|->) )?(?P<found>nowhere|[^ ()]*[0-9][^ ()]*)\)?$"
+)
 
-def run_tables(path: Path, options: ReadOptions, report: ReadReport) -> list[Columns]:
-    """A file's table of readings, or each such sheet of a workbook."""
-    tables = read_tables(path, expected_headers(options.columns, of_run=True))
-    matched = [run_columns(table, options) for table in tables]
-    runs = [columns for columns in matched if holds_readings(columns)]
-    if not runs:
-        closest = max(matched, key=lambda columns: len(columns.headers))
-        sides(closest)
-        raise closest.missing("the readings: resistance, insulation or value", "resistance")
-    if all(columns.table.cells.empty for columns in runs):
-        raise runs[0].table.error("has a header but no readings under it")
-    for columns in matched:
-        if columns not in runs:
-            report.add(columns.table.file).warnings.append(
-                f"skipped: no pins with readings under its header ({columns.table.list_columns(8)})"
-            )
-    return [columns for columns in runs if not columns.table.cells.empty]
+
+def has_values(columns: Columns) -> bool:
+    return any(ours in columns for ours in MEASURED)
 
 
 def holds_readings(columns: Columns) -> bool:
-    return any(map(columns.end, ("", "from"))) and any(ours in columns for ours in MEASURED)
+    return any(map(columns.end, ("", "from"))) and (has_values(columns) or "status" in columns)
 
 
 def run_columns(table: Table, options: ReadOptions) -> Columns:
     headers = match_columns(table, options.columns, of_run=True).headers
+    if "found" in headers and not options.chooses("found", table):
+        # `Found` may also stand over a value, or over a yes and no.
+        names_pins = table.cells[headers["found"]].str.contains(r"^[A-Za-z]\w*[0-9]|(?i:nowhere)")
+        if header_key(headers["found"]) == "found" and not names_pins.any():
+            del headers["found"]
+    if "found" not in headers and (status := headers.get("status") or headers.get("result")):
+        table = _with_arrivals_apart(table, status, headers)
     if result := headers.pop("result", None):
         # `Result` is the verdict in some logs and the measured value in others.
         verdicts = meanings(table.cells[result], result)
@@ -55,9 +50,9 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
         chosen = [ours for ours in ("value", "resistance") if options.chooses(ours, table)]
         if len(chosen) != 1:
             raise table.error(
-                f"both '{headers['value']}' and '{headers['resistance']}' could hold the "
-                "readings; choose with --column resistance=HEADER",
+                f"both '{headers['value']}' and '{headers['resistance']}' could hold the readings",
                 table.header_row,
+                remedies=[Remedy("Choose one", "column", "resistance=HEADER")],
             )
         del headers["value" if chosen == ["resistance"] else "resistance"]
     if {"unit", "resistance", "insulation"} <= set(headers):
@@ -65,6 +60,20 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
         if all((ohms_per(unit) or 0) >= MEGA for unit in units):
             headers.setdefault("insulation_unit", headers.pop("unit"))
     return _with_stated_limits(Columns(table, headers))
+
+
+def _with_arrivals_apart(table: Table, status: str, headers: dict[str, str]) -> Table:
+    cells = table.cells[status]
+    told = cells[cells.str.len() > 8].str.extract(_ARRIVAL).dropna()
+    if told.empty:
+        return table
+    headers["found"] = f"{status}, after its word"
+    words = told["word"].str.replace("(?i)found", "miswire", regex=True)
+    parts = {
+        status: words.reindex(cells.index).fillna(cells),
+        headers["found"]: told["found"].reindex(cells.index).fillna(""),
+    }
+    return replace(table, cells=table.cells.assign(**parts))
 
 
 def _with_stated_limits(columns: Columns) -> Columns:

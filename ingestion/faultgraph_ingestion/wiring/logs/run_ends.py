@@ -1,5 +1,6 @@
 """The pins that each row of a run is about."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
@@ -8,7 +9,8 @@ from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
-from faultgraph_schema.wiring.tables import SPLICE, Topology
+from faultgraph_schema.wiring.nets import NO_NET, nets
+from faultgraph_schema.wiring.tables import Topology
 
 # What one pin is measured against, where that is no pin of the topology.
 _GROUND = ("gnd", "ground", "earth", "chassis", "structure", "airframe", "shield", "shell", "masse")
@@ -26,32 +28,55 @@ class Wiring:
         )
 
     @cached_property
-    def _nets(self) -> dict[str, str]:
-        """Each wired node's net, named after one of its nodes."""
-        nodes, plugs, wires = self.topology.nodes, self.topology.plugs, self.topology.wires
-        spliced = nodes[nodes["plug"].isin(plugs["plug"][plugs["type"] == SPLICE])]
-        joined_to: dict[str, str] = {}
+    def nets(self) -> pd.Series:
+        return nets(self.topology)
 
-        def net(node: str) -> str:
-            while (above := joined_to.setdefault(node, node)) != node:
-                joined_to[node] = joined_to[above]
-                node = joined_to[node]
-            return node
+    @cached_property
+    def _net_of(self) -> dict[str, int]:
+        return self.nets[self.nets != NO_NET].to_dict()
 
-        for joins, ends in ((wires["wire"], wires["node"]), (spliced["plug"], spliced["node"])):
-            first_end: dict[str, str] = {}
-            for join, node in zip(joins.tolist(), ends.tolist(), strict=True):
-                far_net = net(first_end.setdefault(join, node))
-                joined_to[net(node)] = far_net
-        return {node: net(node) for node in joined_to}
+    @cached_property
+    def _far_ends(self) -> dict[str, str]:
+        """Of each pin whose net has just two."""
+        wired = self.nets[self.nets != NO_NET]
+        pins = wired[wired.map(wired.value_counts()) == 2].sort_values().index.tolist()
+        return dict(zip(pins[::2] + pins[1::2], pins[1::2] + pins[::2], strict=True))
+
+    def far_end(self, node: str) -> str | None:
+        return self._far_ends.get(node)
+
+    @cached_property
+    def _ends_of_wires(self) -> dict[str, list[str]]:
+        return self.topology.wires.groupby("wire")["node"].agg(list).to_dict()
+
+    def ends_of_wire(self, wire: str) -> list[str]:
+        return self._ends_of_wires.get(wire, [])
+
+    def are_apart(self, one: str, two: str) -> bool:
+        """Whether no wire is known to join two pins."""
+        return self._net_of.get(one, one) != self._net_of.get(two, two)
+
+    def _nets_of(self, ends: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        return ends["node"].map(self._net_of), ends["other"].map(self._net_of)
+
+    def on_one_net(self, ends: pd.DataFrame) -> pd.Series:
+        near, far = self._nets_of(ends)
+        return near.notna() & (near == far)
 
     def on_different_nets(self, ends: pd.DataFrame) -> pd.Series:
         """Whether the topology shows that no wire joins a row's two pins."""
         paired = ends["other"] != ""
         if not paired.any() or self.topology.wires.empty:
             return paired & False
-        near, far = (ends[end].map(self._nets) for end in ("node", "other"))
-        return paired & (near != far) & (near.notna() | far.notna())
+        near, far = self._nets_of(ends)
+        # A probe on a splice is on no testable node, so its net isn't known.
+        testable = ends["node"].isin(self.nets.index) & ends["other"].isin(self.nets.index)
+        return paired & testable & (near != far) & (near.notna() | far.notna())
+
+
+def names_no_pin(place: str) -> bool:
+    """Whether this stands for ground, or for all other pins."""
+    return (header_key(place) or place) in _GROUND + _ALL
 
 
 def sides(columns: Columns) -> list[str]:
@@ -68,7 +93,11 @@ def sides(columns: Columns) -> list[str]:
 
 
 def read_ends(columns: Columns, wiring: Wiring) -> pd.DataFrame:
-    """Each row's `node` and `other` in name order, and what a lone node is measured `against`."""
+    """Each row's `node` and `other` in name order, and what a lone node is measured `against`.
+
+    `source` is the one of them that the row names first.
+    """
+    columns = _with_wires_as_ends(columns, wiring)
     near, *far = (_read_end(columns, side, wiring.pins) for side in sides(columns))
     one, two = near["node"], far[0]["node"] if far else columns[""]
     ends = pd.DataFrame({"node": one, "other": two, "against": near["against"]})
@@ -79,7 +108,18 @@ def read_ends(columns: Columns, wiring: Wiring) -> pd.DataFrame:
         swap = (one == "") | ((two != "") & (two < one))
         ends = ends.assign(node=one.mask(swap, two), other=two.mask(swap, one))
     columns.refuse(ends["node"] == "", first_column, "{} names no pin of the topology")
-    return ends
+    return ends.assign(source=one.mask(one == "", two))
+
+
+def _with_wires_as_ends(columns: Columns, wiring: Wiring) -> Columns:
+    """A column that is headed `W7` holds the reading between that wire's two ends."""
+    if not columns.table.origins:
+        return columns
+    cells = columns.table.cells.copy()
+    for row, name in cells["from"][cells["to"] == ""].items():
+        if not wiring.pins.find(name) and len(ends := wiring.ends_of_wire(name)) == 2:
+            cells.loc[row, ["from", "to"]] = ends
+    return Columns(replace(columns.table, cells=cells), columns.headers)
 
 
 def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:

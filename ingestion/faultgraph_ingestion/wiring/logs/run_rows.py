@@ -1,11 +1,12 @@
 """From the rows of one table to readings: their kinds, values, limits and verdicts."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
 from faultgraph_ingestion.wiring.cells.units import ohms_per
@@ -17,14 +18,20 @@ from faultgraph_ingestion.wiring.cells.values import (
     parse_values,
 )
 from faultgraph_ingestion.wiring.logs import keywords
+from faultgraph_ingestion.wiring.logs.fault_words import (
+    kinds_by_word,
+    read_fault_words,
+    with_arrivals,
+)
 from faultgraph_ingestion.wiring.logs.kinds import Limits, classify, expects_high
-from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, has_values
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring, read_ends, sides
 from faultgraph_ingestion.wiring.logs.sections import check_notes, split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings, read_statuses
 from faultgraph_ingestion.wiring.logs.unused_columns import check_unused_columns
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     BELOW,
@@ -36,12 +43,15 @@ from faultgraph_schema.wiring.tables import (
     ISOLATION,
     OPEN,
     PASS,
+    VERDICT,
 )
 from faultgraph_schema.wiring.verdicts import judge
 
 _OTHER_UNIT = re.compile(r"[pnuµμmk]?(?:[VAFH]|V ?[AD]C|Hz|[Vv]olts?|[Aa]mps?)|m?s|sec")
 _ALWAYS_USED = ("unit", "min", "max", "limit", "status", "test", "retest", "label", "serial")
+_NO_VALUES = "(no values)"
 _ALSO_USED = (
+    "found",
     "max_resistance",
     "min_insulation",
     "resistance_unit",
@@ -58,7 +68,7 @@ def read_rows(
     check_notes(columns, wiring.pins)
     columns, sections = split_sections(columns)
     if columns.table.cells.empty:
-        raise columns.table.error("has a header but no readings under it")
+        return pd.DataFrame()
     ends = [ours for side in sides(columns) for ours in columns.end(side) or ()]
     columns.describe(report, [*ends, *MEASURED, *_ALWAYS_USED, *_ALSO_USED])
     by = (
@@ -69,35 +79,50 @@ def read_rows(
         else "by plug and pin"
     )
     is_log = "value" in columns or "status" in columns
-    report.form = f"tester's log, {by}" if is_log else f"test run, {by}"
+    report.form = report.form or (f"tester's log, {by}" if is_log else f"test run, {by}")
     check_unused_columns(columns, options, report)
 
     statuses = read_statuses(columns, options, report)
     columns = _without_other_tests(columns, statuses, report)
+    if not has_values(columns):
+        cells = columns.table.cells.assign(**{_NO_VALUES: ""})
+        columns = Columns(
+            replace(columns.table, cells=cells), columns.headers | {"value": _NO_VALUES}
+        )
+    pins, words = read_ends(columns, wiring), read_fault_words(columns)
+    # A scan also lists the pins that a source is meant to reach.
+    columns = columns.only((words != keywords.WIRED) | ~wiring.on_one_net(pins))
     kept = columns.table.cells.index
     rows = _Rows(
         columns,
         wiring,
         options,
         report,
-        read_ends(columns, wiring),
+        pins.loc[kept],
         statuses[kept],
         sections[kept],
+        words[kept],
     )
     measured = rows.measured()
     parts = [rows.readings(ours, alone=len(measured) == 1) for ours in measured]
     if len(parts) == 2 and (rows.statuses == FAIL).any():
         # One verdict covers both of a row's readings; it is about the one that explains it.
         failed = [
-            judge(part.assign(status=""), wiring.topology)["result"] == FAIL for part in parts
+            judge(
+                part.assign(status=part["status"].where(part["qualifier"] == VERDICT, "")),
+                wiring.topology,
+            )["result"]
+            == FAIL
+            for part in parts
         ]
         for part, own, other in zip(parts, failed, failed[::-1], strict=True):
             part["status"] = part["status"].mask(other & ~own & (part["status"] == FAIL), "")
     labels = keywords.read_labels(columns)
-    readings = pd.concat([part.assign(label=labels) for part in parts])
+    first, *others = (part.assign(label=labels) for part in parts)
+    readings = pd.concat([with_arrivals(first, rows.words, columns, wiring), *others])
     for kind, count in readings["kind"].value_counts().items():
         report.count(f"{kind} readings", count)
-    return readings.assign(file=columns.table.file).rename_axis("row").reset_index()
+    return readings.assign(file=columns.table.file, row=columns.table.rows(readings.index))
 
 
 def _without_other_tests(columns: Columns, statuses: pd.Series, report: FileReport) -> Columns:
@@ -122,7 +147,7 @@ def _without_other_tests(columns: Columns, statuses: pd.Series, report: FileRepo
         raise columns.table.error("holds no readings of resistance")
     report.count("rows skipped", int(other.sum()))
     report.warnings.append(
-        f"skipped passed tests that aren't of resistance: row {some(other.index[other])}"
+        f"skipped passed tests that aren't of resistance: row {columns.list_rows(other)}"
     )
     return columns.only(~other)
 
@@ -137,6 +162,8 @@ class _Rows:
     statuses: pd.Series
     # The kind of test that the title over each row names.
     sections: pd.Series
+    # What each status says of its failure, such as SHORT.
+    words: pd.Series
 
     def measured(self) -> list[str]:
         """The columns of readings. One with nothing in it at all is a test that wasn't run."""
@@ -152,7 +179,9 @@ class _Rows:
 
     def readings(self, ours: str, *, alone: bool) -> pd.DataFrame:
         """The readings of one measured column, `alone` in its table or beside the other kind."""
-        columns, values = self.columns, read_values(self.columns, ours)
+        columns, statuses, is_verdict = self._verdicts(ours, alone=alone)
+        values = read_values(columns, ours)
+        values["qualifier"] = values["qualifier"].mask(is_verdict, VERDICT)
         if ours == "insulation" or not alone:
             tests = pd.Series(
                 INSULATION if ours == "insulation" else CONTINUITY, index=values.index
@@ -162,6 +191,8 @@ class _Rows:
             # A log titled "Continuity test" may still hold isolation checks, told by their limits.
             has_limits = (columns["min"] + columns["max"]).str.contains("(?i)[1-9]|open|ol|inf")
             tests = tests.mask((tests == "") & ~has_limits, self.sections)
+            by_word = kinds_by_word(self.words, is_verdict, self.ends, self.wiring)
+            tests = tests.mask((tests == "") & ~has_limits, by_word)
         limits = self._limit_values(ours, tests, alone=alone)
         high = expects_high(tests, limits, self.ends)
         shares_units = alone or (ours != "insulation" and columns.unit(ours) is None)
@@ -170,7 +201,7 @@ class _Rows:
         readings = self.ends.assign(
             ohms=resistances.ohms(ours, values),
             qualifier=values["qualifier"],
-            status=self.statuses,
+            status=statuses,
             min_ohms=np.nan,
             max_ohms=np.nan,
             column=columns.headers[ours],
@@ -188,6 +219,30 @@ class _Rows:
         readings = self._settle_words(readings, ours)
         retests = self._retests(readings, resistances, judge_values=alone or ours != "insulation")
         return readings.assign(retest=retests)
+
+    def _verdicts(self, ours: str, *, alone: bool) -> tuple[Columns, pd.Series, pd.Series]:
+        """The table and the statuses with any `PASS` moved out of the values, and which rows have
+        a verdict alone.
+
+        Where the tester gives the values that pass, a pass without one is a value that is missing.
+        """
+        columns, statuses, cells = self.columns, self.statuses, self.columns[ours]
+        worded = {cell: keywords.VERDICTS.get(cell.lower(), "") for cell in cells.unique()}
+        said = cells.map(worded).astype("str")
+        is_blank = cells.str.lower().isin(MISSING)
+        passed = statuses == PASS
+        gives_values = (~is_blank & passed).any() or (not passed.any() and not is_blank.all())
+        if columns.table.origins or (alone and not gives_values):
+            is_verdict = is_blank & statuses.isin([PASS, FAIL])
+        else:
+            is_verdict = is_blank & (self.words != "") & alone & (self.words != OPEN)
+        if (said != "").any():
+            header = columns.headers[ours]
+            plain = columns.table.cells.assign(**{header: cells.mask(said != "", "")})
+            columns = Columns(replace(columns.table, cells=plain), columns.headers)
+            is_overruled = (statuses == keywords.NOT_MEASURED) | ((statuses == FAIL) & alone)
+            statuses = statuses.mask((said != "") & ~is_overruled, said)
+        return columns, statuses, is_verdict | (said != "")
 
     def _limit_values(self, ours: str, tests: pd.Series, *, alone: bool) -> Limits:
         columns = self.columns
@@ -214,8 +269,9 @@ class _Rows:
                 columns.refuse(
                     values["number"].notna() & ~is_min & ~is_max,
                     column,
-                    "{} could be a lowest or a highest value; say which with "
-                    "--column max=HEADER or --column min=HEADER",
+                    "{} could be a lowest or a highest value",
+                    Remedy("Name it as the highest", "column", "max=HEADER"),
+                    Remedy("Or as the lowest", "column", "min=HEADER"),
                 )
                 limits += [
                     ("min_ohms", column, values.where(is_min)),
@@ -241,7 +297,7 @@ class _Rows:
             dashes & (continuity | (status == PASS)), OPEN
         )
         if unmeasured.any():
-            rows = some(readings.index[unmeasured])
+            rows = self.columns.list_rows(unmeasured)
             self.report.warnings.append(
                 f"the status of row {rows} says that '{self.columns.headers[ours]}' wasn't measured"
             )

@@ -23,6 +23,8 @@ def _kind(title: str) -> str | None:
 def split_sections(columns: Columns) -> tuple[Columns, pd.Series]:
     """The table without lines such as `Insulation test`, and the kind that each row is under."""
     table = columns.table
+    if table.origins:
+        return columns, columns[""]
     # Limits stated above the header fill columns of their own, a title's row included.
     rest = table.cells.iloc[:, 1:].drop(columns=list(table.details), errors="ignore")
     lone = table.cells.iloc[:, 0][(rest == "").all(axis="columns")]

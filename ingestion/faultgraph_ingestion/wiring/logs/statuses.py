@@ -8,7 +8,8 @@ from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.keywords import STATUSES, translate
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.report import Advice, FileReport
+from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import FAIL, PASS
 
 _YES, _NO = ["yes", "y", "true", "1"], ["no", "n", "false", "0"]
@@ -45,9 +46,9 @@ def read_statuses(columns: Columns, options: ReadOptions, report: FileReport) ->
         if _VERDICT_HEADER.search(other) or header_key(other) in _ANSWERS:
             failed |= meanings(cells, other) == FAIL
         if (news := failed & (statuses != FAIL)).any():
-            report.warnings.append(
-                f"row {some(cells.index[news])} counts as failed by the tester, since '{other}' "
-                "says so; to heed one column only, name it with --column status=HEADER"
-            )
+            rows = columns.list_rows(news)
+            problem = f"row {rows} counts as failed by the tester, since '{other}' says so"
+            remedy = Remedy("To heed one column only, name it", "column", "status=HEADER")
+            report.warnings.append(Advice(problem, remedy))
             statuses = statuses.mask(failed, FAIL)
     return statuses

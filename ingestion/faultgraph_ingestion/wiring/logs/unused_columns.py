@@ -6,6 +6,7 @@ from faultgraph_ingestion.wiring.cells.columns import Columns, name_and_unit
 from faultgraph_ingestion.wiring.cells.units import MEGA, OHM_UNIT, ohms_per
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema.errors import Remedy
 
 _SETTING = re.compile(
     r"volt|time|current|temp|length|gauge|humid|type|colou?r|material|date|[(\[][kmu]?[vsa][)\]]"
@@ -40,10 +41,10 @@ def check_unused_columns(columns: Columns, options: ReadOptions, report: FileRep
             report.warnings.append(f"the values under '{header}' aren't used")
             continue
         raise columns.table.error(
-            f"looks like {'limits' if is_limit else 'readings'}; say which column holds them, "
-            f'as in --column "{ours}={header}", or remove this one',
+            f"looks like {'limits' if is_limit else 'readings'}",
             columns.table.header_row,
             header,
+            [Remedy("Remove it, or say which column holds them", "column", f'"{ours}={header}"')],
         )
 
 

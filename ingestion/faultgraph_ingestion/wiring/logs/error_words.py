@@ -1,0 +1,70 @@
+"""An error as a tester words it: `Open J1-7 P1-7`, `Short J2-1 to J2-2 0.2 Ohm`."""
+
+import re
+
+from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
+from faultgraph_ingestion.wiring.logs.layouts.logged import Entry
+from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.tables import CONTINUITY, FAIL, INSULATION
+
+# An error's words, and the status and the kind of test that they stand for.
+_ERRORS = {
+    r"open(?: circuit)?|no connection|missing(?: connection)?|broken|break": ("open", CONTINUITY),
+    r"(?:high |bad )?resistance|high(?: res\.?| r)?|continuity": (FAIL, CONTINUITY),
+    r"intermittent(?: open)?": (FAIL, CONTINUITY),
+    r"(?:intermittent )?short(?:ed|[ -]circuit)?|extra connection|isolation": ("short", ""),
+    r"mis-?wired?|crossed|swapped": ("miswire", ""),
+    r"(?:low )?(?:insulation(?: resistance)?|ir)|(?:hv )?leak(?:age)?|hi-?pot|dielectric|dwv"
+    r"|overcurrent": (FAIL, INSULATION),
+}
+_STARTS = {
+    re.compile(
+        rf"(?:error:? )?(?:{words})(?: (?:error|fail(?:ure|ed)?))?(?=[\s:,(])", re.I
+    ): meaning
+    for words, meaning in _ERRORS.items()
+}
+_VALUE = re.compile(rf"(?<![\w.:/-])[<>]?=? ?[0-9][0-9.,]*(?:E[-+]?[0-9]+)? ?{OHM_UNIT}(?!\w)")
+_LIMIT_BEFORE = re.compile(r"(?:limit|max\w*|min\w*|expected|spec)\W*$", re.I)
+_FILLER = re.compile(
+    r"(?<![\w.:/-])(?:net ?#?\d+:?|to|and|from|between|at|on|in|with|pins?|found|detected|measured"
+    r"|<?[-=]+>?|→|&|:)(?![\w.:/-])|[(),]",
+    re.I,
+)
+_PIN = re.compile(r"(?<![\w.:/-])[A-Za-z][\w+]*[0-9]\w*[-.:/]\w+")
+_LONGEST_ERROR = 2000
+
+
+def starts_an_error(text: str) -> bool:
+    return any(start.match(text[:100] + " ") for start in _STARTS)
+
+
+def names_a_pin(text: str) -> bool:
+    return _PIN.search(text[:_LONGEST_ERROR]) is not None
+
+
+def read_error(text: str, file: str, row: int, column: str | None = None) -> list[Entry]:
+    """The failed readings that one error stands for. No error is ever passed over."""
+
+    def refusal(why: str) -> InputError:
+        return InputError(f"the error '{text[:80]}' {why}", file=file, row=row, column=column)
+
+    words = " ".join(text[:_LONGEST_ERROR].split())
+    starts = ((match, meaning) for s, meaning in _STARTS.items() if (match := s.match(words + " ")))
+    start, (status, test) = max(starts, key=lambda found: found[0].end(), default=(None, ("", "")))
+    if start is None or len(text) > _LONGEST_ERROR:
+        raise refusal("isn't of a known kind, such as Open, Short or Miswire")
+    rest, value = words[start.end() :], ""
+    if measured := _VALUE.search(rest):
+        rest = rest[: measured.start()]
+        if limit := _LIMIT_BEFORE.search(rest):
+            rest = rest[: limit.start()]
+        else:
+            value = measured[0].strip()
+    pins = _FILLER.sub(" ", rest.removeprefix(":")).split()
+    if not pins:
+        raise refusal("names no pin")
+    if len(pins) > 2 and status != "short":
+        raise refusal("names more than two pins, so which of them were measured is unclear")
+    return [
+        Entry(row, pins[0], other, status, value, test, column=column) for other in pins[1:] or [""]
+    ]

@@ -1,0 +1,86 @@
+"""What `OPEN`, `SHORT` and `MISWIRE` say beyond a failure, and where a wire was found."""
+
+import re
+
+import pandas as pd
+
+from faultgraph_ingestion.tables import header_key
+from faultgraph_ingestion.tables.numbers import MISSING
+from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.logs.keywords import LEAK, MISWIRE, SHORT, WIRED, fault_word
+from faultgraph_ingestion.wiring.logs.run_ends import Wiring, names_no_pin
+from faultgraph_schema.wiring.tables import (
+    CONTINUITY,
+    FAIL,
+    INSULATION,
+    ISOLATION,
+    NOWHERE,
+    OPEN,
+    VERDICT,
+)
+
+_NOWHERE = ("nowhere", "notfound", "nopin", "nothing", "noconnection", "isolated", "open", "nc")
+
+
+def read_fault_words(columns: Columns) -> pd.Series:
+    cells = columns["status"]
+    return cells.map({cell: fault_word(cell) for cell in cells.unique()}).astype("str")
+
+
+def kinds_by_word(
+    words: pd.Series, has_no_value: pd.Series, ends: pd.DataFrame, wiring: Wiring
+) -> pd.Series:
+    """The kind of test that a row's verdict shows, or "" where it shows none."""
+    kinds = pd.Series("", index=words.index, dtype="str")
+    if not has_no_value.any() and (words == "").all():
+        return kinds
+    apart, joined = wiring.on_different_nets(ends), wiring.on_one_net(ends)
+    stranger = (ends["other"] != "") & ~joined
+    return kinds.case_when(
+        [
+            (words.isin([SHORT, LEAK]) & stranger, ISOLATION),
+            (words.isin([MISWIRE, WIRED]) & (apart | (stranger & (words == WIRED))), ISOLATION),
+            # Between the two ends of one wire, a short is to some net that the row doesn't name.
+            (words.isin([SHORT, LEAK]) & (has_no_value | ~joined), INSULATION),
+            (has_no_value & (words == OPEN) & (ends["against"] == ""), CONTINUITY),
+            (has_no_value & apart, ISOLATION),
+        ]
+    )
+
+
+def with_arrivals(
+    readings: pd.DataFrame, words: pd.Series, columns: Columns, wiring: Wiring
+) -> pd.DataFrame:
+    """Add what follows from a wire's arriving on a wrong pin, or on none."""
+    found = columns["found"]
+    is_continuity = readings["kind"] == CONTINUITY
+    is_nowhere = found.isin([cell for cell in found.unique() if header_key(cell) in _NOWHERE])
+    astray = (words == MISWIRE) & (readings["kind"] == ISOLATION)
+    readings = readings.assign(
+        found=pd.Series(NOWHERE, index=found.index).where(is_nowhere & is_continuity),
+        miswired=readings["source"].where(astray),
+    )
+    implied = [
+        _failed(row, CONTINUITY, source, far)
+        for row, source in readings["source"][astray].items()
+        if (far := wiring.far_end(source))
+    ]
+    for row, cell in found[~is_nowhere & ~found.str.lower().isin(MISSING)].items():
+        source = readings.at[row, "source"]
+        for place in filter(None, map(str.strip, re.split(r"[,;&]| and ", cell))):
+            pin = wiring.pins.find(place)
+            if pin is None and not names_no_pin(place):
+                raise columns.error(wiring.pins.explain_unknown(place), row, "found")
+            if pin is None:
+                implied.append(_failed(row, INSULATION, source, "") | {"against": "ground"})
+            elif pin not in (source, readings.at[row, "other"], readings.at[row, "node"]):
+                implied += [_failed(row, ISOLATION, source, pin)] * wiring.are_apart(source, pin)
+    if not implied:
+        return readings
+    return pd.concat([readings, pd.DataFrame(implied).set_index("row").rename_axis(None)])
+
+
+def _failed(row: int, kind: str, one: str, two: str) -> dict[str, object]:
+    node, other = sorted([one, two]) if two else (one, "")
+    ends = {"node": node, "other": other, "against": ""}
+    return {"row": row, "kind": kind, "qualifier": VERDICT, "status": FAIL, "retest": "", **ends}

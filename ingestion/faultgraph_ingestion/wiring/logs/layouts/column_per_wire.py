@@ -1,0 +1,81 @@
+"""A lab's sheet: a row for each cable, and a column for each wire, such as `J1-1 to P1-1 (Ω)`."""
+
+import re
+from dataclasses import replace
+
+from faultgraph_ingestion.tables import Table, header_key
+from faultgraph_ingestion.wiring.cells.columns import name_and_unit
+from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
+from faultgraph_ingestion.wiring.logs.keywords import kind_of_test
+from faultgraph_ingestion.wiring.logs.layouts.logged import Entry, Logged, Source, as_readings
+from faultgraph_ingestion.wiring.logs.log_header import names_a_serial
+from faultgraph_schema.wiring.tables import INSULATION
+
+_END = r"[\w+][\w+.:/-]*"
+_PAIR = re.compile(rf"({_END}?)(?: to | ?<?[-=]+> ?| ?[→↔] ?| [-–/] )({_END})", re.I)
+_JOINED_PAIR = re.compile(r"([A-Za-z]+\d+[-.:]\w+?)[-/_]([A-Za-z]+\d+[-.:]\w+)")
+_PIN_OR_WIRE = re.compile(r"[A-Za-z]+\d+[-.:]\w+|W\d\w*")
+_TEST = re.compile(r"(?i:(continuity|cont|r|resistance|insulation|ir|isolation))[ :]+(.+)")
+_LIMITS = {
+    **dict.fromkeys(["max", "maximum", "upperlimit", "maxlimit", "usl"], "max"),
+    **dict.fromkeys(["min", "minimum", "lowerlimit", "minlimit", "lsl"], "min"),
+    **dict.fromkeys(["limit", "limits", "spec"], "limit"),
+}
+_HEADERS = ("serial", "serial number", "serial no", "sn", "cable")
+_STATISTICS = ("mean", "average", "avg", "median", "stdev", "stddev", "std", "nominal")
+
+
+def read(source: Source) -> list[Logged]:
+    runs = []
+    for table in source.tables_headed(_HEADERS):
+        wires = {name: wire for name in table.columns if (wire := _wire(name))}
+        serials = [name for name in table.columns if names_a_serial(name)]
+        if wires and (serials or any(wire.target for wire in wires.values())):
+            runs += _cables(table, wires, (serials or table.columns)[0])
+    return runs
+
+
+def _wire(header: str) -> Entry | None:
+    name, unit = name_and_unit(header)
+    size, test = ohms_per(unit or ""), ""
+    if named := _TEST.fullmatch(name):
+        test, name = kind_of_test(named[1]), named[2]
+    if not test and size and (size >= MEGA):
+        test = INSULATION
+    pair = _PAIR.fullmatch(name) or _JOINED_PAIR.fullmatch(name)
+    if pair and re.search("[0-9]", name):
+        return Entry(0, pair[1], pair[2], test=test, unit=unit or "", column=header)
+    if _PIN_OR_WIRE.fullmatch(name) or (size and re.fullmatch(rf"{_END}[0-9]", name)):
+        return Entry(0, name, test=test, unit=unit or "", column=header)
+    return None
+
+
+def _cables(table: Table, wires: dict[str, Entry], first: str) -> list[Logged]:
+    rows = table.cells.to_dict("index")
+    for row, cells in list(rows.items()):
+        word = header_key(cells[first])
+        if word in _LIMITS or word in _STATISTICS:
+            del rows[row]
+        if word in _LIMITS:
+            for name, wire in wires.items():
+                is_low = _LIMITS[word] == "min" or (word[:3] != "max" and wire.test == INSULATION)
+                limit = cells[name]
+                wires[name] = replace(wire, min=limit) if is_low else replace(wire, max=limit)
+    others = [name for name in table.columns if name not in wires]
+    runs = []
+    for row, cells in rows.items():
+        if not any(cells[name] for name in wires):
+            continue
+        entries = [replace(wire, row=row, value=cells[name]) for name, wire in wires.items()]
+        facts = table.details | {name: cells[name] for name in others if cells[name]}
+        unread = [name for name in others if ohms_per(name_and_unit(name)[1] or "")]
+        runs.append(
+            Logged(
+                [as_readings(entries, replace(table, header_row=row, notes=[]), facts)],
+                "a column for each wire",
+                warnings=[
+                    (table.file, f"'{name}' names no pin, so it isn't read") for name in unread
+                ],
+            )
+        )
+    return runs

@@ -1,0 +1,53 @@
+"""A table with a row for each reading: what most testers export, and our own form."""
+
+from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.logs.appended import split_runs
+from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, Source
+from faultgraph_ingestion.wiring.logs.log_header import log_header
+from faultgraph_ingestion.wiring.logs.run_columns import has_values, holds_readings, run_columns
+from faultgraph_ingestion.wiring.logs.run_ends import sides
+from faultgraph_ingestion.wiring.logs.statuses import meanings
+from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.tables import FAIL
+
+
+def read(source: Source) -> list[Logged]:
+    sheets = [run_columns(table, source.options) for table in source.tables]
+    used = list(filter(holds_readings, sheets))
+    if any(map(has_values, used)):
+        # Beside measurements, a sheet of verdicts is a summary or a checklist.
+        used = [sheet for sheet in used if has_values(sheet) or _lists_a_failure(sheet)]
+    warnings = [
+        (table.file, f"skipped: no pins with readings under its header ({table.list_columns(8)})")
+        for table in (sheet.table for sheet in sheets if sheet not in used)
+    ]
+    used = [sheet for sheet in used if not sheet.table.cells.empty] or used[:1]
+    parts = [split_runs(sheet, source.options) for sheet in used]
+    if any(len(runs) > 1 for runs in parts):
+        return [Logged(run, warnings=warnings) for run in _nth_of_each_serial(parts)]
+    serials = {log_header([sheet]).serial for sheet in used} - {None}
+    runs = _nth_of_each_serial(parts) if len(serials) > 1 else [[run for (run,) in parts]]
+    return [Logged(run, warnings=warnings) for run in runs if run]
+
+
+def _nth_of_each_serial(sheets: list[list[Columns]]) -> list[list[Columns]]:
+    """A serial's first run on one sheet goes with its first on the others, and so on."""
+    runs: dict[tuple[str | None, int], list[Columns]] = {}
+    for parts in sheets:
+        seen: dict[str | None, int] = {}
+        for part in parts:
+            serial = log_header([part]).serial
+            seen[serial] = seen.get(serial, 0) + 1
+            runs.setdefault((serial, seen[serial]), []).append(part)
+    return list(runs.values())
+
+
+def _lists_a_failure(sheet: Columns) -> bool:
+    return bool((meanings(sheet["status"], sheet.headers["status"]) == FAIL).any())
+
+
+def what_is_missing(source: Source) -> InputError:
+    sheets = [run_columns(table, source.options) for table in source.tables]
+    closest = max(sheets, key=lambda columns: len(columns.headers))
+    sides(closest)
+    return closest.missing("the readings: resistance, insulation, value or status", "resistance")

@@ -1,0 +1,58 @@
+"""What a log of failures only leaves out, and so says has passed."""
+
+import pandas as pd
+
+from faultgraph_ingestion.wiring.logs.log_header import LogHeader
+from faultgraph_ingestion.wiring.logs.run_ends import Wiring
+from faultgraph_schema.wiring.nets import NO_NET
+from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION, PASS, UNLISTED
+
+
+def doubt(header: LogHeader, failures: int) -> str | None:
+    """Why the list can't be taken for all the failures of a whole test, if it can't."""
+    if line := header.cut_short:
+        return f"it says '{line[:80]}'"
+    if header.errors_counted > failures:
+        return f"it counts {header.errors_counted:,} errors and lists {failures:,}"
+    return None
+
+
+def unlisted(listed: pd.DataFrame, wiring: Wiring, retested: pd.DataFrame | None) -> pd.DataFrame:
+    """Passed readings, for the tests that the log is known to have made."""
+    net = wiring.nets
+    # A pin with no wire is a net of its own.
+    group = net.mask(net == NO_NET, -pd.Series(range(1, len(net) + 1), index=net.index))
+    wired = net.index if wiring.topology.wires.empty else net.index[group.duplicated(keep=False)]
+
+    def on_nets_of(nodes: pd.Series) -> pd.Index:
+        return net.index[group.isin(nodes.map(group))]
+
+    # A wire that arrives on a wrong pin hasn't passed, even where its right end is unclear.
+    failing = pd.concat([_nodes(listed, CONTINUITY), listed["miswired"].dropna()])
+    continuous = wired.difference(failing)
+    leaking = _nodes(listed, INSULATION)
+    insulated = net.index.difference(on_nets_of(leaking))
+    apart = listed.iloc[:0][["node", "other"]]
+    if retested is not None:
+        continuous = continuous.intersection(_nodes(retested, CONTINUITY).unique())
+        insulated = insulated.intersection(on_nets_of(_nodes(retested, INSULATION)))
+        apart = _pairs(retested).merge(_pairs(listed), how="left", indicator=True)
+        apart = apart[apart.pop("_merge") == "left_only"]
+    elif leaking.empty:
+        insulated = insulated[:0]
+    parts = [
+        pd.DataFrame({"node": continuous, "kind": CONTINUITY}),
+        pd.DataFrame({"node": insulated, "kind": INSULATION}),
+        apart.assign(kind=ISOLATION),
+    ]
+    return pd.concat(parts).assign(qualifier=UNLISTED, status=PASS)
+
+
+def _nodes(readings: pd.DataFrame, kind: str) -> pd.Series:
+    of_kind = readings[readings["kind"] == kind]
+    return pd.concat([of_kind["node"], of_kind["other"]]).dropna()
+
+
+def _pairs(readings: pd.DataFrame) -> pd.DataFrame:
+    pairs = readings.loc[readings["kind"] == ISOLATION, ["node", "other"]]
+    return pairs.dropna().drop_duplicates().astype("str")
