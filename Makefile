@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PRODUCT := .venv/product-installed
 READY := .venv/installed
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test lint bench browser
 
-demo: $(READY)
+demo: $(PRODUCT)
 	$(BIN)/faultgraph demo
 
 test: $(READY) browser
@@ -27,7 +28,19 @@ browser:
 		$(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core; }
 
-$(READY): pyproject.toml
+# uv installs many times faster than pip. It is told where pip finds packages and whom pip trusts.
+PIP_SETTING = $$($(BIN)/python -m pip config list | sed -n "s/^[^=]*\.$(1)='\(.*\)'/$(2)=\1/p" | tail -n 1)
+INSTALL = env UV_NATIVE_TLS=1 $(call PIP_SETTING,index-url,UV_DEFAULT_INDEX) \
+	$(call PIP_SETTING,cert,SSL_CERT_FILE) $(BIN)/uv pip install --quiet --python $(BIN)/python
+
+$(BIN)/uv:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+$(PRODUCT): pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable . || $(BIN)/pip install --quiet --editable .
 	touch $@
+
+$(READY): pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable ".[dev]" || $(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ $(PRODUCT)

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,8 @@ class Address:
     password: str = field(default="", repr=False)
     # None is the user's home database.
     database: str | None = None
+    # Where a private server keeps its files, so that its disk can be watched.
+    data_folder: Path | None = field(default=None, repr=False, compare=False)
 
 
 def address_from_environment() -> Address | None:

@@ -17,16 +17,27 @@ RETURN EXISTS {
   WHERE ($all OR node:Faultgraph) AND NOT (node:Faultgraph AND node:Claim|Store|ModelSeries)
 }
 
-// name: mark
-MATCH (store:Faultgraph {key: 'store'}) SET store.restoring = $restoring, store.version = $version
+// name: begin
+MATCH (store:Faultgraph {key: 'store'})
+SET store.restoring = true, store.restorer = $restorer, store.version = $version
+
+// name: restorer
+MATCH (store:Faultgraph {key: 'store'}) RETURN store.restorer
+
+// name: finish
+MATCH (store:Faultgraph {key: 'store'}) REMOVE store.restoring, store.restorer
 
 // name: delete_relationships
 MATCH (node)-[relationship]->() WHERE $all OR node:Faultgraph
-CALL { WITH relationship DELETE relationship } IN TRANSACTIONS OF 20000 ROWS
+WITH relationship LIMIT 50000
+DELETE relationship
+RETURN count(*)
 
 // name: delete_nodes
 MATCH (node) WHERE ($all OR node:Faultgraph) AND NOT (node:Faultgraph AND node:Store)
-CALL { WITH node DETACH DELETE node } IN TRANSACTIONS OF 5000 ROWS
+WITH node LIMIT 20000
+DETACH DELETE node
+RETURN count(*)
 
 // name: create_nodes
 UNWIND $rows AS row

@@ -5,6 +5,7 @@ only Faultgraph's are touched.
 """
 
 import gzip
+import uuid
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from faultgraph_cypher import backup_file
 from faultgraph_cypher.backup_file import NODES, RELATIONSHIPS, packed, unpacked, write_line
 from faultgraph_cypher.database import Database, Transaction
 from faultgraph_cypher.migrations import FORMAT_VERSION, migrate
+from faultgraph_cypher.room import BYTES_PER_CHANGE
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.progress import Progress
@@ -27,9 +29,9 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
     """Writers wait meanwhile, so the copy holds each run and model whole."""
 
     def copy(tx: Transaction) -> dict[str, int]:
-        roots = tx.run(_CYPHER["roots"])
-        for root in roots:
-            tx.lock(root["key"])
+        roots = _lock_roots(tx)
+        # A restore may have begun while this waited for its locks.
+        tx.refuse_half_restored()
         numbers: dict[str, int] = {}
 
         def nodes() -> Iterator[list[Any]]:
@@ -42,9 +44,9 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
                 if source in numbers and target in numbers:
                     yield [numbers[source], numbers[target], kind, packed(held)]
 
-        # The driver may run this twice.
-        file.seek(0)
-        file.truncate()
+        if file.seekable():  # the driver may run this twice
+            file.seek(0)
+            file.truncate()
         counts = {NODES: 0, RELATIONSHIPS: 0}
         with gzip.open(file, "wt", compresslevel=5, encoding="utf-8") as stream:
             write_line(stream, "faultgraph", FORMAT_VERSION)
@@ -57,7 +59,12 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
             raise ConflictError("An aircraft or a rig was added meanwhile. Repeat the backup.")
         return counts
 
-    return database.write(copy)
+    return database.read_with_locks(copy)
+
+
+def _lock_roots(tx: Transaction) -> list[dict[str, Any]]:
+    """Wait for every writer, and return the roots that are now held."""
+    return [root for root in tx.run(_CYPHER["roots"]) if tx.lock(root["key"])]
 
 
 def _batches(rows: Iterable[list[Any]]) -> Iterator[list[list[Any]]]:
@@ -69,38 +76,49 @@ def restore(
     database: Database, path: Path, progress: Progress, *, everything: bool, replace: bool
 ) -> dict[str, int]:
     """Until it has finished, the store refuses every other command."""
-    version, counts = backup_file.verify(path)
+    version, counts, properties = backup_file.verify(path)
+    restorer = uuid.uuid4().hex
 
     def begin(tx: Transaction) -> None:
-        tx.lock("store")
+        _lock_roots(tx)
         if not replace and tx.value(_CYPHER["holds_data"], all=everything):
             raise ConflictError(
                 "This workspace holds data. Restore into another one (--workspace), or give "
                 "--replace to lose what is here."
             )
-        tx.run(_CYPHER["mark"], restoring=True, version=version)
+        # Before anything is deleted.
+        database.require_room(BYTES_PER_CHANGE * (sum(counts.values()) + properties))
+        tx.run(_CYPHER["begin"], restorer=restorer, version=version)
+
+    def write(statement: str, **parameters: Any) -> Any:
+        def run(tx: Transaction) -> Any:
+            tx.lock("store")
+            if tx.value(_CYPHER["restorer"]) != restorer:
+                raise ConflictError("Another restore has begun, so this one was given up.")
+            return tx.value(_CYPHER[statement], **parameters)
+
+        return database.write(run)
 
     database.write(begin)
-    with database.session() as session:
-        for statement in ("delete_relationships", "delete_nodes"):
-            session.run(_CYPHER[statement], all=everything).consume()
-
-    def create(kind: str, rows: list[list[Any]]) -> Any:
-        return database.write(lambda tx: tx.value(_CYPHER[f"create_{kind}"], rows=rows))
+    for statement in ("delete_relationships", "delete_nodes"):
+        while write(statement, all=everything):
+            pass
 
     elements: list[str] = []
     done = 0
     for kind, batch in backup_file.read_lines(path):
         if kind == NODES:
-            elements += create(kind, [[labels, unpacked(held)] for labels, held in batch])
+            rows = [[labels, unpacked(held)] for labels, held in batch]
+            elements += write("create_nodes", rows=rows)
         elif kind == RELATIONSHIPS:
-            create(kind, [[elements[a], elements[b], t, unpacked(held)] for a, b, t, held in batch])
+            rows = [[elements[a], elements[b], t, unpacked(held)] for a, b, t, held in batch]
+            write("create_relationships", rows=rows)
         else:
             continue
         done += len(batch)
         progress("Restoring", done / sum(counts.values()))
 
-    database.write(lambda tx: tx.run(_CYPHER["mark"], restoring=None, version=version))
     with database.session() as session:
-        migrate(session)
+        migrate(session, to_restore=True)
+    write("finish")
     return counts

@@ -6,13 +6,16 @@ numbered in the order of the file). The last line counts both.
 """
 
 import base64
+import datetime
 import gzip
 import json
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
+import pytz
 from neo4j import spatial, time
 
 from faultgraph_cypher.migrations import refuse_newer
@@ -46,6 +49,9 @@ def _pack(value: Any) -> Any:
         return list(map(_pack, value))
     if isinstance(value, bytes | bytearray):
         return {"bytes": base64.b64encode(value).decode()}
+    zone = getattr(getattr(value, "tzinfo", None), "zone", None)
+    if isinstance(value, time.DateTime) and zone not in (None, "UTC"):
+        return {"zoned": [value.as_timezone(pytz.utc).iso_format(), zone]}
     return {
         type(value).__name__: list(value)
         if isinstance(value, spatial.Point)
@@ -61,7 +67,14 @@ def _unpack(value: Any) -> Any:
     ((kind, content),) = value.items()
     if kind == "bytes":
         return base64.b64decode(content)
-    return _POINTS[kind](content) if kind in _POINTS else _TIMES[kind].from_iso_format(content)
+    if kind == "zoned":
+        return time.DateTime.from_iso_format(content[0]).as_timezone(pytz.timezone(content[1]))
+    if kind in _POINTS:
+        return _POINTS[kind](content)
+    moment = _TIMES[kind].from_iso_format(content)
+    # The driver would send pytz's UTC as a named zone, and it was a plain offset.
+    in_utc = isinstance(moment, time.DateTime) and moment.tzinfo is pytz.utc
+    return moment.replace(tzinfo=datetime.UTC) if in_utc else moment
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, Any]]:
@@ -71,9 +84,16 @@ def read_lines(path: Path) -> Iterator[tuple[str, Any]]:
             yield kind, content
 
 
-def verify(path: Path) -> tuple[int, dict[str, int]]:
-    """Read all of the file, and return its format version and its counts."""
-    counts, promised = {NODES: 0, RELATIONSHIPS: 0}, None
+def is_backup(path: Path) -> bool:
+    """By how it begins, so a backup that was cut short is one too."""
+    with suppress(gzip.BadGzipFile, zlib.error, EOFError), gzip.open(path) as stream:
+        return stream.read(13) == b'["faultgraph"'
+    return False
+
+
+def verify(path: Path) -> tuple[int, dict[str, int], int]:
+    """Read all of the file, and return its format version, its counts and its properties' count."""
+    counts, promised, properties = {NODES: 0, RELATIONSHIPS: 0}, None, 0
     try:
         lines = read_lines(path)
         version = dict([next(lines)])["faultgraph"]
@@ -83,6 +103,7 @@ def verify(path: Path) -> tuple[int, dict[str, int]]:
                 promised = content
             else:
                 counts[kind] += len(content)
+                properties += sum(len(row[-1]) for row in content)
         if promised != counts:
             raise EOFError
     except (
@@ -91,10 +112,10 @@ def verify(path: Path) -> tuple[int, dict[str, int]]:
         EOFError,
         StopIteration,
         ValueError,
-        KeyError,
+        LookupError,
         TypeError,
     ) as error:
         raise InputError(
             "this isn't a whole Faultgraph backup. Nothing was changed.", file=str(path)
         ) from error
-    return version, counts
+    return version, counts, properties

@@ -11,12 +11,16 @@ from neo4j import exceptions
 
 from faultgraph_cypher.address import Address
 from faultgraph_cypher.migrations import migrate
+from faultgraph_cypher.room import bytes_written, require_room
+from faultgraph_cypher.tls import tls_mismatch
 from faultgraph_schema.errors import ServerError
 
 T = TypeVar("T")
 
 BATCH_ROWS = 10_000
-_RETRY_SECONDS = 5
+# A cluster can take most of a minute to change its leader. A private server has none to wait for.
+_RETRY_SECONDS, _PRIVATE_RETRY_SECONDS = 60, 5
+_RESTORING = "MATCH (store:Faultgraph {key: 'store'}) RETURN store.restoring"
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -31,40 +35,60 @@ class Transaction:
 
     def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
         self._transaction = transaction
+        # Roughly what committing would add to the disk.
+        self.written = 0
 
     def run(self, statement: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        return [dict(record) for record in self._transaction.run(statement, parameters)]
+        return [dict(record) for record in self._fetch(statement, parameters)[1]]
 
     def stream(self, statement: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
         return iter(self._transaction.run(statement, parameters))
 
     def value(self, statement: str, /, **parameters: Any) -> Any:
         """The first value of the first record, or None where there is no record."""
-        values = self._transaction.run(statement, parameters).value()
-        return values[0] if values else None
+        _, found = self._fetch(statement, parameters)
+        return found[0][0] if found else None
 
     def frame(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
         """A small result, record by record, with dates and times as Python's own."""
-        result = self._transaction.run(statement, parameters)
-        rows = [[native(value) for value in record] for record in result]
-        return pd.DataFrame(rows, columns=list(result.keys()))
+        columns, found = self._fetch(statement, parameters)
+        return pd.DataFrame([list(map(native, record)) for record in found], columns=columns)
 
     def table(self, statement: str, columns: Iterable[str], /, **parameters: Any) -> pd.DataFrame:
         """A large result, which the statement returns as `collect([...])` for speed."""
-        chunks = self._transaction.run(statement, parameters).value()
-        return pd.DataFrame([row for chunk in chunks for row in chunk], columns=list(columns))
+        _, chunks = self._fetch(statement, parameters)
+        return pd.DataFrame([row for chunk in chunks for row in chunk[0]], columns=list(columns))
 
     def write_rows(self, statement: str, rows: pd.DataFrame, /, **parameters: Any) -> None:
         """Run a statement that unwinds `$rows`, a batch at a time."""
         for start in range(0, len(rows), BATCH_ROWS):
             # Cypher reads an absent key as null, and it costs nothing to send.
             batch = records(rows.iloc[start : start + BATCH_ROWS].dropna(axis=1, how="all"))
-            self._transaction.run(statement, parameters, rows=batch).consume()
+            self._fetch(statement, parameters | {"rows": batch})
 
     def lock(self, key: str) -> bool:
         """Make other writers of that node wait for this transaction. False if it is absent."""
         statement = "MATCH (n:Faultgraph {key: $key}) SET n.locked = true REMOVE n.locked RETURN 1"
         return self.value(statement, key=key) is not None
+
+    def refuse_half_restored(self) -> None:
+        if self.value(_RESTORING):
+            raise ServerError(
+                "A restore is under way, or was cut short. Wait for it, or repeat "
+                "`faultgraph db restore FILE --replace`."
+            )
+
+    def _fetch(
+        self, statement: str, parameters: dict[str, Any]
+    ) -> tuple[list[str], list[neo4j.Record]]:
+        result = self._transaction.run(statement, parameters)
+        columns, found = list(result.keys()), list(result)
+        self.written += bytes_written(result.consume().counters, parameters)
+        return columns, found
+
+
+class _RollBack(Exception):
+    """Ends a managed transaction without a commit, and carries its result out."""
 
 
 def native(value: Any) -> Any:
@@ -86,12 +110,44 @@ class Database:
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         with self.session() as session:
-            return session.execute_read(lambda transaction: work(Transaction(transaction)))
+            return session.execute_read(lambda managed: work(self._begin(managed)))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` as one transaction. After a transient error, it is run again."""
+
+        def checked(managed: neo4j.ManagedTransaction) -> T:
+            tx = self._begin(managed)
+            result = work(tx)
+            if not self._to_restore:  # one may have begun while this waited for a lock
+                tx.refuse_half_restored()
+            if tx.written:
+                self.require_room(tx.written)
+            return result
+
         with self.session() as session:
-            return session.execute_write(lambda transaction: work(Transaction(transaction)))
+            return session.execute_write(checked)
+
+    def read_with_locks(self, work: Callable[[Transaction], T]) -> T:
+        """`work` may take locks, but nothing is committed, so it runs on a full disk too."""
+
+        def rolled_back(managed: neo4j.ManagedTransaction) -> T:
+            raise _RollBack(work(self._begin(managed)))
+
+        try:
+            with self.session() as session:
+                return session.execute_write(rolled_back)
+        except _RollBack as done:
+            return done.args[0]
+
+    def require_room(self, written: int = 0) -> None:
+        if folder := self.address.data_folder:
+            require_room(folder, written)
+
+    def _begin(self, managed: neo4j.ManagedTransaction) -> Transaction:
+        tx = Transaction(managed)
+        if not self._to_restore:
+            tx.refuse_half_restored()
+        return tx
 
     @contextmanager
     def session(self, **settings: Any) -> Iterator[neo4j.Session]:
@@ -109,7 +165,7 @@ class Database:
                 address = self._locate()
                 self._connection = _driver(address), address
                 try:
-                    self._connection[0].verify_connectivity()
+                    _verify(*self._connection)
                     # This goes to a cluster's leader, so later reads see all earlier commands.
                     with _session(*self._connection) as session:
                         migrate(session, to_restore=self._to_restore)
@@ -130,9 +186,17 @@ class Database:
             self.close()
             raise ServerError(
                 "Neo4j doesn't answer. Check NEO4J_URI if you set it, or run `faultgraph db "
-                "start`; then repeat the command. Nothing is left half stored."
+                "start`; then repeat the command."
+            ) from error
+        except exceptions.IncompleteCommit as error:
+            self.close()
+            raise ServerError(
+                "Neo4j went away before it confirmed a write, which is either wholly stored or "
+                "not at all. Look before you repeat the command."
             ) from error
         except exceptions.Neo4jError as error:
+            if not isinstance(error, exceptions.ClientError):
+                self.close()  # connecting anew restarts a private server that needs it
             raise ServerError(f"Neo4j refused: {error.message} {_advice(error)}".strip()) from error
 
 
@@ -142,7 +206,9 @@ def _driver(address: Address) -> neo4j.Driver:
             address.uri,
             auth=(address.username, address.password),
             connection_timeout=10,
-            max_transaction_retry_time=_RETRY_SECONDS,
+            max_transaction_retry_time=_PRIVATE_RETRY_SECONDS
+            if address.data_folder
+            else _RETRY_SECONDS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
@@ -150,6 +216,15 @@ def _driver(address: Address) -> neo4j.Driver:
         raise ServerError(
             f"NEO4J_URI should look like neo4j://host:7687 or bolt://host:7687. {error}"
         ) from error
+
+
+def _verify(driver: neo4j.Driver, address: Address) -> None:
+    try:
+        driver.verify_connectivity()
+    except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+        if mismatch := tls_mismatch(address.uri):
+            raise ServerError(mismatch) from error
+        raise
 
 
 def _session(driver: neo4j.Driver, address: Address, **settings: Any) -> neo4j.Session:
@@ -166,7 +241,4 @@ def _advice(error: exceptions.Neo4jError) -> str:
         return "Check NEO4J_DATABASE."
     if isinstance(error, exceptions.ClientError):
         return ""
-    return (
-        "Nothing is left half stored. If the server's disk is full, free some space and restart "
-        "it (`faultgraph db stop`); then repeat the command."
-    )
+    return "If the server's disk is full, free some space. Then repeat the command."

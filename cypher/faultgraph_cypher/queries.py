@@ -12,13 +12,18 @@ from neo4j import exceptions, graph
 from pandas.api.types import infer_dtype
 
 from faultgraph_cypher.database import Database
-from faultgraph_schema.errors import QueryError
+from faultgraph_schema.errors import QueryError, Remedy
 
 # A READ transaction lets these through, though they fetch files or stop other people's work.
 _REFUSED_OPERATORS = {"LoadCSV", "TerminateTransactions"}
 _HARMLESS_PROCEDURES = re.compile(
-    r"db\.(labels|relationshipTypes|propertyKeys|info|ping|schema\.\w+|index\.\w+\.query\w+)\("
+    r"(db\.(labels|relationshipTypes|propertyKeys|info|ping|schema\.\w+|index\.\w+\.query\w+)"
+    r"|db\.stats\.(retrieve|status)|dbms\.(components|info|listConfig|showCurrentUser))\("
 )
+_COMMENTS = r"(?:\s|//[^\n]*\n|/\*.*?\*/)*+"
+_OWN_MODE = re.compile(rf"\A{_COMMENTS}(EXPLAIN|PROFILE)\b", re.IGNORECASE | re.DOTALL)
+_LISTING = re.compile(rf"{_COMMENTS}SHOW\b", re.IGNORECASE | re.DOTALL)
+_POSITION = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,8 @@ def run_query(
     max_rows: int | None = None,
     seconds: float | None = None,
 ) -> QueryResult:
+    if write:
+        database.require_room()
     mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
     with database.session(default_access_mode=mode) as session:
         try:
@@ -91,18 +98,34 @@ def _table(rows: list[list[Any]], columns: list[str]) -> pd.DataFrame:
 def _refuse_side_effects(
     session: neo4j.Session, cypher: str, parameters: Mapping[str, Any], seconds: float | None
 ) -> None:
-    bare = re.sub(r"^\s*(EXPLAIN|PROFILE)\b", "", cypher, flags=re.IGNORECASE)
-    explained = neo4j.Query(f"EXPLAIN {bare}", timeout=seconds)
-    summary = session.run(explained, dict(parameters)).consume()
-    if (
-        summary.query_type != "r"
-        or not summary.plan
-        or not all(map(_harmless, _steps(summary.plan)))
-    ):
+    if not re.sub(_COMMENTS, "", f"{cypher}\n", count=1, flags=re.DOTALL):
+        raise QueryError("The query is empty.")
+    # Theirs is blanked and ours has a line of its own, so that an error's place is easily mended.
+    bare = _OWN_MODE.sub(lambda mode: re.sub(r"\S", " ", mode[0]), cypher)
+    explained = neo4j.Query(f"EXPLAIN\n{bare}", timeout=seconds)
+    try:
+        summary = session.run(explained, dict(parameters)).consume()
+    except exceptions.CypherSyntaxError as error:
+        raise QueryError(_POSITION.sub(_users_position, error.message)) from error
+    steps = list(_steps(summary.plan)) if summary.plan else []
+    operators = set(map(_operator, steps))
+    # Neo4j gives every command to the system one type, whether it reads or writes.
+    asks_system = "ProcedureCall" in operators or _LISTING.match(bare)
+    reads = summary.query_type == "r" or (summary.query_type == "s" and asks_system)
+    if not (reads and steps and all(map(_harmless, steps))):
         raise QueryError(
             "This query would change something or reach outside the graph, and queries are "
-            "read-only. On the command line, --write allows it."
+            "read-only.",
+            Remedy("You can allow it", "write"),
         )
+
+
+def _users_position(found: re.Match[str]) -> str:
+    return f"(line {max(int(found[1]) - 1, 1)}, column {found[2]})"
+
+
+def _operator(step: dict[str, Any]) -> str:
+    return step["operatorType"].partition("@")[0]
 
 
 def _steps(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -112,7 +135,7 @@ def _steps(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _harmless(step: dict[str, Any]) -> bool:
-    operator, details = step["operatorType"].partition("@")[0], step["args"].get("Details", "")
+    operator, details = _operator(step), step["args"].get("Details", "")
     if operator == "ProcedureCall":
         return bool(_HARMLESS_PROCEDURES.match(details))
     # On a server with APOC, these functions run Cypher that the plan doesn't show.

@@ -1,12 +1,17 @@
-"""Tables out, for spreadsheets, with users' text kept as text."""
+"""Files out: tables that keep users' text as text, written whole and over no input."""
 
 import io
-from collections.abc import Iterator, Mapping
+import os
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
+
+from faultgraph.own_outputs import is_ours, note_as_ours
+from faultgraph_schema.errors import ConflictError
 
 # What a spreadsheet would run as a formula. A plain signed number is left alone.
 _FORMULA = r"^(?![+-]?\d+(?:\.\d+)?$)(?=\s*[=+\-@]|[\t\r])"
@@ -32,21 +37,66 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     return content.getvalue()
 
 
+def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
+    """An output may replace an earlier output of ours, and nothing else.
+
+    `replacing` checks this too. A command asks first, so that it refuses before it does any work.
+    """
+    taken = {path.resolve() for path in inputs}
+    for path in filter(None, outputs):
+        if path.is_dir():
+            raise ConflictError(f"{path} is a folder. Name a file to write.")
+        if _is_device(path):
+            continue
+        if path.resolve() in taken:
+            raise ConflictError(f"{path} is named twice, and would be overwritten.")
+        if path.is_file() and path.stat().st_size and not is_ours(path):
+            raise ConflictError(
+                f"{path} would be overwritten, and it isn't an output as Faultgraph left it. "
+                "Give another name, or delete the file if you don't need it."
+            )
+        taken.add(path.resolve())
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears whole or not at all."""
-    if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
+    """Write an output, which may replace an earlier one and may be replaced by a later one."""
+    refuse_overwriting([path])
+    with whole_file(path, when_written=note_as_ours) as stream:
+        yield stream
+
+
+@contextmanager
+def whole_file(
+    path: Path, when_written: Callable[[Path], None] = lambda draft: None
+) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all, over whatever is there."""
+    if _is_device(path):
         with path.open("wb") as stream:
             yield stream
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # A draft each, so that two commands that write one name can't mix their bytes.
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
-        with draft.open("wb") as stream:
+        with draft.open("xb") as stream:
             yield stream
-        draft.replace(path)
+            stream.flush()
+            os.fsync(stream.fileno())
+        when_written(draft)
+        draft.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _is_device(path: Path) -> bool:
+    """Such as a terminal or a pipe, which holds nothing to lose and must not be renamed over."""
+    return path.is_char_device() or path.is_fifo()
 
 
 def append_csv(stream: BinaryIO, table: pd.DataFrame, *, header: bool) -> None:

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 import platformdirs
 
-from faultgraph.exports import replacing
-from faultgraph_cypher import backup
+from faultgraph import backups
+from faultgraph.folders import cache_folder
 from faultgraph_cypher.address import Address, address_from_environment
 from faultgraph_cypher.database import Database
 from faultgraph_cypher.queries import QueryResult, run_query
 from faultgraph_cypher.recipes import Recipe, recipes
 from faultgraph_cypher.server.private import PrivateServer
-from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, ServerError
+from faultgraph_schema.errors import FaultgraphError, NotFoundError, ServerError
 from faultgraph_schema.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -28,11 +28,6 @@ if TYPE_CHECKING:
     from faultgraph.rudder.diagnosing import Diagnosed
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
-
-
-def cache_folder() -> Path:
-    """Where Neo4j's jars and any installed Java are kept, for all workspaces."""
-    return Path(os.environ.get("FAULTGRAPH_CACHE") or platformdirs.user_cache_dir("faultgraph"))
 
 
 class Workspace:
@@ -124,20 +119,14 @@ class Workspace:
 
     def backup(self, file: str | Path, *, replace: bool = False) -> dict[str, int]:
         """Write all that is stored to one file, and count its nodes and relationships."""
-        if Path(file).exists() and not replace:
-            raise ConflictError(f"{file} exists. Give another name, or --replace.")
-        with replacing(Path(file)) as stream:
-            return backup.back_up(self.database, stream, everything=self.is_private)
+        return backups.back_up(
+            self.database, Path(file), everything=self.is_private, replace=replace
+        )
 
     def restore(self, file: str | Path, *, replace: bool = False) -> dict[str, int]:
         """Fill an empty workspace from a backup. With `replace`, what it holds is lost first."""
-        database = Database(self._locate, to_restore=True)
-        try:
-            return backup.restore(
-                database, Path(file), self._progress, everything=self.is_private, replace=replace
-            )
-        finally:
-            database.close()
+        private = self.server if self.is_private else None
+        return backups.restore(self._locate, private, Path(file), self._progress, replace=replace)
 
     def close(self) -> None:
         """Drop the connection. A private server stays up."""

@@ -19,6 +19,7 @@ from tests.snapshots import snapshot
         "TERMINATE TRANSACTIONS 'neo4j-transaction-0'",
         "CALL dbms.killConnection('bolt-none')",
         "CALL db.createLabel('Note')",
+        "/* SHOW */ DROP USER visitor IF EXISTS",
     ],
 )
 def test_a_query_is_read_only(workspace, cypher):
@@ -26,6 +27,33 @@ def test_a_query_is_read_only(workspace, cypher):
     with pytest.raises(QueryError, match="read-only"):
         workspace.query(cypher)
     assert snapshot(workspace) == before
+
+
+@pytest.mark.parametrize(
+    "cypher",
+    [
+        "SHOW DATABASES",
+        "// who\nshow current user",
+        "CALL dbms.components()",
+        "/**/ PROFILE RETURN 1",
+    ],
+)
+def test_harmless_reads_are_allowed(workspace, cypher):
+    assert len(workspace.query(cypher))
+
+
+def test_an_error_points_into_the_users_own_query(workspace):
+    with pytest.raises(QueryError, match=r"\(line 1, column 8\)\s+\"RETURN x\"") as error:
+        workspace.query("RETURN x")
+    assert "EXPLAIN" not in str(error.value)
+    with pytest.raises(QueryError, match="empty"):
+        workspace.query(" // later")
+
+
+def test_json_is_strict(workspace, cli):
+    printed = cli("query", "RETURN 1 / 0.0 AS open, [0.0 / 0.0, -1 / 0.0] AS odd", "--format=json")
+    rows = json.loads(printed.out, parse_constant=pytest.fail)
+    assert rows == [{"open": "Infinity", "odd": [None, "-Infinity"]}]
 
 
 def test_write_allows_it(workspace, cli):

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,9 @@ def test_a_full_disk_says_what_to_do(wiring, cli, tmp_path):
         "Free some space"
         in cli("wiring", "diagnose", "bench", run, "--out", "/dev/full", code=2).err
     )
+
+
+def test_output_redirected_on_windows_keeps_every_character(workspace):
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    command = start("query", "RETURN '1 kΩ' AS r", "--format=csv", env=windows, encoding="utf-8")
+    assert finish(command)[0] == "r\n1 kΩ\n"

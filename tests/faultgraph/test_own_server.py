@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from faultgraph import Address, Workspace
-from faultgraph.workspace import cache_folder
+from faultgraph.folders import cache_folder
 from faultgraph_cypher.server.private import PrivateServer
 from tests import bench
 from tests.models.rudder.toy import write_rig
@@ -82,11 +82,14 @@ def test_workers_share_the_pending_runs(remote, tmp_path):
     assert remote.wiring.models()["model"].tolist() == ["starter-1"]
 
 
-def test_a_wrong_password_or_address_says_what_to_check(remote, cli, monkeypatch):
+def test_a_wrong_password_or_address_says_what_to_check(remote, address, cli, monkeypatch):
     monkeypatch.setenv("NEO4J_PASSWORD", "not-the-password")
     assert "NEO4J_PASSWORD" in cli("wiring", "runs", code=2).err
     monkeypatch.setenv("NEO4J_URI", "localhost")
     assert "should look like" in cli("wiring", "runs", code=2).err
+    for scheme in ("neo4j+s", "bolt+ssc"):
+        monkeypatch.setenv("NEO4J_URI", address.uri.replace("neo4j", scheme))
+        assert "asks for TLS" in cli("wiring", "runs", code=2).err
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.setenv("NEO4J_URI", f"neo4j://127.0.0.1:{deaf.getsockname()[1]}")

@@ -1,6 +1,8 @@
 """Fetch Neo4j Community's pinned jars. The server is GPL, so it is never bundled."""
 
 import hashlib
+import os
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -56,17 +58,23 @@ def ensure_jars(cache: Path, progress: Progress) -> list[Path]:
 def _fetch(jar: Jar, folder: Path) -> None:
     from jgo.maven import MavenContext
 
+    mirror = os.environ.get("FAULTGRAPH_MAVEN_MIRROR")
+    remotes = {"mirror": mirror.rstrip("/")} if mirror else None
     # jgo keeps whatever it downloaded, so give it a folder that is thrown away.
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        maven = MavenContext(repo_cache=Path(scratch), local_repos=[], timeout=60)
+        maven = MavenContext(
+            repo_cache=Path(scratch), local_repos=[], remote_repos=remotes, timeout=60
+        )
         release = maven.project(jar.group, jar.artifact).at_version(jar.version)
         try:
             download = release.artifact(classifier=jar.classifier).resolve()
         except (OSError, RuntimeError, ValueError) as error:
+            without_password = re.sub(r"//[^/\s]*@", "//", str(error))
             raise ServerError(
-                f"Can't fetch {jar.filename}: {error}. Check the network and the free disk space, "
-                f"then repeat the command; or copy {folder} from a machine that has it."
-            ) from error
+                f"Can't fetch {jar.filename}: {without_password}. Check the network, the free disk "
+                "space and FAULTGRAPH_MAVEN_MIRROR, which can name your own Maven repository; then "
+                f"repeat the command. Or copy {folder} from a machine that has it."
+            ) from None
         if not jar.matches(download):
             raise ServerError(
                 f"The download of {jar.filename} doesn't match its pinned checksum, and was "

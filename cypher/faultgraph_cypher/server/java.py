@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
@@ -60,7 +61,9 @@ def _install(prefix: Path, downloads: Path) -> None:
         await rattler.install(packages, prefix, cache_dir=downloads, show_progress=False)
 
     try:
-        asyncio.run(solve_and_install())
+        # In a thread of its own, because a notebook's thread is already running an event loop.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(asyncio.run, solve_and_install()).result()
     except Exception as error:  # rattler's errors share no narrower base class
         raise ServerError(
             f"Can't install Java: {error}. Check the network and the free disk space, or install "

@@ -3,112 +3,133 @@
 import os
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from filelock import FileLock
 
 from faultgraph_cypher.address import Address
+from faultgraph_cypher.room import require_room
+from faultgraph_cypher.server import damage, processes
 from faultgraph_cypher.server.jars import ensure_jars
 from faultgraph_cypher.server.java import ensure_java
 from faultgraph_schema.errors import ServerError
 from faultgraph_schema.progress import Progress, silent
 
 START_SECONDS = 300
-STOP_SECONDS = 60
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch")
-_MEGABYTE = 2**20
+_MEMORY_MB = psutil.virtual_memory().total // 2**20
 
 
 class PrivateServer:
-    """A server on loopback that outlives the command that started it.
-
-    It is recognised by its command line, so there is no process id on disk to go stale.
-    """
+    """A server on loopback that outlives the command that started it."""
 
     def __init__(self, home: Path, cache: Path, progress: Progress = silent) -> None:
         self.home = home.resolve()
         self.password_file = self.home / "password"
         self.log_file = self.home / "console.log"
+        self._data = self.home / "data"
+        self._debug_file = self.home / "logs" / "debug.log"
         self._config_file = self.home / "conf" / "neo4j.conf"
         self._home_argument = f"--home-dir={self.home}"
         self._cache = cache.resolve()
         self._progress = progress
 
     def process(self) -> psutil.Process | None:
-        me = psutil.Process().username()
-        for process in psutil.process_iter(["cmdline"]):
-            with suppress(psutil.Error):
-                arguments = process.info["cmdline"] or ()
-                if self._home_argument in arguments and process.username() == me:
-                    return process
-        return None
+        """The JVM itself."""
+        return next(reversed(self._processes()), None)
 
     def address(self) -> Address | None:
         """Where the server answers, or None while it doesn't."""
-        process = self.process()
-        if process is None:
-            return None
         port = self._configured_port()
-        with suppress(psutil.Error):
-            # Ask the process itself, so that the password never goes to another program's port.
-            for connection in process.net_connections("tcp"):
-                if connection.status == psutil.CONN_LISTEN and connection.laddr.port == port:
-                    password = self.password_file.read_text(encoding="utf-8")
-                    return Address(f"bolt://127.0.0.1:{port}", "neo4j", password, "neo4j")
-        return None
+        # Ask the process itself, so that the password never goes to another program's port.
+        if not any(processes.listens(process, port) for process in self._processes()):
+            return None
+        password = self.password_file.read_text(encoding="utf-8")
+        return Address(f"bolt://127.0.0.1:{port}", "neo4j", password, "neo4j", self._data)
 
     def start(self) -> Address:
-        """Return the address of the running server, starting it first if need be."""
-        if address := self.address():
+        """Return the address of the working server, starting or mending it first if need be."""
+        if (address := self.address()) and damage.is_open(address):
             return address
         with self._lock():
-            # The second try covers a port taken meanwhile, or a server found as it was dying.
-            for _ in range(2):
-                if self.process() is None:
+            # Found running, it may be dying or broken; and a port can be taken meanwhile.
+            for _ in range(3 if self._processes() else 2):
+                if not self._processes():
                     self._launch()
-                if address := self._wait_until_up():
+                if address := self._wait_until_open(unless_torn=True):
                     return address
-        raise ServerError(
-            f"Neo4j stopped while starting. Check the free disk space, and read {self.log_file}, "
-            f"which ends:\n{self.log_file.read_text(errors='replace')[-600:]}"
+                if damage.is_torn(self._debug_file) and (address := self._cut_torn_log()):
+                    return address
+        raise damage.DeadStoreError(
+            "Neo4j can't open this workspace's store. If it is damaged, `faultgraph db restore "
+            f"FILE --replace` puts a backup in its place. The cause is in {self._debug_file} or "
+            f"{self.log_file}, which ends:\n{self.log_file.read_text(errors='replace')[-600:]}"
         )
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
         with self._lock():
-            process = self.process()
-            if process is None:
-                return False
-            with suppress(psutil.NoSuchProcess):
-                process.terminate()
-                deadline = time.monotonic() + STOP_SECONDS
-                while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                    if time.monotonic() > deadline:
-                        process.kill()
-                    time.sleep(0.1)
-            return True
+            running = self._processes()
+            processes.end(running)
+            return bool(running)
+
+    def set_store_aside(self) -> Path:
+        """Move a dead store out of the way, so that the next start makes an empty one."""
+        with self._lock():
+            processes.end(self._processes())
+            return self._data.rename(damage.folder_aside(self.home))
+
+    def _processes(self) -> list[psutil.Process]:
+        return processes.started_with(self._home_argument)
+
+    def _cut_torn_log(self) -> Address | None:
+        require_room(self._data)
+        aside = damage.copy_logs_aside(self._data)
+        self._progress(f"A write was cut short. Recovering; the logs as they were are in {aside}")
+        self._launch(damage.CUT_TORN_LOGS)
+        try:
+            address = self._wait_until_open()
+        finally:
+            self._write_config(self._configured_port())
+        # One is the write that failed, and was never acknowledged.
+        if address and (lost := damage.writes_cut_off(self._data, aside)) > 1:
+            raise ServerError(
+                f"The transaction log was damaged before its end, and the last {lost} or more "
+                "writes are lost. The store opens as it was before them: restore a backup, or "
+                f"enter the latest runs and confirmations again. The old logs are in {aside}."
+            )
+        return address
 
     def _lock(self) -> FileLock:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         return FileLock(self.home / "start.lock")
 
-    def _launch(self) -> None:
+    def _launch(self, *settings: str) -> None:
+        self._data.mkdir(exist_ok=True)
+        require_room(self._data)
         java = ensure_java(self._cache, self._progress)
         jars = ensure_jars(self._cache, self._progress)
         class_path = ["-cp", os.pathsep.join(map(str, jars))]
-        memory_mb = psutil.virtual_memory().total // _MEGABYTE
         self._progress("Starting Neo4j")
-        self._write_config(page_cache_mb=min(max(memory_mb // 16, 256), 2048))
-        if not self.password_file.exists():
+        self._write_config(self._free_port(), *settings)
+        if not (self._data / "databases" / "system").exists():
             self._set_password(java, class_path)
+        elif not self.password_file.exists():
+            raise ServerError(
+                f"{self.password_file} is missing. Put it back from a copy of the workspace, or "
+                "restore a backup into a new workspace."
+            )
+        # The log is then of this start alone.
+        if self._debug_file.exists():
+            self._debug_file.replace(self._debug_file.with_name("previous-debug.log"))
 
         options = [
-            f"-Xmx{min(max(memory_mb // 4, 1024), 6144)}m",
+            f"-Xmx{min(max(_MEMORY_MB // 4, 1024), 6144)}m",
             "-Xms256m",
             # Grow the heap reluctantly and hand idle memory back: the server stays up.
             "-XX:GCTimeRatio=4",
@@ -136,13 +157,17 @@ class PrivateServer:
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
 
-    def _wait_until_up(self) -> Address | None:
+    def _wait_until_open(self, *, unless_torn: bool = False) -> Address | None:
+        """The address, or else None with the server stopped."""
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline:
             time.sleep(0.25)
-            if address := self.address():
+            address = self.address()
+            if address and damage.is_open(address):
                 return address
-            if self.process() is None:
+            torn = unless_torn and damage.is_torn(self._debug_file)
+            if address or torn or not self._processes():
+                processes.end(self._processes(), patiently=not torn)
                 return None
         raise ServerError(
             f"Neo4j didn't answer within {START_SECONDS} s. Read {self.log_file}, then run "
@@ -154,25 +179,24 @@ class PrivateServer:
         port = re.search(r"bolt\.listen_address=.*:(\d+)", config)
         return int(port[1]) if port else 0
 
-    def _write_config(self, page_cache_mb: int) -> None:
+    def _free_port(self) -> int:
         # Keep the last port while it is free, so that other clients' settings stay good.
         try:
             probe = socket.create_server(("127.0.0.1", self._configured_port()))
         except OSError:
             probe = socket.create_server(("127.0.0.1", 0))
         with probe:
-            port = probe.getsockname()[1]
+            return probe.getsockname()[1]
+
+    def _write_config(self, port: int, *settings: str) -> None:
         template = Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8")
         self._config_file.parent.mkdir(exist_ok=True)
-        config = template.format(port=port, page_cache_mb=page_cache_mb)
-        self._config_file.write_text(config, encoding="utf-8")
+        config = template.format(port=port, page_cache_mb=min(max(_MEMORY_MB // 16, 256), 2048))
+        self._config_file.write_text(config + "\n".join(settings), encoding="utf-8")
 
     def _set_password(self, java: Path, class_path: list[str]) -> None:
-        if (self.home / "data" / "databases" / "system").exists():
-            raise ServerError(
-                f"{self.password_file} is missing. Put it back from a copy of the workspace, or "
-                "restore a backup into a new workspace."
-            )
+        # Left by an earlier try, it would keep its own password.
+        shutil.rmtree(self._data / "dbms", ignore_errors=True)
         password = secrets.token_hex(24)
         tool = ["org.neo4j.cli.AdminTool", "dbms", "set-initial-password", password]
         # In a file, because any user can read a command line.

@@ -1,11 +1,11 @@
 // name: finding_pins
 MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->({rank: $rank})-[:AT]->(place)
-CALL {
-  WITH place
+CALL (place) {
   MATCH (place)<-[:PART_OF*0..]-(holder)<-[:TESTED_BY]-(node) RETURN holder, node
   UNION
-  WITH place
-  MATCH (place)-[:ON_PLUG*0..1]->(holder:Plug)<-[:ON_PLUG]-(node) RETURN holder, node
+  // Apart, because one pattern can't use the failed pin's own ON_PLUG twice.
+  MATCH (place)-[:ON_PLUG*0..1]->(holder:Plug)
+  MATCH (holder)<-[:ON_PLUG]-(node) RETURN holder, node
 }
 WITH DISTINCT holder, node
 RETURN collect([node.name, holder.name, holder:Plug])

@@ -1,6 +1,7 @@
 """The `faultgraph` command."""
 
 import errno
+import io
 import logging
 import sys
 from pathlib import Path
@@ -50,6 +51,10 @@ def _workspace_first(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected on Windows, they would be in a code page that has no Ω.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # The driver logs each retry, and what matters of that reaches the user as an error.
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)
     try:

@@ -8,6 +8,8 @@ import typer
 
 from faultgraph.cli.console import pairs, remark, say, show, workspace
 
+_INFINITIES = {"Infinity": "Infinity", "-Infinity": "-Infinity"}
+
 
 class Format(StrEnum):
     table = "table"
@@ -50,7 +52,9 @@ def query(
     table = result.table
     if format == Format.json:
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
-        print(json.dumps(rows, indent=1))
+        # JSON has no infinity. As null, an open reading would look like none at all.
+        strict = json.loads(json.dumps(rows), parse_constant=_INFINITIES.get)
+        print(json.dumps(strict, indent=1))
     elif len(table.columns) and format == Format.csv:
         print(csv_text(table), end="")
     elif len(table.columns):

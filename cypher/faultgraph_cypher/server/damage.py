@@ -1,0 +1,61 @@
+"""Notice a store that doesn't open, and keep what a repair would discard."""
+
+import datetime
+import re
+import shutil
+import zipfile
+from pathlib import Path
+
+import neo4j
+from neo4j import exceptions
+
+from faultgraph_cypher.address import Address
+from faultgraph_schema.errors import ServerError
+
+CUT_TORN_LOGS = "internal.dbms.tx_log.fail_on_corrupted_log_files=false"
+# Neo4j logs the first at once, and advises the setting half a minute later.
+_TORN = re.compile(rb"Fail to read transaction log version|fail_on_corrupted_log_files=false'")
+# The entry that ends a transaction: type 5, its number, and its time in milliseconds.
+_COMMIT = re.compile(rb"\x05(.{5})\x00{3}.{5}[\x01\x02]\x00\x00", re.DOTALL)
+
+
+class DeadStoreError(ServerError):
+    """The private server's store doesn't open, even after a restart."""
+
+
+def is_open(address: Address) -> bool:
+    """The server goes on answering after a failed write has closed its database."""
+    auth = address.username, address.password
+    try:
+        with (
+            neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver,
+            driver.session(database=address.database) as session,
+        ):
+            session.run("RETURN 1").consume()
+    except exceptions.ClientError:
+        return True  # such as a wrong password, which no restart would mend
+    except (exceptions.Neo4jError, exceptions.DriverError):
+        return False
+    return True
+
+
+def is_torn(debug_log: Path) -> bool:
+    return debug_log.exists() and _TORN.search(debug_log.read_bytes()) is not None
+
+
+def folder_aside(home: Path) -> Path:
+    return home / f"damaged-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}"
+
+
+def copy_logs_aside(data: Path) -> Path:
+    return shutil.copytree(data / "transactions", folder_aside(data.parent) / "transactions").parent
+
+
+def writes_cut_off(data: Path, aside: Path) -> int:
+    """Count the whole transactions in what Neo4j cut off, and keep that with the copy."""
+    numbers = set()
+    for archive in list(data.glob("*/*/corrupted-*/*.zip")):
+        with zipfile.ZipFile(archive) as cut:
+            numbers |= {n for name in cut.namelist() for n in _COMMIT.findall(cut.read(name))}
+        archive.replace(aside / archive.name)
+    return len(numbers)
