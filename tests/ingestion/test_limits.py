@@ -26,8 +26,12 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("h.kbl", f'<!DOCTYPE a [<!ENTITY e0 "x">{ENTITIES}]><a>&e9;</a>', "XML entities"),
-        ("h.kbl", "<a>" * 1000, "nested deeper than the limit of 50"),
+        (
+            "h.kbl",
+            f'<!DOCTYPE a [<!ENTITY e0 "x">{ENTITIES}]><KBL_container>&e9;</KBL_container>',
+            "XML entities",
+        ),
+        ("h.kbl", "<KBL_container>" * 1000, "nested deeper than the limit of 50"),
         ("h.yaml", "a0: &a0 [x, x]\n" + ALIASES, "aliases expand past the limit"),
         ("h.yaml", "a: &a [*a]", "aliases expand past the limit"),
         ("h.yaml", "[" * 60 + "]" * 60, "nested deeper than the limit of 50"),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.tables.delimited import ALIGNED
+from faultgraph_ingestion.tables.files import past_limit
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
@@ -47,8 +48,7 @@ class Body:
         while block := list(islice(data, _CELLS_PER_BLOCK // width + 1)):
             count += len(block) * width
             if count > limits.MAX_CELLS:
-                problem = f"has more than the limit of {limits.MAX_CELLS:,} cells"
-                raise InputError(problem, file=self.file)
+                raise past_limit(self.file, limits.MAX_CELLS, "cells")
             flat = list(chain.from_iterable(cells for _, cells in block))
             text = pd.Series(flat, dtype="str").str.strip().array
             columns = {n: text.take(np.arange(n, len(flat), width)) for n in range(width)}

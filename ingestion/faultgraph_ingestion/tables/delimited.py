@@ -49,11 +49,7 @@ def text_rows(text: str, separator: str, file: str) -> Iterator[Row]:
         rows: Iterator[Row] = enumerate(map(_aligned_cells, _lines(text)), 1)
     else:
         rows = _separated_rows(text, separator, file)
-    for number, cells in rows:
-        if number > limits.MAX_ROWS:
-            raise InputError(f"has more than the limit of {limits.MAX_ROWS:,} rows", file=file)
-        if cells:
-            yield number, cells
+    return ((number, cells) for number, cells in rows if cells)
 
 
 def _separated_rows(text: str, separator: str, file: str) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import charset_normalizer
 
 from faultgraph_schema import limits
-from faultgraph_schema.errors import InputError
+from faultgraph_schema.errors import InputError, UnreadableError
 
 # An .ods file in a folder is picked up, so that it is refused aloud rather than passed over.
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".log", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -60,8 +60,12 @@ def unpacked_limit(packed_bytes: int, limit: int) -> int:
 def too_large(file: str, limit: int, *, packed: bool = False) -> InputError:
     size = f"{limit / limits.MEGABYTE:,.0f} MB"
     if packed:
-        return InputError(f"unpacks to more than {size}, the limit for its size", file=file)
-    return InputError(f"is larger than the limit of {size}", file=file)
+        return UnreadableError(f"unpacks to more than {size}, the limit for its size", file=file)
+    return UnreadableError(f"is larger than the limit of {size}", file=file)
+
+
+def past_limit(file: str, limit: int, of_what: str) -> InputError:
+    return UnreadableError(f"has more than the limit of {limit:,} {of_what}", file=file)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -1,5 +1,7 @@
 """Numbers as people write them, with either decimal mark and with grouped thousands."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,8 @@ MISSING = ("", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "–", "
 _PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _LEADING_GROUP = r"[+-]?[1-9][0-9]{0,2}"
 _OTHER_MARK = {".": ",", ",": "."}
+# Worked out once, since each of a table's columns may ask.
+_MARKS_BY_TABLE: WeakKeyDictionary[Table, set[str]] = WeakKeyDictionary()
 
 
 def _grouped_by(mark: str) -> str:
@@ -36,14 +40,24 @@ def _shows_decimal(text: pd.Series, mark: str) -> bool:
     return bool(text.str.fullmatch(proof).any())
 
 
+def _marks_shown(cells: pd.Series) -> set[str]:
+    return {mark for mark in _OTHER_MARK if _shows_decimal(cells, mark)}
+
+
+def _marks_shown_in(table: Table) -> set[str]:
+    if table not in _MARKS_BY_TABLE:
+        _MARKS_BY_TABLE[table] = _marks_shown(pd.concat(c for _, c in table.cells.items()))
+    return _MARKS_BY_TABLE[table]
+
+
 def _is_decimal(mark: str, text: pd.Series, table: Table | None) -> bool | None:
     """Whether the mark in a column's 1,234 or 1.234 is decimal, or None where nothing tells."""
     other = _OTHER_MARK[mark]
-    for scope in ([text], [] if table is None else [table.cells[name] for name in table.columns]):
-        shows_mark = any(_shows_decimal(column, mark) for column in scope)
-        if shows_mark and mark == "." and len(scope) == 1:
-            return True
-        if not any(_shows_decimal(column, other) for column in scope):
+    if mark == "." and _shows_decimal(text, mark):
+        return True
+    for shown in (_marks_shown(text), set() if table is None else _marks_shown_in(table)):
+        shows_mark = mark in shown
+        if other not in shown:
             if shows_mark:
                 return True
             continue
@@ -103,6 +117,10 @@ AMBIGUOUS_NUMBER = (
 def read_numbers(table: Table, column: str) -> pd.Series:
     """A column as float64, indexed like the table, with NaN where a cell is blank or `NA`."""
     text = table.cells[column]
+    if table.sheet is not None:
+        # A number format may show the column's one unit in every cell.
+        units = text.str.extract(r"^[-0-9.]+ ?([^-0-9.,]+)$", expand=False).dropna().unique()
+        text = text.str.removesuffix(units[0]).str.strip() if len(units) == 1 else text
     values, ambiguous = to_floats(text, table)
     table.refuse(ambiguous, column, AMBIGUOUS_NUMBER)
     unread = text[~np.isfinite(values)]

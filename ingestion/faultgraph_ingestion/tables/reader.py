@@ -1,7 +1,7 @@
 """From a file to its tables: find the header, then gather the rows under it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,60 +11,77 @@ import pandas as pd
 from faultgraph_ingestion.tables import headers
 from faultgraph_ingestion.tables.body import Body
 from faultgraph_ingestion.tables.delimited import clean_text, find_separator, text_rows
-from faultgraph_ingestion.tables.files import decode, read_bytes
+from faultgraph_ingestion.tables.files import decode, past_limit, read_bytes
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
-from faultgraph_ingestion.tables.marked_rows import MarkedRows
+from faultgraph_ingestion.tables.other_kinds import check_is_no_other_kind
 from faultgraph_ingestion.tables.table import Table
-from faultgraph_ingestion.tables.workbooks import is_workbook, sheet_rows
+from faultgraph_ingestion.tables.workbooks import is_workbook, read_sheets
+from faultgraph_ingestion.tables.workbooks.sheet import READ, MarkedRows
 from faultgraph_schema import limits
-from faultgraph_schema.errors import InputError
+from faultgraph_schema.errors import InputError, UnreadableError
+
+_EVERY_ROW = MarkedRows(READ, READ)
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:
     """A text file's lines that aren't blank, trimmed and numbered. A workbook has none."""
     content = read_bytes(path, limits.MAX_TABLE_BYTES)
-    if is_workbook(content):
-        return []
-    lines = clean_text(decode(content, str(path))).splitlines()
+    lines = [] if is_workbook(content) else _text(content, str(path)).splitlines()
     return [(number, text) for number, line in enumerate(lines, 1) if (text := line.strip())]
 
 
+def _text(content: bytes, file: str) -> str:
+    check_is_no_other_kind(content, file)
+    if max(content.count(b"\n"), content.count(b"\r")) > limits.MAX_ROWS:
+        raise past_limit(file, limits.MAX_ROWS, "rows")
+    return clean_text(decode(content, file))
+
+
 def read_tables(
-    path: Path, expected: Iterable[str] = (), marked: MarkedRows | None = None
+    path: Path,
+    expected: Iterable[str] = (),
+    marked: MarkedRows = _EVERY_ROW,
+    *,
+    names: Sequence[str] = (),
 ) -> list[Table]:
     """A text file's table, or one table for each visible sheet of a workbook that isn't empty.
 
     `expected` holds column names that the header may have. They tell it from title rows.
+    `names` are the columns of a table that has no header.
     """
     file, keys = str(path), {header_key(name) for name in expected} - {""}
     content = read_bytes(path, limits.MAX_TABLE_BYTES)
+    tables = []
     if is_workbook(content):
-        every_sheet = list(sheet_rows(content, file))
-        sheets = [(name, rows) for name, rows in every_sheet if rows is not None]
-        tables = [
-            _table(rows, keys, f"{file}, sheet '{name}'" if len(sheets) > 1 else file, None, name)
-            for name, rows in sheets
-        ]
-        hidden = [name for name, rows in every_sheet if rows is None]
-        tables = [replace(table, hidden_sheets=hidden) for table in tables if table]
+        every_sheet = read_sheets(content, file)
+        sheets = [sheet for sheet in every_sheet if sheet.is_visible]
+        hidden = [sheet.name for sheet in every_sheet if not sheet.is_visible]
+        for sheet in sheets:
+            place = f"{file}, sheet '{sheet.name}'" if len(sheets) > 1 else file
+            if table := _table(sheet.rows(marked), keys, names, place, None):
+                marks = sheet.marks(marked)
+                tables.append(replace(table, sheet=sheet.name, hidden_sheets=hidden, marks=marks))
     else:
-        text = clean_text(decode(content, file))
+        text = _text(content, file)
         del content
         separator = find_separator(text, keys)
+        if text.count(separator) > limits.MAX_CELLS:
+            raise past_limit(file, limits.MAX_CELLS, "cells")
         rows, ends_abruptly = text_rows(text, separator, file), text[-1:] not in "\r\n"
-        tables = [_table(rows, keys, file, separator, None, ends_abruptly=ends_abruptly)]
-    if not any(tables):
-        raise InputError("is empty", file=file)
-    return [table for table in tables if table]
+        if table := _table(rows, keys, names, file, separator, ends_abruptly=ends_abruptly):
+            tables.append(table)
+    if not tables:
+        raise UnreadableError("is empty", file=file)
+    return tables
 
 
-def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
+def read_table(path: Path, expected: Iterable[str] = (), names: Sequence[str] = ()) -> Table:
     """A file's one table. Of a workbook's sheets, it is the one with the expected columns."""
-    names = list(expected)
-    tables = read_tables(path, names)
+    wanted = list(expected)
+    tables = read_tables(path, wanted, names=names)
 
     def fitness(table: Table) -> tuple[int, bool]:
-        return sum(bool(table.matching(name)) for name in names), not table.cells.empty
+        return sum(bool(table.matching(name)) for name in wanted), not table.cells.empty
 
     best = max(tables, key=fitness)
     rivals = [f"'{table.sheet}'" for table in tables if fitness(table) == fitness(best)]
@@ -79,9 +96,9 @@ def read_table(path: Path, expected: Iterable[str] = ()) -> Table:
 def _table(
     rows: Iterator[Row],
     expected: Collection[str],
+    given_names: Sequence[str],
     file: str,
     separator: str | None,
-    sheet: str | None,
     *,
     ends_abruptly: bool = False,
 ) -> Table | None:
@@ -89,8 +106,14 @@ def _table(
     if not top:
         return None
     if max(len(cells) for _, cells in top) > limits.MAX_COLUMNS:
-        raise InputError(f"has more than the limit of {limits.MAX_COLUMNS:,} columns", file=file)
-    position, _ = headers.find_header(top, expected)
+        raise past_limit(file, limits.MAX_COLUMNS, "columns")
+    if given_names:
+        row, first = top[0]
+        if len(first) < len(given_names) or filled(first[len(given_names) :]):
+            problem = f"has {len(first)} cells, but {len(given_names)} columns are named"
+            raise InputError(problem, file=file, row=row)
+        top.insert(0, (row, list(given_names)))
+    position = 0 if given_names else headers.find_header(top, expected)[0]
     above, (header_row, written), below = top[:position], top[position], top[position + 1 :]
 
     names = written = [" ".join(cell.split()) for cell in written]
@@ -108,7 +131,7 @@ def _table(
         cells,
         header_row,
         separator,
-        sheet,
+        None,
         details,
         titles,
         body.skipped,

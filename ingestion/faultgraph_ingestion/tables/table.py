@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from faultgraph_ingestion.tables.headers import Row, header_key, split_unit
+from faultgraph_ingestion.tables.workbooks.sheet import UNSAVED, unsaved_formula
 from faultgraph_schema.errors import InputError, Remedy
 
 
@@ -31,6 +32,8 @@ class Table:
     notes: list[Row] = field(default_factory=list)
     # The workbook's sheets that weren't read.
     hidden_sheets: list[str] = field(default_factory=list)
+    # Its hidden and struck-out rows: how each is marked, and whether the user wants it read.
+    marks: dict[int, tuple[str, str | None]] = field(default_factory=dict)
     # Where the cells were gathered from another layout: the file's row and column, by our index.
     origins: dict[int, tuple[int, str | None]] = field(default_factory=dict)
 
@@ -102,6 +105,8 @@ class Table:
             return
         row, others = int(bad.idxmax()), int(bad.sum()) - 1
         cell = self.cells.at[row, column]
+        if cell.startswith(UNSAVED):
+            problem, remedies = unsaved_formula(cell), ()
         shown = repr(cell if len(cell) <= 60 else f"{cell[:60]}…")
         more = f" ({others:,} more like it)" if others else ""
         raise self.error(problem.replace("{}", shown) + more, row, column, remedies)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from faultgraph_ingestion.tables import Table
-from faultgraph_ingestion.tables.marked_rows import READ, SKIP, MarkedRows
+from faultgraph_ingestion.tables.workbooks.sheet import READ, SKIP, MarkedRows
 from faultgraph_ingestion.wiring.cells.column_names import ALL_COLUMNS
 from faultgraph_ingestion.wiring.cells.units import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError, Remedy

@@ -144,3 +144,10 @@ def test_a_folder_gives_its_tables_without_lock_files(tmp_path):
     for name in ("b.LOG", "a1.2.csv.gz", "~$c.xlsx", ".d.csv", "e.pdf"):
         (tmp_path / name).touch()
     assert [plain_name(path) for path in table_files(tmp_path)] == ["a1.2", "b"]
+
+
+def test_a_table_with_no_header_is_given_its_names(tmp_path):
+    path = write(tmp_path, "t.csv", "1,2\n3,4\n")
+    assert read_table(path, names=["a", "b"]).cells["b"].tolist() == ["2", "4"]
+    with pytest.raises(InputError, match="row 1: has 2 cells, but 3 columns are named"):
+        read_table(path, names=NAMES)

@@ -58,7 +58,7 @@ def test_what_is_skipped_is_counted(tmp_path):
     ("text", "message"),
     [
         (KBL.replace(CONNECTIONS, ""), "holds no wiring"),
-        ("<VecContent/>", "<VecContent> XML, not KBL"),
+        ("<VecContent/>", "is a VEC design, not KBL"),
         (KBL[:-30], "isn't valid XML"),
         (KBL.replace(CONNECTIONS, connection("W1", "X1", "X9")), "'at_X9', which is missing"),
         (KBL.replace("1500", "far"), "the position of 'X1'"),

@@ -121,7 +121,7 @@ def test_a_pin_gets_the_strictest_limit_of_its_wires(read):
         ("J1-,X5-1", "the pin of 'J1-' is missing"),
         ('"J1-1, J1-3",X5-1', "names several pins"),
         ("J1-1..4,X5-1", "names several pins"),
-        ("#REF!,X5-1", "a spreadsheet's error or a date"),
+        ("#REF!,X5-1", "a spreadsheet's error"),
         ("ditto,X5-1", "stands for the cell above"),
         ("X5-1,X5-01", "starts and ends at X5-1"),
     ],

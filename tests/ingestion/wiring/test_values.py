@@ -53,9 +53,9 @@ def test_any_text_gives_a_finite_number_or_none(cells):
 @pytest.mark.parametrize(
     ("qualifier", "cells"),
     [
-        ("open", ["OL", "O.L.", "0L", "open", "OL MΩ", "9.9E+37", "+9.90000E+37", "∞", "1e999"]),
-        ("blank", ["", "NA", "n/a", "-", "not tested", "9.91E+37"]),
-        (UNREADABLE, ["=1+1", "1 2", "1.2.3", "10²", "#DIV/0!", "about 1", "1-2", "-9.9E+37"]),
+        ("open", ["OL", "O.L.", "0L", "open", "OL MΩ", "9.9E+37", "+9.90000E+37", "∞"]),
+        ("blank", ["", "NA", "n/a", "-", "not tested", "9.91E+37", "1E+30", "-9.9E+37"]),
+        (UNREADABLE, ["=1+1", "1 2", "1.2.3", "10²", "#DIV/0!", "about 1", "1-2"]),
     ],
 )
 def test_words_and_nonsense(qualifier, cells):

@@ -9,6 +9,7 @@ from functools import cache
 import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key, split_unit
+from faultgraph_ingestion.tables.workbooks.sheet import HIDDEN, READ, SKIP, STRUCK, UNSAVED
 from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS, TOPOLOGY_COLUMNS, Names
 from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
 from faultgraph_ingestion.wiring.report import FileReport, some
@@ -18,6 +19,7 @@ _TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m
 _UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
 # Taking the wrong one of two such columns could hide a failure.
 _NEVER_PICKED = ("resistance", "insulation", "value", "label")
+_MARK_SETTINGS = {HIDDEN: ("hidden", "hidden-rows"), STRUCK: ("struck-out", "struck-rows")}
 _TEST_VOLTAGE = re.compile(
     r"[(\[]?(?:@ ?|\bat )?(?<![0-9.])[0-9.]+ ?k?V(?: ?DC)?(?![a-z])[)\]]?", re.I
 )
@@ -95,12 +97,42 @@ class Columns:
         if self.table.origins:
             report.columns = {}
         report.count("rows", len(set(self.table.rows(self.table.cells.index))))
+        self._check_marked_rows(report)
+        self._check_errors(wanted)
         for reason in dict.fromkeys(self.table.skipped.values()):
             rows = [row for row, why in self.table.skipped.items() if why == reason]
-            which = "rows {}, each of which" if len(rows) > 1 else "row {}, which"
-            report.warnings.append(f"skipped {which.format(some(rows))} {reason}")
+            report.warnings.append(f"skipped {_rows_which(rows)} {reason}")
         if self.table.hidden_sheets:
             report.warnings.append(f"skipped hidden sheets: {some(self.table.hidden_sheets)}")
+
+    def _check_marked_rows(self, report: FileReport) -> None:
+        marks = {row: mark for row, mark in self.table.marks.items() if row > self.table.header_row}
+        open_questions, remedies = [], []
+        for how, choice in dict.fromkeys(marks.values()):
+            rows = [row for row, mark in marks.items() if mark == (how, choice)]
+            if choice:
+                done = "read" if choice == READ else "left out"
+                report.warnings.append(f"{done} {_rows_which(rows)} {how}")
+            else:
+                open_questions.append(f"{_rows_which(rows)} {how}")
+                kind, setting = _MARK_SETTINGS[how]
+                remedies.append(Remedy(f"Say whether {kind} rows count", setting, f"{READ}|{SKIP}"))
+        if open_questions:
+            problem = f"it is unclear what to do with {', and with '.join(open_questions)}"
+            raise self.table.error(problem, remedies=remedies)
+
+    def _check_errors(self, used: set[str | None]) -> None:
+        """Read as a blank, a broken limit would give way to the default."""
+        for ours in filter(used.__contains__, self.headers):
+            cells = self[ours]
+            if (broken := cells[cells.str.startswith("#")]).size:
+                is_error = broken.str.fullmatch(rf"#[A-Z/0]+[!?]|#{{3,}}|{UNSAVED}.*")
+                is_error |= (broken == "#N/A") & (ours.startswith(("min", "max", "limit")))
+                self.refuse(is_error, ours, "{} is a spreadsheet's error; mend its formula")
+
+
+def _rows_which(rows: list[int]) -> str:
+    return f"rows {some(rows, 10)}, each of which" if len(rows) > 1 else f"row {rows[0]}, which"
 
 
 @cache

@@ -36,7 +36,7 @@ class _UnclearUnit(FaultgraphError):
 
 
 def read_values(columns: Columns, ours: str) -> pd.DataFrame:
-    values = parse_values(columns[ours], columns.table)
+    values = parse_values(columns[ours], columns.table, are_limits=ours in ("min", "max", "limit"))
     columns.refuse(values["qualifier"] == AMBIGUOUS, ours, AMBIGUOUS_NUMBER)
     problem = "{} isn't a resistance; expected a value like 0.25, 350 mΩ, >10 MΩ or OL"
     columns.refuse(values["qualifier"] == UNREADABLE, ours, problem)

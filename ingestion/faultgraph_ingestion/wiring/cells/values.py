@@ -18,7 +18,8 @@ DASHES, SHORTED = "dashes", "short"
 UNREADABLE, AMBIGUOUS = "unreadable", "ambiguous"
 
 # Instruments that speak SCPI send 9.9E+37 for over-range and 9.91E+37 for "not a number".
-_OVER_RANGE, _NOT_A_NUMBER = 1e30, 9.91e37
+# Other meters have such numbers too, for a failed measurement as well as for an open circuit.
+_OVER_RANGE, _NO_RESISTANCE = 9.9e37, 1e30
 _WORDS = {
     **dict.fromkeys([*MISSING, "nt", "n/t", "not tested", "untested", "not measured"], BLANK),
     **dict.fromkeys(["ol", "o.l", "0l", "0.l", "o/l", "open", "open circuit", "oc", "o/c"], OPEN),
@@ -57,16 +58,21 @@ def _parts(cell: str) -> _Parts:
     return _Parts(DASHES if re.fullmatch(r"(?:[-–—][ .]?){2,}", word) else UNREADABLE)
 
 
-def parse_values(cells: pd.Series, table: Table | None = None) -> pd.DataFrame:
+def parse_values(
+    cells: pd.Series, table: Table | None = None, *, are_limits: bool = False
+) -> pd.DataFrame:
     """Each cell's `qualifier`, `number` and `unit` as written ("" for none)."""
     codes, distinct = pd.factorize(cells)
     parts = pd.DataFrame(map(_parts, distinct.tolist()), columns=_Parts._fields, dtype="str")
     number, ambiguous = to_floats(parts["number"], table)
-    unreadable = (parts["number"] != "") & ~(number > -_OVER_RANGE)
+    unreadable = (parts["number"] != "") & number.isna()
+    is_open = (number / _OVER_RANGE - 1).abs() < 1e-4
+    is_open |= (number >= _NO_RESISTANCE) & (number < _OVER_RANGE) & are_limits
+    is_open |= (number >= _NO_RESISTANCE) & (parts["qualifier"] == ABOVE)
     qualifier = (
         parts["qualifier"]
-        .mask((number >= _OVER_RANGE) & (parts["qualifier"] != BELOW), OPEN)
-        .mask((number / _NOT_A_NUMBER - 1).abs() < 1e-6, BLANK)
+        .mask(number.abs() >= _NO_RESISTANCE, BLANK)
+        .mask(is_open & (parts["qualifier"] != BELOW), OPEN)
         .mask(unreadable, UNREADABLE)
         .mask(ambiguous, AMBIGUOUS)
     )

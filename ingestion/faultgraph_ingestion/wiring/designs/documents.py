@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faultgraph_ingestion.tables.delimited import clean_text
-from faultgraph_ingestion.tables.files import decode, read_bytes
+from faultgraph_ingestion.tables.files import decode, past_limit, read_bytes
+from faultgraph_ingestion.tables.other_kinds import kind_of_xml
 from faultgraph_schema import limits
-from faultgraph_schema.errors import InputError
+from faultgraph_schema.errors import InputError, UnreadableError
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -21,24 +22,30 @@ _YAML_SLIPS = {
 _TOO_DEEP = f"is nested deeper than the limit of {limits.MAX_NESTING} levels"
 
 
-def load_xml(path: Path) -> "Element":
+def load_kbl(path: Path) -> "Element":
     """The root element, with namespaces taken off all tags."""
     from defusedxml import DefusedXmlException, ElementTree
 
-    file, depth, count = str(path), 0, 0
+    file, depth = str(path), 0
     content = read_bytes(path, limits.MAX_XML_BYTES)
+    # Counted before parsing, which takes a hundred times as long.
+    if content.count(b"<") > limits.MAX_XML_ELEMENTS:
+        tags = content.replace(b"\0", b"")
+        if tags.count(b"<") - tags.count(b"</") > limits.MAX_XML_ELEMENTS:
+            raise past_limit(file, limits.MAX_XML_ELEMENTS, "elements")
     try:
         for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
             if event == "end":
                 depth -= 1
                 element.tag = element.tag.rpartition("}")[2]
                 continue
-            depth, count = depth + 1, count + 1
+            if depth == 0 and (root := element.tag.rpartition("}")[2]) != "KBL_container":
+                kind = kind_of_xml(f"<{root} {element.tag}").replace("XML", f"<{root}> XML")
+                problem = f"is {kind}, not KBL, and isn't read; export KBL or a from-to wire list"
+                raise UnreadableError(problem, file=file)
+            depth += 1
             if depth > limits.MAX_NESTING:
                 raise InputError(_TOO_DEEP, file=file)
-            if count > limits.MAX_XML_ELEMENTS:
-                problem = f"has more than the limit of {limits.MAX_XML_ELEMENTS:,} elements"
-                raise InputError(problem, file=file)
     except DefusedXmlException as error:
         raise InputError("declares XML entities, which are refused", file=file) from error
     except ElementTree.ParseError as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultgraph_ingestion.wiring.cells.pins import ONLY_PIN
-from faultgraph_ingestion.wiring.designs.documents import load_xml
+from faultgraph_ingestion.wiring.designs.documents import load_kbl
 from faultgraph_ingestion.wiring.designs.draft import Plug, Position
 from faultgraph_ingestion.wiring.designs.harness import End, Harness
 from faultgraph_ingestion.wiring.report import FileReport, some
@@ -27,9 +27,7 @@ _MILLIMETRES_PER_METRE = 1000
 
 
 def read_kbl(path: Path, report: FileReport) -> Harness:
-    root = load_xml(path)
-    if root.tag != "KBL_container":
-        raise InputError(f"holds no wiring: it is <{root.tag}> XML, not KBL", file=str(path))
+    root = load_kbl(path)
     report.form = "KBL harness"
     return _KblReader(root, Harness(path, report)).read()
 

@@ -89,7 +89,7 @@ def _sort_tables(
     path: Path, options: ReadOptions, tables: _Tables, report: ReadReport, *, was_named: bool
 ) -> None:
     """File each of a file's tables under its form. A file that the user named must have one."""
-    sheets = read_tables(path, expected_headers(options.columns, of_run=False))
+    sheets = read_tables(path, expected_headers(options.columns, of_run=False), options.marked_rows)
     skipped = []
     for table in sheets:
         name = header_key((table.sheet if len(sheets) > 1 else plain_name(path)) or "")

@@ -11,6 +11,7 @@ from pathlib import Path
 from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.headers import REPEATED_KEY, read_preamble
 from faultgraph_ingestion.tables.numbers import MISSING
+from faultgraph_ingestion.tables.workbooks.sheet import UNSAVED, unsaved_formula
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.report import Advice
 from faultgraph_schema.errors import Remedy
@@ -195,6 +196,8 @@ def log_header(tables: Sequence[Columns]) -> LogHeader:
             for key, value in said.items():
                 details[key if details.get(key, value) == value else f"{key} ({source})"] = value
         for stated, row, column in _serials(columns):
+            if stated.startswith(UNSAVED):
+                raise table.error(unsaved_formula(stated), row, column)
             if stated and serial and stated != serial:
                 problem = f"one run can't be of both serial '{serial}' and serial '{stated}'"
                 raise table.error(problem, row, column)

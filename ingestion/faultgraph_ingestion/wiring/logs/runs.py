@@ -43,7 +43,10 @@ def run_files(path: Path) -> list[Path]:
     """The file itself, or a folder's run files in name order."""
     files = table_files(path)
     if not files:
-        raise InputError("holds no test runs (.csv, .txt, .log, .xlsx or .gz)", file=str(path))
+        kinds = sorted({entry.suffix.lower() for entry in path.iterdir()} - {""})
+        unread = f"; its {some(kinds)} files aren't read" * bool(kinds)
+        problem = f"holds no test runs (.csv, .txt, .log, .xlsx or .gz){unread}"
+        raise InputError(problem, file=str(path))
     return files
 
 
