@@ -1,6 +1,8 @@
 """The `faultgraph` command."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import sys
@@ -51,6 +53,10 @@ def _workspace_first(arguments: list[str]) -> list[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Collecting among freshly imported modules, and again at exit, is a fifth of a command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Redirected on Windows, they would be in a code page that has no Ω.
         if isinstance(stream, io.TextIOWrapper):
