@@ -23,6 +23,8 @@ _RULE = re.compile(r"[-–—]|:?[-=_*+ ]{3,}:?|```\w*")
 _COMMENT = re.compile(r"#+ |//")
 # No digit before the colon, since `X5: 7` is a pin.
 _KEY = re.compile(r"(?:[^\W\d_][^\d:]{3,40}|(?i:[sp]/?n|msn|rev|dut|uut)):(?: |$)")
+# As in `meter=555`.
+_SETTING = re.compile(r"[^\W\d_][^\d=]{1,40}=")
 _CLOSING = re.compile(
     r"\W*(?:end(?: of \w+)?|test (?:completed?|finished)|page \d+(?: of \d+)?|summary"
     r"|(?:test )?(?:pass|fail)(?:ed)?|(?:\d+ (?:tests?|passed|failed)\W*){1,3})\W*",
@@ -105,6 +107,8 @@ class Body:
 
     def _is_note(self, first: str, cells: list[str]) -> bool:
         if _COMMENT.match(first):
+            return True
+        if _SETTING.match(first) and not filled(cells[1:]):
             return True
         if _KEY.match(first):
             may_fill = 2 if first.endswith(":") or len(self.header) > 3 else 1

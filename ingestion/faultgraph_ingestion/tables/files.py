@@ -68,6 +68,11 @@ def past_limit(file: str, limit: int, of_what: str) -> InputError:
     return UnreadableError(f"has more than the limit of {limit:,} {of_what}", file=file)
 
 
+def too_deep(file: str, row: int | None = None) -> InputError:
+    problem = f"is nested deeper than the limit of {limits.MAX_NESTING} levels"
+    return UnreadableError(problem, file=file, row=row)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """A file's content, unpacked if it is gzipped."""
     file = str(path)

@@ -52,11 +52,13 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, in
 
     def fitness(position: int) -> tuple[int, bool]:
         names = [name for name in filled(rows[position][1]) if not name[0].isdigit()]
-        known = sum(
-            header_key(name) in expected or header_key(split_unit(name)[0]) in expected
+        known = [
+            name
             for name in names
-        )
-        return known, widths[position] >= usual_width
+            if header_key(name) in expected or header_key(split_unit(name)[0]) in expected
+        ]
+        # Lone letters could as well be a row's pins.
+        return len(known) * any(len(name) > 1 for name in known), widths[position] >= usual_width
 
     best = max(range(len(rows)), key=fitness)
     return best, fitness(best)[0]

@@ -47,7 +47,7 @@ def test_templates_make_parts_and_splices(tmp_path):
 def test_a_colour_code_names_wires(tmp_path):
     text = PARTS.replace("colors: [RD, BK, BU]", "color_code: DIN, wirecount: 2")
     path = write(tmp_path, "harness.yml", text + "  - [X1: NO, W1: WH, X1: NC]\n")
-    assert set(read_topology([path])[0].wires["wire"]) == {"W1:WH"}
+    assert set(read_topology([path])[0].wires["wire"]) == {"W1:1"}
 
 
 def test_mated_pins_are_joined_and_a_mating_without_pins_is_reported(tmp_path):

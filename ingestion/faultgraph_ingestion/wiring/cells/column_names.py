@@ -19,8 +19,8 @@ _PLUG = _numbered("plug, connector, conn, con, ref des, designator, stecker, con
 _PIN = _numbered("pin, cavity, cav, contact, terminal, term, kammer, broche")
 _POINT = _words("tp, point, test point, node")
 # Words for what a plug belongs to, which name the plug itself only where nothing better does.
-_DEVICE = _words("device, component, item, equipment, lru")
-_WHEREABOUTS = _words("ref, location")
+_DEVICE = [*_numbered("device, component"), *_words("item, equipment, lru, device tag")]
+_LOCATION = _words("location, loc, mounting location")
 
 
 def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
@@ -31,7 +31,8 @@ def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
         return [name for side, part in pairs for name in (f"{side} {part}", f"{part} {side}")]
 
     return {
-        ours: [*words, *sided([*_POINT, "connector pin"]), *sided(_WHEREABOUTS)],
+        ours: [*words, *sided([*_POINT, "connector pin"]), *sided(["ref"])],
+        f"{ours}_location": sided(_LOCATION),
         f"{ours}_device": sided(_DEVICE),
         f"{ours}_plug": sided(_PLUG),
         f"{ours}_pin": sided(_PIN),
@@ -49,8 +50,8 @@ _PLACES: Names = {
         ),
     ],
     "pin": [*_PIN, "dut pin", "uut pin", "harness pin", "plug pin", "connector pin"],
-    **_end("from", "from, source, src, origin, start, von, de", "a", "1"),
-    **_end("to", "to, destination, dest, dst, target, end, ende, nach, vers", "b", "2"),
+    **_end("from", "from, source, src, origin, start, von, de, left", "a", "1"),
+    **_end("to", "to, destination, dest, dst, target, end, ende, nach, vers, right", "b", "2"),
 }
 _NODE_LIMITS: Names = {
     "max_resistance": _words(
@@ -63,6 +64,7 @@ TOPOLOGY_COLUMNS: Names = {
     **_PLACES,
     **_NODE_LIMITS,
     "wire": [*_numbered("wire"), "wire label", "wire ident", *_numbered("circuit, leitung, cable")],
+    "net": [*_numbered("net, signal"), *_words("netz, netzname, potential, net label")],
     "equipment": _words(
         "equipment, tester connector, zif connector, zif, test connector, tester zif, "
         "tester plug, tester conn, tester port, tester, test equipment, adapter, fixture"

@@ -15,6 +15,9 @@ from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_schema.errors import InputError, Remedy
 
+# Mapped to one of our columns, this says that the file has no such column.
+NO_COLUMN = "none"
+
 _TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m))")
 _UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
 # Taking the wrong one of two such columns could hide a failure.
@@ -57,7 +60,15 @@ class Columns:
         return name_and_unit(self.headers[ours])[1]
 
     def only(self, rows: pd.Series) -> "Columns":
-        return Columns(replace(self.table, cells=self.table.cells[rows]), self.headers)
+        return self.with_cells(self.table.cells[rows])
+
+    def with_cells(self, cells: pd.DataFrame) -> "Columns":
+        return Columns(replace(self.table, cells=cells), self.headers)
+
+    def with_column(self, ours: str, cells: pd.Series) -> "Columns":
+        header = self.headers.get(ours, f"({ours})")
+        table = replace(self.table, cells=self.table.cells.assign(**{header: cells}))
+        return Columns(table, self.headers | {ours: header})
 
     def refuse(self, bad: pd.Series, ours: str, problem: str, *remedies: Remedy) -> None:
         if bad.any():
@@ -66,8 +77,8 @@ class Columns:
     def list_rows(self, marked: pd.Series) -> str:
         return some(dict.fromkeys(self.table.rows(marked.index[marked])))
 
-    def error(self, problem: str, row: int, ours: str) -> InputError:
-        return self.table.error(problem, row, self.headers.get(ours))
+    def error(self, problem: str, row: int, ours: str, *remedies: Remedy) -> InputError:
+        return self.table.error(problem, row, self.headers.get(ours), remedies)
 
     def missing(self, what: str, ours: str) -> InputError:
         return self.table.error(
@@ -145,6 +156,10 @@ def _ranked_keys(of_run: bool) -> dict[str, tuple[str, int]]:
     }
 
 
+def is_known_header(header: str) -> bool:
+    return header_key(header) in _ranked_keys(of_run=False)
+
+
 def expected_headers(mapped: Mapping[str, str], *, of_run: bool) -> list[str]:
     return [*_ranked_keys(of_run), *mapped.values()]
 
@@ -157,6 +172,7 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
             headers[ours] = found
 
     keys = _ranked_keys(of_run)
+    settled = {*headers, *(ours for ours, theirs in mapped.items() if theirs.lower() == NO_COLUMN)}
     candidates: dict[str, list[tuple[int, str]]] = {}
     for column in table.columns:
         written = table.repeats.get(column, column)
@@ -164,13 +180,16 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
         known = keys.get(header_key(written)) or keys.get(header_key(name))
         if known is None and of_run and not name and unit and re.fullmatch(OHM_UNIT, unit):
             known = "value", 0
-        if known and known[0] not in headers and column not in headers.values():
+        if known and known[0] not in settled and column not in headers.values():
             candidates.setdefault(known[0], []).append((known[1], column))
     _share_between_ends(candidates, headers, table)
     _share_units(candidates, headers, table)
 
     for ours, found_columns in candidates.items():
         (rank, best), *others = sorted(found_columns)
+        if others and others[0][0] == rank and ours == "net":
+            # Each end of a wire has its own `Signal`.
+            continue
         if others and (others[0][0] == rank or ours in _NEVER_PICKED):
             raise table.error(
                 f"both '{best}' and '{others[0][1]}' could be the column '{ours}'",
@@ -180,15 +199,22 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
         headers[ours] = best
     for side in ("from", "to"):
         _settle_end(side, headers)
+    if not of_run and {"to", "to_plug"} & set(headers) and not any("from" in o for o in headers):
+        # As in `Connector, Pin, To Connector, To Pin`.
+        own = {"plug": "from_plug", "pin": "from_pin"} if "pin" in headers else {"node": "from"}
+        headers = {own.get(ours, ours): theirs for ours, theirs in headers.items()}
     in_order = sorted(headers.items(), key=lambda item: table.columns.index(item[1]))
     return Columns(table, dict(in_order))
 
 
 def _settle_end(side: str, headers: dict[str, str]) -> None:
-    """`From Device` and `From Connector Pin` mean what the columns beside them leave open."""
+    """`From Location`, `From Device` and `From Connector Pin` mean what the others leave open."""
     plug, pin, device = f"{side}_plug", f"{side}_pin", f"{side}_device"
-    if device in headers and not {side, plug} & set(headers):
-        headers[side] = headers.pop(device)
+    for _ in range(2):
+        if device in headers and not {side, plug} & set(headers):
+            headers[side] = headers.pop(device)
+        if f"{side}_location" in headers and not {device, plug} & set(headers):
+            headers[device] = headers.pop(f"{side}_location")
     if plug in headers and pin not in headers and "pin" in header_key(headers.get(side, "")):
         headers[pin] = headers.pop(side)
 

@@ -6,8 +6,14 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 
+from faultgraph_ingestion.tables.numbers import MISSING
+
 # The pin of a splice, stud or ring terminal that is named without one.
 ONLY_PIN = "1"
+# A plug's usual name, such as `J1`, `P101A` or `XS-3`.
+DESIGNATOR = r"-?[A-Za-z]{1,4}-?[0-9]+[A-Za-z0-9]{0,4}"
+# What stands for an end that leads nowhere, in lower case.
+NOT_CONNECTED = {*MISSING, "nc", "n/c", "n.c.", "spare", "open", "capped", "stowed", "cap and stow"}
 
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
 _SEPARATOR = re.compile(r"[-.:/ _]")
@@ -30,13 +36,18 @@ def plain_pin(pin: str) -> str:
     return match[1] if match else pin
 
 
+def _plain_plug(plug: str) -> str:
+    """CAD programs write `-X1` for what a tester calls `X1`."""
+    return plug.lower().removeprefix("-")
+
+
 def node_name(plug: str, pin: str) -> str:
     return f"{plug}-{pin}"
 
 
 def on_device(device: str, plug: str) -> str:
     """The name of a plug whose own name, such as `J1`, several devices use."""
-    return f"{device}-{plug}"
+    return f"{device}-{plug.removeprefix('-')}"
 
 
 def without_plug(pin: str, plug: str) -> str:
@@ -91,7 +102,7 @@ class PinIndex:
         """None marks spellings that fit two nodes."""
         nodes: dict[tuple[str, str], str | None] = {}
         for node, (plug, pin) in self._places.items():
-            key = plug.lower(), plain_pin(pin)
+            key = _plain_plug(plug), plain_pin(pin)
             nodes[key] = None if key in nodes else node
         return nodes
 
@@ -100,7 +111,7 @@ class PinIndex:
         if pin:
             exact = self._pins.get(place, {}).get(pin)
             return exact or self._plain_pins.get(
-                (place.lower(), plain_pin(without_plug(pin, place)))
+                (_plain_plug(place), plain_pin(without_plug(pin, place)))
             )
         if place in self._places:
             return place

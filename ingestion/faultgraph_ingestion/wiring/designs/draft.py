@@ -42,6 +42,10 @@ class Draft:
     wire_ends: dict[str, list[str]] = field(default_factory=dict)
     _wires: dict[tuple[str, tuple[str, ...]], None] = field(default_factory=dict)
 
+    @property
+    def has_wires(self) -> bool:
+        return bool(self._wires or self.wire_ends)
+
     def add_plug(self, name: str) -> Plug:
         self.plug_spellings.setdefault(name.lower(), name)
         return self.plugs.setdefault(name, Plug())
@@ -69,11 +73,11 @@ class Draft:
 
     def topology(self) -> Topology:
         """The tables, in an order that doesn't depend on that of the files' rows."""
-        for name, nodes_on_wire in self.wire_ends.items():
-            self.add_wire(name, nodes_on_wire)
-        uses = Counter(name for name, _ in self._wires)
+        listed = ((name, tuple(sorted(set(ends)))) for name, ends in self.wire_ends.items())
+        every_wire = self._wires | dict.fromkeys(listed)
+        uses = Counter(name for name, _ in every_wire)
         wires = []
-        for name, ends in self._wires:
+        for name, ends in every_wire:
             # A name that several wires share is their cable's or their signal's.
             if not name or uses[name] > 1:
                 name = f"{name} ({' to '.join(ends)})" if name else " to ".join(ends)

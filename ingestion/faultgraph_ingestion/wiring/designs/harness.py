@@ -23,6 +23,8 @@ class Harness:
     report: FileReport
     plugs: dict[str, Plug] = field(default_factory=dict)
     wires: dict[str, list[End]] = field(default_factory=dict)
+    # The connectors and cables that a library defines, and that other files may use too.
+    borrowed: set[str] = field(default_factory=set)
 
     def connect(self, wire: str, ends: Sequence[End]) -> None:
         shapes = {0: "connections skipped for having no end", 1: "one-ended connections"}
@@ -32,10 +34,31 @@ class Harness:
             self.wires.setdefault(wire, []).extend(ends)
 
 
+def _count_shared_once(
+    harnesses: Sequence[Harness], plug_uses: Counter[str], wire_uses: Counter[str]
+) -> None:
+    """A library's part is one part in all files, unless they wire the same pin or the same end."""
+    own = {name for harness in harnesses for name in harness.plugs.keys() - harness.borrowed}
+    pin_uses = Counter(end for h in harnesses for end in {e for w in h.wires.values() for e in w})
+    own |= {plug for (plug, _), uses in pin_uses.items() if uses > 1}
+    for plug in plug_uses.keys() - own:
+        plug_uses[plug] = 1
+    halves = Counter(
+        wire
+        for harness in harnesses
+        for wire, ends in harness.wires.items()
+        if len(ends) == 1 and ends[0][0] not in own and wire.rpartition(":")[0] in harness.borrowed
+    )
+    for wire, count in halves.items():
+        if count == wire_uses[wire] == 2:
+            wire_uses[wire] = 1
+
+
 def add_harnesses(harnesses: Sequence[Harness], draft: Draft) -> None:
     """A name that several files use gets each file's name in front, as in `wing/J1`."""
     plug_uses = Counter(name for harness in harnesses for name in harness.plugs)
     wire_uses = Counter(name for harness in harnesses for name in harness.wires)
+    _count_shared_once(harnesses, plug_uses, wire_uses)
     stems = [without_gz(harness.path).stem for harness in harnesses]
     for harness, stem in zip(harnesses, stems, strict=True):
         if not harness.wires:
@@ -51,7 +74,11 @@ def add_harnesses(harnesses: Sequence[Harness], draft: Draft) -> None:
             added.type, added.position = plug.type, plug.position
         for wire, ends in harness.wires.items():
             nodes = [draft.add_node(names[plug], pin) for plug, pin in ends]
-            draft.add_wire(f"{prefix}/{wire}" if wire_uses[wire] > 1 else wire, nodes)
+            name = f"{prefix}/{wire}" if wire_uses[wire] > 1 else wire
+            if wire.rpartition(":")[0] in harness.borrowed:
+                draft.wire_ends.setdefault(name, []).extend(nodes)
+            else:
+                draft.add_wire(name, nodes)
 
         report, plugs = harness.report, harness.plugs.values()
         report.counts = {"connectors": len(plugs), **report.counts}

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultgraph_ingestion.wiring.cells.pins import ONLY_PIN
-from faultgraph_ingestion.wiring.designs.documents import load_kbl
 from faultgraph_ingestion.wiring.designs.draft import Plug, Position
 from faultgraph_ingestion.wiring.designs.harness import End, Harness
+from faultgraph_ingestion.wiring.designs.kbl_file import load_kbl
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import SPLICE
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _CONNECTORS = ("Connector_occurrence", "Component_box_occurrence")
 _CAVITIES = ("Cavities", "Component_cavities")
 _WIRING_PARTS = (*_CONNECTORS, "General_wire_occurrence")
+_BLUNT_CUT = "no end"
 _MILLIMETRES_PER_METRE = 1000
 
 
@@ -41,6 +42,8 @@ class _KblReader:
         self.root, self.harness = root, harness
         self.by_id = {key: element for element in root.iter() if (key := element.get("id"))}
         self.contacts: dict[str, list[End]] = {}
+        # The pin of each cavity that holds a wire, by the cavity's id.
+        self.pins: dict[str, End] = {}
         self.routing_nodes = {
             component: node
             for node in root.findall("Node")
@@ -52,7 +55,10 @@ class _KblReader:
         report, on_boxes, repeated = self.harness.report, set(), []
         plug_uses: Counter[str] = Counter()
         for part in parts:
-            if part.tag in _CONNECTORS:
+            if part.tag in _CONNECTORS and _text(part, "Usage").lower() == _BLUNT_CUT:
+                self.contacts |= {point.get("id", ""): [] for point in part.iter("Contact_points")}
+                report.count("blunt-cut ends")
+            elif part.tag in _CONNECTORS:
                 name = _numbered(_text(part, "Id") or part.get("id", ""), plug_uses)
                 self._add_connector(name, part)
                 if name != (_text(part, "Id") or name):
@@ -68,6 +74,7 @@ class _KblReader:
             report.count(
                 "connections to a component box", any(plug in on_boxes for plug, _ in ends)
             )
+        self._join_mated_pins()
 
         if repeated:
             report.warnings.append(f"connectors that share a name are kept apart: {some(repeated)}")
@@ -119,12 +126,14 @@ class _KblReader:
             for _, cavity in cavities
             if cavity.tag == "Cavities" or cavity.get("id") in used
         )
+        has_inserts = connector.tag == "Connector_occurrence" and self._has_inserts(connector)
         pin_uses: Counter[str] = Counter()
         pins = {
-            key: _numbered(f"{group}.{number}" if uses[number] > 1 else number, pin_uses)
-            for key, (group, number) in numbers.items()
+            key: _numbered(f"{group}.{n}" if has_inserts or uses[n] > 1 else n, pin_uses)
+            for key, (group, n) in numbers.items()
             if key in used
         }
+        self.pins |= {key: (name, pin) for key, pin in pins.items() if key and not is_splice}
         for point, listed in contacted.items():
             if is_splice:
                 self.contacts[point] = [(name, ONLY_PIN)]
@@ -134,6 +143,44 @@ class _KblReader:
             cavity.tag == "Cavities" and cavity.get("id") not in used for _, cavity in cavities
         )
         self.harness.report.count("empty cavities skipped", unused)
+
+    def _has_inserts(self, connector: "Element") -> bool:
+        """Whether its housing has slots that each start their cavities' numbers again."""
+        housing = self._linked(connector, "Part")
+        slots = [] if housing is None else housing.findall("Slots")
+        numbers = [{_text(c, "Cavity_number") for c in slot.iter("Cavities")} for slot in slots]
+        return sum(map(len, numbers)) > len(set().union(*numbers))
+
+    def _join_mated_pins(self) -> None:
+        pairs = {
+            tuple(sorted([self.pins[one], self.pins[two]]))
+            for one, two in self._mated_cavities()
+            if one in self.pins and two in self.pins
+        }
+        for ends in sorted(pairs):
+            self.harness.wires[" to ".join(f"{plug}-{pin}" for plug, pin in ends)] = list(ends)
+        self.harness.report.count("mated pins", len(pairs))
+
+    def _mated_cavities(self) -> Iterator[tuple[str, str]]:
+        """Where only two slots are said to mate, their cavities do so by number."""
+        for slot in self.root.iterfind("Harness//Slots"):
+            stated = [
+                (cavity.get("id", ""), other)
+                for cavity in slot.iter("Cavities")
+                for other in _text(cavity, "Mated_cavities").split()
+            ]
+            yield from stated
+            for key in _text(slot, "Mated_slots").split():
+                mate = self.by_id.get(key)
+                if not stated and mate is not None and mate.find(".//Mated_cavities") is None:
+                    ours, theirs = self._cavities_by_number(slot), self._cavities_by_number(mate)
+                    yield from ((ours[n], theirs[n]) for n in ours.keys() & theirs.keys() - {""})
+
+    def _cavities_by_number(self, slot: "Element") -> dict[str, str]:
+        return {
+            _text(self._linked(cavity, "Part"), "Cavity_number"): cavity.get("id", "")
+            for cavity in slot.iter("Cavities")
+        }
 
     def _position(self, name: str, connector: "Element") -> Position | None:
         point = self._linked(connector.find("Placement"), "Cartesian_point")

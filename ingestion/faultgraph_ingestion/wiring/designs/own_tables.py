@@ -12,6 +12,7 @@ from faultgraph_ingestion.wiring.cells.pins import plain_pin
 from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
 from faultgraph_ingestion.wiring.cells.units import METRES
 from faultgraph_ingestion.wiring.designs.draft import Draft
+from faultgraph_ingestion.wiring.designs.net_list import net_names
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_schema.wiring.tables import EQUIPMENT, SPLICE
@@ -118,13 +119,16 @@ def _metres(columns: Columns, axis: str, options: ReadOptions, report: FileRepor
     return metres
 
 
-def read_nodes(columns: Columns, draft: Draft, options: ReadOptions, report: FileReport) -> None:
+def read_nodes(
+    columns: Columns, joined_by: str, draft: Draft, options: ReadOptions, report: FileReport
+) -> None:
+    """`joined_by` is the column in which pins that are joined have one name."""
     require(columns, *(["node"] if "node" in columns else []), "plug", "pin")
     limit_columns = ["max_resistance", "min_insulation"]
-    columns.describe(report, ["node", "plug", "pin", "equipment", "wire", *limit_columns])
+    columns.describe(report, ["node", "plug", "pin", "equipment", joined_by, *limit_columns])
     limits = [read_node_limit(columns, ours, options, report) for ours in limit_columns]
     names = [columns["node"], columns["plug"], columns["pin"]]
-    links = [optional(columns, "wire"), optional(columns, "equipment")]
+    links = [net_names(columns, joined_by, report), optional(columns, "equipment")]
     first_rows: dict[str, int] = {}
     for row, name, plug, pin, wire, equipment, *own_limits in each_row(*names, *links, *limits):
         place = name_plug(draft, columns, plug, row, "plug"), plain_pin(pin)

@@ -9,6 +9,7 @@ import pandas as pd
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import (
+    NOT_CONNECTED,
     ONLY_PIN,
     on_device,
     plain_pin,
@@ -20,10 +21,10 @@ from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.own_tables import each_row, name_plug, optional
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import SPLICE
 
 _SPLICE_NAME = re.compile(r"(?:SP|SPL|SPLICE)[-_ ]?[0-9]+[A-Z]?", re.IGNORECASE)
-_LOOSE_END = {*MISSING, "nc", "n/c", "n.c.", "spare", "open", "capped", "stowed", "cap and stow"}
 # A dash isn't among them: it is a battery's pin.
 _NO_PIN = {*MISSING, "?", "tbd", "tba"} - {"-"}
 _SEVERAL_PINS = r"(?s).*(?:[,;&\n]|\.\.).*"
@@ -34,30 +35,55 @@ _DITTO = ('"', "''", "〃", "ditto")
 def read_wire_list(
     columns: Columns, draft: Draft, options: ReadOptions, report: FileReport
 ) -> None:
-    ends = []
-    for side in ("from", "to"):
-        if (end := columns.end(side)) is None:
-            raise columns.missing(f"the '{side}' end of each wire", side)
-        ends.append(end)
-    columns.describe(report, [*ends[0], *ends[1], "wire", "from_device", "to_device", *_LIMITS])
+    ends = [ours for side in ("from", "to") for ours in _end(columns, side)]
+    whereabouts = [f"{side}_{part}" for side in ("from", "to") for part in ("device", "location")]
+    columns.describe(report, [*ends, "wire", *whereabouts, *_LIMITS])
+    near, far = read_wire_ends(columns, draft, report)
+    for ours in _LIMITS:
+        set_limits(draft, near, far, ours, read_node_limit(columns, ours, options, report))
+    add_wires(columns, near, far, draft, report)
+
+
+def _end(columns: Columns, side: str) -> tuple[str, str | None]:
+    if (end := columns.end(side)) is None:
+        raise columns.missing(f"the '{side}' end of each wire", side)
+    return end
+
+
+def read_wire_ends(
+    columns: Columns, draft: Draft, report: FileReport
+) -> tuple[pd.Series, pd.Series]:
+    """The node at each end of each row, made if it is new, or "" for a loose end."""
+    ends = [_end(columns, side) for side in ("from", "to")]
     reader = _EndReader(columns, draft, report)
     places = _places(columns, [place for place, _ in ends], report)
-    near, far = (reader.nodes(cells, *end) for cells, end in zip(places, ends, strict=True))
+    near, far = (
+        pd.Series(reader.nodes(cells, *end), index=cells.index, dtype="str").fillna("")
+        for cells, end in zip(places, ends, strict=True)
+    )
     reader.check_plugs_without_pins()
-    for ours, stricter in _LIMITS.items():
-        limits = read_node_limit(columns, ours, options, report).tolist()
-        for node, limit in zip(near + far, limits * 2, strict=True):
-            if node and not math.isnan(limit):
-                earlier = getattr(draft.nodes[node], f"{ours}_ohms")
-                setattr(draft.nodes[node], f"{ours}_ohms", stricter(limit, earlier or limit))
+    return near, far
 
+
+def set_limits(draft: Draft, near: pd.Series, far: pd.Series, ours: str, limits: pd.Series) -> None:
+    """A pin gets the strictest limit of its rows."""
+    for node, limit in zip([*near.tolist(), *far.tolist()], limits.tolist() * 2, strict=True):
+        if node and not math.isnan(limit):
+            earlier = getattr(draft.nodes[node], f"{ours}_ohms")
+            setattr(draft.nodes[node], f"{ours}_ohms", _LIMITS[ours](limit, earlier or limit))
+
+
+def add_wires(
+    columns: Columns, near: pd.Series, far: pd.Series, draft: Draft, report: FileReport
+) -> None:
     no_ends, one_end = [], []
-    for (row, wire), *pair in zip(each_row(optional(columns, "wire")), near, far, strict=True):
+    for row, wire, *pair in each_row(optional(columns, "wire"), near, far):
         nodes = [node for node in pair if node]
         if not nodes:
             no_ends.append(row)
         elif pair[0] == pair[1]:
-            raise columns.error(f"the wire starts and ends at {nodes[0]}", row, ends[1][0])
+            problem = f"the wire starts and ends at {nodes[0]}"
+            raise columns.error(problem, row, _end(columns, "to")[0])
         elif not draft.add_wire(wire, nodes):
             report.count("repeated rows")
         elif len(nodes) == 1:
@@ -76,20 +102,22 @@ def read_wire_list(
 
 def _places(columns: Columns, names: list[str], report: FileReport) -> list[pd.Series]:
     """Each end's plugs, with the device in front where several devices have a plug of one name."""
-    sides = [
-        (columns[f"{side}_device"], columns[ours])
-        for side, ours in zip(("from", "to"), names, strict=True)
-    ]
+    located = [(columns[f"{side}_location"], columns[f"{side}_device"]) for side in ("from", "to")]
+    devices = _told_apart(located, report)
+    return _told_apart(list(zip(devices, map(columns.__getitem__, names), strict=True)), report)
+
+
+def _told_apart(sides: list[tuple[pd.Series, pd.Series]], report: FileReport) -> list[pd.Series]:
     devices_of = defaultdict(set)
     for devices, plugs in sides:
         for device, plug in zip(devices.tolist(), plugs.tolist(), strict=True):
-            if device.lower() not in MISSING and plug.lower() not in _LOOSE_END:
+            if device.lower() not in MISSING and plug.lower() not in NOT_CONNECTED:
                 devices_of[plug].add(device)
     shared = {plug for plug, devices in devices_of.items() if len(devices) > 1}
     if not shared:
         return [plugs for _, plugs in sides]
     renamed = sorted(on_device(device, plug) for plug in shared for device in devices_of[plug])
-    report.warnings.append(f"named after their devices, which share a plug's name: {some(renamed)}")
+    report.warnings.append(f"named after where they are, since they share a name: {some(renamed)}")
     return [
         plugs.mask(plugs.isin(shared) & (devices != ""), devices.combine(plugs, on_device))
         for devices, plugs in sides
@@ -113,7 +141,7 @@ class _EndReader:
             columns.refuse(columns[ours].isin(_DITTO), ours, problem)
         pins = columns[pin_column or ""]
         is_blank = pins.str.lower().isin(_NO_PIN) | (
-            (pins == "-") & places.str.lower().isin(_LOOSE_END)
+            (pins == "-") & places.str.lower().isin(NOT_CONNECTED)
         )
         pins = pins.mask(is_blank, "")
         several = "{} names several pins; give each wire a row"
@@ -141,7 +169,7 @@ class _EndReader:
         elif place in self.known_nodes:
             self.with_pin.add(draft.nodes[place].plug)
             return place
-        elif place.lower() in _LOOSE_END:
+        elif place.lower() in NOT_CONNECTED:
             return None
         elif _SPLICE_NAME.fullmatch(place) and place[:2].lower() not in self.known_plugs:
             plug, pin = draft.known_plug(place) or place, None
@@ -175,11 +203,12 @@ class _EndReader:
             if self.draft.plugs[plug].type == SPLICE:
                 report.count("splices")
             elif plug in self.with_pin or not self.with_pin:
+                side = ours.partition("_")[0]
                 raise self.columns.error(
-                    f"the pin of '{plug}' is missing; write it like J1-12, P3.A or X5:7, or name "
-                    "the pin columns with --column from_pin=HEADER --column to_pin=HEADER",
+                    f"the pin of '{plug}' is missing; write it like J1-12, P3.A or X5:7",
                     row,
                     ours,
+                    Remedy("If a column holds the pins, name it", "column", f"{side}_pin=HEADER"),
                 )
             else:
                 studs.append(plug)

@@ -24,9 +24,9 @@ from faultgraph_schema.wiring.tables import (
 Limits = list[tuple[str, str, pd.DataFrame]]
 
 # No wire is expected to have this much, and no two nets less.
-_LOWEST_ISOLATION_OHMS = 10e3
+LOWEST_ISOLATION_OHMS = 10e3
 # Unless it is between two nets, a lower limit from here up is that of an insulation test.
-_LOWEST_INSULATION_OHMS = 1e6
+LOWEST_INSULATION_OHMS = 1e6
 _HOW_TO_SAY = "add a 'test' column (continuity, insulation or isolation) or 'min' and 'max' columns"
 
 
@@ -54,7 +54,7 @@ def classify(
     least, most = readings["min_ohms"], readings["max_ohms"]
     untyped, paired = tests == "", readings["other"] != ""
     has_max = np.isfinite(most)
-    high_min = (least >= _LOWEST_ISOLATION_OHMS) & (~has_max | (least >= _LOWEST_INSULATION_OHMS))
+    high_min = (least >= LOWEST_ISOLATION_OHMS) & (~has_max | (least >= LOWEST_INSULATION_OHMS))
     no_limits = ~(least > 0) & most.isna()
 
     def refuse(rows: pd.Series, problem: str) -> None:
@@ -70,10 +70,10 @@ def classify(
         untyped & ~high & ~has_max & ~no_limits, f"the limits of {{}} fit no test; {_HOW_TO_SAY}"
     )
     refuse(
-        untyped & has_max & ~high & (most >= _LOWEST_INSULATION_OHMS),
+        untyped & has_max & ~high & (most >= LOWEST_INSULATION_OHMS),
         f"the upper limit of {{}} is too high for a continuity test; {_HOW_TO_SAY}",
     )
-    is_isolation = paired & (apart | np.isinf(least) | (least < _LOWEST_INSULATION_OHMS))
+    is_isolation = paired & (apart | np.isinf(least) | (least < LOWEST_INSULATION_OHMS))
     by_limits = np.select([~high, is_isolation], [CONTINUITY, ISOLATION], INSULATION)
     kinds = tests.mask(untyped, by_limits).astype("str")
     # A short is between two pins; one pin against all the rest is a matter of its insulation.
@@ -91,7 +91,7 @@ def classify(
         continuity & untyped & no_limits & in_megohms,
         f"{{}} is in the unit of insulation, but its kind is unclear; {_HOW_TO_SAY}",
     )
-    is_high = (readings["ohms"] >= _LOWEST_ISOLATION_OHMS) | (readings["qualifier"] == OPEN)
+    is_high = (readings["ohms"] >= LOWEST_ISOLATION_OHMS) | (readings["qualifier"] == OPEN)
     refuse(
         continuity & untyped & no_limits & is_high & (readings["status"] == PASS),
         f"{{}} passed, so it isn't a continuity reading, but its kind is unclear; {_HOW_TO_SAY}",

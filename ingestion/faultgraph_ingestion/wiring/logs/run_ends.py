@@ -1,6 +1,5 @@
 """The pins that each row of a run is about."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import pandas as pd
@@ -119,7 +118,7 @@ def _with_wires_as_ends(columns: Columns, wiring: Wiring) -> Columns:
     for row, name in cells["from"][cells["to"] == ""].items():
         if not wiring.pins.find(name) and len(ends := wiring.ends_of_wire(name)) == 2:
             cells.loc[row, ["from", "to"]] = ends
-    return Columns(replace(columns.table, cells=cells), columns.headers)
+    return columns.with_cells(cells)
 
 
 def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:

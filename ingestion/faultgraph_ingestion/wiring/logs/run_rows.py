@@ -1,7 +1,7 @@
 """From the rows of one table to readings: their kinds, values, limits and verdicts."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -49,7 +49,6 @@ from faultgraph_schema.wiring.verdicts import judge
 
 _OTHER_UNIT = re.compile(r"[pnuµμmk]?(?:[VAFH]|V ?[AD]C|Hz|[Vv]olts?|[Aa]mps?)|m?s|sec")
 _ALWAYS_USED = ("unit", "min", "max", "limit", "status", "test", "retest", "label", "serial")
-_NO_VALUES = "(no values)"
 _ALSO_USED = (
     "found",
     "max_resistance",
@@ -85,10 +84,7 @@ def read_rows(
     statuses = read_statuses(columns, options, report)
     columns = _without_other_tests(columns, statuses, report)
     if not has_values(columns):
-        cells = columns.table.cells.assign(**{_NO_VALUES: ""})
-        columns = Columns(
-            replace(columns.table, cells=cells), columns.headers | {"value": _NO_VALUES}
-        )
+        columns = columns.with_column("value", columns[""])
     pins, words = read_ends(columns, wiring), read_fault_words(columns)
     # A scan also lists the pins that a source is meant to reach.
     columns = columns.only((words != keywords.WIRED) | ~wiring.on_one_net(pins))
@@ -125,21 +121,27 @@ def read_rows(
     return readings.assign(file=columns.table.file, row=columns.table.rows(readings.index))
 
 
+def _are_in_other_units(columns: Columns) -> pd.Series:
+    return columns["unit"].isin([u for u in columns["unit"].unique() if _OTHER_UNIT.fullmatch(u)])
+
+
+def are_other_tests(columns: Columns) -> pd.Series:
+    """Whether each row tests voltage, current or capacitance."""
+    in_ohms = columns["unit"].isin([unit for unit in columns["unit"].unique() if ohms_per(unit)])
+    is_named = keywords.read_tests(columns) == keywords.OTHER_TEST
+    return _are_in_other_units(columns) | (is_named & ~in_ohms)
+
+
 def _without_other_tests(columns: Columns, statuses: pd.Series, report: FileReport) -> Columns:
-    """Leave out passed tests of voltage, current or capacitance. A failed one must be heard."""
+    """Leave out those that passed. A failed one must be heard."""
     if "unit" not in columns and "test" not in columns:
         return columns
-    other_unit = columns["unit"].isin(
-        [u for u in columns["unit"].unique() if _OTHER_UNIT.fullmatch(u)]
-    )
-    other = other_unit | (keywords.read_tests(columns) == keywords.OTHER_TEST) & (
-        ~columns["unit"].isin([u for u in columns["unit"].unique() if ohms_per(u)])
-    )
+    other = are_other_tests(columns)
     if not other.any():
         return columns
     columns.refuse(
         other & (statuses != PASS),
-        "unit" if other_unit.any() else "test",
+        "unit" if _are_in_other_units(columns).any() else "test",
         "this test ({}) isn't of resistance, so it can't be diagnosed, and it isn't marked as "
         "passed; deal with it separately and remove the row",
     )
@@ -237,9 +239,7 @@ class _Rows:
         else:
             is_verdict = is_blank & (self.words != "") & alone & (self.words != OPEN)
         if (said != "").any():
-            header = columns.headers[ours]
-            plain = columns.table.cells.assign(**{header: cells.mask(said != "", "")})
-            columns = Columns(replace(columns.table, cells=plain), columns.headers)
+            columns = columns.with_column(ours, cells.mask(said != "", ""))
             is_overruled = (statuses == keywords.NOT_MEASURED) | ((statuses == FAIL) & alone)
             statuses = statuses.mask((said != "") & ~is_overruled, said)
         return columns, statuses, is_verdict | (said != "")

@@ -1,4 +1,4 @@
-"""WireViz harness descriptions.
+"""One WireViz harness.
 
 Each connection set lists connectors and cables in turn, and each column of it is one path.
 """
@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from pathlib import Path
+from itertools import cycle, islice, pairwise
 from typing import Any
 
-from faultgraph_ingestion.wiring.designs.documents import load_yaml
 from faultgraph_ingestion.wiring.designs.draft import Plug
 from faultgraph_ingestion.wiring.designs.harness import End, Harness
-from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_ingestion.wiring.designs.wireviz.colours import COLOUR_CODES
+from faultgraph_ingestion.wiring.designs.wireviz.yaml_files import Quoted
+from faultgraph_ingestion.wiring.report import some
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import SPLICE
@@ -23,17 +23,15 @@ from faultgraph_schema.wiring.tables import SPLICE
 _ARROW = re.compile(r"<?(-+|=+)>?")
 _RANGE = re.compile(r"([0-9]{1,9}) *- *([0-9]{1,9})")
 _NUMBER = re.compile(r"[0-9]{1,9}")
-_COLOUR = re.compile(r"(?:[A-Z]{2}){1,3}")
 _SHIELD = "s"
 _CONNECTOR, _CABLE, _MATE = "connector", "cable", "mate"
 
 
-def read_wireviz(path: Path, report: FileReport) -> Harness:
-    document = load_yaml(path)
-    if not isinstance(document, dict) or not document.get("connections"):
-        raise InputError("holds no wiring: it has no WireViz 'connections'", file=str(path))
-    report.form = "WireViz harness"
-    return _WirevizReader(document, Harness(path, report)).read()
+def read_harness(
+    document: dict[str, Any], libraries: dict[str, dict[str, Any]], harness: Harness
+) -> Harness:
+    """`libraries` holds the connectors and cables that other files define."""
+    return _WirevizReader(document, libraries, harness).read()
 
 
 @dataclass(frozen=True)
@@ -47,26 +45,37 @@ class _Part:
     count: int | None
     # Pin labels, or wire colours and labels, each with the positions that have it.
     labels: dict[str, set[int]]
+    # The labels that aren't in quotes. Where they are numbers, they vie with the pins' own.
+    unquoted: set[str]
 
     @cached_property
     def name_set(self) -> set[str]:
         return set(self.names)
 
+    @cached_property
+    def literals(self) -> set[str]:
+        """What is no range, though it may look like one."""
+        return {*self.names, *self.labels}
+
 
 class _WirevizReader:
-    def __init__(self, document: dict[str, Any], harness: Harness) -> None:
+    def __init__(
+        self, document: dict[str, Any], libraries: dict[str, dict[str, Any]], harness: Harness
+    ) -> None:
         self.document, self.harness = document, harness
         self.row: int | None = None
         self.values = 0
         self.separator = str(self._section("options").get("template_separator") or ".")
-        self.parts = {
-            name: self._define(name, role, facts)
-            for role in (_CONNECTOR, _CABLE)
-            for name, facts in self._section(f"{role}s").items()
-        }
         if both := self._section("connectors").keys() & self._section("cables").keys():
             raise self._error(f"'{min(both)}' is both a connector and a cable")
-        # Parts made from a template, as in `F.` or `F.F1`, and their templates.
+        roles = (_CONNECTOR, _CABLE)
+        own = {n: (role, facts) for role in roles for n, facts in self._section(f"{role}s").items()}
+        lent = {n: (role, facts) for role in roles for n, facts in libraries[f"{role}s"].items()}
+        self.definitions = lent | own
+        self.own = {name for name in own if own[name] != lent.get(name)}
+        # Those that a connection set names. To WireViz the others are only templates.
+        self.parts: dict[str, _Part] = {}
+        # Each part's definition, which has another name where it is made as in `F.` or `F.F1`.
         self.templates: dict[str, str] = {}
         self.unnamed: Counter[str] = Counter()
 
@@ -76,10 +85,8 @@ class _WirevizReader:
             self._connect(self._list(connection_set, "each connection set"))
         self.row = None
 
-        wired = {plug for ends in self.harness.wires.values() for plug, _ in ends}
-        only_templates = set(self.templates.values()) - wired
         for name, part in self.parts.items():
-            if part.role != _CONNECTOR or name in only_templates:
+            if part.role != _CONNECTOR:
                 continue
             kind = str(part.facts.get("type") or "")
             # Testers reach a connector whose description merely mentions a splice.
@@ -89,16 +96,22 @@ class _WirevizReader:
             )
             self.harness.plugs[name] = Plug(SPLICE if is_splice else kind or None)
             for loop in self._list(part.facts.get("loops"), f"the loops of '{name}'"):
-                pins = [self._pin(name, pin) for pin in self._names(loop, f"a loop of '{name}'")]
+                pins = [
+                    self._by_number(part, pin) or self._pin(name, pin)
+                    for pin in self._names(loop, f"a loop of '{name}'", part.name_set)
+                ]
                 if len(pins) != 2:
                     raise self._error(f"a loop of '{name}' must have two pins")
                 self.harness.wires[f"{name} loop {'-'.join(pins)}"] = [(name, pin) for pin in pins]
                 self.harness.report.count("loops")
-        used = {wire.rpartition(":")[0] for wire in self.harness.wires} | {*self.templates.values()}
-        unused = [
-            name for name, part in self.parts.items() if part.role == _CABLE and name not in used
-        ]
-        self.harness.report.count("cables skipped for having no connection", len(unused))
+        used = set(self.templates.values())
+        self.harness.borrowed = {name for name in used - self.own if name in self.parts}
+        for role in (_CONNECTOR, _CABLE):
+            unused = [name for name in self.own - used if self.definitions[name][0] == role]
+            self.harness.report.count(f"{role}s in no connection set", len(unused))
+            if unused:
+                note = f"skipped {role}s that no connection set names: {some(sorted(unused))}"
+                self.harness.report.notes.append(note)
         return self.harness
 
     def _error(self, problem: str) -> InputError:
@@ -134,7 +147,7 @@ class _WirevizReader:
                 step = 1 if last >= first else -1
                 names += map(str, range(first, last + step, step))
             else:
-                names.append(item)
+                names.append(str(item))
         return names
 
     def _define(self, name: str, role: str, facts: object) -> _Part:
@@ -142,55 +155,88 @@ class _WirevizReader:
         if not isinstance(facts, dict):
             raise self._error(f"the {role} '{name}' must hold keys such as 'type'")
         count_key = "pincount" if role == _CONNECTOR else "wirecount"
-        label_keys = ["pinlabels"] if role == _CONNECTOR else ["colors", "wirelabels"]
-        label_lists = [self._list(facts.get(key), f"the {key} of '{name}'") for key in label_keys]
-        labels: dict[str, set[int]] = {}
-        for listed in label_lists:
-            for position, label in enumerate(listed):
-                labels.setdefault(str(label), set()).add(position)
         written = str(facts.get(count_key) or ("1" if facts.get("style") == "simple" else "0"))
         if not _NUMBER.fullmatch(written):
             raise self._error(f"the {count_key} of '{name}' isn't a whole number")
-        names = self._names(facts.get("pins") or [], f"the pins of '{name}'")
-        count = len(names) or max(int(written), *map(len, label_lists))
-        return _Part(role, facts, names, count or None, labels)
+        key = "pinlabels" if role == _CONNECTOR else "wirelabels"
+        named = self._list(facts.get(key), f"the {key} of '{name}'")
+        names = self._pin_names(name, facts.get("pins"), int(written) or len(named))
+        colours = self._colours(name, facts, int(written)) if role == _CABLE else []
+        labels: dict[str, set[int]] = {}
+        for position, label in [*enumerate(named), *enumerate(colours)]:
+            labels.setdefault(str(label), set()).add(position)
+        unquoted = {str(label) for label in named if not isinstance(label, Quoted)}
+        count = len(names) or max(int(written), len(named), len(colours))
+        return _Part(role, facts, names, count or None, labels, unquoted)
+
+    def _pin_names(self, name: str, pins: object, count: int) -> list[str]:
+        """A dash is part of a pin's name, unless only a range gives the stated number of pins."""
+        what = f"the pins of '{name}'"
+        listed = pins if isinstance(pins, list) else [pins] if pins else []
+        as_written = self._names(listed, what, set(map(str, listed)))
+        written_out = self._names(listed, what)
+        return written_out if count in (0, len(written_out)) else as_written
+
+    def _colours(self, name: str, facts: dict[str, Any], count: int) -> list[Any]:
+        """Cut short or repeated, to one for each wire."""
+        colours = self._list(facts.get("colors"), f"the colors of '{name}'")
+        if not colours and (code := facts.get("color_code")):
+            colours = COLOUR_CODES.get(str(code), [])
+        self._spend(count * bool(colours))
+        return list(islice(cycle(colours), count)) if count else colours
+
+    def _by_number(self, part: _Part, written: str) -> str | None:
+        number = int(written) if _NUMBER.fullmatch(written) else None
+        if part.names:
+            return next((p for p in (written, str(number)) if p in part.name_set), None)
+        return str(number) if number and number <= (part.count or number) else None
 
     def _pin(self, name: str, written: str) -> str:
         """A connector's pin or a cable's wire, from its name, its number or its label."""
         part = self.parts[name]
         what = "pin" if part.role == _CONNECTOR else "wire"
         if part.role == _CABLE and written == _SHIELD:
-            return written
-        number = int(written) if _NUMBER.fullmatch(written) else None
-        if part.names:
-            found = next((pin for pin in (written, str(number)) if pin in part.name_set), None)
-        else:
-            found = str(number) if number and number <= (part.count or number) else None
-        positions = part.labels.get(written, set())
-        if found is None and len(positions) > 1:
+            return _SHIELD
+        found = self._by_number(part, written)
+        labelled = [
+            part.names[position] if part.names else str(position + 1)
+            for position in part.labels.get(written, ())
+            if position < (part.count or 0)
+        ]
+        is_a_rival = written in part.unquoted or not _NUMBER.fullmatch(written)
+        if found and (not labelled or found in labelled or not is_a_rival):
+            return found
+        if len(labelled) > 1:
             raise self._error(f"'{name}' has several {what}s labelled '{written}'; use its number")
-        if found is None and positions and (position := min(positions)) < (part.count or 0):
-            found = part.names[position] if part.names else str(position + 1)
-        if found is None and part.facts.get("color_code") and _COLOUR.fullmatch(written):
-            # Which wire of the standard has this colour makes no difference to what it joins.
-            found = written
-        if found is None:
+        # A wire's label comes before its number, but a pin's doesn't.
+        if found and part.role == _CONNECTOR:
+            raise self._error(
+                f"'{written}' is ambiguous: it is a pin of '{name}', and the label of its pin "
+                f"'{labelled[0]}'; list the connector's pins, or change its labels"
+            )
+        if not labelled:
             raise self._error(f"'{name}' has no {what} '{written}'")
-        return found
+        return labelled[0]
 
     def _instance(self, written: str) -> str:
         """The part that a name means. A defined name may itself hold the template separator."""
         if written in self.parts:
             return written
-        template, separator, name = written.rpartition(self.separator)
-        if not separator or template not in self.parts:
-            raise self._error(f"'{written}' is neither among the connectors nor the cables")
+        template = name = written
+        if written not in self.definitions:
+            template, separator, name = written.rpartition(self.separator)
+            if not separator or template not in self.definitions:
+                raise self._error(
+                    f"'{written}' is neither among the connectors nor the cables; if another file "
+                    "defines it, load that too"
+                )
         if not name:
             self.unnamed[template] += 1
             name = f"{template}#{self.unnamed[template]}"
-        if name in self.parts and self.templates.get(name) != template:
+        if self.templates.setdefault(name, template) != template:
             raise self._error(f"'{name}' already names another part than a '{template}'")
-        self.templates[name], self.parts[name] = template, self.parts[template]
+        if name not in self.parts:
+            self.parts[name] = self._define(template, *self.definitions[template])
         return name
 
     def _entry(self, entry: object) -> list[tuple[str, str, str]]:
@@ -201,7 +247,7 @@ class _WirevizReader:
             [(written, pins)] = entry.items()
             name = self._instance(str(written))
             part = self.parts[name]
-            listed = self._names(pins, f"the pins of '{written}'", part.labels)
+            listed = self._names(pins, f"the pins of '{written}'", part.literals)
             return [(part.role, name, self._pin(name, pin)) for pin in listed]
         stops = []
         for written in self._list(entry, "a line of a connection set"):

@@ -1,0 +1,117 @@
+"""Net lists with a row for each pin, and the column that says which pins are joined."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
+from faultgraph_ingestion.wiring.cells.pins import NOT_CONNECTED, PinIndex, split_pin
+from faultgraph_ingestion.wiring.designs.draft import Draft
+from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema.errors import Remedy
+from faultgraph_schema.wiring.tables import Topology
+
+# As board-design programs name a pin that is on no net.
+_NO_NET = r"(?i)(?:unconnected|no.?connect(?:ion)?|not connected|unused|reserved|spare|n\.?/?c)\b.*"
+
+
+def with_plugs_and_pins(columns: Columns, report: FileReport) -> Columns:
+    """A net list may write `J1-1` in one cell, or a plug only beside the first of its pins."""
+    if "plug" in columns and "pin" in columns:
+        plugs = columns["plug"]
+        if "node" in columns or (plugs != "").all() or not {"wire", "net"} & set(columns.headers):
+            return columns
+        report.notes.append("a row with no plug is on the plug above it")
+        return columns.with_column("plug", plugs.mask(plugs == "").ffill().fillna(""))
+    whole = next(filter(columns.__contains__, ("pin", "node")), None)
+    if whole is None or "plug" in columns:
+        return columns
+    places = [split_pin(cell) for cell in columns[whole].tolist()]
+    split = pd.DataFrame(places, index=columns[whole].index, columns=["plug", "pin"], dtype="str")
+    columns.refuse(split["pin"].isna(), whole, "{} lacks its plug or its pin; write it like J1-12")
+    rest = Columns(
+        columns.table, {o: theirs for o, theirs in columns.headers.items() if o != "node"}
+    )
+    return rest.with_column("plug", split["plug"]).with_column("pin", split["pin"])
+
+
+def joining_column(columns: Columns, options: ReadOptions, *, has_other_wires: bool) -> str:
+    """Beside a wire list, a table's signal names only describe its pins."""
+    if options.chooses("net", columns.table):
+        return "net"
+    return "net" if "wire" not in columns and not has_other_wires else "wire"
+
+
+def net_names(columns: Columns, ours: str, report: FileReport) -> pd.Series:
+    """Each row's net, or "" for a pin that is on none."""
+    names = _named(columns[ours])
+    # In our own table of nodes, a blank is a pin with no wire.
+    if "node" in columns or _joins(names, columns["plug"]):
+        return names
+    carried = _carried_down(columns[ours])
+    if not _joins(carried, columns["plug"]):
+        return names
+    report.warnings.append(f"a row with no '{columns.headers[ours]}' is on the net above it")
+    return carried
+
+
+def _named(cells: pd.Series) -> pd.Series:
+    return cells.mask(
+        cells.str.lower().isin(NOT_CONNECTED - {"open"}) | cells.str.fullmatch(_NO_NET), ""
+    )
+
+
+def _carried_down(cells: pd.Series) -> pd.Series:
+    return _named(cells.mask(cells == "").ffill().fillna(""))
+
+
+def _joins(names: pd.Series, plugs: pd.Series) -> bool:
+    """Whether most of these names lead from one plug to another."""
+    named = names != ""
+    return bool((plugs[named].groupby(names[named]).nunique() > 1).mean() > 0.5)
+
+
+def check_is_joined(
+    topology: Topology, tables: Sequence[Columns], draft: Draft, options: ReadOptions
+) -> None:
+    """Refuse a design that has few wires or none, though some column could give it them."""
+    ends = topology.wires["wire"].value_counts()
+    if (ends > 1).mean() >= 0.5 or options.columns.get("net", "").lower() == NO_COLUMN:
+        return
+    pins = PinIndex((name, node.plug, node.pin) for name, node in draft.nodes.items())
+    for columns in tables:
+        read = {theirs for ours, theirs in columns.headers.items() if ours not in ("net", "to")}
+        for header in (name for name in columns.table.columns if name not in read):
+            if ours := _could_be(columns, header, pins):
+                outcome = "mostly one-ended wires" if len(ends) else "no wires"
+                raise columns.table.error(
+                    f"the design comes out with {outcome}, though this column could join its pins",
+                    columns.table.header_row,
+                    header,
+                    [
+                        Remedy("If it does, say so", "column", f'"{ours}={header}"'),
+                        Remedy("If no column does, say that", "column", f"net={NO_COLUMN}"),
+                    ],
+                )
+
+
+def _could_be(columns: Columns, header: str, pins: PinIndex) -> str | None:
+    cells = columns.table.cells[header]
+    own = map(pins.find, columns["plug"].tolist(), columns["pin"].tolist())
+    others = [
+        pins.find(cell) not in (None, pin) for cell, pin in zip(cells.tolist(), own, strict=True)
+    ]
+    if 2 * sum(others) > len(cells) and columns.headers.get("to") != header:
+        return "to"
+    if "plug" not in columns or cells.equals(columns["pin"]):
+        return None
+    plugs = columns["plug"]
+    if cells.isin(plugs).mean() > 0.5 and not cells.equals(plugs):
+        return "to_plug"
+    for names in (_named(cells), _carried_down(cells)):
+        # A gauge or a colour is shared too, but by many pins of one plug.
+        pairs = pd.DataFrame({"name": names, "plug": plugs})[names != ""]
+        if _joins(names, plugs) and pairs.duplicated().mean() < 0.25 and names.nunique() > 1:
+            return "net"
+    return None

@@ -1,0 +1,159 @@
+"""A test program, or a tester's log, as the design. Only its continuity rows are wires."""
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_ingestion.tables import header_key
+from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
+from faultgraph_ingestion.wiring.cells.values import UNREADABLE, parse_values
+from faultgraph_ingestion.wiring.designs.draft import Draft
+from faultgraph_ingestion.wiring.designs.wire_list import add_wires, read_wire_ends, set_limits
+from faultgraph_ingestion.wiring.logs import keywords
+from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words
+from faultgraph_ingestion.wiring.logs.kinds import LOWEST_INSULATION_OHMS, LOWEST_ISOLATION_OHMS
+from faultgraph_ingestion.wiring.logs.log_header import LogHeader
+from faultgraph_ingestion.wiring.logs.run_ends import names_no_pin
+from faultgraph_ingestion.wiring.logs.run_rows import are_other_tests
+from faultgraph_ingestion.wiring.logs.sections import split_sections
+from faultgraph_ingestion.wiring.logs.statuses import meanings
+from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema.wiring.nets import NO_NET, nets
+from faultgraph_schema.wiring.tables import ABOVE, BLANK, CONTINUITY, FAIL, OPEN, PASS
+
+_LIMITS = ("min", "max", "limit")
+
+
+def program_columns(design: Columns, run: Columns) -> Columns | None:
+    """The table as a program, if it says what is tested. A wire's `Spec` or `Status` doesn't."""
+    headers = dict(design.headers)
+    for ours in (*_LIMITS, "value", "resistance"):
+        kinds = parse_values(run[ours].drop_duplicates(), run.table)["qualifier"]
+        is_read = ~kinds.isin([UNREADABLE, BLANK])
+        if is_read.any() and 2 * is_read.sum() >= (kinds != BLANK).sum():
+            headers[ours] = run.headers[ours]
+    statuses = meanings(run["status"], run.headers.get("status", ""))
+    if statuses.notna().all() and (statuses != "").any():
+        headers["status"] = run.headers["status"]
+    if (keywords.read_tests(run) != "").any():
+        headers["test"] = run.headers["test"]
+    has_sections = (split_sections(design)[1] != "").any()
+    says_what_is_tested = (
+        has_sections or (statuses == FAIL).any() or {*_LIMITS, "test"} & {*headers}
+    )
+    if not (says_what_is_tested or is_log(Columns(run.table, headers))):
+        return None
+    for ours in {"unit", "max_resistance", "min_insulation"} & set(run.headers):
+        headers[ours] = run.headers[ours]
+    return Columns(run.table, headers)
+
+
+def is_log(program: Columns) -> bool:
+    """A wire list may have a column of ticks too, but then it isn't called a result."""
+    verdicts = header_key(program.headers.get("status", "")) not in ("", "ok", "status")
+    is_measured = "status" in program and "resistance" in program
+    return "value" in program or ((verdicts or is_measured) and "wire" not in program)
+
+
+def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: FileReport) -> None:
+    columns, sections = split_sections(columns)
+    columns.describe(report, columns.headers)
+    if (others := are_other_tests(columns)).any():
+        report.warnings.append(
+            f"skipped tests that aren't of resistance: row {columns.list_rows(others)}"
+        )
+        columns = columns.only(~others)
+    tests = keywords.read_tests(columns)
+    least, most = _limits(columns, tests.mask(tests == "", sections), options, report)
+    # A section's title gives way to a row's own limits.
+    tests = tests.mask((tests == "") & least.isna() & most.isna(), sections)
+    statuses = meanings(columns["status"], columns.headers.get("status", ""))
+    is_wire = _are_wires(columns, tests, least, most, statuses, options, report)
+    failed = statuses == FAIL
+    header = LogHeader(columns.table.details, titles=columns.table.titles)
+    if failed.all() or header.says_failures_only:
+        raise columns.table.error("holds no whole design: it lists failures only")
+    if not is_wire.any():
+        raise columns.table.error("holds no wiring: none of its rows tests continuity")
+    if (failed & is_wire).any():
+        rows = columns.list_rows(failed & is_wire)
+        report.warnings.append(f"row {rows} failed, and is taken for a wire that should be there")
+
+    known = nets(draft.topology()).to_dict() if draft.has_wires else {}
+    near, far = read_wire_ends(_without_grounds(columns, is_wire), draft, report)
+    set_limits(draft, near, far, "max_resistance", most.where(is_wire))
+    is_insulation = ~is_wire & least.between(LOWEST_INSULATION_OHMS, np.inf, inclusive="left")
+    set_limits(draft, near, far, "min_insulation", least.where(is_insulation))
+    # Where a wire list has the same net, it knows better which wires make it.
+    net, far_net = near.map(known), far.map(known)
+    is_new = is_wire & ~((net == far_net) & (net != NO_NET))
+    report.count("rows that test no wire", int((~is_wire).sum()))
+    if is_new.any():
+        add_wires(columns.only(is_new), near[is_new], far[is_new], draft, report)
+
+
+def _limits(
+    columns: Columns, tests: pd.Series, options: ReadOptions, report: FileReport
+) -> tuple[pd.Series, pd.Series]:
+    """Each row's lowest and highest ohms."""
+    values = {ours: read_values(columns, ours) for ours in _LIMITS}
+    either = values["limit"]["qualifier"]
+    is_low = either.isin([ABOVE, OPEN]) | ((either != BLANK) & ~tests.isin(["", CONTINUITY]))
+    has_min = (values["min"]["number"] > 0) | (values["min"]["qualifier"] == OPEN)
+    high = is_low | (has_min & values["max"]["number"].isna())
+    ohms = {ours: pd.Series(np.nan, index=tests.index) for ours in _LIMITS}
+    for ours in filter(columns.__contains__, _LIMITS):
+        measured = next(filter(columns.__contains__, ("value", "resistance", ours)))
+        resistances = Resistances(columns, measured, high, options, report, uses_unit_column=True)
+        ohms[ours] = resistances.limit(ours, values[ours])
+    least = ohms["min"].where(ohms["min"] > 0).fillna(ohms["limit"].where(is_low))
+    most = ohms["max"].where(np.isfinite(ohms["max"])).fillna(ohms["limit"].where(~is_low))
+    own = read_node_limit(columns, "max_resistance", options, report)
+    return least, most.fillna(own.where(least.isna() & tests.isin(["", CONTINUITY])))
+
+
+def _are_wires(
+    columns: Columns,
+    tests: pd.Series,
+    least: pd.Series,
+    most: pd.Series,
+    statuses: pd.Series,
+    options: ReadOptions,
+    report: FileReport,
+) -> pd.Series:
+    """By its test, else by its limits, else by what passed. A row that shows none is refused."""
+    verdict = pd.Series(pd.NA, index=tests.index, dtype="boolean")
+    verdict = verdict.mask(least.notna(), False).mask(most.notna(), most < LOWEST_ISOLATION_OHMS)
+    verdict = verdict.mask((tests != "") & ~(least >= LOWEST_ISOLATION_OHMS), tests == CONTINUITY)
+    words = read_fault_words(columns)
+    verdict = verdict.mask(verdict.isna() & words.isin([OPEN, keywords.SHORT]), words == OPEN)
+    unclear = verdict.isna()
+    if measured := next(filter(columns.__contains__, ("value", "resistance")), None):
+        rest = columns.only(unclear)
+        values = read_values(rest, measured)
+        resistances = Resistances(rest, measured, ~unclear[unclear], options, report, True)
+        ohms = resistances.ohms(measured, values).mask(values["qualifier"] == OPEN, np.inf)
+        is_low, failed = ohms < LOWEST_ISOLATION_OHMS, statuses[unclear] == FAIL
+        # An open circuit is meant only where it passed, and a low value only where it didn't fail.
+        is_clear = ohms.notna() & is_low.mask(~is_low, statuses[unclear] != "") & ~(is_low & failed)
+        verdict = verdict.fillna((is_low | failed)[is_clear])
+    else:
+        verdict = verdict.mask(unclear & (statuses == PASS), True)
+    for row in verdict.index[verdict.isna()]:
+        raise columns.table.error(
+            "this row could be a wire or a check for shorts; give it a 'test' (continuity or "
+            "isolation) or its limits, or load a log that passed",
+            row,
+        )
+    return verdict.astype(bool)
+
+
+def _without_grounds(columns: Columns, is_wire: pd.Series) -> Columns:
+    """An insulation test against `GND` or `ALL` names one pin."""
+    cells = columns.table.cells.copy()
+    for side in ("from", "to"):
+        place, pin = columns.end(side) or (side, None)
+        is_ground = columns[place].map(names_no_pin).astype(bool) & (columns[pin or ""] == "")
+        cells.loc[is_ground & ~is_wire, columns.headers[place]] = ""
+    return columns.with_cells(cells)

@@ -1,0 +1,1 @@
+"""WireViz projects, read by its syntax document."""
