@@ -80,6 +80,7 @@ def test_a_designs_run_is_read_against_it(design, run, failures):
     [
         "Signal Name,Pin\nA,J1-1\nA,P1.1\nA,P2:1\nB,J1-2\nB,P1-2\nB,P2-2\nNC,J1-8\nNC,P1-8\n",
         "Connector,Pin,Net\nJ1,1,A\n,2,B\n,8,\nP1,1,A\n,2,B\nP2,1,A\n,2,B\n",
+        "Net,Pin\npwr.,J1-1\nPWR,P1-1\nPWR,P2-1\nB,J1-2\nB,P1-2\nB,P2-2\n",
         "Net,Pins\nA,J1-1 P1-1 P2-1\nB,J1-2 P1-2 P2-2\n",
         "Net,Connector,Pin,Connector,Pin,Connector,Pin\nA,J1,1,P1,1,P2,1\nB,J1,2,P1,2,P2,2\n",
         "Signal,J1 pin,P1 pin,P2 pin,Gauge\nGND,1,1,1,22\nGND,2,2,2,22\n",

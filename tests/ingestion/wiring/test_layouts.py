@@ -244,6 +244,18 @@ def test_several_serials_in_one_file(runs_in, tmp_path):
         runs_in(f"SN: 7\n{LOG}{BROKEN}SN: 8\n{LOG}{GOOD}", serial="9")
 
 
+def test_a_column_of_times_shows_a_retest_and_row_numbers_are_no_serials(runs_in):
+    rows = "7,2026-03-04 09:00,J1-1,OL\n7,2026-03-04 09:01,J1-2,1\n7,2026-03-05 08:00,J1-1,1\n"
+    first, retest = runs_in(f"Serial,Timestamp,node,resistance\n{rows}")
+    assert (len(readings(first)), retest.retests, retest.header.date.day) == (2, "log", 5)
+    with pytest.raises(InputError, match="--column serial=none"):
+        runs_in("Serial,node,resistance\n1,J1-1,1\n2,J1-2,1\n")
+
+
+def test_a_log_that_lists_a_pass_is_not_one_of_failures_only(runs_in):
+    assert unlisted(*runs_in(f"Report: errors only\n{LOG}{GOOD}")) == {}
+
+
 def test_several_facts_on_a_line():
     results = case("logs/several-facts-on-a-line.txt")[0].read(LOOM)[0]
     assert (results.serial, str(results.date), str(results.time)) == (
@@ -281,7 +293,14 @@ def test_a_failed_test_that_lists_nothing_is_no_pass(runs_in, text):
 
 
 @pytest.mark.parametrize(
-    "top", ["Status: aborted", "Partial retest", "Stop on first error: yes", "Errors: 5"]
+    "top",
+    [
+        "Status: aborted",
+        "Partial retest",
+        "Retest: failures only",
+        "Stop on first error: yes",
+        "Errors: 5",
+    ],
 )
 def test_a_test_that_was_cut_short_passes_nothing(runs_in, top):
     assert unlisted(*runs_in(f"{top}\n{LOG}{BROKEN}", failures_only=True)) == {}

@@ -17,6 +17,7 @@ _COMPARISONS = {
     **{"<": operator.lt, "<=": operator.le, "=": operator.eq},
     **{">": operator.gt, ">=": operator.ge, "<>": operator.ne},
 }
+_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
 _DIGITS = ("0", "#", "?")
 
 
@@ -100,7 +101,10 @@ def _sections(number_format: str) -> list[_Section]:
 
 def shown(value: object, number_format: str = "General") -> str:
     if isinstance(value, str):
-        return clean_text(value)
+        text = clean_text(value)
+        # A number that was typed as text is still in the unit of its cell's format.
+        units = {section.after for section in _sections(number_format)}
+        return text + units.pop() if len(units) == 1 and _NUMBER.fullmatch(text) else text
     if isinstance(value, int | float) and not isinstance(value, bool):
         if number_format != "General":
             for section in _sections(number_format):

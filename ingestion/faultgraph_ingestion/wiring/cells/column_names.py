@@ -117,7 +117,7 @@ RUN_COLUMNS: Names = {
         "wired to, miswired to, miswire to, shorted to, short to, found"
     ),
     "label": _words("label, confirmed, confirmed label"),
-    "serial": _words("serial, serial number, serial no, dut sn, uut sn, msn"),
+    "serial": _words("serial, serial number, dut sn, uut sn, msn"),
 }
 
 ALL_COLUMNS = list(RUN_COLUMNS | TOPOLOGY_COLUMNS)

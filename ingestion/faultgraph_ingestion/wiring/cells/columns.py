@@ -117,7 +117,9 @@ class Columns:
             report.warnings.append(f"skipped hidden sheets: {some(self.table.hidden_sheets)}")
 
     def _check_marked_rows(self, report: FileReport) -> None:
-        marks = {row: mark for row, mark in self.table.marks.items() if row > self.table.header_row}
+        marks = {
+            row: mark for row, mark in self.table.marks.items() if row >= self.table.header_row
+        }
         open_questions, remedies = [], []
         for how, choice in dict.fromkeys(marks.values()):
             rows = [row for row, mark in marks.items() if mark == (how, choice)]

@@ -32,7 +32,8 @@ _FORMS = [
 
 def plain_pin(pin: str) -> str:
     """`002` is pin `2`. Any other name stays as it is, letter case included."""
-    match = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", pin[:_LONGEST_NAME]))
+    pin = unicodedata.normalize("NFKC", pin)
+    match = _WHOLE_NUMBER.fullmatch(pin[:_LONGEST_NAME])
     return match[1] if match else pin
 
 

@@ -1,14 +1,17 @@
 """Net lists with a row for each pin, and the column that says which pins are joined."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 
+from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
 from faultgraph_ingestion.wiring.cells.pins import NOT_CONNECTED, PinIndex, split_pin
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_ingestion.wiring.report import FileReport, ReadReport, some
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import Topology
 
@@ -19,7 +22,12 @@ _NO_NET = r"(?i)(?:unconnected|no.?connect(?:ion)?|not connected|unused|reserved
 def with_plugs_and_pins(columns: Columns, report: FileReport) -> Columns:
     """A net list may write `J1-1` in one cell, or a plug only beside the first of its pins."""
     if "plug" in columns and "pin" in columns:
-        plugs = columns["plug"]
+        plugs, pins = columns["plug"], columns["pin"]
+        # A dash is a battery's pin.
+        unknown = pins.str.lower().isin({*MISSING, "?", "tbd"} - {"", "-"}) & (
+            "node" not in columns
+        )
+        columns.refuse(unknown, "pin", "{} isn't a pin")
         if "node" in columns or (plugs != "").all() or not {"wire", "net"} & set(columns.headers):
             return columns
         report.notes.append("a row with no plug is on the plug above it")
@@ -47,13 +55,31 @@ def net_names(columns: Columns, ours: str, report: FileReport) -> pd.Series:
     """Each row's net, or "" for a pin that is on none."""
     names = _named(columns[ours])
     # In our own table of nodes, a blank is a pin with no wire.
-    if "node" in columns or _joins(names, columns["plug"]):
+    if "node" in columns or ours not in columns:
         return names
     carried = _carried_down(columns[ours])
-    if not _joins(carried, columns["plug"]):
-        return names
-    report.warnings.append(f"a row with no '{columns.headers[ours]}' is on the net above it")
-    return carried
+    if not _joins(names, columns["plug"]) and _joins(carried, columns["plug"]):
+        report.warnings.append(f"a row with no '{columns.headers[ours]}' is on the net above it")
+        names = carried
+    if (names == "").any():
+        report.warnings.append(f"the pin in row {columns.list_rows(names == '')} is on no net")
+    return names
+
+
+def join_misspelt(draft: Draft, report: ReadReport) -> None:
+    """A pin alone on `pwr` belongs to `PWR`. Two whole nets may well differ by no more."""
+    spellings = defaultdict(list)
+    for name in sorted(draft.wire_ends, key=lambda name: (-len(draft.wire_ends[name]), name)):
+        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(". ")].append(name)
+    for usual, *others in spellings.values():
+        for name in others:
+            is_slip = len(draft.wire_ends[name]) == 1
+            if is_slip:
+                draft.wire_ends[usual] += draft.wire_ends.pop(name)
+            outcome = "one net" if is_slip else "two nets"
+            report.overall_warnings.append(f"'{name}' and '{usual}' are read as {outcome}.")
+    if alone := [name for name, ends in draft.wire_ends.items() if len(ends) == 1]:
+        report.overall_warnings.append(f"Nets with only one pin: {some(alone)}.")
 
 
 def _named(cells: pd.Series) -> pd.Series:

@@ -59,6 +59,9 @@ def is_log(program: Columns) -> bool:
 def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: FileReport) -> None:
     columns, sections = split_sections(columns)
     columns.describe(report, columns.headers)
+    near_cells, far_cells = (columns[(columns.end(side) or [side])[0]] for side in ("from", "to"))
+    # A line such as `meter=555` sets up the tester.
+    columns = columns.only((far_cells != "") | ~near_cells.str.fullmatch(r"(?:\w.*=.*)?"))
     if (others := are_other_tests(columns)).any():
         report.warnings.append(
             f"skipped tests that aren't of resistance: row {columns.list_rows(others)}"

@@ -12,11 +12,12 @@ import pandas as pd
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.body import NOTE, REPEATED_HEADER
 from faultgraph_ingestion.tables.headers import Row, filled, read_preamble
-from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader, is_about_one_test, log_header
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, run_columns
 from faultgraph_ingestion.wiring.logs.sections import split_sections
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_schema.errors import Remedy
 
 _RETEST = re.compile(r"\W*(?:re-?test|re-?run|second (?:test|run|try))\b[^,;]{0,60}", re.I)
 _WHAT_IS_READ = re.compile(r"node|plug|pin|test|min|max|limit|(?:from|to)(?:_.*)?")
@@ -32,7 +33,7 @@ def split_runs(columns: Columns, options: ReadOptions) -> list[Columns]:
         starts = _run_starts(whole, starts, options)
     tables = [_part(table, start, end) for start, end in _spans(starts)]
     runs = [whole] if not starts else [_matched(part, columns, options) for part in tables]
-    return [unit for run in runs for unit in _by_serial(run)]
+    return [_dated(test) for run in runs for unit in _by_serial(run) for test in _by_time(unit)]
 
 
 def _spans(starts: list[int]) -> list[tuple[int, int | None]]:
@@ -137,10 +138,7 @@ class _RunSoFar:
 
 def _run_starts(columns: Columns, starts: list[int], options: ReadOptions) -> list[int]:
     rows, sections = split_sections(columns)
-    what = (
-        _joined(rows, [ours for ours in rows.headers if _WHAT_IS_READ.fullmatch(ours)]) + sections
-    )
-    outcomes = _joined(rows, [*MEASURED, "unit", "status"])
+    what, outcomes = _what_is_read(rows) + sections, _outcomes(rows)
     kept, run = [], None
     for start, end in _spans(starts):
         part = _part(rows.table, start, end)
@@ -157,6 +155,14 @@ def _run_starts(columns: Columns, starts: list[int], options: ReadOptions) -> li
     return kept
 
 
+def _what_is_read(columns: Columns) -> pd.Series:
+    return _joined(columns, [ours for ours in columns.headers if _WHAT_IS_READ.fullmatch(ours)])
+
+
+def _outcomes(columns: Columns) -> pd.Series:
+    return _joined(columns, [*MEASURED, "unit", "status"])
+
+
 def _joined(columns: Columns, names: list[str]) -> pd.Series:
     return sum((columns[ours] + "\x1f" for ours in names), columns[""])
 
@@ -165,14 +171,36 @@ def _by_serial(columns: Columns) -> list[Columns]:
     """A column may name each row's unit, maybe only on the first of its rows."""
     serials = columns["serial"]
     if serials[serials != ""].nunique() < 2:
-        return [_dated(columns)]
+        return [columns]
     serials = serials.mask(serials == "").ffill()
     columns.refuse(serials.isna(), "serial", "the serial is missing")
-    table = columns.table
+    if serials.is_unique and _what_is_read(columns).is_unique:
+        raise columns.error(
+            "each row has another serial and other pins, so this may only number the rows",
+            int(serials.index[1]),
+            "serial",
+            Remedy("If it does, say that there is no such column", "column", f"serial={NO_COLUMN}"),
+        )
     return [
-        _dated(Columns(replace(table, cells=cells), columns.headers))
-        for _, cells in table.cells.groupby(serials, sort=False)
+        columns.with_cells(cells) for _, cells in columns.table.cells.groupby(serials, sort=False)
     ]
+
+
+def _by_time(columns: Columns) -> list[Columns]:
+    """With no header between them, a retest shows as a reading that comes again at another time."""
+    cells = columns.table.cells
+    when = [name for name in cells.columns if header_key(name) in _WHEN]
+    if not when or (what := _what_is_read(columns)).is_unique:
+        return [columns]
+    if len(set(zip(what, _outcomes(columns), strict=True))) == what.nunique():
+        return [columns]
+    starts: list[int] = []
+    first_read: dict[str, tuple[str, ...]] = {}
+    for read, (row, *moment) in zip(what, cells[when].itertuples(), strict=True):
+        if first_read.setdefault(read, tuple(moment)) != tuple(moment):
+            starts.append(row)
+            first_read = {read: tuple(moment)}
+    return [columns.with_cells(_part(columns.table, *span).cells) for span in _spans(starts)]
 
 
 def _dated(columns: Columns) -> Columns:
@@ -181,5 +209,5 @@ def _dated(columns: Columns) -> Columns:
     when = [name for name in table.columns if header_key(name) in _WHEN]
     if table.cells.empty or not when:
         return columns
-    first = {name: table.cells[name].iloc[0] for name in when}
-    return Columns(replace(table, details=first | table.details), columns.headers)
+    first = {name: text for name in when if (text := table.cells[name].iloc[0])}
+    return Columns(replace(table, details=table.details | first), columns.headers)

@@ -14,7 +14,7 @@ NOT_MEASURED = "not measured"
 # A test of something else than resistance.
 OTHER_TEST = "other"
 # What a failure's word says of it, beside OPEN. WIRED is a scan's: these two pins are joined.
-SHORT, MISWIRE, LEAK, WIRED = "short", "miswire", "leak", "wired"
+SHORT, MISWIRE, LEAK, WIRED = "short", "miswire", "leak", "foundbyscan"
 
 
 def _meaning(meaning: str, words: str) -> dict[str, str]:

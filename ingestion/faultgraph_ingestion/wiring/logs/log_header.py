@@ -34,6 +34,8 @@ _PASSED = re.compile(r"\W*(?:test )?(?:pass(?:ed)?|good|ok)\W*", re.IGNORECASE)
 _FAULTS = r"(?:errors?|fail(?:ure)?s?|faults|failed (?:tests|steps|readings|results))"
 _FAILURES_ONLY = re.compile(rf"\b{_FAULTS}[ _-]only\b|\bonly {_FAULTS}\b|\bnur fehler", re.I)
 _CUT_SHORT = re.compile(
+    # `Retest failures only` is about what was tested, not about what is listed.
+    r"\bre-?(?:test|run)\w*\W+(?:of )?(?:only )?(?:the )?(?:fail|error)|"
     r"\b(?:abort(?:ed)?|partial|incomplete|interrupted|cancell?ed|terminated|stopped|truncated"
     r"|too many errors|selected (?:tests|steps|points|pins|nets)"
     r"|(?:stop|halt) (?:on|at|after) (?:first )?(?:fail|error))",

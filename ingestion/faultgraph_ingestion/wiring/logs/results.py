@@ -69,9 +69,12 @@ def read_run(
     report.overall_warnings += header.warnings
 
     first = parts[0].tables[0].table
-    failures_only = options.failures_only or header.says_failures_only
-    failures_only |= all(part.lists_failures_only for part in parts)
     failures = int((results != PASS).sum())
+    # A log that lists a pass belies a header that says it lists none.
+    failures_only = options.failures_only or (
+        header.says_failures_only and failures == len(results)
+    )
+    failures_only |= all(part.lists_failures_only for part in parts)
     if header.says_failed and not failures:
         if failures_only or readings.empty:
             problem = "the log says that the test failed, but lists no failure; copy it again"
@@ -188,6 +191,8 @@ def _given_twice(
 ) -> InputError:
     of_file = "" if first["file"] == second["file"] else f" of {first['file']}"
     problem = f"{problem} in row {first['row']}{of_file}"
+    if column and not of_file:
+        problem += "; if a retest starts here, repeat the header above it"
     return InputError(problem, file=second["file"], row=int(second["row"]), column=column)
 
 

@@ -31,13 +31,13 @@ class Wiring:
         return nets(self.topology)
 
     @cached_property
-    def _net_of(self) -> dict[str, int]:
-        return self.nets[self.nets != NO_NET].to_dict()
+    def _wired(self) -> pd.Series:
+        return self.nets[self.nets != NO_NET]
 
     @cached_property
     def _far_ends(self) -> dict[str, str]:
         """Of each pin whose net has just two."""
-        wired = self.nets[self.nets != NO_NET]
+        wired = self._wired
         pins = wired[wired.map(wired.value_counts()) == 2].sort_values().index.tolist()
         return dict(zip(pins[::2] + pins[1::2], pins[1::2] + pins[::2], strict=True))
 
@@ -53,10 +53,10 @@ class Wiring:
 
     def are_apart(self, one: str, two: str) -> bool:
         """Whether no wire is known to join two pins."""
-        return self._net_of.get(one, one) != self._net_of.get(two, two)
+        return bool(self._wired.get(one, one) != self._wired.get(two, two))
 
     def _nets_of(self, ends: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-        return ends["node"].map(self._net_of), ends["other"].map(self._net_of)
+        return ends["node"].map(self._wired), ends["other"].map(self._wired)
 
     def on_one_net(self, ends: pd.DataFrame) -> pd.Series:
         near, far = self._nets_of(ends)
@@ -69,7 +69,7 @@ class Wiring:
             return paired & False
         near, far = self._nets_of(ends)
         # A probe on a splice is on no testable node, so its net isn't known.
-        testable = ends["node"].isin(self.nets.index) & ends["other"].isin(self.nets.index)
+        testable = ends["node"].map(self.nets).notna() & ends["other"].map(self.nets).notna()
         return paired & testable & (near != far) & (near.notna() | far.notna())
 
 

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from faultgraph_ingestion.tables.headers import read_details
+from faultgraph_ingestion.wiring.logs.keywords import WIRED
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
     Entry,
     Logged,
@@ -82,7 +83,7 @@ class _Run:
         elif status == "WIRED" and not target:
             self.skipped[row] = "doesn't say where the wire arrives"
         elif status == "WIRED":
-            self.entries.append(Entry(row, source, target, "wired", value))
+            self.entries.append(Entry(row, source, target, WIRED, value))
         elif test and record["unit"].upper().startswith("OHM"):
             if test == CONTINUITY and status != "PASS":
                 self.opens.setdefault(source, []).append(len(self.entries))
