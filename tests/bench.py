@@ -77,7 +77,7 @@ def write_aircraft(folder, rename=None):
     return folder
 
 
-def write_run(file, opened=(), leaking=(), ohms=None, only=NODES, labels=None):
+def write_run(file, opened=(), leaking=(), ohms=None, only=NODES, labels=None, header=None):
     """Faults show at both ends of their wires. `ohms` overrules single cells."""
     opened, leaking = both_ends(opened), both_ends(leaking)
     table = pd.DataFrame(
@@ -93,5 +93,6 @@ def write_run(file, opened=(), leaking=(), ohms=None, only=NODES, labels=None):
     )
     if labels is not None:
         table["label"] = [labels.get(node, "Success") for node in only]
-    table.to_csv(file, index=False)
+    above = "".join(f"{key}: {value}\n" for key, value in (header or {}).items())
+    file.write_text(above + table.to_csv(index=False, lineterminator="\n"))
     return file

@@ -69,6 +69,17 @@ def wiring(workspace, tmp_path):
 
 
 @pytest.fixture
+def tested(diagnosed):
+    """As `diagnosed`, for a log whose header gives a serial, and a day and time of March 2026."""
+
+    def run(name, when, options=None, serial="17", **faults):
+        header = {"Serial": serial, "Date": f"2026-03-{when}"}
+        return diagnosed(name, options, header=header, **faults)
+
+    return run
+
+
+@pytest.fixture
 def diagnosed(wiring, tmp_path):
     """Store and diagnose a run of the bench aircraft, and return it."""
 

@@ -1,5 +1,7 @@
 """The stored format's version, and the steps that bring an older store up to it."""
 
+from collections.abc import Callable
+
 import neo4j
 from neo4j.exceptions import ClientError
 
@@ -8,9 +10,21 @@ from faultgraph_schema.errors import ServerError, StoreVersionError
 
 _CYPHER = statements_beside(__file__)
 
-# Step n leads from version n - 1 to n. A step may be cut short and run again, so each of its
-# statements must be idempotent. Never change a released step.
-STEPS = ((_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),)
+
+def _keep_records(session: neo4j.Session) -> None:
+    # These stand on the database, which stands on this module.
+    from faultgraph_cypher.database import Transaction
+    from faultgraph_cypher.wiring.format_2 import upgrade
+
+    upgrade(lambda work: session.execute_write(lambda tx: work(Transaction(tx))))
+
+
+# Step n leads from version n - 1 to n, by statements and functions. A step may be cut short and
+# run again, so each of them must be idempotent. Never change a released step.
+STEPS: tuple[tuple[str | Callable[[neo4j.Session], None], ...], ...] = (
+    (_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),
+    (_keep_records,),
+)
 FORMAT_VERSION = len(STEPS)
 
 _JUST_CREATED = "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists"
@@ -38,7 +52,7 @@ def migrate(session: neo4j.Session, *, to_restore: bool = False) -> None:
     for version, step in enumerate(STEPS[stored:], stored + 1):
         for statement in step:
             try:
-                run(statement)
+                run(statement) if isinstance(statement, str) else statement(session)
             except ClientError as error:
                 # IF NOT EXISTS doesn't hold against a command that is creating the same thing.
                 if error.code != _JUST_CREATED:

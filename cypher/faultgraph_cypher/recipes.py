@@ -5,10 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from faultgraph_cypher.statements import COOKBOOK, cookbook_statement
-from faultgraph_schema.errors import QueryError
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.statements import COOKBOOK, cookbook_statement, statements_beside
+from faultgraph_schema.errors import NotFoundError, QueryError, Remedy
 
 _PARAMETER = re.compile(r"^// param \$(\w+) \((\w+)\)(?: = (.*?))? : (.*)$", re.MULTILINE)
+_CYPHER = statements_beside(__file__)
+# The parameters that name something stored, by what it belongs to.
+_NAMES = {
+    "aircraft": ("aircraft", "revision", "serial", "run", "before", "after", "node", "other"),
+    "rig": ("rig", "run", "model"),
+    None: ("model",),
+}
+_SORTS = {"before": "run", "after": "run", "other": "node"}
 _TYPES = {"text": str, "number": float, "integer": int}
 
 
@@ -24,7 +33,10 @@ class Parameter:
         """Typed by the declaration, so that the serial 0017 stays text."""
         if given is None:
             if self.default is None:
-                raise QueryError(f"This query needs --param {self.name}=…: {self.meaning}.")
+                raise QueryError(
+                    f"This query needs {self.name}",
+                    Remedy(f"Give {self.meaning}", "param", f"{self.name}=…"),
+                )
             if self.default == "null":
                 return None
             given = self.default
@@ -47,6 +59,19 @@ class Recipe:
         if unknown := sorted(given.keys() - names):
             raise QueryError(f"{self.name} has no '{unknown[0]}'. It takes: {', '.join(names)}.")
         return {one.name: one.value(given.get(one.name)) for one in self.parameters}
+
+
+def refuse_unknown_names(tx: Transaction, bound: Mapping[str, Any]) -> None:
+    """No rows must mean that nothing is wrong, and never that a name was mistyped."""
+    owner = next((name for name in _NAMES if name in bound), None)
+    for parameter in _NAMES[owner]:
+        sort, name = _SORTS.get(parameter, parameter), bound.get(parameter)
+        statement = _CYPHER[sort if sort == owner else f"{owner or 'wiring'}_{sort}"]
+        whose = {"owner": bound.get(owner or ""), "serial": bound.get("serial")}
+        if name is not None and not tx.value(statement, name=name, **whose):
+            holder = "The workspace" if owner in (sort, None) else whose["owner"]
+            of_serial = f" of serial {whose['serial']}" if whose["serial"] and sort == "run" else ""
+            raise NotFoundError(f"{holder} has no {sort} '{name}'{of_serial}.")
 
 
 def recipes() -> dict[str, Recipe]:

@@ -5,6 +5,7 @@ from faultgraph_cypher.recipes import Recipe
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import NotFoundError, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
+from faultgraph_schema.wiring.record.tables import Verdict
 
 __all__ = [
     "COLOURS",
@@ -16,4 +17,5 @@ __all__ = [
     "Recipe",
     "Run",
     "ServerError",
+    "Verdict",
 ]

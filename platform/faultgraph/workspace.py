@@ -16,7 +16,7 @@ from faultgraph.folders import cache_folder
 from faultgraph_cypher.address import Address, address_from_environment
 from faultgraph_cypher.database import Database
 from faultgraph_cypher.queries import QueryResult, run_query
-from faultgraph_cypher.recipes import Recipe, recipes
+from faultgraph_cypher.recipes import Recipe, recipes, refuse_unknown_names
 from faultgraph_cypher.server.private import PrivateServer
 from faultgraph_schema.errors import FaultgraphError, NotFoundError, ServerError
 from faultgraph_schema.progress import Progress, silent
@@ -99,6 +99,7 @@ class Workspace:
         parameters, cookbook = parameters or {}, recipes()
         if recipe := cookbook.get(cypher):
             cypher, parameters = recipe.cypher, recipe.bind(parameters)
+            self.database.read(lambda tx: refuse_unknown_names(tx, parameters))
         elif re.fullmatch(r"[\w-]*", cypher):
             close = difflib.get_close_matches(cypher, cookbook, 1)
             hint = f"Did you mean {close[0]}?" if close else "`faultgraph query` lists them."

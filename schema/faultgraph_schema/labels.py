@@ -5,16 +5,20 @@ WIRING = frozenset(
     {
         "Aircraft",
         "Airframe",
+        "Change",
         "Confirmation",
         "Diagnosis",
         "Equipment",
+        "Fault",
         "Finding",
         "MetaPath",
         "Plug",
+        "ReplacedRun",
         "Revision",
         "TestNode",
         "TestRun",
         "Wire",
+        "Withdrawal",
     }
 )
 RUDDER = frozenset(

@@ -4,12 +4,10 @@
 MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
 USING INDEX SEEK aircraft:Faultgraph(name)
 MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
-CALL {
-  WITH run
+CALL (run) {
   MATCH (run)-[given:LABELLED]->(node)
   RETURN node, given.label AS cause, null AS note, datetime({epochSeconds: 0}) AS recorded
   UNION ALL
-  WITH run
   MATCH (run)-[:HAS_CONFIRMATION]->(checked)-[:COVERS]->(node)
   RETURN node, checked.cause AS cause, checked.note AS note, checked.recorded AS recorded
 }

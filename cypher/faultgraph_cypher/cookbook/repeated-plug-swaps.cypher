@@ -4,13 +4,9 @@
 // param $times (integer) = 2 : the fewest runs worth listing
 MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
 USING INDEX SEEK aircraft:Faultgraph(name)
-MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding {diagnosis: 'Fault2'})
-WHERE NOT EXISTS {
-    (run)-[:HAS_CONFIRMATION]->(checked)
-    WHERE checked.where = finding.where AND checked.cause <> finding.diagnosis
-  }
+MATCH (run)<-[seen:SEEN_IN {diagnosis: 'Fault2'}]-()
 OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
-WITH finding.where AS plugs, count(DISTINCT coalesce(first, run)) AS runs,
+WITH seen.where AS plugs, count(DISTINCT coalesce(first, run)) AS runs,
      collect(DISTINCT run.serial) AS serials, max(run.date) AS last_seen
 WHERE runs >= $times
 RETURN plugs, runs, serials, last_seen

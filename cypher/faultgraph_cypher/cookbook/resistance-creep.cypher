@@ -6,11 +6,10 @@
 // param $percent (number) = 20 : the least rise over those readings
 MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
 USING INDEX SEEK aircraft:Faultgraph(name)
-WHERE $serial IS NULL OR run.serial = $serial
-WITH run ORDER BY run.date, run.stored
+WHERE NOT run.withdrawn AND ($serial IS NULL OR run.serial = $serial)
+WITH run ORDER BY run.date, run.time, run.stored
 WITH run.serial AS serial, collect(run) AS runs WHERE size(runs) >= $runs
-CALL {
-  WITH runs
+CALL (runs) {
   UNWIND runs AS run
   MATCH (run)-[reading:MEASURED {kind: 'continuity'}]->(node)
   // A from-to reading stands at both ends, and one is enough.

@@ -15,9 +15,12 @@ OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
 OPTIONAL MATCH (diagnosis)-[verdict:DIAGNOSED]->(node)
 OPTIONAL MATCH (node)<-[explains:EXPLAINS]-(finding)<-[:FOUND]-(diagnosis)
 WHERE reading.result = 'fail' AND reading.kind IN explains.tests
+  AND (reading.other IS NULL OR coalesce(reading.other IN explains.others, true))
+OPTIONAL MATCH (run)<-[seen:SEEN_IN {rank: finding.rank}]-(fault) WHERE node.name IN fault.pins
 RETURN run.serial AS serial, node.plug AS plug, node.pin AS pin, reading.kind AS test,
        reading.other AS against, reading.qualifier AS qualifier, reading.ohms AS ohms,
        reading.min_ohms AS min_ohms, reading.max_ohms AS max_ohms, reading.result AS result,
        verdict.label AS diagnosis, verdict.confidence AS confidence, finding.rank AS finding,
-       finding.cause AS cause, finding.where AS where, finding.evidence AS evidence
+       seen.cause AS cause, seen.where AS where, finding.evidence AS evidence,
+       fault.id AS fault, fault.state AS state
 ORDER BY serial, test, against

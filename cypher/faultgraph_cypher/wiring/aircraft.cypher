@@ -35,6 +35,12 @@ MATCH (aircraft:Faultgraph {key: $key}) RETURN aircraft.read_options
 // name: remember
 MATCH (aircraft:Faultgraph {key: $key}) SET aircraft.read_options = $options
 
+// name: required
+MATCH (aircraft:Faultgraph {key: $key}) RETURN aircraft.required
+
+// name: require
+MATCH (aircraft:Faultgraph {key: $key}) SET aircraft.required = $kinds
+
 // name: merge_aircraft
 MERGE (aircraft:Faultgraph {key: $key}) ON CREATE SET aircraft:Aircraft, aircraft.name = $name
 
@@ -139,9 +145,8 @@ RETURN collect([wire.name, node.name])
 
 // name: delete
 MATCH (aircraft:Faultgraph {key: $key})-[:HAS_REVISION|HAS_AIRFRAME]->(owned)
-CALL {
-  WITH owned
-  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_EQUIPMENT]->(part)
+CALL (owned) {
+  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_EQUIPMENT|HAS_FAULT|HAS_CHANGE]->(part)
   DETACH DELETE part
 }
 DETACH DELETE owned, aircraft

@@ -3,17 +3,29 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
 
 import pandas as pd
 
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_schema.errors import ConflictError, NotFoundError
+from faultgraph_schema.errors import ConflictError, NotFoundError, Remedy
+from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring import neighbours, tables
+from faultgraph_schema.wiring.listings import AIRCRAFT
+from faultgraph_schema.wiring.record.events import Pins
 from faultgraph_schema.wiring.tables import Topology
 
 _CYPHER = statements_beside(__file__)
+
+# Our column to their header, and a log's word for a revision to its number.
+Remembered = Literal["columns", "revisions"]
+
+# A revision never changes, and its key holds a digest of its content.
+_last_read: dict[str, Topology] = {}
+_MOST_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -30,7 +42,7 @@ def aircraft_key(aircraft: str) -> str:
 
 
 def list_aircraft(tx: Transaction) -> pd.DataFrame:
-    return tx.frame(_CYPHER["list_aircraft"])
+    return checked(AIRCRAFT, tx.frame(_CYPHER["list_aircraft"]))
 
 
 def lock_aircraft(tx: Transaction, aircraft: str) -> None:
@@ -62,17 +74,20 @@ def find_revision(tx: Transaction, aircraft: str, number: int | None = None) -> 
     return revisions[-1 if number is None else number - 1]
 
 
+def built_to(tx: Transaction, aircraft: str, serial: str | None) -> int | None:
+    return tx.value(_CYPHER["built_to"], key=key("airframe", aircraft, serial))
+
+
 def revision_of_serial(tx: Transaction, aircraft: str, serial: str | None) -> Revision:
     """The revision that a new run of that airframe is read against. It is never guessed."""
-    latest = find_revision(tx, aircraft)
-    built_to = tx.value(_CYPHER["built_to"], key=key("airframe", aircraft, serial))
-    if built_to is None and latest.number > 1:
+    latest, number = find_revision(tx, aircraft), built_to(tx, aircraft, serial)
+    if number is None and latest.number > 1:
         airframe = f"serial {serial}" if serial else "the airframe with no serial"
         raise ConflictError(
-            f"{aircraft} has revisions 1 to {latest.number}. Say once which {airframe} is built "
-            "to, with --revision."
+            f"{aircraft} has revisions 1 to {latest.number}",
+            Remedy(f"Say once which {airframe} is built to", "revision"),
         )
-    return find_revision(tx, aircraft, built_to)
+    return find_revision(tx, aircraft, number)
 
 
 def build_to(tx: Transaction, revision: Revision, serial: str | None) -> None:
@@ -80,17 +95,25 @@ def build_to(tx: Transaction, revision: Revision, serial: str | None) -> None:
     tx.run(_CYPHER["build_to"], key=airframe, revision=revision.key, serial=serial)
 
 
-def remembered_options(tx: Transaction, aircraft: str) -> dict[str, dict[str, str]]:
-    """The `columns` and `units` that the user has given for this aircraft's files."""
+def remembered(tx: Transaction, aircraft: str, what: Remembered) -> dict[str, Any]:
     stored = tx.value(_CYPHER["options"], key=aircraft_key(aircraft))
-    return json.loads(stored) if stored else {"columns": {}, "units": {}}
+    return json.loads(stored or "{}").get(what, {})
 
 
-def remember_options(
-    tx: Transaction, aircraft: str, columns: Mapping[str, str], units: Mapping[str, str]
-) -> None:
-    options = json.dumps({"columns": dict(columns), "units": dict(units)})
+def remember(tx: Transaction, aircraft: str, what: Remembered, given: Mapping[str, Any]) -> None:
+    """Add to what is remembered. An empty value forgets."""
+    stored = json.loads(tx.value(_CYPHER["options"], key=aircraft_key(aircraft)) or "{}")
+    merged = {name: value for name, value in (stored.get(what, {}) | dict(given)).items() if value}
+    options = json.dumps(stored | {what: merged})
     tx.run(_CYPHER["remember"], key=aircraft_key(aircraft), options=options)
+
+
+def required_tests(tx: Transaction, aircraft: str) -> list[str]:
+    return tx.value(_CYPHER["required"], key=aircraft_key(aircraft)) or []
+
+
+def require_tests(tx: Transaction, aircraft: str, kinds: list[str]) -> None:
+    tx.run(_CYPHER["require"], key=aircraft_key(aircraft), kinds=kinds)
 
 
 def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[Revision, bool]:
@@ -133,7 +156,7 @@ def read_topology(tx: Transaction, revision: Revision) -> Topology:
     def read(statement: str, columns: tables.Columns) -> pd.DataFrame:
         return tables.table(columns, tx.table(_CYPHER[statement], columns, revision=revision.key))
 
-    return Topology(
+    topology = _last_read.pop(revision.key, None) or Topology(
         read("read_equipment", tables.EQUIPMENT),
         read("read_plugs", tables.PLUGS),
         read("read_nodes", tables.NODES),
@@ -141,6 +164,18 @@ def read_topology(tx: Transaction, revision: Revision) -> Topology:
         revision.max_resistance_ohms,
         revision.min_insulation_ohms,
     )
+    for oldest in list(_last_read)[: 1 - _MOST_KEPT]:
+        _last_read.pop(oldest, None)
+    if len(topology.nodes):  # or it was removed meanwhile
+        _last_read[revision.key] = topology
+    return topology
+
+
+_pins_of = lru_cache(maxsize=_MOST_KEPT)(Pins.of)
+
+
+def read_pins(tx: Transaction, revision: Revision) -> Pins:
+    return _pins_of(read_topology(tx, revision))
 
 
 def delete_aircraft(tx: Transaction, aircraft: str) -> None:

@@ -3,8 +3,9 @@
 OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
 RETURN run.key AS key, run.aircraft AS aircraft, run.name AS name, run.serial AS serial,
        run.revision AS revision, run.date AS date, run.tester AS tester, run.stored AS stored,
-       run.digest AS digest, first.key AS retest_of
-ORDER BY date, stored, key
+       run.digest AS digest, first.key AS retest_of, run.time AS time, run.id AS id,
+       run.airframe AS airframe, run.by AS by
+ORDER BY date, time, stored, retest_of IS NOT NULL, key
 
 // name: by_key
 MATCH (run:Faultgraph {key: $key})
@@ -19,7 +20,7 @@ WHERE $aircraft IS NULL OR aircraft.name = $aircraft
 
 // name: labelled
 MATCH (:Aircraft:Faultgraph)-[:HAS_RUN]->(run)
-WHERE EXISTS { (run)-[:LABELLED|HAS_CONFIRMATION]->() }
+WHERE NOT run.withdrawn AND EXISTS { (run)-[:LABELLED|HAS_CONFIRMATION]->() }
 
 // name: retests
 MATCH (:Faultgraph {key: $key})<-[:RETEST_OF]-(run)
@@ -33,36 +34,33 @@ WITH other ORDER BY other.date, other.stored
 WITH other.serial AS serial, last(collect(other)) AS run
 WITH run ORDER BY run.date DESC, run.stored DESC LIMIT $most
 
-// name: merge_run
-MATCH (aircraft:Faultgraph {key: $aircraft})
-MATCH (revision:Faultgraph {key: $revision})
-MERGE (run:Faultgraph {key: $key})
-SET run:TestRun, run += $given, run.aircraft = aircraft.name, run.revision = revision.number,
-    run.date = coalesce($date, run.date, $today), run.tester = coalesce($tester, run.tester),
-    run.header = $header, run.stored = datetime()
-MERGE (aircraft)-[:HAS_RUN]->(run)
-CREATE (run)-[:OF_REVISION]->(revision)
-WITH run
-MATCH (first:Faultgraph {key: $retest_of})
-OPTIONAL MATCH (run)-[before:RETEST_OF]->()
+// name: of_airframe
+MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run)
+
+// name: join_airframe
+MATCH (aircraft)-[:HAS_RUN]->(run:Faultgraph {key: $run})
+MERGE (airframe:Faultgraph {key: $airframe})
+SET airframe:Airframe, airframe.aircraft = aircraft.name, airframe.serial = run.serial,
+    run.airframe = $airframe
+MERGE (aircraft)-[:HAS_AIRFRAME]->(airframe)
+MERGE (airframe)-[:HAS_TEST]->(run)
+WITH airframe, run
+MATCH (other:Airframe)-[before:HAS_TEST]->(run) WHERE other <> airframe
 DELETE before
-CREATE (run)-[:RETEST_OF]->(first)
 
-// name: create_readings
-MATCH (run:Faultgraph {key: $run})
-UNWIND $rows AS row
-MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
-CREATE (run)-[:MEASURED {
-  kind: row.kind, ohms: row.ohms, qualifier: row.qualifier, result: row.result,
-  min_ohms: row.min_ohms, max_ohms: row.max_ohms, other: row.other, end: row.end,
-  status: row.status, retest: row.retest, found: row.found
-}]->(node)
-
-// name: create_labels
-MATCH (run:Faultgraph {key: $run})
-UNWIND $rows AS row
-MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
-CREATE (run)-[:LABELLED {label: row.label}]->(node)
+// name: summaries
+UNWIND $runs AS runKey
+MATCH (run:Faultgraph {key: runKey})-[:OF_REVISION]->(revision)
+OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
+OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(d)
+WITH run, revision, first, d, CASE WHEN d IS NOT NULL THEN 0 END AS none
+RETURN run.aircraft AS aircraft, run.name AS run, run.serial AS serial, run.date AS date,
+       run.tester AS tester, run.revision AS revision, first.name AS retest_of, run.tests AS tests,
+       d.model AS model, run.nodes AS tested, revision.testable_nodes - run.nodes AS untested,
+       coalesce(d.success, none) AS passed, coalesce(d.inconclusive, none) AS inconclusive,
+       none + run.pseudo_nodes AS pseudo_nodes, none + run.real_nodes AS real_nodes,
+       none + run.pseudo_findings AS pseudo_findings, none + run.real_findings AS real_findings,
+       toString(run.time) AS time, run.failures_only AS failures_only, run.withdrawn AS withdrawn
 
 // name: readings
 MATCH (:Faultgraph {key: $key})-[r:MEASURED]->(node)
@@ -71,10 +69,6 @@ RETURN collect([
   node.name, r.other, r.kind, r.ohms, r.qualifier, r.min_ohms, r.max_ohms, r.status, r.retest,
   r.found, r.result
 ])
-
-// name: not_passed
-MATCH (:Faultgraph {key: $key})-[r:MEASURED]->(node) WHERE r.result <> 'pass'
-RETURN collect(DISTINCT node.name)
 
 // name: failed_continuity
 MATCH (:Faultgraph {key: $key})-[:MEASURED {result: 'fail', kind: 'continuity'}]->(node)
@@ -87,15 +81,3 @@ UNION ALL
 MATCH (:Faultgraph {key: $key})-[:HAS_CONFIRMATION]->(confirmation)-[:COVERS]->(node)
 WITH node, confirmation ORDER BY confirmation.recorded
 RETURN collect([node.name, confirmation.cause]) AS rows
-
-// name: has_confirmations
-RETURN EXISTS { (:Faultgraph {key: $key})-[:HAS_CONFIRMATION]->() }
-
-// name: delete_readings
-MATCH (:Faultgraph {key: $key})-[old:MEASURED|LABELLED|OF_REVISION]->()
-DELETE old
-
-// name: delete_run
-MATCH (run:Faultgraph {key: $key})
-OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION]->(confirmation)
-DETACH DELETE confirmation, run

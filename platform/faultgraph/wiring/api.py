@@ -3,6 +3,7 @@
 from faultgraph.wiring import (
     catalogue,
     confirming,
+    correcting,
     demo,
     designs,
     diagnosing,
@@ -15,6 +16,7 @@ from faultgraph.wiring import (
     results,
     simulating,
     training,
+    watching,
 )
 from faultgraph.wiring.store import WiringStore
 
@@ -26,6 +28,7 @@ class Wiring(WiringStore):
 
     add = importing.add
     add_each = importing.add_each
+    watch = watching.watch
 
     diagnose = diagnosing.diagnose
     diagnose_runs = diagnosing.diagnose_runs
@@ -36,23 +39,41 @@ class Wiring(WiringStore):
     stored_runs = catalogue.stored_runs
     runs = catalogue.list_runs
     summaries = catalogue.summaries
-    remove_run = catalogue.remove_run
-    remove_aircraft = catalogue.remove_aircraft
     current_model = catalogue.current_model
 
     readings = results.reading_table
     nodes = results.node_table
     findings = results.finding_table
-    retest_list = results.retest_list
+    work_list = results.work_list
+    open_findings = results.open_findings
+    moves = results.moves
+    finding_readings = results.finding_readings
     finding_nodes = results.finding_nodes
 
-    attempts = following_up.attempts
-    status = following_up.status
-    work_list = following_up.work_list
-    open_findings = following_up.open_findings
     airframes = following_up.airframes
+    latest_run = following_up.latest_run
+    attempts = following_up.attempts
+    verdict = following_up.verdict
+    verdict_of = following_up.verdict_of
+    faults = following_up.faults
+    status = following_up.status
+    untested = following_up.untested
+    retest_list = following_up.retest_list
+    retest_rows = following_up.retest_rows
+    history = following_up.history
+    recurring = following_up.recurring
+    required = following_up.required
+    require = following_up.require
 
+    find_fault = confirming.find_fault
     confirm = confirming.confirm
+    withdraw = confirming.withdraw
+
+    move_run = correcting.move_run
+    rename_run = correcting.rename_run
+    retime_run = correcting.retime_run
+    remove_run = correcting.remove_run
+    remove_aircraft = correcting.remove_aircraft
 
     report = reporting.report
     workbook = reporting.workbook

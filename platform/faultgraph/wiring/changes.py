@@ -2,15 +2,15 @@
 
 import pandas as pd
 
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.listings import CHANGES
 from faultgraph_schema.wiring.tables import Topology
-
-CHANGE_COLUMNS = ["part", "name", "change", "detail"]
 
 
 def topology_changes(before: Topology, after: Topology) -> pd.DataFrame:
     old, new = _parts(before), _parts(after)
     rows = [row for part in old for row in _differences(part, old[part], new[part])]
-    return pd.DataFrame(rows, columns=CHANGE_COLUMNS)
+    return table(CHANGES, pd.DataFrame(rows, columns=list(CHANGES)))
 
 
 def _parts(topology: Topology) -> dict[str, pd.DataFrame]:

@@ -1,67 +1,162 @@
-"""What the checks really found, kept apart from what any model says."""
+"""What people found and did, kept apart from what any model says."""
 
 import datetime
 from collections.abc import Sequence
 
-import pandas as pd
-
-from faultgraph.wiring.results import finding_nodes, finding_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.database import Transaction
-from faultgraph_cypher.wiring import confirmations
+from faultgraph_cypher.wiring import events, records, runs
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
-from faultgraph_cypher.wiring.confirmations import Confirmation
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_schema.errors import FaultgraphError, NotFoundError
-from faultgraph_schema.wiring.classes import (
-    FAULTS,
-    NO_FAULT_FOUND,
-    PLAIN_NAMES,
-    SHORT,
-)
+from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
+from faultgraph_schema.signatures import sign
+from faultgraph_schema.wiring.classes import FAULTS, NO_FAULT_FOUND, PLAIN_NAMES, SHORT
+from faultgraph_schema.wiring.record.checks import Check, confirmations
+from faultgraph_schema.wiring.record.events import Confirmation, Withdrawal
+from faultgraph_schema.wiring.record.sightings import Sighting
+from faultgraph_schema.wiring.record.state import Fault, State
+from faultgraph_schema.wiring.record.wording import fault_row
 
 CAUSES = (*FAULTS, SHORT, NO_FAULT_FOUND)
+
+
+def find_fault(store: WiringStore, aircraft: str, fault: str, serial: str | None = None) -> Run:
+    """The run in which the fault with that id was last seen."""
+    store.find_revision(aircraft)
+    found = store.database.read(lambda tx: records.find_fault(tx, aircraft, _id(fault), serial))
+    if not found:
+        raise NotFoundError(
+            f"{aircraft} has no fault '{fault}'. Give a fault's id, or a run and a finding's rank."
+        )
+    if len(found) > 1:
+        raise NotFoundError(f"Several runs have a fault {fault}. Give the run's name before it.")
+    its_serial, name = found[0]
+    return store.database.read(lambda tx: runs.find_run(tx, aircraft, name, its_serial))
 
 
 def confirm(
     store: WiringStore,
     run: Run,
-    rank: int,
+    rank: int | str,
     cause: str | None = None,
     *,
     repair: str | None = None,
     repaired_on: datetime.date | None = None,
     note: str | None = None,
     nodes: Sequence[str] = (),
+    reason: str | None = None,
+    by: str | None = None,
+    seen: str | None = None,
 ) -> Confirmation:
     """Record what the check of a finding found: by default, what the finding says.
 
-    `nodes` narrows it to some of the finding's nodes. They are labelled for the next `train`.
+    `rank` may be a fault's id, and `repaired_on` a datetime. `nodes` narrows it to some of the
+    finding's nodes. With `seen`, the fault's `token` as it was shown, a fault that has changed
+    since is refused.
     """
-    findings = finding_table(store, run).set_index("rank")
-    if rank not in findings.index:
-        raise NotFoundError(f"{run} has {len(findings)} findings, and no finding {rank}.")
-    explained = finding_nodes(store, run, rank)
-    if strangers := sorted(set(nodes) - set(explained)):
-        raise NotFoundError(f"Finding {rank} doesn't explain the node {strangers[0]}.")
-    finding = findings.loc[rank]
-    standing = finding["diagnosis"] if pd.isna(finding["confirmed"]) else finding["confirmed"]
-    said = {
-        "cause": _cause_named(cause) if cause else standing,
-        "where": ", ".join(nodes) or finding["where"],
-        "repair": repair and repair.strip(),
-        "repaired_on": repaired_on,
-        "note": note,
-    }
-    if repaired_on and not repair and pd.isna(finding["repair"]):
-        raise FaultgraphError("A repair's date needs the repair too: say what was done.")
+    signature = sign(by)
+    day, time = repaired_on, None
+    if isinstance(repaired_on, datetime.datetime):
+        local = repaired_on.astimezone() if repaired_on.tzinfo else repaired_on
+        day, time = local.date(), local.time().replace(microsecond=0)
+    check = Check(
+        _cause_named(cause) if cause else None,
+        repair and repair.strip(),
+        day,
+        time,
+        note and note.strip(),
+        reason and reason.strip(),
+        sorted(set(nodes)),
+    )
 
     def write(tx: Transaction) -> Confirmation:
-        lock_aircraft(tx, run.aircraft)
-        covered = sorted(set(nodes)) or explained
-        return confirmations.store_confirmation(tx, run, covered, None if nodes else rank, said)
+        try:
+            now = runs.lock_run(tx, run)
+        except ConflictError as error:
+            raise _stale(error.message, check) from error
+        state = records.read_state(tx, now.airframe)
+        try:
+            fault, named = _named(state, now, str(rank), check.nodes)
+        except NotFoundError as error:
+            raise _stale(error.message, check) if seen else error from None
+        if seen is not None and seen != fault_row(fault, state)["token"]:
+            raise _stale(f"The fault at {named.where} has changed since it was shown.", check)
+        said, *parts = confirmations(fault, named, check, signature)
+        whole = named.found.rank if named.found and not check.nodes else None
+        events.store_confirmation(tx, now.airframe, said, whole)
+        for part in parts:
+            events.store_confirmation(tx, now.airframe, part, None)
+        records.update_airframe(tx, now.airframe)
+        return said
 
     return store.database.write(write)
+
+
+def withdraw(
+    store: WiringStore, aircraft: str, event: str, reason: str, *, by: str | None = None
+) -> Withdrawal:
+    """Take back a test, a confirmation, a repair or a withdrawal. It stays in the history."""
+    signature, event = sign(by), _id(event)
+    if not reason.strip():
+        raise FaultgraphError(
+            "A withdrawal is recorded with its reason", Remedy("Say why", "reason")
+        )
+
+    def write(tx: Transaction) -> Withdrawal:
+        lock_aircraft(tx, aircraft)
+        holders = events.holders(tx, aircraft, event)
+        if not holders:
+            raise NotFoundError(
+                f"{aircraft} has no test, confirmation or withdrawal '{event}'. "
+                "An airframe's history lists them."
+            )
+        airframes = set(holders.values())
+        if all(event in events.read_record(tx, airframe).withdrawn for airframe in airframes):
+            raise ConflictError(f"{event} is withdrawn already.")
+        withdrawal = events.store_withdrawal(tx, holders, event, reason.strip(), signature)
+        for airframe in airframes:
+            records.update_airframe(tx, airframe)
+        return withdrawal
+
+    return store.database.write(write)
+
+
+def _id(typed: str) -> str:
+    return typed.strip().capitalize()
+
+
+def _named(state: State, run: Run, finding: str, nodes: Sequence[str]) -> tuple[Fault, Sighting]:
+    if not finding.strip().isdecimal():
+        for fault in state.faults:
+            if fault.id == _id(finding):
+                return fault, fault.shown
+        raise NotFoundError(f"The airframe of {run} has no fault '{finding}'.")
+    if run.id in state.record.withdrawn:
+        raise NotFoundError(f"{run} is withdrawn.")
+    ranked = [
+        (sighting.found.rank, fault, sighting)
+        for fault in state.faults
+        for sighting in fault.sightings
+        if sighting.test.id == run.id and sighting.found
+    ]
+    parts = [(fault, sighting) for rank, fault, sighting in ranked if rank == int(finding)]
+    if not parts:
+        count = len({rank for rank, *_ in ranked})
+        raise NotFoundError(f"{run} has {count} findings, and no finding {finding}.")
+    return max(parts, key=lambda part: (len({*nodes} & {*part[1].nodes}), len(part[1].readings)))
+
+
+def _stale(what: str, check: Check) -> ConflictError:
+    typed = {
+        "cause": check.cause and PLAIN_NAMES[check.cause],
+        "repair": check.repair,
+        "repaired on": check.repaired_on,
+        "reason": check.reason,
+        "note": check.note,
+    }
+    kept = "; ".join(f"{name}: {text}" for name, text in typed.items() if text)
+    advice = f"{what} Nothing was recorded: look at it again, and repeat if it still holds."
+    return ConflictError(f"{advice} You gave {kept}" if kept else advice)
 
 
 def _cause_named(text: str) -> str:

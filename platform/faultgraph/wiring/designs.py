@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.changes import CHANGE_COLUMNS, topology_changes
+from faultgraph.wiring.changes import topology_changes
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
@@ -16,9 +16,13 @@ from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.listings import CHANGES
 from faultgraph_schema.wiring.tables import Topology
 
 Paths = str | Path | Sequence[str | Path]
+# Whether to "read" or "skip" the rows that a workbook hides or strikes out.
+Rows = str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,8 @@ def load(
     units: Mapping[str, str] | None = None,
     max_resistance: str | None = None,
     min_insulation: str | None = None,
+    hidden_rows: Rows = None,
+    struck_rows: Rows = None,
     dry_run: bool = False,
 ) -> Loaded:
     """Store a topology as the aircraft's next revision, unless it is stored already.
@@ -49,7 +55,9 @@ def load(
     """
     if not aircraft.strip():
         raise FaultgraphError("The aircraft needs a name.")
-    options = read_options(store, aircraft, columns or {}, units or {})
+    options = read_options(
+        store, aircraft, ReadOptions(columns or {}, filled(units), False, hidden_rows, struck_rows)
+    )
     topology, report = read_topology(as_paths(paths), options)
     earlier = store.database.read(lambda tx: aircraft_store.stored_revisions(tx, aircraft))
     before = store.topology_of(earlier[-1]) if earlier else topology
@@ -59,28 +67,28 @@ def load(
         max_resistance_ohms=parse_limit(max_resistance, "ohm") if max_resistance else most,
         min_insulation_ohms=parse_limit(min_insulation, "Mohm") if min_insulation else least,
     )
-    changes = (
-        topology_changes(before, topology) if earlier else pd.DataFrame(columns=CHANGE_COLUMNS)
-    )
+    changes = topology_changes(before, topology) if earlier else table(CHANGES)
     if dry_run:
         return Loaded(topology, report, None, False, changes)
 
     def write(tx: Transaction) -> tuple[Revision, bool]:
         stored = aircraft_store.store_topology(tx, aircraft, topology)
-        aircraft_store.remember_options(tx, aircraft, options.columns, options.units)
+        aircraft_store.remember(tx, aircraft, "columns", columns or {})
         return stored
 
     revision, new = store.database.write(write)
     return Loaded(topology, report, revision.number, new, changes)
 
 
-def read_options(
-    store: WiringStore, aircraft: str, columns: Mapping[str, str], units: Mapping[str, str]
-) -> ReadOptions:
-    known = store.database.read(lambda tx: aircraft_store.remembered_options(tx, aircraft))
-    # An empty value forgets what was remembered.
-    merged = (known["columns"] | dict(columns), known["units"] | dict(units))
-    return ReadOptions(*({ours: text for ours, text in m.items() if text} for m in merged))
+def read_options(store: WiringStore, aircraft: str, given: ReadOptions) -> ReadOptions:
+    """Only a column's header is remembered. A unit holds for the files that it is given with."""
+    known = store.database.read(lambda tx: aircraft_store.remembered(tx, aircraft, "columns"))
+    columns = {ours: theirs for ours, theirs in (known | dict(given.columns)).items() if theirs}
+    return replace(given, columns=columns)
+
+
+def filled(given: Mapping[str, str] | None) -> dict[str, str]:
+    return {name: text for name, text in (given or {}).items() if text}
 
 
 def as_paths(paths: Paths) -> list[Path]:

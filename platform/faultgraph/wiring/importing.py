@@ -1,25 +1,34 @@
 """Test runs, from testers' logs into the graph."""
 
 import datetime
-from collections.abc import Iterator, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
+from faultgraph.batches import attempt_each
 from faultgraph.wiring.catalogue import find_run
-from faultgraph.wiring.designs import Paths, as_paths, read_options
+from faultgraph.wiring.designs import Paths, Rows, as_paths, filled, read_options
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
-from faultgraph_cypher.wiring import runs
+from faultgraph_cypher.wiring import arrivals, runs
 from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_cypher.wiring.arrivals import STORED, Arrival
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_ingestion.wiring.logs.results import read_header, read_results, run_files, run_name
+from faultgraph_ingestion.wiring.logs.runs import LoggedRun, find_runs, run_files, run_name
+from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
-from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError, NotFoundError
+from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
+from faultgraph_schema.signatures import Signature, sign
 from faultgraph_schema.wiring.tables import Results, Topology
 from faultgraph_schema.wiring.verdicts import judge
+
+_REVISION_NUMBER = re.compile(r"(?:rev(?:ision)?|r)?[ .]*(\d{1,6})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,22 +44,53 @@ class RunOptions:
     revision: int | None = None
     retest_of: str | None = None
     replace: bool = False
-    # Our column to their header, and our column to its unit. Remembered for the aircraft.
+    # Our column to their header, which is remembered for the aircraft; and to its unit.
     columns: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
+    time: datetime.time | None = None
+    # What the logs don't list has passed.
+    failures_only: bool = False
+    hidden_rows: Rows = None
+    struck_rows: Rows = None
+    by: str | None = None
+    # Why the replaced run was wrong. Without it, that run's real faults stay on the record.
+    reason: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Added:
-    """What became of one run's files. With an `error`, nothing of them was stored."""
+    """What became, or in a dry run would become, of one run. With an `error`, it isn't stored."""
 
     name: str
     run: Run | None = None
-    new: bool = False
+    # "new", "stored already" or "replaces".
+    outcome: str | None = None
     report: ReadReport | None = None
     # How many readings of each kind passed, failed or were inconclusive.
     counts: pd.DataFrame | None = None
     error: FaultgraphError | None = None
+    serial: str | None = None
+    date: datetime.date | None = None
+    time: datetime.time | None = None
+    revision: int | None = None
+    remarks: Sequence[str] = ()
+
+    @property
+    def new(self) -> bool:
+        return self.run is not None and self.outcome != STORED
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    """How logs are being taken in. Undated ones that come together have no order."""
+
+    aircraft: str
+    options: RunOptions
+    signature: Signature
+    dry_run: bool = False
+    # Unattended: when the file was written, and the runs that it gave before it grew.
+    written: datetime.datetime | None = None
+    gave: Mapping[tuple[str | None, str], str] = field(default_factory=dict)
 
 
 def add(
@@ -61,7 +101,7 @@ def add(
     for outcome in outcomes:
         if outcome.error:
             raise outcome.error
-    return [outcome.run for outcome in outcomes if outcome.run]
+    return list(dict.fromkeys(outcome.run for outcome in outcomes if outcome.run))
 
 
 def add_each(
@@ -75,79 +115,208 @@ def add_each(
     """Store the runs in these files and folders one by one, going on past a bad one."""
     options = options or RunOptions()
     store.find_revision(aircraft, options.revision)
-    files = [file for path in as_paths(paths) for file in run_files(path)]
-    named = [(options.name, files)] if options.name else [(run_name(f), [f]) for f in files]
-    for done, (name, parts) in enumerate(named, 1):
-        try:
-            yield _add_run(store, aircraft, name, parts, options, dry_run)
-        except (InputError, ConflictError, NotFoundError) as error:
-            yield Added(name, error=error)
-        if len(named) > 1:
-            store.progress("Reading runs", done / len(named))
+    intake = Intake(aircraft, options, sign(options.by), dry_run)
+    files = list({f.resolve(): f for path in as_paths(paths) for f in run_files(path)}.values())
+    logs = [files] if options.name else [[file] for file in files]
+    clashes = {} if options.name else _namesakes(store, intake, files)
+
+    def add_one(log: list[Path]) -> list[Added]:
+        if clash := clashes.get(log[0]):
+            raise clash
+        return add_log(store, intake, log)
+
+    for log, outcome in attempt_each(logs, add_one, store.progress, "Reading runs"):
+        if isinstance(outcome, FaultgraphError):
+            yield Added(options.name or run_name(log[0]), error=outcome)
+        else:
+            yield from outcome
+
+
+def add_log(store: WiringStore, intake: Intake, files: Sequence[Path]) -> list[Added]:
+    """Store the run that these files make together, or each run that one file holds."""
+    earlier: dict[tuple[str | None, str], tuple[Added, Results]] = {}
+    logged_runs = _find_runs(store, intake, files)
+    return [
+        Added(logged.name, error=outcome, serial=logged.header.serial)
+        if isinstance(outcome, FaultgraphError)
+        else outcome
+        for logged, outcome in attempt_each(logged_runs, partial(_add_run, store, intake, earlier))
+    ]
+
+
+def _find_runs(store: WiringStore, intake: Intake, files: Sequence[Path]) -> list[LoggedRun]:
+    given = intake.options
+    reading = ReadOptions(
+        given.columns,
+        filled(given.units),
+        given.failures_only,
+        given.hidden_rows,
+        given.struck_rows,
+    )
+    reading = read_options(store, intake.aircraft, reading)
+    return find_runs(files, reading, name=given.name, serial=(given.serial or "").strip() or None)
+
+
+def _namesakes(store: WiringStore, intake: Intake, files: list[Path]) -> dict[Path, ConflictError]:
+    """The files that would be one run. None of them is stored, since their order would decide."""
+    by_name, by_run = defaultdict(list), defaultdict(list)
+    for file in files:
+        by_name[run_name(file)].append(file)
+    alike = [file for named in by_name.values() if len(named) > 1 for file in named]
+    for file, found in attempt_each(alike, lambda file: _find_runs(store, intake, [file])):
+        for logged in () if isinstance(found, FaultgraphError) else found:
+            by_run[logged.header.serial, logged.name].append(file)
+    return {
+        file: ConflictError(
+            f"{file} and {next(f for f in named if f != file)} would both be the run '{name}', so "
+            "neither is stored",
+            Remedy("Store them one by one, each under a name of its own", "name"),
+        )
+        for (_, name), named in by_run.items()
+        if len(named) > 1
+        for file in named
+    }
 
 
 def _add_run(
     store: WiringStore,
-    aircraft: str,
-    name: str,
-    files: list[Path],
-    options: RunOptions,
-    dry_run: bool,
+    intake: Intake,
+    earlier: dict[tuple[str | None, str], tuple[Added, Results]],
+    logged: LoggedRun,
 ) -> Added:
-    reading = read_options(store, aircraft, options.columns, options.units)
-    logged = (read_header(file, reading).serial for file in files)
-    serial = options.serial or next(filter(None, logged), None)
-    first = _first_run(store, aircraft, options, serial)
-    serial = first.serial if first else serial
-    revision = store.database.read(
-        lambda tx: _revision_for(tx, aircraft, name, serial, first, options.revision)
+    options, header = intake.options, logged.header
+    retest_of, retested = _what_it_retests(store, intake, earlier, logged)
+    serial = retest_of.serial if retest_of else header.serial
+    grown = intake.gave.get((serial, logged.name))
+    name = grown or logged.name
+    revision, remarks = store.database.read(
+        lambda tx: _revision_for(tx, intake, name, serial, retest_of, header.revision)
     )
     topology = store.topology_of(revision)
-    results, report = read_results(files, topology, reading)
-    results = replace(
+    results, report = logged.read(topology, retested)
+    # The log's time of day belongs to the log's day.
+    its_time = results.time if options.date in (None, results.date) or not results.date else None
+    overruling = replace(
         results,
         serial=serial,
-        date=options.date or results.date,
+        date=options.date or results.date or (intake.signature.at.date() if options.time else None),
+        time=options.time or its_time,
         tester=options.tester or results.tester,
     )
-    if first and results.date and results.date < first.date:
-        raise ConflictError(
-            f"{name} is dated {results.date}, before the run that it retests ({first.date}). "
-            "Give the right day with --date."
-        )
-    judged = judge(results.readings, topology)
-    counts = judged.groupby(["kind", "result"]).size().unstack(fill_value=0).reset_index()
-    if dry_run:
-        return Added(name, report=report, counts=counts)
+    remarks += _overruled(results, overruling)
+    results = overruling if overruling.date else replace(overruling, time=None)
+    arrival = Arrival(
+        revision,
+        name,
+        results,
+        judge(results.readings, topology),
+        intake.signature,
+        [file.name for file in logged.files],
+        retest_of,
+        replace=options.replace or grown is not None,
+        reason=(options.reason or "").strip() or None,
+        deliberate=bool(options.name or options.retest_of),
+        written=intake.written,
+        date_unread=bool(header.warnings) and not results.date,
+    )
 
-    def write(tx: Transaction) -> tuple[Run, bool]:
-        stored = runs.store_run(
-            tx,
-            revision,
-            name,
-            results,
-            judged,
-            files=[file.name for file in files],
-            retest_of=first,
-            replace=options.replace,
-        )
-        if options.columns or options.units:
-            aircraft_store.remember_options(tx, aircraft, reading.columns, reading.units)
-        return stored
+    def write(tx: Transaction) -> tuple[str, Run | None]:
+        run, outcome = arrivals.store_run(tx, arrival)
+        if options.columns:
+            aircraft_store.remember(tx, intake.aircraft, "columns", options.columns)
+        if options.revision and header.revision:
+            words = {header.revision: options.revision}
+            aircraft_store.remember(tx, intake.aircraft, "revisions", words)
+        return outcome, run
 
-    return Added(name, *store.database.write(write), report, counts)
+    if intake.dry_run:
+        outcome, run = store.database.read(lambda tx: arrivals.admit(tx, arrival, results.digest()))
+    else:
+        outcome, run = store.database.write(write)
+    if run and outcome == STORED and run.name != name:
+        remarks.append(f"{name} is the same log as {run}. If it is a new test, give its time.")
+    counts = arrival.judged.groupby(["kind", "result"]).size().unstack(fill_value=0).reset_index()
+    added = Added(
+        logged.name,
+        None if intake.dry_run else run,
+        outcome,
+        report,
+        counts,
+        serial=serial,
+        date=results.date,
+        time=results.time,
+        revision=revision.number,
+        remarks=remarks,
+    )
+    earlier[header.serial, logged.name] = added, results
+    return added
 
 
-def _first_run(
-    store: WiringStore, aircraft: str, options: RunOptions, serial: str | None
-) -> Run | None:
-    if options.retest_of is None:
-        return None
+def _what_it_retests(
+    store: WiringStore,
+    intake: Intake,
+    earlier: Mapping[tuple[str | None, str], tuple[Added, Results]],
+    logged: LoggedRun,
+) -> tuple[Run | None, pd.DataFrame | None]:
+    """That run, and its readings if they are needed to tell what a silent log has passed."""
+    serial = logged.header.serial
+    if logged.retests:
+        if (serial, logged.retests) not in earlier:
+            raise ConflictError(f"{logged.name} retests {logged.retests}, which isn't stored.")
+        added, results = earlier[serial, logged.retests]
+        return added.run, results.readings
+    if intake.options.retest_of is None:
+        return None, None
     try:
-        return find_run(store, aircraft, options.retest_of, serial)
+        run = find_run(store, intake.aircraft, intake.options.retest_of, serial)
     except NotFoundError as error:
         rule = f" A retest of serial {serial} needs a run of that serial." if serial else ""
-        raise NotFoundError(f"{error}{rule}") from error
+        raise NotFoundError(f"{error.message.rstrip('.')}.{rule}", *error.remedies) from error
+    return run, store.database.read(lambda tx: runs.read_readings(tx, run))
+
+
+def _overruled(logged: Results, stored: Results) -> list[str]:
+    return [
+        f"The log's {fact} is {theirs}; it is stored as {ours}, as given."
+        for fact in ("date", "time", "tester")
+        for theirs, ours in [(getattr(logged, fact), getattr(stored, fact))]
+        if theirs and ours and theirs != ours
+    ]
+
+
+def _revision_for(
+    tx: Transaction,
+    intake: Intake,
+    name: str,
+    serial: str | None,
+    retest_of: Run | None,
+    in_header: str | None,
+) -> tuple[Revision, list[str]]:
+    """The user's word, then that of a run that this retests or is, then the log's header."""
+    aircraft, asked = intake.aircraft, intake.options.revision
+    if retest_of and asked not in (None, retest_of.revision):
+        raise ConflictError(
+            f"A retest of {retest_of} is read against its revision, {retest_of.revision}."
+        )
+    same_name = None if intake.written else runs.get_run(tx, runs.run_key(aircraft, serial, name))
+    related = retest_of or same_name
+    if number := asked or (related and related.revision):
+        return aircraft_store.find_revision(tx, aircraft, number), []
+    if not in_header:
+        return aircraft_store.revision_of_serial(tx, aircraft, serial), []
+
+    latest = aircraft_store.find_revision(tx, aircraft)
+    numbered = _REVISION_NUMBER.fullmatch(in_header.strip())
+    if numbered and 1 <= int(numbered[1]) <= latest.number:
+        return aircraft_store.find_revision(tx, aircraft, int(numbered[1])), []
+    if number := aircraft_store.remembered(tx, aircraft, "revisions").get(in_header):
+        return aircraft_store.find_revision(tx, aircraft, number), []
+    unknown = f"{name} is of revision '{in_header}', which {aircraft} doesn't have"
+    # With nobody to read a remark, a design that isn't loaded yet mustn't give a verdict.
+    if intake.written and (numbered or latest.number > 1):
+        raise ConflictError(unknown, Remedy("Load it, or say once which it is", "revision"))
+    revision = aircraft_store.revision_of_serial(tx, aircraft, serial)
+    return revision, [f"{unknown}. It is read against revision {revision.number}."]
 
 
 def store_simulated(
@@ -158,29 +327,14 @@ def store_simulated(
     retest_of: Run | None = None,
 ) -> list[Run]:
     judged = {name: judge(results.readings, topology) for name, results in named.items()}
+    signature = sign("simulator")
 
     def write(tx: Transaction) -> list[Run]:
         revision, _ = aircraft_store.store_topology(tx, aircraft, topology)
+        arrive = partial(Arrival, signature=signature, retest_of=retest_of, deliberate=True)
         return [
-            runs.store_run(tx, revision, name, results, judged[name], retest_of=retest_of)[0]
+            arrivals.store_run(tx, arrive(revision, name, results, judged[name]))[0]
             for name, results in named.items()
         ]
 
     return store.database.write(write)
-
-
-def _revision_for(
-    tx: Transaction,
-    aircraft: str,
-    name: str,
-    serial: str | None,
-    first: Run | None,
-    asked: int | None,
-) -> Revision:
-    if first and asked not in (None, first.revision):
-        raise ConflictError(f"A retest of {first} is read against its revision, {first.revision}.")
-    related = first or runs.get_run(tx, runs.run_key(aircraft, serial, name))
-    number = asked or (related.revision if related else None)
-    if number is None:
-        return aircraft_store.revision_of_serial(tx, aircraft, serial)
-    return aircraft_store.find_revision(tx, aircraft, number)

@@ -5,18 +5,21 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import summaries
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.wiring import confirmations, diagnoses, runs
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.wiring import diagnoses, records, runs
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_schema.wiring import tables
-from faultgraph_schema.wiring.classes import PLAIN_NAMES, REAL_FAULTS
-from faultgraph_schema.wiring.findings import PROBABILITIES
+from faultgraph_schema.tables import checked, table
+from faultgraph_schema.wiring import listings, tables
+from faultgraph_schema.wiring.classes import PLAIN_NAMES
 
 # Spelt out, because Excel garbles Ω in a CSV file.
 _UNITS = ((1e9, "Gohm"), (1e6, "Mohm"), (1e3, "kohm"), (1, "ohm"))
 _WORST_FIRST = {tables.FAIL: 0, tables.UNDECIDED: 1, tables.PASS: 2}
 
 
-def reading_text(qualifier: str, ohms: float) -> str:
+def reading_text(qualifier: str, ohms: float, result: str) -> str:
+    if qualifier in (tables.VERDICT, tables.UNLISTED):
+        return result if qualifier == tables.VERDICT else "not listed as failed"
     if qualifier in (tables.OPEN, tables.BLANK):
         return "open" if qualifier == tables.OPEN else "not measured"
     scale, unit = next((pair for pair in _UNITS if ohms >= pair[0]), _UNITS[-1])
@@ -37,53 +40,90 @@ def node_table(store: WiringStore, run: Run, only: list[str] | None = None) -> p
     shown = {}
     for kind in (tables.CONTINUITY, tables.INSULATION, tables.ISOLATION):
         of_kind = worst[worst["kind"] == kind].drop_duplicates("node")
-        texts = map(reading_text, of_kind["qualifier"], of_kind["ohms"])
+        texts = map(reading_text, of_kind["qualifier"], of_kind["ohms"], of_kind["result"])
         shown[kind] = nodes["node"].map(dict(zip(of_kind["node"], texts, strict=True)))
-    table = nodes.assign(
+    overruled = store.database.read(lambda tx: records.read_overruled(tx, run.key))
+    diagnosis = nodes["node"].map(overruled).astype("str").fillna(nodes["diagnosis"])
+    listed = nodes.assign(
         run=run.name,
         serial=run.serial,
-        cause=nodes["diagnosis"].map(PLAIN_NAMES),
-        finding=nodes["node"].map(members.set_index("node")["rank"]).astype("Int64"),
-        model=summaries(store, [run])["model"].item(),
+        diagnosis=diagnosis,
+        predicted=nodes["diagnosis"],
+        cause=diagnosis.map(PLAIN_NAMES),
+        finding=nodes["node"].map(members.set_index("node")["rank"]),
+        model=next(iter(summaries(store, [run])["model"]), None),
         **shown,
     )
-    first = ["run", "node", "plug", "pin", "diagnosis", "confidence", "cause", "finding"]
-    return table[[*first, *shown, "equipment", *PROBABILITIES, "serial", "model"]].round(4)
+    return checked(listings.NODES, listed).round(4)
 
 
 def finding_table(store: WiringStore, run: Run) -> pd.DataFrame:
-    """The work list, quick set-up fixes first, with what people have confirmed of it."""
+    """What the model alone says, quick set-up fixes first. `work_list` adds what people found."""
     findings = store.database.read(lambda tx: diagnoses.read_findings(tx, run.key))
-    checked = store.database.read(lambda tx: confirmations.read_confirmations(tx, run.key))
-    members = _members(store, run) if checked else pd.DataFrame(columns=["node", "rank"])
-    said = pd.DataFrame(
-        [(n, c.cause, c.repair, c.note) for c in checked for n in c.nodes],
-        columns=["node", "confirmed", "repair", "note"],
-    ).drop_duplicates("node", keep="last")
-    # A finding counts as checked once most of its nodes are, whichever model grouped them.
-    covered = members.merge(said, on="node").drop(columns="diagnosis", errors="ignore")
-    tally = covered.value_counts(["rank", "confirmed", "repair", "note"], dropna=False)
-    usual = tally.reset_index().drop_duplicates("rank").astype({"rank": int})
-    joined = findings.astype({"rank": int}).merge(usual, on="rank", how="left")
-    joined.loc[~(2 * joined["count"] > joined["nodes"]), ["confirmed", "repair", "note"]] = None
-    return joined.drop(columns="count").round(4)
+    return table(listings.FINDINGS, findings).round(4)
 
 
-def retest_list(store: WiringStore, run: Run) -> pd.DataFrame:
-    """Every pin that must be seen again: the failed, those that a fault hid, the unsure."""
-    asked = store.database.read(lambda tx: diagnoses.read_retests(tx, run.key))
-    asked = asked.sort_values(["rank", "node"])
-    reasons = [
-        "inconclusive reading"
-        if pd.isna(diagnosis)
-        else f"{'after repair of' if diagnosis in REAL_FAULTS else 'behind'} "
-        f"{PLAIN_NAMES[diagnosis]}: {where}"
-        for diagnosis, where in zip(asked["diagnosis"], asked["where"], strict=True)
-    ]
-    listed = asked.assign(run=run.name, serial=run.serial, reason=reasons)
-    listed = listed.drop_duplicates("node").rename(columns={"rank": "finding"})
-    columns = ["run", "node", "plug", "pin", "equipment", "finding", "reason", "serial"]
-    return listed[columns].reset_index(drop=True)
+def work_list(store: WiringStore, run: Run) -> pd.DataFrame:
+    """The run's findings, each with its fault's present state. A person's cause comes first.
+
+    A rank stands twice where someone has set some of its nodes apart.
+    """
+
+    def read(tx: Transaction) -> tuple[pd.DataFrame, ...]:
+        return (
+            table(listings.FINDINGS, diagnoses.read_findings(tx, run.key)),
+            records.read_sightings(tx, run.key),
+            records.read_faults(tx, run.airframe),
+            diagnoses.read_moves(tx, run.key),
+        )
+
+    findings, seen, faults, moves = store.database.read(read)
+    of_fault = faults[["fault", "state", "why", "repair", "note", "recurring", "token"]]
+    listed = _with_model(seen.merge(of_fault, on="fault"), findings, moves)
+    listed = listed.assign(run=run.name, serial=run.serial)
+    ordered = listed.sort_values(["rank", "nodes", "fault"], ascending=[True, False, True])
+    return checked(listings.WORK_LIST, ordered).round(4)
+
+
+def open_findings(store: WiringStore, run: Run) -> pd.DataFrame:
+    """The work list of its whole airframe: each fault that is open now, as it was last seen."""
+
+    def read(tx: Transaction) -> list[pd.DataFrame]:
+        faults = records.read_faults(tx, run.airframe, cleared=False)
+        parts = [table(listings.WORK_LIST)]
+        for name, seen in faults.groupby("run"):
+            key = runs.run_key(run.aircraft, run.serial, name)
+            findings = table(listings.FINDINGS, diagnoses.read_findings(tx, key))
+            listed = _with_model(seen, findings, diagnoses.read_moves(tx, key))
+            parts.append(table(listings.WORK_LIST, listed.assign(serial=run.serial)))
+        return parts
+
+    listed = pd.concat(store.database.read(read))
+    return listed.sort_values(["real", "run", "rank"], ignore_index=True).round(4)
+
+
+def _with_model(seen: pd.DataFrame, findings: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
+    """Add what the model said to rows of the record, whose own words stand."""
+    of_model = findings.assign(predicted=findings["diagnosis"])
+    of_model = of_model.drop(columns=seen.columns.drop("rank"), errors="ignore")
+    listed = seen.merge(of_model, on="rank", how="left")
+    worded = (moves["belongs_at"] + " is at " + moves["found_at"]).groupby(moves["rank"])
+    return listed.assign(
+        review=listed["review"].ne(False) & listed["confirmed"].isna(),
+        moves=listed["rank"].map(worded.agg("; ".join).to_dict()),
+    )
+
+
+def moves(store: WiringStore, run: Run) -> pd.DataFrame:
+    """For misplaced wires and swapped leads: the node where each belongs, and where it is."""
+    return store.database.read(lambda tx: diagnoses.read_moves(tx, run.key))
+
+
+def finding_readings(store: WiringStore, run: Run, rank: int | None = None) -> pd.DataFrame:
+    """The readings that a finding, or each, explains, and those that contradict it."""
+    rows = store.database.read(lambda tx: diagnoses.read_finding_readings(tx, run.key, rank))
+    texts = map(reading_text, rows["qualifier"], rows["ohms"], rows["result"])
+    return rows.assign(reading=pd.Series(list(texts), dtype="str"))
 
 
 def finding_nodes(store: WiringStore, run: Run, rank: int) -> list[str]:
@@ -92,5 +132,5 @@ def finding_nodes(store: WiringStore, run: Run, rank: int) -> list[str]:
 
 
 def _members(store: WiringStore, run: Run) -> pd.DataFrame:
-    """Which finding explains which node. Only a short can share a node with another."""
+    """Which finding explains which node. A node may be in two, as a swap and a leak."""
     return store.database.read(lambda tx: diagnoses.read_members(tx, run.key))

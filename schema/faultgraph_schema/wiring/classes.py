@@ -10,6 +10,8 @@ DAMAGED_WIRE = "Fault4"
 SHORT = "Short"
 # What a check can find instead of a cause.
 NO_FAULT_FOUND = "NoFaultFound"
+# The cause of a failed reading that no finding explains. It is real until one does.
+UNDIAGNOSED = "Undiagnosed"
 
 PSEUDO_FAULTS = (TESTER_CONNECTION, SWAPPED_PLUGS)
 REAL_FAULTS = (CROSSED_PINS, DAMAGED_WIRE, SHORT)
@@ -25,6 +27,7 @@ PLAIN_NAMES = {
     SHORT: "short circuit",
     INCONCLUSIVE: "inconclusive",
     NO_FAULT_FOUND: "no fault found",
+    UNDIAGNOSED: "not diagnosed",
 }
 
 # Okabe and Ito's colour-blind-safe palette: cool for pseudo-faults, warm for real ones.
@@ -37,4 +40,5 @@ COLOURS = {
     SHORT: "#CC79A7",
     INCONCLUSIVE: "#999999",
     NO_FAULT_FOUND: "#444444",
+    UNDIAGNOSED: "#7A1C12",
 }

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from faultgraph import RunOptions
+from faultgraph_schema.errors import NotFoundError
 from tests import bench
 
 CREEPING, JUMPING = "P20-1", "P20-3"
@@ -21,11 +22,18 @@ def ask(module_workspace, tmp_path_factory):
         ("0017", "b", {"opened": bench.SWAPPED, "ohms": {CREEPING: "0.8", JUMPING: "0.3"}}),
         ("0017", "c", {"opened": bench.channels("Z02"), "ohms": {CREEPING: "1.4", JUMPING: "1.5"}}),
         ("0018", "a", {"opened": bench.LOOSE + bench.BROKEN, "ohms": {JUMPING: "1.9"}}),
+        ("0019", "a", {}),
     ]
     for day, (serial, name, faults) in enumerate(runs, 1):
-        options = RunOptions(serial=serial, date=datetime.date(2026, 3, day))
+        options = RunOptions(
+            serial=serial,
+            date=datetime.date(2026, 3, day),
+            tester="T1" if serial == "0018" else None,
+        )
         wiring.diagnose("bench", bench.write_run(folder / f"{name}.csv", **faults), options)
-    wiring.confirm(wiring.run("bench", "a", "0017"), 3, "no fault found", note="pins were right")
+    wiring.confirm(
+        wiring.run("bench", "a", "0017"), 3, "no fault found", note="pins were right", by="Ada"
+    )
 
     def ask(name, columns, **parameters):
         takes = {parameter.name for parameter in module_workspace.cookbook()[name].parameters}
@@ -82,7 +90,7 @@ def test_repeated_plug_swaps(ask):
     assert ask("repeated-plug-swaps", "plugs runs serials") == [["P09 and P10", 2, ["0017"]]]
 
 
-def test_failing_connectors(ask):
+def test_failing_connectors_count_runs_that_name_no_tester(ask):
     assert ask("failing-connectors", "maker connector runs") == [["Acme", "Z01", 2]]
     assert ask("failing-connectors", "maker connector", times="1")[1] == ["Brix", "Z02"]
 
@@ -124,8 +132,53 @@ def test_work_list(ask):
     ]
 
 
-def test_retest_list(ask):
-    assert ask("retest-list", "node") == [[node] for node in sorted(bench.TRUTH)]
+def test_retest_list_is_what_the_airframe_owes_now(ask):
+    owed = bench.both_ends(bench.channels("Z02") + bench.BROKEN)
+    assert ask("retest-list", "node") == [[node] for node in sorted(owed)]
+
+
+def test_finding_readings(ask):
+    assert ask("finding-readings", "node test qualifier explained", rank=4) == [
+        [node, "continuity", "open", True] for node in ("P22-4", FAR)
+    ]
+
+
+def test_airframe_owes(ask):
+    assert ask("airframe-owes", "verdict cause state", serial="0017") == [
+        ["open", "tester connection", "open"],
+        ["open", "damaged wire", "intermittent"],
+    ]
+    assert ask("airframe-owes", "verdict fault", serial="0019") == [["clear", None]]
+
+
+def test_first_pass_yield(ask):
+    assert ask("first-pass-yield", "airframes first_pass wiring_yield") == [[3, 1, 1 / 3]]
+
+
+def test_set_up_time_lost(ask):
+    assert ask("set-up-time-lost", "where airframes still_open hours") == [
+        ["P09 and P10", 1, 0, 48],
+        ["Z01", 2, 1, 24],
+        ["Z02", 1, 1, 0],
+    ]
+
+
+def test_recurring_defects(ask):
+    assert ask("recurring-defects", "pins serials") == [[f"P22-4, {FAR}", ["0017", "0018"]]]
+
+
+def test_who_confirmed_what(ask):
+    assert ask("who-confirmed-what", "serial cause reason in_force", by="Ada") == [
+        ["0017", "NoFaultFound", "pins were right", True]
+    ]
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"aircraft": "bnech"}, {"run": "z"}, {"serial": "17"}, {"run": "b", "serial": "0018"}]
+)
+def test_a_mistyped_name_is_an_error(ask, wrong):
+    with pytest.raises(NotFoundError, match="has no"):
+        ask("work-list", "rank", **wrong)
 
 
 def test_learned_meta_paths(ask, module_workspace):

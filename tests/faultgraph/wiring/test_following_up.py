@@ -36,8 +36,6 @@ def test_a_pass_with_no_repair_is_intermittent(wiring, diagnosed):
     first = diagnosed("first", opened=bench.BROKEN)
     diagnosed("retest", RETEST, only=WIRE)
     assert states(wiring, first) == {"intermittent": WIRE}
-    wiring.confirm(first, 1, "no fault found")
-    assert states(wiring, first) == {"intermittent": WIRE}
 
 
 def test_a_real_fault_needs_a_repair_and_then_a_pass_of_each_failed_test(
@@ -91,7 +89,7 @@ def test_a_confirmation_labels_only_its_nodes_and_survives_a_new_diagnosis(wirin
 
     wiring.train(force=True)
     assert wiring.diagnose_runs([run]) == [run]
-    assert "found at the splice" in wiring.findings(run)["note"].tolist()
+    assert "found at the splice" in wiring.work_list(run)["note"].tolist()
 
 
 def test_a_wrong_rank_or_cause_is_named(wiring, diagnosed):

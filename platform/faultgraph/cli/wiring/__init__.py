@@ -2,7 +2,16 @@
 
 import typer
 
-from faultgraph.cli.wiring import diagnosing, following_up, importing, listing, training
+from faultgraph.cli.wiring import (
+    correcting,
+    diagnosing,
+    following_up,
+    importing,
+    listing,
+    training,
+    verdicts,
+    watching,
+)
 
 app = typer.Typer(help="Diagnose aircraft wiring tests.", no_args_is_help=True)
 
@@ -10,8 +19,13 @@ for command in (
     importing.load,
     importing.add,
     diagnosing.diagnose,
+    watching.watch,
+    verdicts.verdict,
     following_up.confirm,
     following_up.status,
+    following_up.history,
+    correcting.withdraw,
+    verdicts.require,
     training.train,
     training.evaluate,
     importing.simulate,
@@ -20,6 +34,9 @@ for command in (
     training.models,
     training.use,
     training.meta_paths,
-    listing.remove,
+    correcting.move,
+    correcting.rename,
+    correcting.retime,
+    correcting.remove,
 ):
     app.command()(command)

@@ -1,20 +1,19 @@
 """`wiring diagnose`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from faultgraph.cli.console import remark, say, show, workspace
-from faultgraph.cli.outcomes import exit_if_refused
+from faultgraph.cli.outcomes import By, exit_if_refused
 from faultgraph.cli.wiring import options as o
 from faultgraph.cli.wiring.importing import store_runs
+from faultgraph.cli.wiring.outputs import one_of_each_airframe, write_csv, write_owed
+from faultgraph.cli.wiring.verdicts import say_headline
 from faultgraph_schema.errors import FaultgraphError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
 
@@ -41,9 +40,10 @@ def diagnose(
     run: Annotated[list[str] | None, typer.Option(help="A stored run, by its name.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="CSV", help="Every tested node.")] = None,
     findings: Annotated[Path | None, typer.Option(metavar="CSV", help="The work list.")] = None,
-    retest: Annotated[Path | None, typer.Option(metavar="CSV", help="The retest list.")] = None,
-    workbook: Annotated[Path | None, typer.Option(metavar="XLSX", help="Both lists.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="HTML", help="A page to print.")] = None,
+    retest: o.Retest = None,
+    retest_rows: o.RetestRows = None,
+    workbook: o.Workbook = None,
+    report: o.Report = None,
     serial: o.Serial = None,
     date: o.Day = None,
     tester: o.Tester = None,
@@ -53,12 +53,18 @@ def diagnose(
     replace: o.Replace = False,
     column: o.Columns = None,
     unit: o.Units = None,
+    time: o.Time = None,
+    failures_only: o.FailuresOnly = False,
+    hidden_rows: o.HiddenRows = None,
+    struck_rows: o.StruckRows = None,
+    reason: o.Reason = None,
+    by: By = None,
     dry_run: o.DryRun = False,
 ) -> None:
     """Store runs, diagnose them, and give the work list."""
-    from faultgraph.exports import replacing
+    from faultgraph.exports import refuse_overwriting
 
-    _refuse_overwriting(files or [], [out, findings, retest, workbook, report])
+    refuse_overwriting([out, findings, retest, retest_rows, workbook, report], files or [])
     wiring = workspace(context).wiring
     asked, refused = store_runs(wiring, aircraft, files, context.params) if files else ([], 0)
     asked += [wiring.run(aircraft, one, serial) for one in run or ()]
@@ -69,37 +75,11 @@ def diagnose(
     asked = list(dict.fromkeys(asked))
     if asked and not dry_run:
         wiring.diagnose_runs(asked)
-        _write_csv(out, wiring.nodes, asked)
-        _write_csv(findings, wiring.work_list, asked)
-        _write_csv(retest, wiring.retest_list, asked)
-        for path, make in (
-            (workbook, wiring.workbook),
-            (report, lambda r: wiring.report(r).encode()),
-        ):
-            if path:
-                with replacing(path) as stream:
-                    stream.write(make(asked))
+        write_csv(out, wiring.nodes, asked)
+        write_csv(findings, wiring.work_list, asked)
+        write_owed(wiring, asked, retest, retest_rows, workbook, report)
         summarise(wiring, asked)
     exit_if_refused(refused)
-
-
-def _refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
-    taken = {path.resolve() for path in inputs}
-    for path in filter(None, outputs):
-        if path.resolve() in taken and not path.is_char_device():
-            raise FaultgraphError(f"{path} is named twice, and would be overwritten.")
-        taken.add(path.resolve())
-
-
-def _write_csv(
-    path: Path | None, table: Callable[["Run"], "pd.DataFrame"], runs: list["Run"]
-) -> None:
-    from faultgraph.exports import append_csv, replacing
-
-    if path:
-        with replacing(path) as stream:
-            for number, run in enumerate(runs):
-                append_csv(stream, table(run), header=number == 0)
 
 
 def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
@@ -116,6 +96,9 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
             remark("The topology has no hook-up table, so tester faults can't be located.")
     if len(runs) > 1:
         show(summaries[_SUMMARY])
+        say()
+        for run in one_of_each_airframe(runs):
+            say_headline(wiring.verdict_of(run))
         return
 
     run, counts = runs[0], summaries.iloc[0]
@@ -125,7 +108,7 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
         f"{counts.pseudo_nodes + counts.real_nodes:,} failed and {counts.inconclusive:,} are "
         f"inconclusive. {counts.untested:,} more are untested."
     )
-    work = wiring.findings(run)
+    work = wiring.work_list(run)
     for title, real, nodes in (
         ("Pseudo-faults of the test set-up", False, counts.pseudo_nodes),
         ("Real faults", True, counts.real_nodes),
@@ -133,16 +116,22 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
         listed = work[work["real"] == real]
         say(f"\n{title}: {len(listed)}, on {nodes:,} nodes")
         if len(listed):
-            shown = listed.assign(review=listed["review"].map({True: "review"})).head(
-                _FINDINGS_SHOWN
-            )
+            shown = listed.assign(
+                review=listed["review"].map({True: "review"}),
+                recurring=listed["recurring"].map({True: "recurring"}),
+            ).head(_FINDINGS_SHOWN)
             show(
-                shown[["rank", "cause", "nodes", "confidence", "review", "action"]].dropna(
-                    axis=1, how="all"
-                ),
+                shown[
+                    ["rank", "cause", "nodes", "confidence", "review", "recurring", "action"]
+                ].dropna(axis=1, how="all"),
                 digits=2,
             )
         if len(listed) > _FINDINGS_SHOWN:
             say(f"and {len(listed) - _FINDINGS_SHOWN} more; --findings and --report give them all.")
-    if owed := len(wiring.retest_list(run)):
-        say(f"\n{owed:,} pins need a retest; --retest lists them.")
+    say()
+    verdict = wiring.verdict_of(run)
+    say_headline(verdict)
+    if verdict.retest_pins:
+        say(f"{verdict.retest_pins:,} pins need a retest; --retest lists them.")
+    for caveat in verdict.caveats:
+        remark(caveat)

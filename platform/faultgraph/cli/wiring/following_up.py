@@ -1,4 +1,4 @@
-"""`wiring confirm` and `status`."""
+"""`wiring confirm`, `status` and `history`."""
 
 import datetime
 from pathlib import Path
@@ -7,7 +7,10 @@ from typing import Annotated
 import typer
 
 from faultgraph.cli.console import say, show, workspace
+from faultgraph.cli.outcomes import By, Format, VerdictFormat, say_json
 from faultgraph.cli.wiring import options as o
+from faultgraph.cli.wiring.verdicts import airframe_run, say_headline
+from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
 
 _NODES_SHOWN = 20
@@ -16,36 +19,85 @@ _NODES_SHOWN = 20
 def confirm(
     context: typer.Context,
     aircraft: o.Aircraft,
-    run: o.RunName,
-    finding: Annotated[int, typer.Argument(help="Its rank in the work list.")],
+    run: Annotated[str, typer.Argument(metavar="RUN|FAULT", help="A run, or a fault's id.")],
+    finding: Annotated[
+        str | None, typer.Argument(help="After a run: a rank in its work list, or a fault's id.")
+    ] = None,
     cause: Annotated[
         str | None,
         typer.Option(
             help="Fault1 to Fault4, a plain name, or 'no fault found'. Default: the finding's."
         ),
     ] = None,
-    repair: Annotated[str | None, typer.Option(help="What was done about it.")] = None,
-    repaired_on: Annotated[
-        datetime.datetime | None,
-        typer.Option(formats=["%Y-%m-%d"], help="For a repair recorded after its retest."),
+    repair: Annotated[
+        str | None, typer.Option(help="What was done about it. '' takes a repair back.")
     ] = None,
+    repaired_on: Annotated[
+        str | None,
+        typer.Option(metavar="'YYYY-MM-DD [HH:MM]'", help="When it was done. Default: now."),
+    ] = None,
+    reason: Annotated[str | None, typer.Option(help="Why a real fault isn't one.")] = None,
     note: str | None = None,
     node: Annotated[list[str] | None, typer.Option(help="Only this node of the finding.")] = None,
+    seen: Annotated[
+        str | None, typer.Option(metavar="TOKEN", help="Refuse if the fault's token has changed.")
+    ] = None,
     serial: o.Serial = None,
+    by: By = None,
 ) -> None:
     """Record what the check of a finding really found, and the repair."""
+    when = _day_or_moment(repaired_on) if repaired_on else None
     wiring = workspace(context).wiring
+    find = wiring.run if finding else wiring.find_fault
+    stored = find(aircraft, run, serial)
     said = wiring.confirm(
-        wiring.run(aircraft, run, serial),
-        finding,
+        stored,
+        finding or run,
         cause,
         repair=repair,
-        repaired_on=repaired_on.date() if repaired_on else None,
+        repaired_on=when,
         note=note,
         nodes=node or (),
+        reason=reason,
+        by=by,
+        seen=seen,
     )
-    repaired = f" Repair: {said.repair}" if said.repair else ""
-    say(f"Confirmed at {said.where}: {PLAIN_NAMES[said.cause]}.{repaired}")
+    repaired = f" {'Corrected repair' if said.mends else 'Repair'}: {said.repair}"
+    say(f"Confirmed at {said.where}: {PLAIN_NAMES[said.cause]}.{repaired if said.repair else ''}")
+    if said.retracts:
+        say("The repair that was recorded before no longer stands.")
+    say(f"Recorded as event {said.id}, by {said.by}.")
+    say_headline(wiring.verdict_of(stored))
+
+
+def _day_or_moment(text: str) -> datetime.date:
+    try:
+        if ":" in text:
+            return datetime.datetime.fromisoformat(text.strip())
+        return datetime.datetime.strptime(text.strip(), "%Y-%m-%d").date()
+    except ValueError as error:
+        raise FaultgraphError(
+            f"--repaired-on takes 2026-03-04 or '2026-03-04 09:10', not '{text}'."
+        ) from error
+
+
+def history(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    serial: o.Serial = None,
+    run: o.OfRun = None,
+    format: VerdictFormat = Format.TEXT,
+) -> None:
+    """List an airframe's events in the order in which they happened."""
+    wiring = workspace(context).wiring
+    events = wiring.history(airframe_run(wiring, aircraft, serial, run))
+    if format == Format.JSON:
+        say_json(events)
+        return
+    marked = events.assign(
+        type=events["type"].mask(events["withdrawn"], "withdrawn " + events["type"])
+    )
+    show(marked[["event", "happened", "type", "run", "by", "what", "reason"]])
 
 
 def status(
@@ -55,10 +107,11 @@ def status(
     serial: o.Serial = None,
     out: Annotated[Path | None, typer.Option(metavar="CSV", help="Every node in doubt.")] = None,
 ) -> None:
-    """Show what a run's retests have cleared, what is open, and what they uncovered."""
-    from faultgraph.exports import write_csv
-    from faultgraph.wiring.clearance import CLEARED, STATES
+    """Show each pin of the run's airframe that was in doubt: cleared, open or uncovered."""
+    from faultgraph.exports import refuse_overwriting, write_csv
+    from faultgraph_schema.wiring.record.clearance import CLEARED, STATES
 
+    refuse_overwriting([out])
     wiring = workspace(context).wiring
     first, *retests = wiring.attempts(wiring.run(aircraft, run, serial))
     nodes = wiring.status(first)
@@ -67,8 +120,7 @@ def status(
     say(f"{aircraft}, {first}; retests: {', '.join(one.name for one in retests) or 'none'}")
     counts = nodes["state"].value_counts()
     say("Nodes in doubt: " + ", ".join(f"{counts.get(state, 0):,} {state}" for state in STATES))
-    if untested := wiring.summaries([first])["untested"].item():
-        say(f"{untested:,} nodes weren't tested in {first.name}.")
+    say_headline(wiring.verdict_of(first))
     for state in STATES:
         listed = nodes[nodes["state"] == state]
         if state != CLEARED and len(listed):

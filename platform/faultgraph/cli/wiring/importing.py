@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from faultgraph.cli.console import Seed, pairs, remark, say, show, workspace
-from faultgraph.cli.outcomes import exit_if_refused
+from faultgraph.cli.outcomes import By, exit_if_refused
 from faultgraph.cli.wiring import options as o
 
 if TYPE_CHECKING:
     from faultgraph.wiring.api import Wiring
+    from faultgraph.wiring.importing import Added, RunOptions
     from faultgraph_cypher.wiring.runs import Run
 
 _MOST_CHANGES_SHOWN = 30
@@ -30,6 +31,8 @@ def load(
     ] = None,
     column: o.Columns = None,
     unit: o.Units = None,
+    hidden_rows: o.HiddenRows = None,
+    struck_rows: o.StruckRows = None,
     dry_run: o.DryRun = False,
 ) -> None:
     """Store an aircraft's topology, or its next revision."""
@@ -40,6 +43,8 @@ def load(
         units=pairs("--unit", unit),
         max_resistance=max_resistance,
         min_insulation=min_insulation,
+        hidden_rows=hidden_rows,
+        struck_rows=struck_rows,
         dry_run=dry_run,
     )
     if dry_run:
@@ -72,6 +77,12 @@ def add(
     replace: o.Replace = False,
     column: o.Columns = None,
     unit: o.Units = None,
+    time: o.Time = None,
+    failures_only: o.FailuresOnly = False,
+    hidden_rows: o.HiddenRows = None,
+    struck_rows: o.StruckRows = None,
+    reason: o.Reason = None,
+    by: By = None,
     dry_run: o.DryRun = False,
 ) -> None:
     """Store test runs. A label column makes one confirmed."""
@@ -79,33 +90,50 @@ def add(
     exit_if_refused(refused)
 
 
+def run_options(given: dict[str, Any]) -> "RunOptions":
+    """From those of a command's options that say how to store a run."""
+    from faultgraph.wiring.importing import RunOptions
+
+    plain = {name: given[name] for name in RunOptions.__annotations__ if name in given}
+    parsed: dict[str, Any] = {
+        "date": given.get("date") and given["date"].date(),
+        "time": given.get("time") and given["time"].time(),
+        "columns": pairs("--column", given["column"]),
+        "units": pairs("--unit", given["unit"]),
+    }
+    return RunOptions(**plain | parsed)
+
+
 def store_runs(
     wiring: "Wiring", aircraft: str, files: list[Path], given: dict[str, Any]
 ) -> tuple[list["Run"], int]:
     """Store the runs as the command's options say. Return them, and how many were refused."""
-    from faultgraph.wiring.importing import RunOptions
-
-    plain = ("name", "serial", "tester", "revision", "retest_of", "replace")
-    options = RunOptions(
-        **{name: given[name] for name in plain},
-        date=given["date"] and given["date"].date(),
-        columns=pairs("--column", given["column"]),
-        units=pairs("--unit", given["unit"]),
-    )
     stored, refused = [], 0
-    for added in wiring.add_each(aircraft, files, options, dry_run=given["dry_run"]):
-        if added.report is None or added.counts is None:
-            remark(f"Error: {added.error}")
-            refused += 1
-        elif added.run is None:
-            say("\n".join([f"Run {added.name}", *added.report.lines()]))
-            show(added.counts)
-        else:
-            for warning in added.report.warnings():
-                remark(warning)
-            remark(f"Stored {added.run}." if added.new else f"{added.run} is stored already.")
-            stored.append(added.run)
+    for added in wiring.add_each(aircraft, files, run_options(given), dry_run=given["dry_run"]):
+        tell(added)
+        refused += added.error is not None
+        stored += [added.run] if added.run else []
     return stored, refused
+
+
+def tell(added: "Added") -> None:
+    from faultgraph_cypher.wiring.arrivals import REPLACES
+    from faultgraph_schema.wiring.record.times import time_text
+
+    if added.report is None or added.counts is None:
+        remark(f"Error: {added.error}")
+        return
+    if added.run is None:
+        when = time_text(added.date, added.time) if added.date else "no date"
+        whose = f"serial {added.serial}" if added.serial else "no serial"
+        say(f"Run {added.name} ({whose}, {when}, revision {added.revision}): {added.outcome}")
+        say("\n".join([*added.report.lines(), *added.remarks]))
+        show(added.counts)
+        return
+    for warning in [*added.report.warnings(), *added.remarks]:
+        remark(warning)
+    done = "Replaced" if added.outcome == REPLACES else "Stored"
+    remark(f"{done} {added.run}." if added.new else f"{added.run} is stored already.")
 
 
 def simulate(

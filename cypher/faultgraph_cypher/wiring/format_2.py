@@ -1,0 +1,96 @@
+"""From format 1: each run joins its airframe's record, and the record is worked out."""
+
+import datetime
+import json
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from faultgraph_cypher.database import Transaction, native
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.wiring import records, runs
+from faultgraph_cypher.wiring.aircraft import aircraft_key, lock_aircraft
+from faultgraph_schema.wiring.record.events import new_id
+
+_CYPHER = statements_beside(__file__)
+
+_DATE_KEY = re.compile(
+    r"(?:test|run|start)?(?:date|datetime|timestamp)|tested(?:on)?|started|datum"
+)
+_TIME_KEY = re.compile(r"(?:start)?time|uhrzeit")
+_TIME = re.compile(
+    r"(?:^|[T ,])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?$", re.IGNORECASE
+)
+
+
+def upgrade(write: Callable[[Callable[[Transaction], Any]], Any]) -> None:
+    """An airframe to a transaction, since a fleet wouldn't fit in one."""
+    for aircraft in write(lambda tx: tx.value(_CYPHER["aircraft"])):
+        for airframe in write(partial(_enter_runs, aircraft)):
+            write(partial(_assess, aircraft, airframe))
+
+
+def _assess(aircraft: str, airframe: str, tx: Transaction) -> None:
+    lock_aircraft(tx, aircraft)
+    records.update_airframe(tx, airframe)
+
+
+def _enter_runs(aircraft: str, tx: Transaction) -> list[str]:
+    lock_aircraft(tx, aircraft)
+    for row in tx.run(_CYPHER["runs"], aircraft=aircraft_key(aircraft)):
+        test, stored = new_id("T"), _local(row["stored"])
+        header = {re.sub(r"[\W_]", "", k.lower()): v for k, v in json.loads(row["header"]).items()}
+        dates = [value for name, value in header.items() if _DATE_KEY.fullmatch(name)]
+        times = [value for name, value in header.items() if _TIME_KEY.fullmatch(name)]
+        # A run with no date was given the day on which it was stored.
+        dated = bool(dates) or native(row["date"]) != stored.date()
+        run = {
+            "key": row["key"],
+            "id": test,
+            "dated": dated,
+            "time": _time_of_day([*dates, *times]) if dates else None,
+            "first_received": stored,
+            "received": stored,
+            "failures_only": False,
+        }
+        said = [_confirmation(one, test, row["confirmations"]) for one in row["confirmations"]]
+        tx.run(_CYPHER["set"], rows=[run, *said])
+        runs.join_airframe(tx, row["key"], row["first"] and runs.get_run(tx, row["first"]))
+    return records.airframe_keys(tx, aircraft)
+
+
+def _confirmation(said: dict[str, Any], test: str, all: list[dict[str, Any]]) -> dict[str, Any]:
+    repaired = said.get("repair_recorded")
+    row = {
+        "key": said["key"],
+        "id": new_id("C"),
+        "test": test,
+        "superseded": said["superseded"],
+        "recorded": _local(said["recorded"]),
+        "repair_recorded": repaired and _local(repaired),
+    }
+    # A repair was carried over to a corrected cause. The earlier confirmation still tells of it.
+    if repaired and any(
+        one.get("repair_recorded") == repaired
+        and one["subject"] == said["subject"]
+        and one["recorded"] < said["recorded"]
+        and one["cause"] != said["cause"]
+        for one in all
+    ):
+        row["repair"] = None
+    return row
+
+
+def _local(moment: Any) -> datetime.datetime:
+    local = native(moment).astimezone()
+    return local.astimezone(datetime.timezone(local.utcoffset()))
+
+
+def _time_of_day(texts: list[str]) -> datetime.time | None:
+    found = next(filter(None, (_TIME.search(text.strip()) for text in texts)), None)
+    if found is None:
+        return None
+    hour, half = int(found[1]), (found[4] or "").lower()
+    hour = hour % 12 + 12 * (half == "pm") if half else hour
+    return datetime.time(hour, int(found[2]), int(found[3] or 0))

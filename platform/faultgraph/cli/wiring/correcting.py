@@ -1,0 +1,97 @@
+"""`wiring withdraw`, `move`, `rename`, `retime` and `remove`."""
+
+from typing import Annotated
+
+import typer
+
+from faultgraph.cli.console import say, workspace
+from faultgraph.cli.outcomes import By
+from faultgraph.cli.wiring import options as o
+from faultgraph.cli.wiring.verdicts import say_headline
+from faultgraph_schema.errors import FaultgraphError
+
+
+def withdraw(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    event: Annotated[str, typer.Argument(help="Its id, as `wiring history` lists it.")],
+    reason: Annotated[str, typer.Option(help="Why it was wrong.")],
+    by: By = None,
+) -> None:
+    """Take back a test, a confirmation, a repair or a withdrawal. The history keeps it."""
+    withdrawal = workspace(context).wiring.withdraw(aircraft, event, reason, by=by)
+    say(f"Withdrew {withdrawal.withdraws}, as event {withdrawal.id}.")
+
+
+def move(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    run: o.RunName,
+    to: Annotated[str, typer.Option(metavar="SERIAL", help="The serial that it belongs to.")],
+    serial: o.Serial = None,
+    reason: o.Reason = None,
+    by: By = None,
+) -> None:
+    """File a run under another serial, with its confirmations and retests."""
+    wiring = workspace(context).wiring
+    stored = wiring.run(aircraft, run, serial)
+    moved = wiring.move_run(stored, to, by=by, reason=reason)
+    say(f"Moved {stored} to serial {moved.serial}.")
+    say_headline(wiring.verdict_of(moved))
+
+
+def rename(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    run: o.RunName,
+    name: Annotated[str, typer.Argument(help="Its new name.")],
+    serial: o.Serial = None,
+    by: By = None,
+) -> None:
+    """Give a run another name."""
+    wiring = workspace(context).wiring
+    say(f"{run} is now {wiring.rename_run(wiring.run(aircraft, run, serial), name, by=by)}.")
+
+
+def retime(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    run: o.RunName,
+    date: o.Day = None,
+    time: o.Time = None,
+    serial: o.Serial = None,
+    reason: o.Reason = None,
+    by: By = None,
+) -> None:
+    """Say when a run was really tested."""
+    if not (date or time):
+        raise FaultgraphError("Give --date, --time or both.")
+    wiring = workspace(context).wiring
+    stored = wiring.run(aircraft, run, serial)
+    day, clock = date.date() if date else stored.date, time.time() if time else stored.time
+    say_headline(wiring.verdict_of(wiring.retime_run(stored, day, clock, by=by, reason=reason)))
+
+
+def remove(
+    context: typer.Context,
+    aircraft: Annotated[str | None, typer.Argument()] = None,
+    run: Annotated[str | None, typer.Option(help="This run, with its confirmed causes.")] = None,
+    serial: o.Serial = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="The aircraft, with all of its runs.")
+    ] = False,
+    model: Annotated[str | None, typer.Option(help="This model, with its diagnoses.")] = None,
+    reason: o.Reason = None,
+    by: By = None,
+) -> None:
+    """Remove a run, an aircraft or a model, for good."""
+    wiring = workspace(context).wiring
+    if model and not (aircraft or run or serial or everything):
+        wiring.remove_model(model)
+    elif aircraft and run and not (everything or model):
+        wiring.remove_run(wiring.run(aircraft, run, serial), by=by, reason=reason)
+    elif aircraft and everything and not (run or serial or model):
+        wiring.remove_aircraft(aircraft)
+    else:
+        raise FaultgraphError("Give one of: AIRCRAFT --run RUN, AIRCRAFT --all, --model MODEL.")
+    say(f"Removed {model or run or aircraft}.")
