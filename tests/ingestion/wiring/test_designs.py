@@ -81,6 +81,7 @@ def test_a_designs_run_is_read_against_it(design, run, failures):
         "Signal Name,Pin\nA,J1-1\nA,P1.1\nA,P2:1\nB,J1-2\nB,P1-2\nB,P2-2\nNC,J1-8\nNC,P1-8\n",
         "Connector,Pin,Net\nJ1,1,A\n,2,B\n,8,\nP1,1,A\n,2,B\nP2,1,A\n,2,B\n",
         "Net,Pin\npwr.,J1-1\nPWR,P1-1\nPWR,P2-1\nB,J1-2\nB,P1-2\nB,P2-2\n",
+        "Net,Ref,Pin\nA,,\n,J1,1\n,P1,1\n,SP1,\n,P2,1\nB,,\n,J1,2\n,P1,2\n,P2,2\n",
         "Net,Pins\nA,J1-1 P1-1 P2-1\nB,J1-2 P1-2 P2-2\n",
         "Net,Connector,Pin,Connector,Pin,Connector,Pin\nA,J1,1,P1,1,P2,1\nB,J1,2,P1,2,P2,2\n",
         "Signal,J1 pin,P1 pin,P2 pin,Gauge\nGND,1,1,1,22\nGND,2,2,2,22\n",
@@ -103,10 +104,12 @@ def test_a_sheet_for_each_plug(tmp_path):
         "From (X1),To (X2)\n1,1\n2,2\n",
         "From: X1\nTo: X2\nFrom pin,To pin\n1,1\n2,2\n",
         "Connector,Pin,To Connector,To Pin\nX1,1,X2,1\nX1,2,X2,2\n",
+        "From,To,Spec,Function\nX1-1,X2-1,22 AWG,Short detect\nX1-2,X2-2,20 AWG,2-wire bus\n",
+        "Wire,From,To\nW1,X1-1,\nW1,,X2-1\nW2,X1-2,X2-2\n",
         "From,To,Spec,Status\nX1-1,X2-1,M22759/16,OK\nX1-2,X2-2,M22759/16,OK\n",
     ],
 )
-def test_a_wire_list_that_names_its_plugs_elsewhere(read, text):
+def test_a_wire_list_in_less_usual_forms(read, text):
     assert nets(read(wires_csv=text)) == STRAIGHT
 
 
@@ -115,6 +118,11 @@ def test_locations_keep_devices_of_one_name_apart(read, tmp_path):
     topology = read(wires_csv=f"{header}\n+A,-X1,1,+B,-X1,1\n+A,-X1,2,+B,-X7,1\n")
     assert nets(topology) == ["+A-X1-1 +B-X1-1", "+A-X1-2 -X7-1"]
     assert results(topology, write(tmp_path, "run", "node,resistance\nX7-1,1\n")) == ["pass"]
+
+
+def test_devices_in_a_net_list_keep_their_plugs_apart(read):
+    text = "Signal,Device,Connector,Pin\nA,U1,J1,1\nA,U2,J1,1\n"
+    assert nets(read(nets_csv=text)) == ["U1-J1-1 U2-J1-1"]
 
 
 def test_signal_names_beside_a_wire_list_join_nothing(read):

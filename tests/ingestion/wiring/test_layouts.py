@@ -58,6 +58,7 @@ def test_verdicts_with_no_ohms(name):
         ("J1-1,P1-1,SHORT", ["insulation J1-1 P1-1"]),
         ("J1-1,J1-2,SHORT", ["isolation J1-1 J1-2"]),
         ("J1-1,J1-2,FAIL", ["isolation J1-1 J1-2"]),
+        ("J1-1,P1-1,LOW", ["insulation J1-1 P1-1"]),
         ("J1-1,GND,FAIL", ["insulation J1-1"]),
         ("J1-1,P1-1,FAIL (open)", ["continuity J1-1 P1-1"]),
         ("J1-1,P1-1,MISWIRE", ["continuity J1-1 P1-1"]),
@@ -69,6 +70,20 @@ def test_verdicts_with_no_ohms(name):
 )
 def test_a_verdicts_word_tells_its_test(runs_in, row, failures):
     assert failed(*runs_in(f"From,To,Result\nJ2-1,P2-1,PASS\n{row}\n")) == failures
+
+
+@pytest.mark.parametrize(
+    ("row", "failures"),
+    [
+        ("J1-1,P1-2,NA,1,0.2,Ohms,MISWIRE", ["continuity J1-1 P1-1", "isolation J1-1 P1-2"]),
+        ("J1-1,P1-1,NA,1,0.2,Ohms,MISWIRE", ["continuity J1-1 P1-1"]),
+        ("J1-1,P1-1,NA,1,0.2,Ohms,SHORT", ["insulation J1-1 P1-1"]),
+        ("J1-1,P1-1,NA,1,0.2,Ohms,Shorted to J1-2", ["isolation J1-1 J1-2"]),
+        ("J1-1,J1-2,NA,1,,Ohms,SHORT", ["isolation J1-1 J1-2"]),
+    ],
+)
+def test_a_faults_word_outranks_a_good_value(runs_in, row, failures):
+    assert failed(*runs_in(f"{LOG}{row}\n")) == failures
 
 
 def test_verdicts_may_stand_in_place_of_values(runs_in):

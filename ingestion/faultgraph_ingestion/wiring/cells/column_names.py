@@ -64,6 +64,7 @@ TOPOLOGY_COLUMNS: Names = {
     **_PLACES,
     **_NODE_LIMITS,
     "wire": [*_numbered("wire"), "wire label", "wire ident", *_numbered("circuit, leitung, cable")],
+    "device": [*_numbered("device, component"), *_words("ref, reference, device tag, lru")],
     "net": [*_numbered("net, signal"), *_words("netz, netzname, potential, net label")],
     "equipment": _words(
         "equipment, tester connector, zif connector, zif, test connector, tester zif, "

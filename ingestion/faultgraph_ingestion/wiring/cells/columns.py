@@ -189,8 +189,8 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
 
     for ours, found_columns in candidates.items():
         (rank, best), *others = sorted(found_columns)
-        if others and others[0][0] == rank and ours == "net":
-            # Each end of a wire has its own `Signal`.
+        if others and others[0][0] == rank and ours in ("net", "device"):
+            # Each end of a wire has its own `Signal` and `Device`.
             continue
         if others and (others[0][0] == rank or ours in _NEVER_PICKED):
             raise table.error(
@@ -201,6 +201,8 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
         headers[ours] = best
     for side in ("from", "to"):
         _settle_end(side, headers)
+    if {"device", "pin"} <= set(headers) and not {"plug", "node", "equipment"} & set(headers):
+        headers["plug"] = headers.pop("device")
     if not of_run and {"to", "to_plug"} & set(headers) and not any("from" in o for o in headers):
         # As in `Connector, Pin, To Connector, To Pin`.
         own = {"plug": "from_plug", "pin": "from_pin"} if "pin" in headers else {"node": "from"}

@@ -12,6 +12,7 @@ from faultgraph_ingestion.tables.numbers import MISSING
 ONLY_PIN = "1"
 # A plug's usual name, such as `J1`, `P101A` or `XS-3`.
 DESIGNATOR = r"-?[A-Za-z]{1,4}-?[0-9]+[A-Za-z0-9]{0,4}"
+SPLICE_NAME = re.compile(r"(?:SP|SPL|SPLICE)[-_ ]?[0-9]+[A-Z]?", re.IGNORECASE)
 # What stands for an end that leads nowhere, in lower case.
 NOT_CONNECTED = {*MISSING, "nc", "n/c", "n.c.", "spare", "open", "capped", "stowed", "cap and stow"}
 

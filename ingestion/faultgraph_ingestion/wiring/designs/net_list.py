@@ -8,7 +8,8 @@ import pandas as pd
 
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
-from faultgraph_ingestion.wiring.cells.pins import NOT_CONNECTED, PinIndex, split_pin
+from faultgraph_ingestion.wiring.cells.pins import NOT_CONNECTED, SPLICE_NAME, PinIndex, split_pin
+from faultgraph_ingestion.wiring.designs.devices import told_apart
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, ReadReport, some
@@ -21,27 +22,48 @@ _NO_NET = r"(?i)(?:unconnected|no.?connect(?:ion)?|not connected|unused|reserved
 
 def with_plugs_and_pins(columns: Columns, report: FileReport) -> Columns:
     """A net list may write `J1-1` in one cell, or a plug only beside the first of its pins."""
+    is_net_list = bool({"wire", "net"} & set(columns.headers))
     if "plug" in columns and "pin" in columns:
-        plugs, pins = columns["plug"], columns["pin"]
-        # A dash is a battery's pin.
-        unknown = pins.str.lower().isin({*MISSING, "?", "tbd"} - {"", "-"}) & (
-            "node" not in columns
-        )
-        columns.refuse(unknown, "pin", "{} isn't a pin")
-        if "node" in columns or (plugs != "").all() or not {"wire", "net"} & set(columns.headers):
-            return columns
-        report.notes.append("a row with no plug is on the plug above it")
-        return columns.with_column("plug", plugs.mask(plugs == "").ffill().fillna(""))
+        return _written_out(columns, report) if is_net_list and "node" not in columns else columns
     whole = next(filter(columns.__contains__, ("pin", "node")), None)
     if whole is None or "plug" in columns:
         return columns
     places = [split_pin(cell) for cell in columns[whole].tolist()]
     split = pd.DataFrame(places, index=columns[whole].index, columns=["plug", "pin"], dtype="str")
-    columns.refuse(split["pin"].isna(), whole, "{} lacks its plug or its pin; write it like J1-12")
+    columns.refuse(
+        split["pin"].isna(),
+        whole,
+        "{} lacks its plug or its pin; write it like J1-12",
+        Remedy("If a column holds the plugs, name it", "column", "plug=HEADER"),
+    )
     rest = Columns(
         columns.table, {o: theirs for o, theirs in columns.headers.items() if o != "node"}
     )
     return rest.with_column("plug", split["plug"]).with_column("pin", split["pin"])
+
+
+def _written_out(columns: Columns, report: FileReport) -> Columns:
+    plugs, pins = columns["plug"], columns["pin"]
+    # A dash is a battery's pin.
+    columns.refuse(
+        pins.str.lower().isin({*MISSING, "?", "tbd"} - {"", "-"}), "pin", "{} isn't a pin"
+    )
+    columns.refuse(pins.str.contains("[,;&]"), "pin", "{} names several pins; give each a row")
+    # A net's name may have a row to itself, and a splice is no pin of its net.
+    names_no_pin = (pins == "") & (
+        (plugs == "") | plugs.str.fullmatch(SPLICE_NAME.pattern, case=False)
+    )
+    for ours in {"wire", "net"} & set(columns.headers):
+        above = columns[ours].where(names_no_pin).shift().fillna("")
+        columns = columns.with_column(ours, columns[ours].mask(columns[ours] == "", above))
+    columns = columns.only(~names_no_pin)
+    if (blank := columns["plug"] == "").any():
+        report.notes.append("a row with no plug is on the plug above it")
+        for ours in {"plug", "device"} & set(columns.headers):
+            above = columns[ours].mask(blank & (columns[ours] == "")).ffill().fillna("")
+            columns = columns.with_column(ours, above)
+    (plugs,) = told_apart([(columns["device"], columns["plug"])], report)
+    return columns.with_column("plug", plugs)
 
 
 def joining_column(columns: Columns, options: ReadOptions, *, has_other_wires: bool) -> str:

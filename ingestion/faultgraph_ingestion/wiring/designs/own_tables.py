@@ -125,7 +125,9 @@ def read_nodes(
     """`joined_by` is the column in which pins that are joined have one name."""
     require(columns, *(["node"] if "node" in columns else []), "plug", "pin")
     limit_columns = ["max_resistance", "min_insulation"]
-    columns.describe(report, ["node", "plug", "pin", "equipment", joined_by, *limit_columns])
+    columns.describe(
+        report, ["node", "device", "plug", "pin", "equipment", joined_by, *limit_columns]
+    )
     limits = [read_node_limit(columns, ours, options, report) for ours in limit_columns]
     names = [columns["node"], columns["plug"], columns["pin"]]
     links = [net_names(columns, joined_by, report), optional(columns, "equipment")]

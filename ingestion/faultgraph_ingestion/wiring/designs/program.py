@@ -6,6 +6,7 @@ import pandas as pd
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
+from faultgraph_ingestion.wiring.cells.units import ohms_per
 from faultgraph_ingestion.wiring.cells.values import UNREADABLE, parse_values
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.wire_list import add_wires, read_wire_ends, set_limits
@@ -20,33 +21,48 @@ from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.wiring.nets import NO_NET, nets
-from faultgraph_schema.wiring.tables import ABOVE, BLANK, CONTINUITY, FAIL, OPEN, PASS
+from faultgraph_schema.wiring.tables import ABOVE, BLANK, CONTINUITY, EXACT, FAIL, OPEN, PASS
 
 _LIMITS = ("min", "max", "limit")
 
 
 def program_columns(design: Columns, run: Columns) -> Columns | None:
-    """The table as a program, if it says what is tested. A wire's `Spec` or `Status` doesn't."""
-    headers = dict(design.headers)
-    for ours in (*_LIMITS, "value", "resistance"):
-        kinds = parse_values(run[ours].drop_duplicates(), run.table)["qualifier"]
-        is_read = ~kinds.isin([UNREADABLE, BLANK])
-        if is_read.any() and 2 * is_read.sum() >= (kinds != BLANK).sum():
-            headers[ours] = run.headers[ours]
+    """The table as a program, if it says what is tested. A wire's `Spec` or `Function` doesn't."""
+    said = [ours for ours in _LIMITS if _holds_ohms(run, ours)]
+    said += ["test"] * _names_tests(run)
     statuses = meanings(run["status"], run.headers.get("status", ""))
-    if statuses.notna().all() and (statuses != "").any():
-        headers["status"] = run.headers["status"]
-    if (keywords.read_tests(run) != "").any():
-        headers["test"] = run.headers["test"]
+    outcomes = [ours for ours in ("value", "resistance") if _holds_ohms(run, ours)]
+    outcomes += ["status"] * bool(statuses.notna().all() and (statuses != "").any())
+    others = {"unit", "max_resistance", "min_insulation"} & set(run.headers)
+    headers = design.headers | {ours: run.headers[ours] for ours in (*said, *outcomes, *others)}
+    program = Columns(run.table, headers)
     has_sections = (split_sections(design)[1] != "").any()
-    says_what_is_tested = (
-        has_sections or (statuses == FAIL).any() or {*_LIMITS, "test"} & {*headers}
+    # A list that names its wires may give their resistance, or have a column of ticks.
+    was_tested = is_log(program) or ("status" in outcomes and (statuses == FAIL).any())
+    is_program = (
+        said or has_sections or (was_tested and ("wire" not in design or len(outcomes) > 1))
     )
-    if not (says_what_is_tested or is_log(Columns(run.table, headers))):
-        return None
-    for ours in {"unit", "max_resistance", "min_insulation"} & set(run.headers):
-        headers[ours] = run.headers[ours]
-    return Columns(run.table, headers)
+    return program if is_program else None
+
+
+def _holds_ohms(run: Columns, ours: str) -> bool:
+    if ours not in run or ((unit := run.unit(ours)) and not ohms_per(unit)):
+        return False
+    values = parse_values(run[ours].drop_duplicates(), run.table)
+    given = values[values["qualifier"] != BLANK]
+    in_ohms = given["unit"].map(lambda unit: bool(ohms_per(unit))).astype(bool)
+    is_bare = (given["unit"] == "") & (given["qualifier"] != UNREADABLE)
+    if ours == "limit" and not unit and "unit" not in run:
+        is_bare &= given["qualifier"] != EXACT
+    return bool(in_ohms.any() or is_bare.mean() >= 0.5)
+
+
+def _names_tests(run: Columns) -> bool:
+    names = run["test"][run["test"] != ""]
+    is_called_test = "test" in header_key(run.headers.get("test", ""))
+    if is_called_test:
+        return bool((keywords.read_tests(run) != "").any())
+    return bool(names.str.match("(?i)continuity|cont$").any())
 
 
 def is_log(program: Columns) -> bool:

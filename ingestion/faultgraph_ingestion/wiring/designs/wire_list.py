@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 
 import pandas as pd
 
@@ -11,12 +10,13 @@ from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import (
     NOT_CONNECTED,
     ONLY_PIN,
-    on_device,
+    SPLICE_NAME,
     plain_pin,
     split_pin,
     without_plug,
 )
 from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
+from faultgraph_ingestion.wiring.designs.devices import told_apart
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.own_tables import each_row, name_plug, optional
 from faultgraph_ingestion.wiring.options import ReadOptions
@@ -24,7 +24,6 @@ from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import SPLICE
 
-_SPLICE_NAME = re.compile(r"(?:SP|SPL|SPLICE)[-_ ]?[0-9]+[A-Z]?", re.IGNORECASE)
 # A dash isn't among them: it is a battery's pin.
 _NO_PIN = {*MISSING, "?", "tbd", "tba"} - {"-"}
 _SEVERAL_PINS = r"(?s).*(?:[,;&\n]|\.\.).*"
@@ -77,9 +76,22 @@ def add_wires(
     columns: Columns, near: pd.Series, far: pd.Series, draft: Draft, report: FileReport
 ) -> None:
     no_ends, one_end = [], []
-    for row, wire, *pair in each_row(optional(columns, "wire"), near, far):
+    names = optional(columns, "wire")
+    # Some lists give a wire's two ends a row each.
+    is_half = (
+        (
+            names.isin(names[(near != "") & (far == "")])
+            & names.isin(names[(near == "") & (far != "")])
+        )
+        & (names != "")
+        & (names.map(names.value_counts()) == 2)
+    )
+    for row, wire, half, *pair in each_row(names, is_half, near, far):
         nodes = [node for node in pair if node]
-        if not nodes:
+        if half:
+            draft.wire_ends.setdefault(wire, []).extend(nodes)
+            report.count("two-ended connections", bool(pair[0]))
+        elif not nodes:
             no_ends.append(row)
         elif pair[0] == pair[1]:
             problem = f"the wire starts and ends at {nodes[0]}"
@@ -103,25 +115,8 @@ def add_wires(
 def _places(columns: Columns, names: list[str], report: FileReport) -> list[pd.Series]:
     """Each end's plugs, with the device in front where several devices have a plug of one name."""
     located = [(columns[f"{side}_location"], columns[f"{side}_device"]) for side in ("from", "to")]
-    devices = _told_apart(located, report)
-    return _told_apart(list(zip(devices, map(columns.__getitem__, names), strict=True)), report)
-
-
-def _told_apart(sides: list[tuple[pd.Series, pd.Series]], report: FileReport) -> list[pd.Series]:
-    devices_of = defaultdict(set)
-    for devices, plugs in sides:
-        for device, plug in zip(devices.tolist(), plugs.tolist(), strict=True):
-            if device.lower() not in MISSING and plug.lower() not in NOT_CONNECTED:
-                devices_of[plug].add(device)
-    shared = {plug for plug, devices in devices_of.items() if len(devices) > 1}
-    if not shared:
-        return [plugs for _, plugs in sides]
-    renamed = sorted(on_device(device, plug) for plug in shared for device in devices_of[plug])
-    report.warnings.append(f"named after where they are, since they share a name: {some(renamed)}")
-    return [
-        plugs.mask(plugs.isin(shared) & (devices != ""), devices.combine(plugs, on_device))
-        for devices, plugs in sides
-    ]
+    devices = told_apart(located, report)
+    return told_apart(list(zip(devices, map(columns.__getitem__, names), strict=True)), report)
 
 
 class _EndReader:
@@ -164,14 +159,14 @@ class _EndReader:
     ) -> str | None:
         draft = self.draft
         pin: str | None
-        if written_pin and not (_SPLICE_NAME.fullmatch(place) and written_pin.lower() in MISSING):
+        if written_pin and not (SPLICE_NAME.fullmatch(place) and written_pin.lower() in MISSING):
             plug, pin = place, plain_pin(without_plug(written_pin, place))
         elif place in self.known_nodes:
             self.with_pin.add(draft.nodes[place].plug)
             return place
         elif place.lower() in NOT_CONNECTED:
             return None
-        elif _SPLICE_NAME.fullmatch(place) and place[:2].lower() not in self.known_plugs:
+        elif SPLICE_NAME.fullmatch(place) and place[:2].lower() not in self.known_plugs:
             plug, pin = draft.known_plug(place) or place, None
             splice = draft.add_plug(plug)
             splice.type = splice.type or SPLICE

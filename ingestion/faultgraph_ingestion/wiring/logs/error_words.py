@@ -42,6 +42,20 @@ def names_a_pin(text: str) -> bool:
     return _PIN.search(text[:_LONGEST_ERROR]) is not None
 
 
+def split_errors(cell: str) -> list[str]:
+    """A comma may part two errors, or two pins of one."""
+    errors: list[str] = []
+    for part in re.split(r"[;|\n]", cell):
+        first, *others = part.split(",")
+        errors.append(first.strip())
+        for other in others:
+            if starts_an_error(other.strip()):
+                errors.append(other.strip())
+            else:
+                errors[-1] += f",{other}"
+    return errors
+
+
 def read_error(text: str, file: str, row: int, column: str | None = None) -> list[Entry]:
     """The failed readings that one error stands for. No error is ever passed over."""
 

@@ -2,22 +2,26 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.logs.keywords import LEAK, MISWIRE, SHORT, WIRED, fault_word
+from faultgraph_ingestion.wiring.logs.keywords import LEAK, LOW, MISWIRE, SHORT, WIRED, fault_word
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring, names_no_pin
 from faultgraph_schema.wiring.tables import (
+    BLANK,
     CONTINUITY,
     FAIL,
     INSULATION,
     ISOLATION,
     NOWHERE,
     OPEN,
+    PASS,
     VERDICT,
 )
+from faultgraph_schema.wiring.verdicts import judge
 
 _NOWHERE = ("nowhere", "notfound", "nopin", "nothing", "noconnection", "isolated", "open", "nc")
 
@@ -35,6 +39,8 @@ def kinds_by_word(
     if not has_no_value.any() and (words == "").all():
         return kinds
     apart, joined = wiring.on_different_nets(ends), wiring.on_one_net(ends)
+    # Beside a value, it may only be under a continuity test's lower limit.
+    words = words.mask((words == LOW) & has_no_value, LEAK)
     stranger = (ends["other"] != "") & ~joined
     return kinds.case_when(
         [
@@ -53,6 +59,7 @@ def with_arrivals(
 ) -> pd.DataFrame:
     """Add what follows from a wire's arriving on a wrong pin, or on none."""
     found = columns["found"]
+    readings, leaks = _overruled(readings, words, found, wiring)
     is_continuity = readings["kind"] == CONTINUITY
     is_nowhere = found.isin([cell for cell in found.unique() if header_key(cell) in _NOWHERE])
     astray = (words == MISWIRE) & (readings["kind"] == ISOLATION)
@@ -65,6 +72,7 @@ def with_arrivals(
         for row, source in readings["source"][astray].items()
         if (far := wiring.far_end(source))
     ]
+    implied += [_failed(row, INSULATION, *pins) for row, *pins in leaks.itertuples()]
     for row, cell in found[~is_nowhere & ~found.str.lower().isin(MISSING)].items():
         source = readings.at[row, "source"]
         for place in filter(None, map(str.strip, re.split(r"[,;&]| and ", cell))):
@@ -78,6 +86,27 @@ def with_arrivals(
     if not implied:
         return readings
     return pd.concat([readings, pd.DataFrame(implied).set_index("row").rename_axis(None)])
+
+
+def _overruled(
+    readings: pd.DataFrame, words: pd.Series, found: pd.Series, wiring: Wiring
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A tester may list a short or a miswire under a continuity test's limits.
+
+    Also returns the wires that conduct, but are shorted to a net that their row doesn't name.
+    """
+    told = words.isin([SHORT, MISWIRE]) & (readings["kind"] == CONTINUITY)
+    if not told.any():
+        return readings, readings.iloc[:0][["node", "other"]]
+    readings, apart = readings.copy(), wiring.on_different_nets(readings)
+    conducts = judge(readings.assign(status=""), wiring.topology)["result"] == PASS
+    readings.loc[told & apart, ["kind", "min_ohms", "max_ohms"]] = ISOLATION, np.nan, np.nan
+    # A good value on a miswire's row is the one to the wrong pin.
+    says_nothing = told & conducts.mask(apart, ~conducts) & (apart | (words == MISWIRE))
+    readings.loc[says_nothing, ["qualifier", "ohms"]] = VERDICT, np.nan
+    shorted = told & ~apart & (words == SHORT)
+    readings.loc[shorted & (conducts | readings["qualifier"].isin([BLANK, VERDICT])), "status"] = ""
+    return readings, readings.loc[shorted & found.str.lower().isin(MISSING), ["node", "other"]]
 
 
 def _failed(row: int, kind: str, one: str, two: str) -> dict[str, object]:

@@ -14,7 +14,7 @@ NOT_MEASURED = "not measured"
 # A test of something else than resistance.
 OTHER_TEST = "other"
 # What a failure's word says of it, beside OPEN. WIRED is a scan's: these two pins are joined.
-SHORT, MISWIRE, LEAK, WIRED = "short", "miswire", "leak", "foundbyscan"
+SHORT, MISWIRE, LEAK, LOW, WIRED = "short", "miswire", "leak", "low", "foundbyscan"
 
 
 def _meaning(meaning: str, words: str) -> dict[str, str]:
@@ -27,6 +27,7 @@ _FAULT_WORDS = {
     **_meaning(SHORT, "short shorted shortcircuit kurzschluss"),
     **_meaning(MISWIRE, "miswire miswired crossed swapped vertauschung"),
     **_meaning(LEAK, "leak leakage lowinsulation lowir"),
+    **_meaning(LOW, "low lo"),
     WIRED: WIRED,
 }
 STATUSES = {
@@ -34,7 +35,7 @@ STATUSES = {
     **_NOTHING,
     **_meaning(PASS, "p pass passed ok good go io ✓ ✔"),
     **_meaning(FAIL, "f fail failed failure nok notok ng bad nogo nio ✗ ✘"),
-    **_meaning(FAIL, "high low hi lo highresistance highres highr intermittent"),
+    **_meaning(FAIL, "high hi highresistance highres highr intermittent"),
     **_meaning(NOT_MEASURED, "skip skipped nt nottested untested notrun abort aborted err error"),
 }
 # What may stand in place of a value.
@@ -73,7 +74,7 @@ def read_labels(columns: Columns) -> pd.Series:
 
 
 def fault_word(status: str) -> str:
-    """OPEN, SHORT, MISWIRE, LEAK or WIRED, also in `FAIL (open)`; "" for any other status."""
+    """OPEN, SHORT, MISWIRE, LEAK, LOW or WIRED, also in `FAIL (open)`; "" for any other status."""
     return _FAULT_WORDS.get(re.sub(r"^fail(?:ed|ure)?", "", header_key(status)), "")
 
 

@@ -186,9 +186,7 @@ class Rows:
         )
         if unmeasured.any():
             rows = self.columns.list_rows(unmeasured)
-            self.report.warnings.append(
-                f"the status of row {rows} says that '{self.columns.headers[ours]}' wasn't measured"
-            )
+            self.report.warnings.append(f"the status of row {rows} says that it wasn't measured")
         return readings.assign(
             qualifier=qualifier.mask(shorted, EXACT).mask(unmeasured, BLANK),
             ohms=readings["ohms"].mask(shorted, 0.0).mask(unmeasured),

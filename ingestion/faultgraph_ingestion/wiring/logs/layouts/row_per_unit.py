@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.numbers import MISSING
-from faultgraph_ingestion.wiring.logs.error_words import read_error
+from faultgraph_ingestion.wiring.logs.error_words import read_error, split_errors
 from faultgraph_ingestion.wiring.logs.layouts.logged import Entry, Logged, Source, as_readings
 from faultgraph_ingestion.wiring.logs.log_header import read_header, stated_verdict
 from faultgraph_schema.errors import InputError
@@ -37,7 +37,7 @@ def _unit(table: Table, row: int, cells: dict[str, str], errors: list[str]) -> L
     refusal = None
     try:
         for column in errors:
-            for error in map(str.strip, re.split(r"[;|\n]", cells[column])):
+            for error in split_errors(cells[column]):
                 if error.lower() not in _NO_ERROR and stated_verdict(error) != PASS:
                     entries += read_error(error, table.file, row, column)
     except InputError as unread:
