@@ -1,7 +1,6 @@
 """One run's tables, read against a topology and put together."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_ingestion.wiring.logs.run_rows import read_rows
 from faultgraph_ingestion.wiring.logs.unlisted import doubt, unlisted
-from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
+from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
 from faultgraph_schema.errors import InputError, Remedy
 from faultgraph_schema.tables import table
@@ -194,30 +193,3 @@ def _given_twice(
     if column and not of_file:
         problem += "; if a retest starts here, repeat the header above it"
     return InputError(problem, file=second["file"], row=int(second["row"]), column=column)
-
-
-def read_header(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> LogHeader:
-    from faultgraph_ingestion.wiring.logs.runs import find_runs
-
-    return find_runs([path], options)[0].header
-
-
-def read_results(
-    paths: Sequence[Path], topology: Topology, options: ReadOptions = DEFAULT_OPTIONS
-) -> tuple[Results, ReadReport]:
-    from faultgraph_ingestion.wiring.logs.runs import find_runs
-
-    (run,) = find_runs(paths, options)
-    return run.read(topology)
-
-
-def run_files(path: Path) -> list[Path]:
-    from faultgraph_ingestion.wiring.logs import runs
-
-    return runs.run_files(path)
-
-
-def run_name(path: Path) -> str:
-    from faultgraph_ingestion.wiring.logs import runs
-
-    return runs.run_name(path)
