@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from faultgraph_ingestion.rudder import simulator
 from faultgraph_ingestion.rudder.description import read_description
-from faultgraph_ingestion.rudder.recordings import read_rig_file
+from faultgraph_ingestion.rudder.reading import read_rig_file
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.recording import moments_of
 from faultgraph_schema.rudder.rig import layout_of
@@ -44,11 +45,19 @@ TASKS = (
 )
 
 
-def simulated(moments: int = 100) -> Moments:
+def show(title: str, table: pd.DataFrame) -> None:
+    print(f"\n{title}\n{table.round(3).to_string()}", flush=True)
+
+
+def simulated(
+    runs: int = 200, moments: int = 100, seed: int = 0, *, faults: bool = True
+) -> Moments:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "rig.toml").write_text(simulator.description_text(), encoding="utf-8")
-        simulator.simulate(moments=moments).to_csv(folder / "runs.csv", index=False)
+        simulator.simulate(runs, moments, seed, faults=faults).to_csv(
+            folder / "runs.csv", index=False
+        )
         description = read_description(folder / "rig.toml")
         read = read_rig_file(folder / "runs.csv", description, None)
     return moments_of(read.recordings, layout_of(description, read.signals))

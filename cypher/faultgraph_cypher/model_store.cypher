@@ -21,7 +21,7 @@ ORDER BY created, name
 // name: make_current
 MATCH (model:Model:Faultgraph {scope: $scope})
 USING SCAN model:Model
-SET model.current = (model.key = $key)
+SET model.current = coalesce(model.key = $key, false)
 
 // name: object
 MATCH (model:Faultgraph {key: $key}) SET model.objection = $objection

@@ -83,7 +83,8 @@ def current_model(tx: Transaction, scope: str) -> StoredModel | None:
     return next((model for model in list_models(tx, scope) if model.current), None)
 
 
-def make_current(tx: Transaction, scope: str, key: str) -> None:
+def make_current(tx: Transaction, scope: str, key: str | None) -> None:
+    """With None, no model is current."""
     _lock(tx)
     tx.run(_CYPHER["make_current"], scope=scope, key=key)
 
@@ -98,7 +99,10 @@ def training_runs(tx: Transaction, key: str) -> dict[str, str]:
 
 
 def read_weights(tx: Transaction, key: str) -> bytes:
-    return bytes(tx.value(_CYPHER["weights"], key=key))
+    weights = tx.value(_CYPHER["weights"], key=key)
+    if weights is None:
+        raise NotFoundError("The model was removed meanwhile. Repeat the command.")
+    return bytes(weights)
 
 
 def delete_model(tx: Transaction, key: str) -> None:

@@ -7,18 +7,42 @@ import pandas as pd
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_schema.rudder.confirmations import HOLDS, states
+from faultgraph_schema.rudder.tables import CONFIRMATIONS
+from faultgraph_schema.signatures import Signature
+from faultgraph_schema.tables import checked
 
 _CYPHER = statements_beside(__file__)
 
 
-def confirm(tx: Transaction, run: Run, label: str, first: int, last: int, note: str) -> None:
-    tx.run(_CYPHER["create"], run=run.key, label=label, first=first, last=last, note=note)
+def confirm(
+    tx: Transaction, run: Run, label: str, stretch: tuple[int, int], note: str, signed: Signature
+) -> None:
+    said = {"label": label, "first": stretch[0], "last": stretch[1], "note": note}
+    tx.run(_CYPHER["create"], run=run.key, by=signed.by, at=signed.at, **said)
 
 
-def list_confirmations(tx: Transaction, runs: Sequence[Run]) -> pd.DataFrame:
-    """Each run's oldest first. Where two overlap, the later one holds."""
-    return tx.frame(_CYPHER["list"], runs=[run.key for run in runs])
+def history(tx: Transaction, runs: Sequence[Run]) -> pd.DataFrame:
+    """Each run's oldest first."""
+    found = tx.frame(_CYPHER["list"], runs=[run.key for run in runs])
+    for name in ("confirmed", "withdrawn"):
+        found[name] = pd.to_datetime(found[name].astype("Int64"), unit="ms", utc=True)
+    found["state"] = [
+        state
+        for _, its in found.groupby("run", sort=False)
+        for state in states(
+            [*zip(its["first"], its["last"], its["withdrawn"].notna(), strict=True)]
+        )
+    ]
+    return checked(CONFIRMATIONS, found)
 
 
-def withdraw(tx: Transaction, run: Run) -> int:
-    return tx.value(_CYPHER["delete"], run=run.key)
+def holding(tx: Transaction, runs: Sequence[Run]) -> pd.DataFrame:
+    """Where two of these overlap, the later one holds."""
+    found = history(tx, runs)
+    return found[found["state"] == HOLDS]
+
+
+def withdraw(tx: Transaction, run: Run, number: int | None, reason: str, signed: Signature) -> int:
+    given = {"number": number, "reason": reason, "by": signed.by, "at": signed.at}
+    return tx.value(_CYPHER["withdraw"], run=run.key, **given)

@@ -1,7 +1,8 @@
 // name: diagnosed
 UNWIND $runs AS key
-MATCH (:Faultgraph {key: key + '/' + $model + '/diagnosis'})
-RETURN collect(key)
+MATCH (diagnosis:Faultgraph {key: key + '/' + $model + '/diagnosis'})
+// A diagnosis of format 1 has no causes: it never asked whether the sensors were alive.
+RETURN key, diagnosis.causes IS NOT NULL AS whole
 
 // name: of_runs
 MATCH (model:Faultgraph {key: $model_key})
@@ -22,3 +23,10 @@ MATCH (diagnosis:Faultgraph {key: row.run + '/' + $model + '/diagnosis'})
 MATCH (moment:Faultgraph {key: row.run + '/' + toString(row.moment)})
 CREATE (diagnosis)-[said:DIAGNOSES]->(moment)
 SET said = row, said.run = null, said.moment = null
+
+// name: of_relations
+UNWIND $rows AS row
+MATCH (diagnosis:Faultgraph {key: row.run + '/' + $model + '/diagnosis'})
+MATCH (:Faultgraph {key: $model_key})-[:HAS_PARAMETER]->(parameter {name: row.parameter})
+CREATE (diagnosis)-[broke:BROKE]->(parameter)
+SET broke = row, broke.run = null, broke.parameter = null

@@ -6,7 +6,7 @@ import numpy as np
 
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder.links import store_associations
+from faultgraph_cypher.rudder.links import forget_model, store_associations, store_links
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
@@ -15,20 +15,30 @@ from faultgraph_schema.rudder.diagnosis import Diagnosis
 _CYPHER = statements_beside(__file__)
 
 
+def _diagnosed(tx: Transaction, runs: Sequence[Run], model: str) -> dict[str, bool]:
+    found = tx.run(_CYPHER["diagnosed"], runs=[run.key for run in runs], model=model)
+    return {row["key"]: row["whole"] for row in found}
+
+
 def pending(tx: Transaction, runs: Sequence[Run], model: str) -> list[Run]:
-    """Those that the model hasn't diagnosed."""
-    done = set(tx.value(_CYPHER["diagnosed"], runs=[run.key for run in runs], model=model))
-    return [run for run in runs if run.key not in done]
+    """Those that the model hasn't diagnosed, or not by today's rules."""
+    done = _diagnosed(tx, runs, model)
+    return [run for run in runs if not done.get(run.key)]
 
 
 def store_diagnosis(
     tx: Transaction, rig: Rig, runs: Sequence[Run], model: StoredModel, diagnosis: Diagnosis
 ) -> None:
+    """With its windows and edges, so that none of them is ever there without the rest."""
+    for outdated in _diagnosed(tx, runs, model.name):
+        forget_model(tx, outdated, model.name)
+    store_links(tx, rig, runs, model.name, model.details["window"], diagnosis.correlations)
     keys = np.array([run.key for run in runs], object)
     tables = {
         "of_runs": diagnosis.runs,
         "of_windows": diagnosis.windows,
         "of_moments": diagnosis.moments,
+        "of_relations": diagnosis.broken_relations,
     }
     for statement, table in tables.items():
         tx.write_rows(

@@ -21,6 +21,7 @@ FOREACH (moment IN moments | CREATE (window)-[:CONTAINS]->(moment))
 WITH COLLECT {
   UNWIND range(0, size($runs) - 1) AS place
   MATCH (:Faultgraph {key: $runs[place]})-[:HAS_MOMENT]->()-[:HAS_SUBSYSTEM]->(node)
+  WHERE $place_of[node.subsystem] IS NOT NULL
   RETURN node ORDER BY place, node.moment, $place_of[node.subsystem]
 } AS nodes
 UNWIND $rows AS row

@@ -61,6 +61,6 @@ def _write(
         )
 
 
-def forget_model(tx: Transaction, run: Run, model: str) -> None:
+def forget_model(tx: Transaction, run_key: str, model: str) -> None:
     """Remove all that a model added to a run, its diagnosis too."""
-    tx.run(_CYPHER["delete"], run=run.key, model=model)
+    tx.run(_CYPHER["delete"], run=run_key, model=model)

@@ -1,6 +1,6 @@
 // name: save
 MERGE (rig:Faultgraph {key: $key})
-SET rig:Rig, rig.name = $name, rig.description = $description, rig.signals = null,
+SET rig:Rig, rig.name = $name, rig.description = $description, rig.signals = $signals,
     rig.target = $target, rig.healthy = $healthy, rig.subsystems = $subsystems
 
 // name: settle_signals
@@ -25,9 +25,6 @@ MATCH (rig:Faultgraph {key: $key})
 OPTIONAL MATCH (series:Faultgraph)
 WHERE series.key STARTS WITH 'series/' + $key + '/'
 DETACH DELETE rig, series
-
-// name: models_in_series
-MATCH (series:Faultgraph {key: 'series/' + $key + '/' + $series}) RETURN series.count
 
 // name: describe_model
 MATCH (rig:Faultgraph {key: $key}), (model:Faultgraph {key: $model})

@@ -13,6 +13,8 @@ from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.rig import Layout, RigDescription, Signals, layout_of
+from faultgraph_schema.rudder.tables import RIGS
+from faultgraph_schema.tables import checked
 
 _CYPHER = statements_beside(__file__)
 
@@ -43,6 +45,7 @@ def save_rig(tx: Transaction, rig: Rig) -> None:
         _CYPHER["save"],
         key=rig.key,
         name=rig.name,
+        signals=rig.signals and json.dumps(rig.signals),
         description=described.model_dump_json(),
         target=described.target,
         healthy=described.healthy,
@@ -79,18 +82,12 @@ def lock_rig(tx: Transaction, name: str) -> Rig:
 
 
 def list_rigs(tx: Transaction) -> pd.DataFrame:
-    return tx.frame(_CYPHER["list"])
+    return checked(RIGS, tx.frame(_CYPHER["list"]))
 
 
 def delete_rig(tx: Transaction, rig: Rig) -> None:
     """Its runs and models are the caller's to remove first."""
     tx.run(_CYPHER["delete"], key=rig.key)
-
-
-def next_model_name(tx: Transaction, rig: Rig, series: str) -> str:
-    """The name that the rig's next model will get. It holds while the rig is locked."""
-    count = tx.value(_CYPHER["models_in_series"], key=rig.key, series=series) or 0
-    return f"{series}-{count + 1}"
 
 
 def describe_model(tx: Transaction, rig: Rig, model_key: str, readable: Mapping[str, Any]) -> None:

@@ -27,6 +27,54 @@ UNWIND $keys AS key
 MATCH (run:Faultgraph {key: key})
 RETURN run {.key, .name, .file, .unit, .moments, .fingerprint} AS run
 
+// name: rename
+// Every key of a run's nodes starts with the run's own.
+MATCH (run:Faultgraph {key: $run})
+CALL (run) {
+  MATCH (run)-[:HAS_MOMENT]->()-[:HAS_SUBSYSTEM]->(node)
+  SET node.key = $key + substring(node.key, size($run))
+}
+CALL (run) {
+  MATCH (run)-[:HAS_MOMENT|HAS_WINDOW|HAS_DIAGNOSIS|HAS_CONFIRMATION]->(node)
+  SET node.key = $key + substring(node.key, size($run))
+}
+SET run.key = $key, run.name = $name
+
+// name: place
+MATCH (run:Faultgraph {key: $run})
+SET run.unit = coalesce($unit, run.unit), run.date = coalesce($date, run.date)
+
+// name: complete
+MATCH (run:Faultgraph {key: $run})
+SET run.unit = coalesce(run.unit, $unit), run.date = coalesce(run.date, $date)
+
+// name: columns
+MATCH (:Faultgraph {key: $run})-[:HAS_MOMENT]->(moment)
+WITH moment ORDER BY moment.moment
+RETURN properties(moment) AS moment,
+       [(moment)-[:HAS_SUBSYSTEM]->(node) | properties(node)] AS parts
+
+// name: regroup
+// Rows are as in create_moments. A node that holds an earlier model's edges stays, but empty.
+UNWIND $rows AS row
+MATCH (moment:Faultgraph {key: row[1].key})
+SET moment = row[1]
+WITH moment, row
+CALL (moment, row) {
+  MATCH (moment)-[:HAS_SUBSYSTEM]->(node)
+  WHERE NOT node.key IN [part IN row[2] | part.key]
+  SET node = node {.key, .moment, .subsystem}
+  WITH node WHERE NOT EXISTS { (node)-[:CORRELATES|ATTENDS_TO]-() }
+  DETACH DELETE node
+}
+UNWIND row[2] AS part
+MERGE (node:Faultgraph {key: part.key})
+SET node = part, node:Subsystem:$(part.subsystem)
+MERGE (moment)-[:HAS_SUBSYSTEM]->(node)
+
+// name: restate
+MATCH (run:Faultgraph {key: $run}) SET run += $properties
+
 // name: labels
 MATCH (:Faultgraph {key: $run})-[:HAS_MOMENT]->(moment)
 WITH moment ORDER BY moment.moment
@@ -50,3 +98,9 @@ CALL (run) {
   DETACH DELETE node
 }
 DETACH DELETE run
+
+// name: column_names
+MATCH (:Faultgraph {key: $rig})-[:HAS_RUN]->()-[:HAS_MOMENT]->(moment)
+WITH DISTINCT keys(moment) AS names
+UNWIND names AS name
+RETURN collect(DISTINCT name)

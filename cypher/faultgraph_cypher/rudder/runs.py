@@ -1,13 +1,17 @@
 """A rig's runs and their raw moments, which are stored once however many models there are."""
 
+import datetime
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
+import pandas as pd
+
 from faultgraph_cypher.database import Transaction, records
 from faultgraph_cypher.keys import key
-from faultgraph_cypher.rudder.properties import property_names
+from faultgraph_cypher.rudder.properties import column_name, property_names
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_schema.errors import NotFoundError
@@ -23,7 +27,8 @@ class Run:
     key: str
     name: str
     file: str
-    unit: str | None
+    # A run that is moved to another unit is still the same run.
+    unit: str | None = field(compare=False)
     moments: int
     fingerprint: str
 
@@ -41,11 +46,35 @@ def run_of(rig: Rig, read: Recording) -> Run:
 
 
 def create_runs(tx: Transaction, rig: Rig, recordings: Sequence[Recording]) -> None:
-    runs = [asdict(run_of(rig, read)) | {"labels": _distinct(read.labels)} for read in recordings]
+    runs = [asdict(run_of(rig, read)) | _beside(read) for read in recordings]
     tx.run(_CYPHER["create"], rig=rig.key, runs=runs)
     rows = (row for read in recordings for row in _moment_rows(rig, read))
     while batch := list(islice(rows, _MOMENTS_AT_ONCE)):
         tx.run(_CYPHER["create_moments"], rows=batch)
+
+
+def _beside(read: Recording) -> dict[str, Any]:
+    return {"labels": _distinct(read.labels), "date": read.date}
+
+
+def regroup_run(tx: Transaction, rig: Rig, read: Recording) -> None:
+    """Store the same moments under another description. What hangs on them stays."""
+    rows = _moment_rows(rig, read)
+    while batch := list(islice(rows, _MOMENTS_AT_ONCE)):
+        tx.run(_CYPHER["regroup"], rows=batch)
+    known = {name: value for name, value in _beside(read).items() if value is not None}
+    run = run_of(rig, read)
+    tx.run(_CYPHER["restate"], run=run.key, properties=asdict(run) | known)
+
+
+def read_columns(tx: Transaction, run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each moment: of `time`, `label` and `rows`, and of the user's own columns."""
+    found = tx.run(_CYPHER["columns"], run=run.key)
+    stored = pd.DataFrame([dict(ChainMap(row["moment"], *row["parts"])) for row in found])
+    names = {name: column for name in sorted(stored.columns) if (column := column_name(name))}
+    return stored.reindex(columns=["time", "label", "rows"]), stored[list(names)].rename(
+        columns=names
+    )
 
 
 def _moment_rows(rig: Rig, read: Recording) -> Iterator[list[Any]]:
@@ -81,12 +110,18 @@ def _distinct(labels: Iterable[str]) -> list[str]:
 
 def list_runs(tx: Transaction, rig: Rig) -> list[Run]:
     """In the order that they were added."""
-    return [Run(**row["run"]) for row in tx.run(_CYPHER["list"], rig=rig.key)]
+    return _runs(tx.run(_CYPHER["list"], rig=rig.key))
+
+
+def _runs(found: list[dict[str, Any]]) -> list[Run]:
+    """A run that is being removed may have lost its properties by the time that they are read."""
+    whole = [row["run"] for row in found if row["run"]]
+    return [Run(**it) for it in whole if None not in (it["key"], it["name"], it["moments"])]
 
 
 def find_runs(tx: Transaction, rig: Rig, names: Iterable[str]) -> dict[str, Run]:
     found = tx.run(_CYPHER["find"], keys=[run_key(rig, name) for name in names])
-    return {row["run"]["name"]: Run(**row["run"]) for row in found}
+    return {run.name: run for run in _runs(found)}
 
 
 def require_runs(tx: Transaction, rig: Rig, names: Sequence[str]) -> list[Run]:
@@ -119,3 +154,23 @@ def relabel(tx: Transaction, run: Run, labels: list[str]) -> None:
 
 def delete_run(tx: Transaction, run: Run) -> None:
     tx.run(_CYPHER["delete"], run=run.key)
+
+
+def rename_run(tx: Transaction, rig: Rig, run: Run, name: str) -> None:
+    tx.run(_CYPHER["rename"], run=run.key, key=run_key(rig, name), name=name)
+
+
+def place_run(tx: Transaction, run: Run, unit: str | None, date: datetime.datetime | None) -> None:
+    """None leaves either as it is."""
+    tx.run(_CYPHER["place"], run=run.key, unit=unit, date=date)
+
+
+def complete_run(tx: Transaction, run: Run, date: datetime.datetime | None) -> None:
+    """Give a stored run the unit and the date that it lacks."""
+    if run.unit or date:
+        tx.run(_CYPHER["complete"], run=run.key, unit=run.unit, date=date)
+
+
+def unused_columns(tx: Transaction, rig: Rig) -> list[str]:
+    """The columns that some run has stored beside its parameters."""
+    return sorted(filter(None, map(column_name, tx.value(_CYPHER["column_names"], rig=rig.key))))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from faultgraph_cypher.database import Transaction
-from faultgraph_cypher.rudder.confirmations import list_confirmations
+from faultgraph_cypher.rudder.confirmations import holding
 from faultgraph_cypher.rudder.properties import property_names
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
@@ -45,8 +45,9 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> Moments:
                 values[place] = list(map(dict(ChainMap(*parts)).get, names))
 
     start_of = {run.name: start for run, start in zip(runs, starts, strict=True)}
-    for it in list_confirmations(tx, runs).itertuples():
-        labels[start_of[it.run] + it.first - 1 : start_of[it.run] + it.last] = it.label
+    for it in holding(tx, runs).itertuples():
+        if it.run in start_of:
+            labels[start_of[it.run] + it.first - 1 : start_of[it.run] + it.last] = it.label
     units = [run.unit or "" for run in runs]
     return Moments(
         layout,
@@ -75,14 +76,18 @@ def read_meta_paths(
     return paths
 
 
-def hetero_data(moments: Moments, paths: MetaPaths) -> "HeteroData":
-    """A node type for each subsystem, with its raw parameters, and an edge type for each path."""
+def hetero_data(moments: Moments, paths: MetaPaths, *, exact: bool = False) -> "HeteroData":
+    """A node type for each subsystem, with its raw parameters, and an edge type for each path.
+
+    Parameters are single-precision numbers, as PyG expects, unless they must be `exact`.
+    """
     import torch
     from torch_geometric.data import HeteroData
 
     layout, graph = moments.layout, HeteroData()
+    dtype = torch.float64 if exact else torch.float32
     for subsystem, columns in layout.columns.items():
-        graph[subsystem].x = torch.tensor(moments.values[:, columns], dtype=torch.float32)
+        graph[subsystem].x = torch.tensor(moments.values[:, columns], dtype=dtype)
     for subsystem, edge_index in paths.items():
         graph[subsystem, layout.meta_path(subsystem), subsystem].edge_index = torch.tensor(
             edge_index

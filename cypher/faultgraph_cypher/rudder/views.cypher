@@ -6,14 +6,19 @@ WITH run, head(COLLECT {
   MATCH (run)-[:HAS_DIAGNOSIS]->(diagnosis)-[:MADE_BY]->(model)
   RETURN diagnosis ORDER BY model.name = $model DESC, diagnosis.created DESC
 }) AS it
+WHERE run.labels IS NOT NULL
 RETURN run.name AS run, it.verdict AS verdict, it.share AS share, it.onset AS onset,
-       it.also AS also, it.unfamiliar AS unfamiliar, it.without_edge AS without_edge,
+       it.course AS course, it.also AS also, it.also_onsets AS also_onsets, it.causes AS causes,
+       it.unfamiliar AS unfamiliar, it.without_edge AS without_edge,
        it.with_gaps AS with_gaps, it.drivers AS drivers, it.model AS model,
-       run.moments AS moments, run.labels AS labels,
-       COLLECT {
-         MATCH (run)-[:HAS_CONFIRMATION]->(confirmation) RETURN DISTINCT confirmation.label
-       } AS confirmed,
-       run.unit AS unit, run.file AS file, run.added AS added
+       run.moments AS moments, run.labels AS labels, run.unit AS unit, run.date AS date,
+       run.file AS file, run.added AS added
+
+// name: offsets
+UNWIND $runs AS key
+MATCH (it:Faultgraph {key: key + '/' + $model + '/diagnosis'})
+WHERE it.offsets IS NOT NULL
+RETURN key, it.offsets AS offsets, it.offset_errors AS offset_errors
 
 // name: moments
 UNWIND $runs AS key
@@ -21,7 +26,8 @@ MATCH (run:Faultgraph {key: key})
 RETURN COLLECT {
   MATCH (:Faultgraph {key: key + '/' + $model + '/diagnosis'})-[said:DIAGNOSES]->(moment)
   RETURN [
-    run.name, moment.moment, moment.time, said.state, said.diagnosis, said.confidence,
+    run.name, moment.moment, moment.time, said.state, said.diagnosis,
+    CASE WHEN size(said.probabilities) > 1 THEN said.confidence END,
     said.unfamiliar, said.novelty, said.gaps, said.drivers, said.probabilities, moment.rows
   ] ORDER BY moment.moment
 }

@@ -1,30 +1,58 @@
 """Reading diagnoses for people."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.rudder import confirmations
 from faultgraph_cypher.rudder.properties import property_names
+from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_schema.rudder import tables
+from faultgraph_schema.rudder.confirmations import all_clear
+from faultgraph_schema.tables import checked
 
 _CYPHER = statements_beside(__file__)
-_OF_MOMENT = (
-    *("run", "moment", "time", "state", "diagnosis", "confidence", "unfamiliar", "novelty"),
-    *("gaps", "drivers", "probabilities", "rows"),
-)
 
 
-def read_verdicts(tx: Transaction, runs: Sequence[Run], preferred: str | None) -> pd.DataFrame:
+def read_verdicts(
+    tx: Transaction, rig: Rig, runs: Sequence[Run], preferred: str | None
+) -> pd.DataFrame:
     """By the `preferred` model where it has diagnosed the run, and otherwise by the latest."""
-    table = tx.frame(_CYPHER["runs"], runs=[run.key for run in runs], model=preferred)
-    shares = dict.fromkeys(["share", "unfamiliar", "without_edge", "with_gaps"], float)
-    return table.astype({"onset": "Int64", **shares})
+    found = tx.frame(_CYPHER["runs"], runs=[run.key for run in runs], model=preferred)
+    confirmed: dict[str, list[tuple[str, int, int]]] = {}
+    for it in confirmations.holding(tx, runs).itertuples():
+        confirmed.setdefault(it.run, []).append((it.label, it.first, it.last))
+    stretches = [confirmed.get(name, []) for name in found["run"]]
+    healthy = rig.description.healthy
+    for name in ("also", "also_onsets", "causes", "drivers"):
+        found[name] = [it or [] for it in found[name]]
+    found = found.assign(
+        name=found["verdict"].map(lambda it: rig.description.meaning(it).name, na_action="ignore"),
+        confirmed=[list(dict.fromkeys(label for label, _, _ in its)) for its in stretches],
+        healthy=[
+            all_clear(healthy, it.verdict, it.labels, its, it.moments)
+            for it, its in zip(found.itertuples(), stretches, strict=True)
+        ],
+        **{name: pd.to_datetime(found[name], utc=True) for name in ("date", "added")},
+    )
+    return checked(tables.RUNS, found)
+
+
+def read_offsets(tx: Transaction, runs: Sequence[Run], model: str) -> dict[str, dict[str, Any]]:
+    """By their keys, the `offsets` and `offset_errors` of the runs that the model diagnosed."""
+    found = tx.run(_CYPHER["offsets"], runs=[run.key for run in runs], model=model)
+    return {row["key"]: row for row in found}
 
 
 def read_diagnosed_moments(tx: Transaction, runs: Sequence[Run], model: str) -> pd.DataFrame:
-    return tx.table(_CYPHER["moments"], _OF_MOMENT, runs=[run.key for run in runs], model=model)
+    keys = [run.key for run in runs]
+    found = tx.table(_CYPHER["moments"], tables.MOMENTS, runs=keys, model=model)
+    return checked(tables.MOMENTS, found).infer_objects()
 
 
 def read_column(tx: Transaction, runs: Sequence[Run], name: str) -> pd.Series:
@@ -34,13 +62,24 @@ def read_column(tx: Transaction, runs: Sequence[Run], name: str) -> pd.Series:
 
 
 def read_windows(tx: Transaction, run: Run, model: str) -> pd.DataFrame:
-    return tx.frame(_CYPHER["windows"], run=run.key, model=model).astype({"onset": "Int64"})
+    return checked(tables.WINDOWS, tx.frame(_CYPHER["windows"], run=run.key, model=model))
 
 
 def read_drivers(tx: Transaction, run: Run, model: str, window: int | None) -> pd.DataFrame:
     part = "diagnosis" if window is None else f"window/{window}"
-    return tx.frame(_CYPHER["drivers"], key=f"{run.key}/{model}/{part}")
+    found = tx.frame(_CYPHER["drivers"], key=f"{run.key}/{model}/{part}")
+    value, low, high = (found[n].astype(float) for n in ("value", "healthy_low", "healthy_high"))
+    cases = {
+        tables.UNSEEN: found["subsystem"] == tables.CONDITIONS,
+        tables.BLANK: value.isna(),
+        tables.UNJUDGED: low.isna(),
+        tables.ABOVE: value > high,
+        tables.BELOW: value < low,
+    }
+    status = np.select([*cases.values()], [*cases], tables.WITHIN)
+    return checked(tables.DRIVERS, found.assign(status=status))
 
 
 def read_window_edges(tx: Transaction, run: Run, model: str, window: int) -> pd.DataFrame:
-    return tx.frame(_CYPHER["window_edges"], key=f"{run.key}/{model}/window/{window}", model=model)
+    key = f"{run.key}/{model}/window/{window}"
+    return checked(tables.WINDOW_EDGES, tx.frame(_CYPHER["window_edges"], key=key, model=model))

@@ -9,7 +9,7 @@ from pandas.tseries.api import guess_datetime_format
 from faultgraph_ingestion.tables import Table, read_numbers
 from faultgraph_ingestion.tables.numbers import MISSING, to_floats
 from faultgraph_schema.rudder.moments import UNLABELLED
-from faultgraph_schema.rudder.verdicts import UNFAMILIAR
+from faultgraph_schema.rudder.verdicts import OWN_WORDS
 
 # "none" and "-" are left out: they could well be the name of the healthy state.
 _NO_LABEL = ("na", "n/a", "#n/a", "nan")
@@ -36,7 +36,7 @@ def read_labels(table: Table, column: str, healthy: str) -> pd.Series:
         column,
         f"{{}} would count as a fault, since the healthy label is written '{healthy}'",
     )
-    table.refuse(labels == UNFAMILIAR, column, "{} is the model's own word; use another label")
+    table.refuse(labels.isin(OWN_WORDS), column, "{} is the model's own word; use another label")
     return labels
 
 
@@ -58,13 +58,25 @@ def read_times(table: Table, column: str) -> pd.Series:
         seconds = pd.to_timedelta(text.str.replace(",", ".")).dt.total_seconds()
         # A clock that falls back by over half a day has passed midnight.
         return seconds + (seconds.diff() < -43_200).cumsum() * 86_400
-    stamps = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    if stamps.isna().all():
-        stamps = _local_stamps(table, column)
+    stamps = _stamps(table, column)
     table.refuse(
         stamps.isna(), column, "{} isn't a number, a time of day or a time like 2025-03-31 14:05:00"
     )
     return stamps
+
+
+def read_dates(table: Table, column: str) -> pd.Series:
+    """Timestamps in UTC. A cell may be blank."""
+    stamps = _stamps(table, column)
+    table.refuse(
+        stamps.isna() & (table.cells[column] != ""), column, "{} isn't a date like 2025-03-31"
+    )
+    return stamps
+
+
+def _stamps(table: Table, column: str) -> pd.Series:
+    stamps = pd.to_datetime(table.cells[column], format="ISO8601", errors="coerce", utc=True)
+    return _local_stamps(table, column) if stamps.isna().all() else stamps
 
 
 def _local_stamps(table: Table, column: str) -> pd.Series:

@@ -15,7 +15,10 @@ from faultgraph_schema.rudder.rig import RigDescription
 
 def read_description(path: Path) -> RigDescription:
     file = str(path)
-    text = clean_text(decode(read_bytes(path, MAX_DESCRIPTION_BYTES), file))
+    return described(clean_text(decode(read_bytes(path, MAX_DESCRIPTION_BYTES), file)), file)
+
+
+def described(text: str, file: str) -> RigDescription:
     try:
         description = RigDescription.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

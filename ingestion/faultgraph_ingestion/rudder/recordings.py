@@ -1,7 +1,6 @@
 """A rig's table, split into runs of moments."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,9 @@ import pandas as pd
 from faultgraph_ingestion.rudder import cells
 from faultgraph_ingestion.rudder.columns import find_signal, match_signals
 from faultgraph_ingestion.rudder.cycles import cycle_features
-from faultgraph_ingestion.tables import Table, plain_name, read_table
+from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.numbers import to_floats
+from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.moments import UNLABELLED
 from faultgraph_schema.rudder.recording import Recording
@@ -35,12 +35,11 @@ class RigFile:
     remarks: list[str]
 
 
-def read_rig_file(
-    path: Path, description: RigDescription, signals: Signals | None, name: str | None = None
+def read_runs(
+    table: Table, description: RigDescription, signals: Signals | None, name: str | None, stem: str
 ) -> RigFile:
-    """`signals` is None for a rig's first file. `name` names the run, or prefixes several."""
-    wanted = [c for columns in (signals or description.subsystems).values() for c in columns]
-    table = read_table(path, [*description.bookkeeping, *description.conditions, *wanted])
+    """`signals` is None for a rig's first file. `name` names the run, or prefixes several, and
+    `stem` names it where nothing else does."""
     special = _special_columns(table, description, is_first=signals is None)
     signals = signals or match_signals(description, table)
     sources = {c: find_signal(table, c) for columns in signals.values() for c in columns}
@@ -50,7 +49,8 @@ def read_rig_file(
     roles |= dict.fromkeys(conditions.values(), "condition")
     roles |= {sources[c]: f"parameter of {owner}" for owner in signals for c in signals[owner]}
 
-    rows = _arrange(table, special, description.healthy, name, plain_name(path))
+    rows = _arrange(table, special, description.healthy, name, stem)
+    rows["date"], remarks = _dates(table, description, rows["time"])
     values = pd.DataFrame({c: cells.read_signal(table, source) for c, source in sources.items()})
     settings = pd.DataFrame(
         {c: cells.read_condition(table, source) for c, source in conditions.items()}, values.index
@@ -68,13 +68,28 @@ def read_rig_file(
         values = cycle_features(values, cycle)
         settings = _cycle_conditions(settings, cycle)
         rows = _cycle_rows(rows)
-    recordings = _split(path.name, table, rows, members, values, settings, notes)
-    remarks = [
+    recordings = _split(table, rows, members, values, settings, notes)
+    remarks += [
         f"there is no column '{getattr(description, role)}', so {consequence}"
         for role, consequence in _WITHOUT.items()
         if getattr(description, role) and role not in special
     ]
     return RigFile(signals, recordings, roles, table.skipped, remarks)
+
+
+def _dates(
+    table: Table, description: RigDescription, times: pd.Series
+) -> tuple[pd.Series, list[str]]:
+    """From the column that rig.toml names, or one called date, or else from times with a date."""
+    remarks = []
+    for column in table.matching(description.date or "date")[:1]:
+        try:
+            return cells.read_dates(table, column), []
+        except InputError as error:
+            if description.date:
+                raise
+            remarks.append(f"the column '{column}' doesn't date the runs, since {error.problem}")
+    return times if times.dtype.kind == "M" else pd.Series(pd.NaT, times.index), remarks
 
 
 def _special_columns(table: Table, description: RigDescription, is_first: bool) -> dict[str, str]:
@@ -152,7 +167,6 @@ def _cycle_rows(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _split(
-    file: str,
     table: Table,
     rows: pd.DataFrame,
     members: list[list[int]],
@@ -172,5 +186,9 @@ def _split(
             )
         run = slice(start, end)
         parts = values.iloc[run], settings.iloc[run], labels[run], times[run], members[run]
-        recordings.append(Recording(names[start], file, units[start], *parts, notes.iloc[run]))
+        first = rows["date"].iloc[run].min()
+        date = None if pd.isna(first) else first.floor("us").to_pydatetime()
+        recordings.append(
+            Recording(names[start], table.file, units[start], *parts, notes.iloc[run], date)
+        )
     return recordings

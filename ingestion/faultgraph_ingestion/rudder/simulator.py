@@ -17,22 +17,38 @@ LOADS_NM = (10.0, 20.0, 30.0)
 
 @dataclass(frozen=True)
 class Fault:
-    meaning: str
+    name: str
+    action: str
     # What it adds to one field of the plant, at a severity of 1.
     field: str
     change: float
 
 
 FAULTS = {
-    "F1": Fault("worn brushes", "resistance", 0.6),
-    "F2": Fault("weakened magnets", "torque_constant", -0.7),
-    "F3": Fault("dry bearing", "motor_friction", 1.5),
-    "F4": Fault("gear backlash", "play", np.radians(0.15)),
-    "F5": Fault("position sensor gain", "sensor_gain", 0.06),
-    "F6": Fault("position sensor offset", "sensor_offset", np.radians(0.3)),
-    "F7": Fault("weak forward drive", "forward_drive", -0.2),
-    "F8": Fault("loose linkage", "stiffness", -1200.0),
-    "F9": Fault("obstructed surface", "outward_stop", np.radians(-2.0)),
+    "F1": Fault("Worn brushes", "Replace the motor's brushes.", "resistance", 0.6),
+    "F2": Fault(
+        "Weakened magnets", "Measure the back-EMF, and replace the motor.", "torque_constant", -0.7
+    ),
+    "F3": Fault("Dry bearing", "Lubricate or replace the motor's bearing.", "motor_friction", 1.5),
+    "F4": Fault("Gear backlash", "Shim or replace the gear set.", "play", np.radians(0.15)),
+    "F5": Fault(
+        "Position sensor gain", "Calibrate the position sensor's gain.", "sensor_gain", 0.06
+    ),
+    "F6": Fault(
+        "Position sensor offset", "Zero the position sensor.", "sensor_offset", np.radians(0.3)
+    ),
+    "F7": Fault(
+        "Weak forward drive", "Test the forward half of the drive bridge.", "forward_drive", -0.2
+    ),
+    "F8": Fault(
+        "Loose linkage", "Tighten the linkage, and check its joints.", "stiffness", -1200.0
+    ),
+    "F9": Fault(
+        "Obstructed surface",
+        "Clear the surface's outward travel, and check its stop.",
+        "outward_stop",
+        np.radians(-2.0),
+    ),
 }
 LABELS = (HEALTHY, *FAULTS)
 
@@ -61,14 +77,21 @@ _MOMENTS_AT_ONCE = 4000
 def description_text() -> str:
     """The `rig.toml` of a simulated campaign."""
     subsystems = [f"{name} = {json.dumps(list(columns))}" for name, columns in PARAMETERS.items()]
+    labels = [
+        f'{label} = {{ name = "{it.name}", action = "{it.action}" }}'
+        for label, it in FAULTS.items()
+    ]
     return (
         f'label = "fault"\nhealthy = "{HEALTHY}"\nrun = "run"\nunit = "unit"\ntime = "time_s"\n'
-        'conditions = ["load_nm"]\ntarget = "ER"\n\n[subsystems]\n' + "\n".join(subsystems) + "\n"
+        'conditions = ["load_nm"]\ntarget = "ER"\n\n[subsystems]\n'
+        + "\n".join([*subsystems, "", "[labels]", f'{HEALTHY} = "Healthy"', *labels, ""])
     )
 
 
-def simulate(runs: int = 200, moments: int = 100, seed: int = 0, series: str = "s") -> pd.DataFrame:
-    """Each unit is a new rudder that makes ten runs, one in each state.
+def simulate(
+    runs: int = 200, moments: int = 100, seed: int = 0, series: str = "s", *, faults: bool = True
+) -> pd.DataFrame:
+    """Each unit is a new rudder that makes ten runs, one in each state, or all healthy.
 
     Campaigns that differ in their seed or their series share no unit.
     """
@@ -79,7 +102,7 @@ def simulate(runs: int = 200, moments: int = 100, seed: int = 0, series: str = "
     unit, state = np.divmod(run, len(LABELS))
     late = random.random(runs) < _LATE_ONSET
     onset = np.where(late, random.uniform(0.2, 0.5, runs) * moments, 0)
-    labels = np.array(LABELS)[np.where(position >= onset[run], state, 0)]
+    labels = np.array(LABELS)[np.where(position >= onset[run], state * faults, 0)]
     load = np.array(LOADS_NM)[(unit + state) % len(LOADS_NM)]
 
     plant = {name: np.full(len(run), value) for name, value in asdict(Plant()).items()}

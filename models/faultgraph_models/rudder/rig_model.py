@@ -8,16 +8,20 @@ from faultgraph_models.rudder.classifiers.blend import Blend
 from faultgraph_models.rudder.classifiers.discriminant import Discriminant
 from faultgraph_models.rudder.classifiers.trees import Trees
 from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.health.behaviour import Departure
 from faultgraph_models.rudder.health.familiarity import Familiarity
-from faultgraph_models.rudder.health.healthy_range import HealthyRange
+from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.health.sensors import Outages
+from faultgraph_models.rudder.health.signatures import Signatures, signature_of
 from faultgraph_models.rudder.inputs.features import Features, Scaler
 from faultgraph_models.rudder.network.graph_model import GraphModel
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.settings import HGANN, LDA, TREES
+from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, UNFAMILIAR
 
-# A moment that lacks more than this share of a subsystem's parameters can't be vouched for.
-_MOST_GAPS = 0.5
+# A moment is sure at this confidence, and an unfamiliar one is far at this distance.
+_SURE, _FAR = 0.75, 1.5
 
 
 @dataclass(frozen=True)
@@ -42,25 +46,40 @@ class Prediction:
     # [moments, classes].
     probabilities: np.ndarray
     diagnosis: np.ndarray
-    # Above 1, the parameters are unlike those of training.
+    # Above 1, the moment is unlike healthy or, where a fault is named, unlike that fault.
     novelty: np.ndarray
-    unfamiliar: np.ndarray
+    # The diagnosis, or else unfamiliar or inconclusive.
+    states: np.ndarray
+    # As `faultgraph_schema.rudder.verdicts.counted` takes them.
+    sure: np.ndarray
+    far: np.ndarray
+    outages: Outages
+    offsets: np.ndarray
+    departure: Departure
+
+    @property
+    def unfamiliar(self) -> np.ndarray:
+        return self.states == UNFAMILIAR
 
 
 @dataclass(frozen=True)
 class RigModel:
     classes: list[str]
-    scaler: Scaler
+    health: Health
     linker: Linker
     members: Members
-    # None for a model of healthy runs alone, which answers healthy or unfamiliar.
+    # These three are None for a model of healthy runs alone.
     blend: Blend | None
-    familiarity: Familiarity
-    healthy_range: HealthyRange
+    familiarity: Familiarity | None
+    signatures: Signatures | None
 
     @property
     def layout(self) -> Layout:
-        return self.linker.layout
+        return self.health.layout
+
+    @property
+    def scaler(self) -> Scaler:
+        return self.health.scaler
 
     @property
     def voters(self) -> Members:
@@ -77,30 +96,47 @@ class RigModel:
         return dict(zip(self.layout.others, weights.tolist(), strict=True))
 
     def predict(self, moments: Moments, paths: MetaPaths | None = None) -> Prediction:
-        """Meta-paths come from the store, or are worked out here. Labels are never read."""
-        features = self.scaler.features(moments)
+        """The classifier chooses among the states that it was taught, and its choice stands only
+        with evidence. Labels are never read."""
+        features, health = self.scaler.features(moments), self.health
         probabilities = np.ones((len(moments), 1))
         if self.blend:
             paths = paths or self.linker.meta_paths(features, moments.position)
             logits = self.voters.logits(self.layout, features, paths)
             probabilities = self.blend.probabilities(logits)
-        novelty = self.familiarity.novelty(self.scaler.standardise(moments), features)
-        unfamiliar = (
-            (novelty > 1)
-            | self.scaler.conditions.is_new(moments.conditions).any(axis=1)
-            | self.is_blind(moments)
+        chosen = probabilities.argmax(axis=1)
+        is_fault = chosen > 0
+
+        outages, offsets = health.sensors.outages(moments), health.offsets(moments)
+        dead = outages.dead
+        # A spell of a named fault is no evidence against the moments that follow it.
+        position = _since_change(is_fault, moments.starts)
+        departure = health.behaviour.departure(offsets, moments.position, dead, position)
+        novelty = np.where(is_fault, 0, departure.distance)
+        if self.familiarity:
+            known = self.familiarity.novelty(self.scaler.standardise(moments), features)
+            # A model of format 1 has no relations, so this speaks for its healthy moments too.
+            novelty = np.maximum(novelty, known * (is_fault | (self.signatures is None)))
+        if self.signatures:
+            seen = np.where(dead, 0, signature_of(health.behaviour, offsets, features))
+            novelty = np.maximum(novelty, self.signatures.unlikeness(seen, chosen))
+
+        is_new = self.scaler.conditions.is_new(moments.conditions).any(axis=1)
+        is_wrong = departure.distance > 1
+        in_doubt = dead.any(axis=1) | bool(health.blunt_subsystems)
+        diagnosis = np.array(self.classes, dtype=object)[chosen]
+        states = np.where((novelty > 1) | is_new, UNFAMILIAR, diagnosis)
+        # Only live sensors can show that something is wrong, and only all of them that nothing is.
+        states[dead.any(axis=1) & ~is_wrong & ~is_new] = INCONCLUSIVE
+        states[outages.blind | (in_doubt & (states == self.layout.healthy))] = INCONCLUSIVE
+        sure = probabilities.max(axis=1) >= _SURE
+        far = is_new | (departure.distance > np.where(states == UNFAMILIAR, _FAR, 1))
+        return Prediction(
+            probabilities, diagnosis, novelty, states, sure, far, outages, offsets, departure
         )
-        diagnosis = np.array(self.classes, dtype=object)[probabilities.argmax(axis=1)]
-        return Prediction(probabilities, diagnosis, novelty, unfamiliar)
 
-    def gaps(self, moments: Moments) -> np.ndarray:
-        """[moments, parameters]: True for a missing reading that training usually had."""
-        return np.isnan(moments.values) & self.scaler.usually_read
 
-    def is_blind(self, moments: Moments) -> np.ndarray:
-        gaps, expected = self.gaps(moments), self.scaler.usually_read
-        by_subsystem = [
-            gaps[:, columns].sum(axis=1) > _MOST_GAPS * expected[columns].sum()
-            for columns in self.layout.columns.values()
-        ]
-        return np.any(by_subsystem, axis=0) | np.isnan(moments.values).all(axis=1)
+def _since_change(marks: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """How many moments come before each since a spell of marked moments last began or ended."""
+    rows = np.arange(len(marks))
+    return rows - np.maximum.accumulate(rows * (starts | (marks != np.roll(marks, 1))))

@@ -1,8 +1,10 @@
 """Training a rig's model: validate inside the training runs, then learn from them all."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,18 +15,22 @@ from faultgraph_models.rudder.classifiers.discriminant import Discriminant
 from faultgraph_models.rudder.classifiers.trees import Trees
 from faultgraph_models.rudder.edges.linking import Linker
 from faultgraph_models.rudder.health.familiarity import Familiarity
-from faultgraph_models.rudder.health.healthy_range import HealthyRange
+from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.health.signatures import Signatures, signature_of
 from faultgraph_models.rudder.inputs.features import Scaler
 from faultgraph_models.rudder.network.graph_model import Examples, GraphModel
 from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.rig_model import Members, RigModel
-from faultgraph_models.rudder.validation.folds import Folds, honest_folds
+from faultgraph_models.rudder.validation.folds import honest_folds
 from faultgraph_models.scores import Scores, score
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.rudder.limits import MAX_CLASSES
-from faultgraph_schema.rudder.moments import MetaPaths, Moments
+from faultgraph_schema.rudder.moments import UNLABELLED, Moments
 from faultgraph_schema.rudder.settings import HGANN, LDA, TREES, Settings
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
 
 _FOLDS = 4
 _TUNED_ON_THEM = (
@@ -36,55 +42,72 @@ _RIDGES = (1e-6, 1e-3, 0.1)
 # The moments that one fold learns from, and those that it holds out.
 Split = tuple[np.ndarray, np.ndarray]
 
+# Takes the moments' correlation edges and the window, and gives the graph that Cypher finds.
+Extract = Callable[[pd.DataFrame, int], "HeteroData"]
+
 
 @dataclass(frozen=True)
-class Draft:
-    """A model that lacks only its last network, with what validation found."""
-
+class Fitted:
     model: RigModel
     examples: Examples
-    settings: Settings
-    folds: Folds
-    # The moments that were held out, and each member's logits for them.
+    # For each moment: whether its run was left out of the healthy ones as odd,
+    odd: np.ndarray
+    # and the class that it was given while it was held out, if it ever was.
     held_out: np.ndarray
-    logits: dict[str, np.ndarray]
-
-    @property
-    def validation(self) -> Scores | None:
-        """None for a model of healthy runs alone."""
-        if self.model.blend is None:
-            return None
-        classes = np.array(self.model.classes, object)
-        probabilities = self.model.blend.probabilities(self.logits)
-        opinions = {self.settings.model: probabilities} | self.logits
-        return score(
-            classes[self.examples.targets[self.held_out]],
-            {name: classes[opinion.argmax(axis=1)] for name, opinion in opinions.items()},
-            probabilities.max(axis=1),
-            self.model.classes,
-            self.folds.held_out,
-            [*self.folds.notes, _TUNED_ON_THEM],
-        )
-
-    def finish(self, paths: MetaPaths | None = None, device: torch.device = CPU) -> RigModel:
-        """Add a network that learns from every run, for as long as the folds' networks did."""
-        networks = self.model.members.networks
-        if not networks:
-            return self.model
-        examples = replace(self.examples, paths=paths or self.examples.paths)
-        last = GraphModel.fit(
-            examples,
-            np.flatnonzero(examples.targets >= 0),
-            self.settings.seed + len(networks),
-            steps=int(np.mean([network.steps for network in networks]) * 1.25),
-            device=device,
-        )
-        return replace(self.model, members=replace(self.model.members, networks=[*networks, last]))
+    # None for a model of healthy runs alone.
+    validation: Scores | None
 
 
-def train(moments: Moments, settings: Settings, device: torch.device = CPU) -> RigModel:
-    """All in memory, with no store."""
-    return draft(moments, settings, device).finish(device=device)
+def train(
+    moments: Moments,
+    settings: Settings,
+    device: torch.device = CPU,
+    progress: Progress = silent,
+    extract: Extract | None = None,
+) -> Fitted:
+    """Without `extract`, the meta-paths are worked out in memory."""
+    classes = classes_of(moments)
+    progress("Training", 0)
+    scaler = Scaler.fit(moments)
+    health, odd = Health.fit(moments, scaler)
+    features = scaler.features(moments)
+    linker = Linker.fit(moments, features, settings)
+    model = RigModel(classes, health, linker, Members([], None, None), None, None, None)
+    said = np.full(len(moments), UNLABELLED, object)
+    if extract and HGANN in settings.members and len(classes) > 1:
+        graph = extract(linker.edges(features, moments.position), linker.window)
+        examples = _examples_in(graph, moments, scaler, classes)
+    else:
+        examples = examples_of(moments, scaler, linker, classes)
+    if len(classes) == 1:
+        return Fitted(model, examples, odd, said, None)
+
+    folds = honest_folds(moments, _FOLDS, settings.seed)
+    splits = [
+        (np.flatnonzero(known & moments.labelled), np.flatnonzero(test & moments.labelled))
+        for known, test in folds.splits()
+    ]
+    held_out, targets = np.concatenate([test for _, test in splits]), examples.targets
+    members, logits = _fit_members(examples, splits, settings, device, progress)
+    blend = Blend.fit(logits, targets[held_out])
+    values = scaler.standardise(moments)
+    signatures = signature_of(health.behaviour, health.offsets(moments), features)
+    model = replace(
+        model,
+        members=members,
+        blend=blend,
+        familiarity=Familiarity.fit(values, features, targets, splits, settings.seed),
+        signatures=Signatures.fit(signatures, targets, splits),
+    )
+
+    probabilities, names = blend.probabilities(logits), np.array(classes, object)
+    opinions = {settings.model: probabilities} | logits
+    named = {name: names[opinion.argmax(axis=1)] for name, opinion in opinions.items()}
+    said[held_out] = names[probabilities.argmax(axis=1)]
+    notes = [*folds.notes, _TUNED_ON_THEM]
+    confidence = probabilities.max(axis=1)
+    scores = score(names[targets[held_out]], named, confidence, classes, folds.held_out, notes)
+    return Fitted(model, examples, odd, said, scores)
 
 
 def classes_of(moments: Moments) -> list[str]:
@@ -115,34 +138,15 @@ def examples_of(moments: Moments, scaler: Scaler, linker: Linker, classes: list[
     return Examples(moments.layout, features, paths, targets, len(classes))
 
 
-def draft(
-    moments: Moments, settings: Settings, device: torch.device = CPU, progress: Progress = silent
-) -> Draft:
-    classes = classes_of(moments)
-    folds = honest_folds(moments, _FOLDS, settings.seed)
-    progress("Training", 0)
-    scaler = Scaler.fit(moments)
-    linker = Linker.fit(moments, scaler.features(moments), settings)
-    examples = examples_of(moments, scaler, linker, classes)
-    splits = [
-        (np.flatnonzero(train & moments.labelled), np.flatnonzero(test & moments.labelled))
-        for train, test in folds.splits()
-    ]
-    held_out = np.concatenate([test for _, test in splits])
-    members, blend = Members([], None, None), None
-    logits: dict[str, np.ndarray] = {}
-    if len(classes) > 1:
-        members, logits = _fit_members(examples, splits, settings, device, progress)
-        blend = Blend.fit(logits, examples.targets[held_out])
-
-    familiarity = Familiarity.fit(
-        scaler.standardise(moments), examples.features, examples.targets, splits, settings.seed
-    )
-    healthy = examples.features[examples.targets == 0]
-    healthy_range = HealthyRange.fit(healthy.own, healthy.condition)
-    model = RigModel(classes, scaler, linker, members, blend, familiarity, healthy_range)
-    progress("Training", 0.8)
-    return Draft(model, examples, settings, folds, held_out, logits)
+def _examples_in(
+    graph: "HeteroData", moments: Moments, scaler: Scaler, classes: list[str]
+) -> Examples:
+    layout = moments.layout
+    values = np.hstack([graph[name].x.numpy() for name in layout.subsystems])
+    paths = {s: graph[s, layout.meta_path(s), s].edge_index.numpy() for s in layout.others}
+    targets = pd.Index(classes).get_indexer(graph[layout.target].label)
+    features = scaler.features(replace(moments, values=values))
+    return Examples(layout, features, paths, targets, len(classes))
 
 
 def _fit_members(
@@ -162,13 +166,18 @@ def _fit_members(
         )
         if HGANN in settings.members:
             parts = []
-            for number, (train, test) in enumerate(splits):
+            for number, (known, test) in enumerate(splits):
                 progress("Training", 0.1 + 0.6 * number / len(splits))
                 seed = settings.seed + number
-                networks.append(GraphModel.fit(examples, train, seed, held_out=test, device=device))
+                networks.append(GraphModel.fit(examples, known, seed, held_out=test, device=device))
                 everywhere = networks[-1].logits(examples.layout, examples.features, examples.paths)
                 parts.append(everywhere[test])
             logits[HGANN] = np.vstack(parts)
+            # The last learns from every run, for about as long as the folds' networks did.
+            progress("Training", 0.7)
+            steps = int(np.mean([network.steps for network in networks]) * 1.25)
+            rows, seed = np.flatnonzero(examples.targets >= 0), settings.seed + len(networks)
+            networks.append(GraphModel.fit(examples, rows, seed, steps=steps, device=device))
         if LDA in settings.members:
             discriminant, logits[LDA] = _fit_discriminant(examples, splits)
         if growing:
@@ -180,7 +189,7 @@ def _fit_trees(examples: Examples, splits: list[Split], seed: int) -> tuple[Tree
     def fit(rows: np.ndarray) -> Trees:
         return Trees.fit(examples.features[rows], examples.targets[rows], examples.classes, seed)
 
-    logits = [fit(train).logits(examples.features[test]) for train, test in splits]
+    logits = [fit(known).logits(examples.features[test]) for known, test in splits]
     return fit(examples.targets >= 0), np.vstack(logits)
 
 
@@ -193,7 +202,7 @@ def _fit_discriminant(examples: Examples, splits: list[Split]) -> tuple[Discrimi
         return Discriminant.fit(features[rows], targets[rows], examples.classes, *choice)
 
     held_out = {
-        choice: np.vstack([fit(train, choice).logits(features[test]) for train, test in splits])
+        choice: np.vstack([fit(known, choice).logits(features[test]) for known, test in splits])
         for choice in product(_RIDGES, (False, True))
     }
     best = max(held_out, key=lambda choice: np.mean(held_out[choice].argmax(axis=1) == truth))

@@ -1,13 +1,77 @@
 """`Workspace.rudder`: all that can be done with test rigs."""
 
-from faultgraph.rudder.browsing import Browsing
-from faultgraph.rudder.confirming import Confirming
-from faultgraph.rudder.diagnosing import Diagnosing
-from faultgraph.rudder.evaluating import Evaluating
-from faultgraph.rudder.removing import Removing
-from faultgraph.rudder.simulating import Simulating
-from faultgraph.rudder.training import Training
+from faultgraph.rudder import (
+    browsing,
+    catalogue,
+    confirming,
+    describing,
+    diagnosing,
+    evaluating,
+    housekeeping,
+    importing,
+    models,
+    reporting,
+    simulating,
+    training,
+    trends,
+    verdicts,
+)
+from faultgraph.store import Store
 
 
-class Rudder(Browsing, Confirming, Diagnosing, Evaluating, Removing, Simulating, Training):
-    """Each base class holds one job's methods. Only training and diagnosing import torch."""
+class Rudder(Store):
+    """The workflows by their documented names. Each is a function that takes the store first.
+
+    Only training, evaluating and diagnosing import torch.
+    """
+
+    columns = staticmethod(describing.columns)
+    describe = staticmethod(describing.describe)
+    load = describing.load
+    changes = describing.changes
+
+    preview = importing.preview
+    add = importing.add
+
+    rigs = catalogue.list_rigs
+    description = catalogue.description
+    layout = catalogue.layout
+    runs = catalogue.list_runs
+    classes = catalogue.classes
+    colours = catalogue.class_colours
+
+    diagnose = diagnosing.diagnose
+    verdict = verdicts.verdict
+    trend = trends.trend
+    units = trends.units
+    report = reporting.report
+
+    signals = browsing.signals
+    bands = browsing.bands
+    timeline = browsing.timeline
+    windows = browsing.windows
+    window = browsing.window
+    drivers = browsing.drivers
+    broken_relations = browsing.broken_relations
+    hetero_data = browsing.hetero_data
+
+    confirm = confirming.confirm
+    confirmations = confirming.list_confirmations
+    withdraw = confirming.withdraw
+
+    rename_run = housekeeping.rename_run
+    move_run = housekeeping.move_run
+    remove_run = housekeeping.remove_run
+    remove_rig = housekeeping.remove_rig
+
+    train = training.train
+    evaluate = evaluating.evaluate
+    ablate = evaluating.ablate
+    simulate = staticmethod(simulating.simulate)
+
+    model = models.model_report
+    relations = models.learned_relations
+    use_model = models.use_model
+    remove_model = models.remove_model
+    # Last, since it hides its module.
+    models = models.list_models

@@ -1,26 +1,29 @@
 """Diagnosing runs with a rig's current model, and writing the answers back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.importing import Importing, Paths
-from faultgraph.rudder.models import require_model
-from faultgraph_cypher import model_store
+from faultgraph.rudder.catalogue import find_rig, stored_runs
+from faultgraph.rudder.importing import Refused, raise_first, store_files
+from faultgraph.rudder.models import read_model, require_model
+from faultgraph.store import Store
 from faultgraph_cypher.claims import claim_each
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder import diagnoses, links, rigs, runs, tensors, views
+from faultgraph_cypher.rudder import diagnoses, rigs, tensors, views
+from faultgraph_cypher.rudder import runs as run_store
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
-from faultgraph_ingestion.rudder.recordings import RigFile
-from faultgraph_schema.errors import ConflictError
-from faultgraph_schema.rudder.moments import MetaPaths
+from faultgraph_ingestion.rudder.sources import Files
+from faultgraph_schema.errors import ConflictError, FaultgraphError
+from faultgraph_schema.rudder.recording import Recording
+from faultgraph_schema.rudder.settings import ReadOptions
 
 if TYPE_CHECKING:
     from faultgraph_models.rudder.rig_model import RigModel
@@ -44,104 +47,122 @@ class Diagnosed:
 
 
 def with_probabilities(moments: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
+    """With one class there was nothing to choose, so its column is blank."""
     names = [f"p_{label}" for label in classes]
-    spread = pd.DataFrame(moments["probabilities"].tolist(), moments.index, names)
+    given = moments["probabilities"].tolist() if len(classes) > 1 else None
+    spread = pd.DataFrame(given, moments.index, names, float)
     return moments.drop(columns="probabilities").join(spread)
 
 
-class Diagnosing(Importing):
-    def diagnose(
-        self, rig: str, files: Paths = (), *, name: str | None = None, replace: bool = False
-    ) -> Diagnosed:
-        """Store the files and diagnose their runs; with no file, every run that still needs it."""
-        found = self._rig(rig)
-        model = self._database.read(lambda tx: require_model(tx, found, None))
-        read = self._add(rig, files, name, replace)[0] if files else []
-        if read:
-            names = [recording.name for file in read for recording in file.recordings]
-            asked = self._database.read(lambda tx: runs.require_runs(tx, found, names))
-        else:
-            asked = self._stored_runs(found)
-        new = self._diagnose_pending(found, model, asked)
-        table = self._database.read(lambda tx: views.read_verdicts(tx, asked, model.name))
-        return Diagnosed(model.name, table, new, lambda: self._input_rows(model, asked, read))
+def diagnose(
+    store: Store,
+    rig: str,
+    files: Files = (),
+    *,
+    runs: Iterable[str] = (),
+    replace: bool = False,
+    on_refused: Refused | None = None,
+    **options: Any,
+) -> Diagnosed:
+    """Store the files as `add` does, and diagnose their runs and the stored `runs` named. With
+    neither, every run that the current model hasn't done."""
+    found, names = find_rig(store, rig), [runs] if isinstance(runs, str) else list(runs)
+    model = store.database.read(lambda tx: require_model(tx, found, None))
+    asked = store.database.read(lambda tx: run_store.require_runs(tx, found, names))
+    read: list[list[Recording]] = []
+    refused: list[FaultgraphError] = []
+    if isinstance(files, pd.DataFrame) or files:
+        report = on_refused or refused.append
+        stored = store_files(store, rig, files, ReadOptions(**options), replace, report)
+        read = [[recording for recording, _ in file] for file in stored]
+        asked = [*(run_store.run_of(found, it) for file in read for it in file), *asked]
+        asked = _still_stored(store, found, list({run.key: run for run in asked}.values()))
+    elif not names:
+        asked = stored_runs(store, found)
+    new = _diagnose_pending(store, found, model, asked)
+    raise_first(refused)
+    table = store.database.read(lambda tx: views.read_verdicts(tx, found, asked, model.name))
+    for name in sorted({run.name for run in asked} - set(table["run"])):
+        store.progress(f"The run '{name}' was removed meanwhile.")
+    return Diagnosed(model.name, table, new, lambda: _input_rows(store, found, model, asked, read))
 
-    def _diagnose_pending(self, rig: Rig, model: StoredModel, asked: list[Run]) -> list[str]:
-        def pending(among: list[Run]) -> list[Run]:
-            return self._database.read(
-                lambda tx: diagnoses.pending(tx, runs.still_stored(tx, rig, among), model.name)
-            )
 
-        @cache
-        def load() -> "RigModel":
-            from faultgraph_models.rudder.archive import from_bytes
+def _still_stored(store: Store, rig: Rig, among: list[Run]) -> list[Run]:
+    return store.database.read(lambda tx: run_store.still_stored(tx, rig, among))
 
-            return from_bytes(
-                self._database.read(lambda tx: model_store.read_weights(tx, model.key))
-            )
 
-        # Batches are cut from done runs too, so that every worker cuts the same ones.
-        waiting = set(pending(asked))
-        batches = {b[0].key: b for b in in_batches(asked) if waiting.intersection(b)}
-        claims = claim_each(self._database, list(batches), lambda key: bool(pending(batches[key])))
-        done: list[str] = []
-        with closing(cast(Any, claims)):
-            for key in claims:
-                self._progress("Diagnosing", min(len(done) / len(waiting), 0.99))
-                done += self._diagnose_batch(rig, model, load(), pending(batches[key]))
-        if batches:
-            self._progress("Diagnosing", 1)
-        return done
+def _pending(tx: Transaction, rig: Rig, model: StoredModel, among: list[Run]) -> list[Run]:
+    return diagnoses.pending(tx, run_store.still_stored(tx, rig, among), model.name)
 
-    def _diagnose_batch(
-        self, rig: Rig, stored: StoredModel, model: "RigModel", batch: list[Run]
-    ) -> list[str]:
-        from faultgraph_models.rudder.diagnosis import diagnose
 
-        if not batch:
-            return []
-        moments = self._database.read(lambda tx: tensors.read_moments(tx, rig, batch))
-        edges = model.linker.edges(model.scaler.features(moments), moments.position)
+def _diagnose_pending(store: Store, rig: Rig, model: StoredModel, asked: list[Run]) -> list[str]:
+    def pending(among: list[Run]) -> list[Run]:
+        return store.database.read(lambda tx: _pending(tx, rig, model, among))
 
-        def lock(tx: Transaction) -> None:
-            rigs.lock_rig(tx, rig.name)
-            require_model(tx, rig, stored.name)
-            if runs.still_stored(tx, rig, batch) != batch:
-                raise ConflictError("A run was changed while it was diagnosed. Repeat the command.")
+    load = cache(lambda: store.database.read(lambda tx: read_model(tx, model)))
+    # Batches are cut from done runs too, so that every worker cuts the same ones.
+    waiting = set(pending(asked))
+    batches = {b[0].key: b for b in in_batches(asked) if waiting.intersection(b)}
+    claims = claim_each(store.database, list(batches), lambda key: bool(pending(batches[key])))
+    done: list[str] = []
+    with closing(claims):
+        for key in claims:
+            store.progress("Diagnosing", min(len(done) / len(waiting), 0.99))
+            # Another command may remove some of the runs meanwhile, or do some of them first.
+            while batch := pending(batches[key]):
+                if _diagnose_batch(store, rig, model, load(), batch):
+                    done += [run.name for run in batch]
+                    break
+    if batches:
+        store.progress("Diagnosing", 1)
+    return done
 
-        def link(tx: Transaction) -> MetaPaths:
-            lock(tx)
-            links.store_links(tx, rig, batch, stored.name, model.linker.window, edges)
-            return tensors.read_meta_paths(tx, rig, batch, stored.name, model.linker.window)
 
-        diagnosis = diagnose(model, moments, self._database.write(link))
+def _diagnose_batch(
+    store: Store, rig: Rig, stored: StoredModel, model: "RigModel", batch: list[Run]
+) -> bool:
+    """False where the batch changed meanwhile, and nothing was stored."""
+    from faultgraph_models.rudder.diagnosis import diagnose
 
-        def write_back(tx: Transaction) -> list[Run]:
-            lock(tx)
-            left = diagnoses.pending(tx, batch, stored.name)
-            if left == batch:
-                diagnoses.store_diagnosis(tx, rig, batch, stored, diagnosis)
-            return left
+    def check(tx: Transaction) -> bool:
+        if not rigs.lock_rig(tx, rig.name).layout.matches(model.layout):
+            raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")
+        return _pending(tx, rig, require_model(tx, rig, stored.name), batch) == batch
 
-        left = self._database.write(write_back)
-        if left != batch:  # another command, given other files, did some of them first
-            return self._diagnose_batch(rig, stored, model, left)
-        return [run.name for run in batch]
+    # Under the rig's lock, since a reader would otherwise see a run half removed.
+    moments = store.database.write(
+        lambda tx: tensors.read_moments(tx, rig, batch) if check(tx) else None
+    )
+    if moments is None:
+        return False
+    diagnosis = diagnose(model, moments)
 
-    def _input_rows(
-        self, model: StoredModel, asked: list[Run], read: list[RigFile]
-    ) -> pd.DataFrame:
-        table = self._database.read(lambda tx: views.read_diagnosed_moments(tx, asked, model.name))
-        if read:
-            # These files may order their rows otherwise than those that the runs first came in.
-            source = {run.name: n for n, file in enumerate(read) for run in file.recordings}
-            table["rows"] = [rows for file in read for run in file.recordings for rows in run.rows]
-        else:
-            files = list(dict.fromkeys(run.file for run in asked))
-            source = {run.name: files.index(run.file) for run in asked}
-        table = with_probabilities(table, model.details["classes"])
-        table = table.assign(drivers=table["drivers"].map(", ".join), model=model.name)
-        table = table.explode("rows").rename(columns={"rows": "row"}).astype({"row": int})
-        table = table.assign(source=table["run"].map(source)).sort_values(["source", "row"])
-        rest = table.columns.difference([*_FIRST_COLUMNS, "source"], sort=False)
-        return table[[*_FIRST_COLUMNS, *rest]].reset_index(drop=True)
+    def write_back(tx: Transaction) -> bool:
+        if is_unchanged := check(tx):
+            diagnoses.store_diagnosis(tx, rig, batch, stored, diagnosis)
+        return is_unchanged
+
+    return store.database.write(write_back)
+
+
+def _input_rows(
+    store: Store, rig: Rig, model: StoredModel, asked: list[Run], read: list[list[Recording]]
+) -> pd.DataFrame:
+    table = store.database.read(lambda tx: views.read_diagnosed_moments(tx, asked, model.name))
+    files = list(dict.fromkeys(run.file for run in asked))
+    source = {run.name: len(read) + files.index(run.file) for run in asked}
+    source |= {run.name: number for number, file in enumerate(read) for run in file}
+    # These files may order their rows otherwise than those that the runs first came in.
+    given = {run.name: run.rows for file in read for run in file}
+    table["rows"] = [
+        given[run][moment - 1] if run in given else rows
+        for run, moment, rows in zip(table["run"], table["moment"], table["rows"], strict=True)
+    ]
+    table = with_probabilities(table, model.details["classes"])
+    table = table.assign(drivers=table["drivers"].map(", ".join), model=model.name)
+    table = table.explode("rows").rename(columns={"rows": "row"}).astype({"row": int})
+    # Where each cycle is a file, rows start anew in each.
+    order = ["source", *(["moment"] if rig.description.cycle_per_file else []), "row"]
+    table = table.assign(source=table["run"].map(source)).sort_values(order, kind="stable")
+    rest = table.columns.difference([*_FIRST_COLUMNS, "source"], sort=False)
+    return table[[*_FIRST_COLUMNS, *rest]].reset_index(drop=True)

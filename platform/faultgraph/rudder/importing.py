@@ -1,133 +1,183 @@
-"""Describing a rig, and storing its files."""
+"""Storing a rig's files."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from faultgraph.batches import attempt_each
 from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.catalogue import Catalogue
-from faultgraph_cypher import model_store
+from faultgraph.rudder.catalogue import find_rig
+from faultgraph.rudder.describing import as_it_would_be
+from faultgraph.store import Store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_ingestion.rudder.description import read_description
-from faultgraph_ingestion.rudder.recordings import RigFile, read_rig_file
-from faultgraph_ingestion.tables import table_files
-from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError
+from faultgraph_ingestion.rudder.reading import read_source
+from faultgraph_ingestion.rudder.recordings import RigFile
+from faultgraph_ingestion.rudder.sources import Files, Source, find_sources
+from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError, Remedy
+from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.recording import Recording
-from faultgraph_schema.rudder.rig import RigDescription, check_name
+from faultgraph_schema.rudder.settings import ReadOptions
+from faultgraph_schema.tables import table
 
-Paths = Iterable[str | Path] | str | Path
+T = TypeVar("T")
 
 STORED, UNCHANGED, LABELLED, REPLACED = "stored", "already stored", "labels stored", "replaced"
+# Hears of each file that is refused.
+Refused = Callable[[FaultgraphError], object]
+_RENAME = Remedy("Give it another name to keep both", "name")
 
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    """How a file would be read."""
+    """How files would be read."""
 
-    # `column` and `role`.
+    # As `tables.ROLES` and `tables.READ_RUNS`.
     columns: pd.DataFrame
-    # `run`, `file`, `moments`, `labelled`, `labels` and `gaps`.
     runs: pd.DataFrame
     # Rows that hold no data, and why.
     skipped: dict[int, str]
-    # What follows from the columns that it lacks.
+    # What follows from the columns that they lack.
     remarks: list[str]
 
 
-class Importing(Catalogue):
-    def load(self, rig: str, path: str | Path) -> RigDescription:
-        """Store a `rig.toml`. It can be changed until the rig has runs."""
-        new = Rig(check_name(rig, "A rig's name"), read_description(Path(path)))
-
-        def save(tx: Transaction) -> None:
-            tx.lock(new.key)
-            old = rigs.find_rig(tx, rig)
-            if old and old.description == new.description:
-                return
-            if old and (runs.list_runs(tx, old) or model_store.list_models(tx, old.key)):
-                raise ConflictError(
-                    f"The rig '{rig}' has runs or models under another description. Give this one "
-                    "a new name, or remove the rig first with `faultgraph rudder remove`."
-                )
-            rigs.save_rig(tx, new)
-
-        self._database.write(save)
-        return new.description
-
-    def preview(self, rig: str, file: str | Path, *, name: str | None = None) -> Preview:
-        """Read a file and store nothing."""
-        found = self._rig(rig)
-        read = read_rig_file(Path(file), found.description, found.signals, name)
-        roles = pd.DataFrame(read.roles.items(), columns=["column", "role"])
-        return Preview(roles, _summary(read.recordings), read.skipped, read.remarks)
-
-    def add(
-        self, rig: str, files: Paths, *, name: str | None = None, replace: bool = False
-    ) -> pd.DataFrame:
-        """Store the runs of files or folders, and give a row for each with its `status`.
-
-        Nothing is stored unless every file is good. `name` names a file's run, or prefixes its
-        runs. Without `replace`, a stored run is never changed, except to gain labels.
-        """
-        read, statuses = self._add(rig, files, name, replace)
-        recordings = [recording for file in read for recording in file.recordings]
-        return _summary(recordings).assign(status=statuses)
-
-    def _add(
-        self, rig: str, files: Paths, name: str | None, overwrite: bool
-    ) -> tuple[list[RigFile], list[str]]:
-        found, read = self._read_files(self._rig(rig), files, name)
-        recordings = [recording for file in read for recording in file.recordings]
-        self._database.read(lambda tx: _plan(tx, found, recordings, overwrite))
-        statuses: list[str] = []
-        for batch in in_batches(recordings):
-            self._progress("Storing", len(statuses) / len(recordings))
-            statuses += self._database.write(partial(_store, found, batch, overwrite))
-        self._progress("Storing", 1)
-        return read, statuses
-
-    def _read_files(self, rig: Rig, files: Paths, name: str | None) -> tuple[Rig, list[RigFile]]:
-        given = [Path(file) for file in ([files] if isinstance(files, str | Path) else files)]
-        paths = [file for path in given for file in table_files(path)]
-        if not paths:
-            raise FaultgraphError("There is no table among the files given.")
-        if name is not None and len(paths) > 1:
-            raise FaultgraphError("A name can be given for one file at a time.")
-        name = None if name is None else check_name(name, "A run's name")
-        read: list[RigFile] = []
-        source: dict[str, Path] = {}
-        for path in paths:
-            read.append(read_rig_file(path, rig.description, rig.signals, name))
-            rig = replace(rig, signals=read[-1].signals)
-            for row, why in read[-1].skipped.items():
-                self._progress(f"{path}: row {row} {why}, and is left out.")
-            for remark in read[-1].remarks:
-                self._progress(f"{path}: {remark}.")
-            for run in read[-1].recordings:
-                if run.name in source:
-                    problem = f"the run '{run.name}' is also in {source[run.name]}"
-                    raise InputError(f"{problem}; add one of them with --name", file=str(path))
-                source[run.name] = path
-        return rig, read
-
-
-def _summary(recordings: list[Recording]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "run": read.name,
-            "file": read.file,
-            "moments": len(read),
-            "labelled": sum(map(bool, read.labels)),
-            "labels": sorted(filter(None, set(read.labels))),
-            "gaps": int(read.parameters.isna().to_numpy().sum()),
-        }
-        for read in recordings
+def preview(
+    store: Store,
+    rig: str,
+    file: Files,
+    *,
+    description: str | Path | None = None,
+    on_refused: Refused | None = None,
+    **options: Any,
+) -> Preview:
+    """Read as `add` would, and store nothing. `description` is a rig.toml that isn't loaded yet."""
+    found = as_it_would_be(store, rig, description) if description else find_rig(store, rig)
+    reading, refused = _Reading(found, ReadOptions(**options)), list[FaultgraphError]()
+    outcomes = [it for _, it in attempt_each(reading.sources(file), reading.read, store.progress)]
+    read = _good(outcomes, on_refused or refused.append)
+    raise_first(refused)
+    roles = {column: role for it in read for column, role in it.roles.items()}
+    return Preview(
+        table(tables.ROLES, {"column": list(roles), "role": list(roles.values())}),
+        table(tables.READ_RUNS, [_summary(run) for it in read for run in it.recordings]),
+        {row: why for it in read for row, why in it.skipped.items()},
+        list(dict.fromkeys(remark for it in read for remark in it.remarks)),
     )
+
+
+def add(
+    store: Store,
+    rig: str,
+    files: Files,
+    *,
+    replace: bool = False,
+    on_refused: Refused | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Store the runs of files, folders or DataFrames, and list them as `tables.ADDED_RUNS`.
+
+    `options` are those of `ReadOptions`. Without `replace`, a stored run is never changed, except
+    to gain labels. A bad file is left out whole, and doesn't stop the others: its error goes to
+    `on_refused` or, without that, is raised at the end.
+    """
+    refused: list[FaultgraphError] = []
+    stored = store_files(
+        store, rig, files, ReadOptions(**options), replace, on_refused or refused.append
+    )
+    raise_first(refused)
+    rows = [_summary(run) | {"status": status} for it in stored for run, status in it]
+    return table(tables.ADDED_RUNS, rows)
+
+
+def raise_first(refused: list[FaultgraphError]) -> None:
+    for other in refused[1:]:
+        refused[0].add_note(f"Also refused: {other}")
+    if refused:
+        raise refused[0]
+
+
+def store_files(
+    store: Store, rig: str, files: Files, options: ReadOptions, overwrite: bool, refused: Refused
+) -> list[list[tuple[Recording, str]]]:
+    """For each good file, its runs and what became of them."""
+    reading = _Reading(find_rig(store, rig), options)
+
+    def keep(source: Source) -> list[tuple[Recording, str]]:
+        read = reading.read(source)
+        for row, why in read.skipped.items():
+            store.progress(f"{source}: row {row} {why}, and is left out.")
+        for remark in read.remarks:
+            store.progress(f"{source}: {remark}.")
+        batches = in_batches(read.recordings)
+        if len(batches) > 1:  # a conflict in the last must refuse the first too
+            store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, overwrite))
+        statuses: list[str] = []
+        for batch in batches:
+            statuses += store.database.write(partial(_store, reading.rig, batch, overwrite))
+            if len(batches) > 1:
+                store.progress("Storing", len(statuses) / len(read.recordings))
+        return list(zip(read.recordings, statuses, strict=True))
+
+    attempts = attempt_each(reading.sources(files), keep, store.progress, "Storing files")
+    return _good((outcome for _, outcome in attempts), refused)
+
+
+def _good(outcomes: Iterable[T | FaultgraphError], refused: Refused) -> list[T]:
+    good = []
+    for outcome in outcomes:
+        if isinstance(outcome, FaultgraphError):
+            refused(outcome)
+        else:
+            good.append(outcome)
+    return good
+
+
+class _Reading:
+    """Files read one after another. The first good one settles what the patterns mean."""
+
+    def __init__(self, rig: Rig, options: ReadOptions) -> None:
+        self.rig, self._options = rig, options
+        self._source_of: dict[str, Source] = {}
+
+    def sources(self, files: Files) -> list[Source]:
+        found = find_sources(
+            files,
+            cycle_per_file=self.rig.description.cycle_per_file,
+            by_folder=self._options.label_from_folder,
+        )
+        if not found:
+            raise FaultgraphError("There is no table among the files given.")
+        if self._options.name is not None and len(found) > 1:
+            raise FaultgraphError("A name can be given for one file at a time.")
+        return found
+
+    def read(self, source: Source) -> RigFile:
+        read = read_source(source, self.rig.description, self.rig.signals, self._options)
+        for run in read.recordings:
+            if run.name in self._source_of:
+                problem = f"the run '{run.name}' is also in {self._source_of[run.name]}"
+                raise InputError(problem, _RENAME, file=str(source))
+        self._source_of |= {run.name: source for run in read.recordings}
+        self.rig = replace(self.rig, signals=read.signals)
+        return read
+
+
+def _summary(read: Recording) -> dict[str, Any]:
+    return {
+        "run": read.name,
+        "file": read.file,
+        "moments": len(read),
+        "labelled": sum(map(bool, read.labels)),
+        "labels": sorted(filter(None, set(read.labels))),
+        "gaps": int(read.parameters.isna().to_numpy().sum()),
+        "unit": read.unit,
+        "date": read.date,
+    }
 
 
 def _plan(
@@ -146,13 +196,15 @@ def _change(
     if old.fingerprint != read.fingerprint:
         if not overwrite:
             raise ConflictError(
-                f"{read.file}: a run '{read.name}' is stored with other measurements. Give --name "
-                "to keep both, or --replace to overwrite it."
+                f"{read.file}: a run '{read.name}' is stored with other measurements.",
+                _RENAME,
+                Remedy("Or overwrite it", "replace"),
             )
-        if len(confirmations.list_confirmations(tx, [old])):
+        if len(confirmations.holding(tx, [old])):
             raise ConflictError(
-                f"The run '{read.name}' has confirmations, which replacing it would lose. Give "
-                "--name, or withdraw them first with `faultgraph rudder withdraw`."
+                f"The run '{read.name}' has confirmations, which replacing it would lose. They "
+                "must be withdrawn first.",
+                _RENAME,
             )
         return REPLACED, read.labels
     if not any(read.labels):
@@ -163,8 +215,8 @@ def _change(
         kept not in ("", new) for new, kept in zip(after, before, strict=True)
     ):
         raise ConflictError(
-            f"{read.file}: the run '{read.name}' is stored with other labels. Give --replace to "
-            "take this file's."
+            f"{read.file}: the run '{read.name}' is stored with other labels.",
+            Remedy("Take this file's", "replace"),
         )
     return UNCHANGED if after == before else LABELLED, after
 
@@ -179,6 +231,8 @@ def _store(rig: Rig, recordings: list[Recording], overwrite: bool, tx: Transacti
     for read, (status, labels) in zip(recordings, plan, strict=True):
         if status == LABELLED:
             runs.relabel(tx, runs.run_of(rig, read), labels)
+        if status in (LABELLED, UNCHANGED):
+            runs.complete_run(tx, runs.run_of(rig, read), read.date)
         if status == REPLACED:
             runs.delete_run(tx, runs.run_of(rig, read))
         if status in (STORED, REPLACED):

@@ -1,20 +1,30 @@
 """A rig's stored models."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from faultgraph.rudder.catalogue import Catalogue
+from faultgraph import model_life
+from faultgraph.rudder.batches import in_batches
+from faultgraph.rudder.catalogue import find_rig
+from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder import rigs
+from faultgraph_cypher.rudder import links, relations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_models.rudder.archive.packing import from_bytes, health_from_bytes
+from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.scores import Scores
-from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.errors import ConflictError, NotFoundError
+from faultgraph_schema.rudder import tables
+from faultgraph_schema.tables import table
 
-_LISTED = ["model", "current", "created", "macro_f1", "held_out", "classes", "runs", "trained_on"]
+if TYPE_CHECKING:
+    from faultgraph_models.rudder.rig_model import RigModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +32,12 @@ class ModelReport:
     name: str
     current: bool
     created: datetime.datetime
+    # Why it was judged worse than the model that was current when it was trained.
+    objection: str | None
     classes: list[str]
     trained_on: list[str]
+    # Runs labelled healthy, but so unlike the others that they were left out of what is healthy.
+    odd_runs: list[str]
     window: int
     # For each meta-path, the distance and Pearson thresholds, and its weight β.
     thresholds: dict[str, list[float]]
@@ -32,58 +46,113 @@ class ModelReport:
     shares: dict[str, float]
     # The share of training moments with no neighbour.
     without_edge: float
-    # `parameter`, `subsystem`, `low`, `median` and `high`, over all conditions.
+    # As `tables.PARAMETERS`: each one's healthy band, and the shift that would be noticed.
     healthy_range: pd.DataFrame
+    # As `tables.CHANGED_VERDICTS`: the stored verdicts that it disagreed with when it was trained.
+    changes: pd.DataFrame
     # From validation inside the training runs. None for a model of healthy runs alone.
     scores: Scores | None
 
 
 def report_of(model: StoredModel) -> ModelReport:
     details = model.details
-    tables = {
-        "healthy_range": pd.DataFrame(details["healthy_range"]),
-        "scores": details["scores"] and Scores.from_record(details["scores"]),
-    }
-    return ModelReport(model.name, model.current, model.created, **(details | tables))
+    return ModelReport(
+        model.name,
+        model.current,
+        model.created,
+        model.objection,
+        details["classes"],
+        details["trained_on"],
+        details.get("odd_runs", []),
+        details["window"],
+        details["thresholds"],
+        details["meta_path_weights"],
+        details["shares"],
+        details["without_edge"],
+        table(tables.PARAMETERS, details["healthy_range"]),
+        table(tables.CHANGED_VERDICTS, details.get("changes")),
+        details["scores"] and Scores.from_record(details["scores"]),
+    )
+
+
+def scope_of(rig: Rig) -> model_life.Scope:
+    def forget(tx: Transaction, model: StoredModel, keys: Sequence[str]) -> None:
+        for key in keys:
+            links.forget_model(tx, key, model.name)
+
+    return model_life.Scope(
+        rig.key,
+        lock=lambda tx: rigs.lock_rig(tx, rig.name),
+        batches=lambda tx: [[run.key for run in it] for it in in_batches(runs.list_runs(tx, rig))],
+        forget=forget,
+        before_removing=lambda tx, model: relations.delete_relations(tx, model.key),
+        may_be_empty=True,
+    )
 
 
 def require_model(tx: Transaction, rig: Rig, name: str | None) -> StoredModel:
     """With no name, the current one."""
     if name is not None:
         return model_store.find_model(tx, rig.key, name)
-    current = model_store.current_model(tx, rig.key)
-    if current is None:
-        raise NotFoundError(
-            f"The rig '{rig.name}' has no model yet. Train one with `faultgraph rudder train`."
+    if current := model_store.current_model(tx, rig.key):
+        return current
+    lack = "for its present description" if model_store.list_models(tx, rig.key) else "yet"
+    raise NotFoundError(
+        f"The rig '{rig.name}' has no model {lack}. Train one with `faultgraph rudder train`."
+    )
+
+
+def read_model(tx: Transaction, model: StoredModel) -> "RigModel":
+    return from_bytes(model_store.read_weights(tx, model.key))
+
+
+def read_health(tx: Transaction, model: StoredModel) -> Health:
+    return health_from_bytes(model_store.read_weights(tx, model.key))
+
+
+def list_models(store: Store, rig: str) -> pd.DataFrame:
+    """Oldest first, each with its training runs, its validation score and any `objection`."""
+
+    def describe(model: StoredModel) -> dict[str, Any]:
+        it = report_of(model)
+        scored = (
+            {"macro_f1": it.scores.macro_f1, "held_out": it.scores.held_out} if it.scores else {}
         )
-    return current
+        return scored | {
+            "classes": it.classes,
+            "runs": len(it.trained_on),
+            "trained_on": it.trained_on,
+        }
+
+    return model_life.listed(store, scope_of(find_rig(store, rig)), tables.MODEL_SCORES, describe)
 
 
-class Models(Catalogue):
-    def models(self, rig: str) -> pd.DataFrame:
-        """Oldest first, each with its training runs and its validation score."""
-        found = self._rig(rig)
-        stored = self._database.read(lambda tx: model_store.list_models(tx, found.key))
-        rows = [
-            [
-                *(it.name, it.current, f"{it.created:%Y-%m-%d}"),
-                *((it.scores.macro_f1, it.scores.held_out) if it.scores else (None, None)),
-                *(it.classes, len(it.trained_on), it.trained_on),
-            ]
-            for it in map(report_of, stored)
-        ]
-        return pd.DataFrame(rows, columns=_LISTED).astype({"macro_f1": float})
+def model_report(store: Store, rig: str, name: str | None = None) -> ModelReport:
+    """With no name, the current one."""
+    found = find_rig(store, rig)
+    return report_of(store.database.read(lambda tx: require_model(tx, found, name)))
 
-    def model(self, rig: str, name: str | None = None) -> ModelReport:
-        """With no name, the current one."""
-        found = self._rig(rig)
-        return report_of(self._database.read(lambda tx: require_model(tx, found, name)))
 
-    def use_model(self, rig: str, name: str) -> None:
-        """Make it current. Runs that it has diagnosed show its diagnoses again."""
+def learned_relations(store: Store, rig: str, name: str | None = None) -> pd.DataFrame:
+    """As `tables.RELATIONS`: what each parameter follows when the rig is healthy."""
+    found = find_rig(store, rig)
+    return store.database.read(
+        lambda tx: relations.read_relations(tx, require_model(tx, found, name).key)
+    )
 
-        def choose(tx: Transaction) -> None:
-            found = rigs.lock_rig(tx, rig)
-            model_store.make_current(tx, found.key, require_model(tx, found, name).key)
 
-        self._database.write(choose)
+def use_model(store: Store, rig: str, name: str) -> None:
+    """Make it current. Runs that it has diagnosed show its diagnoses again."""
+    found = find_rig(store, rig)
+    health = store.database.read(lambda tx: read_health(tx, require_model(tx, found, name)))
+    if not health.layout.matches(found.layout):
+        raise ConflictError(
+            f"{name} was trained under another description of '{rig}'. Load that one again, or "
+            "train a new model."
+        )
+    model_life.use(store, scope_of(found), name)
+
+
+def remove_model(store: Store, rig: str, name: str) -> None:
+    """With its windows, edges, relations and diagnoses. Runs and confirmations stay."""
+    model_life.remove(store, scope_of(find_rig(store, rig)), name)

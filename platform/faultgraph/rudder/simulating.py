@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from faultgraph.exports import replacing, write_csv
+from faultgraph.exports import csv_text, whole_file
 from faultgraph_ingestion.rudder import simulator
-from faultgraph_schema.errors import ConflictError
+from faultgraph_schema.errors import ConflictError, Remedy
 
 
 @dataclass(frozen=True)
@@ -17,27 +17,28 @@ class SimulatedFiles:
     truth: Path
 
 
-class Simulating:
-    @staticmethod
-    def simulate(
-        folder: str | Path,
-        *,
-        runs: int = 200,
-        moments: int = 100,
-        seed: int = 0,
-        replace: bool = False,
-    ) -> SimulatedFiles:
-        """Needs no database. `moments` is the length of each run."""
-        names = "rig.toml", "runs.csv", "new.csv", "new-truth.csv"
-        files = SimulatedFiles(*(Path(folder) / name for name in names))
-        for path in vars(files).values():
-            if path.exists() and not replace:
-                raise ConflictError(f"{path} exists. Choose another folder, or give --replace.")
-        known = simulator.simulate(runs, moments, seed)
-        new = simulator.simulate(len(simulator.LABELS), moments, seed, series="new")
-        with replacing(files.description) as stream:
-            stream.write(simulator.description_text().encode())
-        write_csv(known, files.runs)
-        write_csv(new.drop(columns="fault"), files.new)
-        write_csv(new[["run", "time_s", "fault"]], files.truth)
-        return files
+def simulate(
+    folder: str | Path,
+    *,
+    runs: int = 200,
+    moments: int = 100,
+    seed: int = 0,
+    replace: bool = False,
+) -> SimulatedFiles:
+    """Needs no database. `moments` is the length of each run."""
+    names = "rig.toml", "runs.csv", "new.csv", "new-truth.csv"
+    files = SimulatedFiles(*(Path(folder) / name for name in names))
+    for path in vars(files).values():
+        if path.exists() and not replace:
+            raise ConflictError(
+                f"{path} exists.", Remedy("Choose another folder, or overwrite it", "replace")
+            )
+    known = simulator.simulate(runs, moments, seed)
+    new = simulator.simulate(len(simulator.LABELS), moments, seed, series="new")
+    texts = map(csv_text, (known, new.drop(columns="fault"), new[["run", "time_s", "fault"]]))
+    for path, text in zip(
+        vars(files).values(), [simulator.description_text(), *texts], strict=True
+    ):
+        with whole_file(path) as stream:
+            stream.write(text.encode())
+    return files

@@ -1,124 +1,137 @@
 """Training a rig's model on its stored runs."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
+from faultgraph import model_life
 from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.models import ModelReport, Models
+from faultgraph.rudder.catalogue import labelled, shown_verdicts
+from faultgraph.rudder.graphs import extract_graph, store_edges
+from faultgraph.rudder.models import ModelReport, read_model, report_of, scope_of
+from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder import links, rigs, runs, tensors
+from faultgraph_cypher.rudder import relations, rigs, runs, tensors
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_models.rudder.archive.packing import to_bytes
 from faultgraph_schema.errors import ConflictError
-from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
-from faultgraph_schema.rudder.moments import MetaPaths, Moments
+from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import BLEND, Settings
+from faultgraph_schema.rudder.tables import CHANGED_VERDICTS
+from faultgraph_schema.tables import table
 
 if TYPE_CHECKING:
     from faultgraph_models.rudder.rig_model import RigModel
-    from faultgraph_models.rudder.training import Draft
+    from faultgraph_models.rudder.training import Fitted
 
 
-class _TrainedBefore(Exception):
-    """Leaves the transaction, so that the same model's edges aren't stored twice."""
+def train(
+    store: Store,
+    rig: str,
+    model: str = BLEND,
+    *,
+    seed: int = 0,
+    thresholds: tuple[float, float] | None = None,
+    window: int | None = None,
+    device: str = "auto",
+    force: bool = False,
+) -> ModelReport:
+    """Learn from every run that has labels or confirmations. The model becomes current unless it
+    is worse than the current one, or with `force`."""
+    settings = Settings(model, seed, thresholds, window)
+    found, stored, moments = labelled(store, rig)
 
-    def __init__(self, model: StoredModel) -> None:
-        self.model = model
+    from faultgraph_models.devices import choose_device
+    from faultgraph_models.rudder import training
 
+    extract = partial(extract_graph, store, found, stored, moments)
+    fitted = training.train(moments, settings, choose_device(device), store.progress, extract)
+    trained, weights = fitted.model, to_bytes(fitted.model)
+    objection = _objection(store, found, stored, moments, fitted)
+    changes = _changed_verdicts(store, found, trained)
+    details = _details(fitted, stored, moments) | {"changes": changes}
+    edges = trained.linker.edges(fitted.examples.features, moments.position)
 
-class Training(Models):
-    def train(
-        self,
-        rig: str,
-        model: str = BLEND,
-        *,
-        seed: int = 0,
-        thresholds: tuple[float, float] | None = None,
-        window: int | None = None,
-        device: str = "auto",
-    ) -> ModelReport:
-        """Learn from every run that has labels or confirmations, and make the model current."""
-        settings = Settings(model, seed, thresholds, window)
-        found, stored, moments = self._labelled(rig)
-
-        from faultgraph_models.devices import choose_device
-        from faultgraph_models.rudder.archive import to_bytes
-        from faultgraph_models.rudder.training import draft
-
-        chosen = choose_device(device)
-        drafted = draft(moments, settings, chosen, self._progress)
-
-        # One transaction, so that a model and its edges are wholly there or wholly absent.
-        def finish(tx: Transaction) -> StoredModel:
-            if rigs.lock_rig(tx, rig) != found or runs.still_stored(tx, found, stored) != stored:
-                raise ConflictError("A training run changed meanwhile. Repeat the command.")
-            name = rigs.next_model_name(tx, found, model)
-            trained = drafted.finish(_link(tx, found, stored, moments, drafted, name), chosen)
-            details = _details(trained, drafted, stored)
-            keys = [run.key for run in stored]
-            saved = model_store.save_model(tx, found.key, model, to_bytes(trained), details, keys)
-            if saved.name != name:
-                raise _TrainedBefore(saved)
+    # One transaction, so that a model and its edges are wholly there or wholly absent.
+    def save(tx: Transaction) -> tuple[StoredModel, bool]:
+        now = rigs.lock_rig(tx, rig)
+        if not now.layout.matches(found.layout) or runs.still_stored(tx, found, stored) != stored:
+            raise ConflictError("A training run changed meanwhile. Repeat the command.")
+        before = {it.key for it in model_store.list_models(tx, found.key)}
+        saved = model_store.save_model(
+            tx, found.key, model, weights, details, [r.key for r in stored]
+        )
+        if is_new := saved.key not in before:
             rigs.describe_model(tx, found, saved.key, _readable(details))
-            model_store.make_current(tx, found.key, saved.key)
-            return saved
+            health = trained.health
+            relations.store_relations(tx, saved.key, health.parameters(), health.relations())
+            store_edges(tx, found, stored, saved.name, trained.linker.window, edges)
+        return model_life.admit(tx, scope_of(found), saved, objection, force=force), is_new
 
-        try:
-            saved = self._database.write(finish)
-        except _TrainedBefore as before:
-            saved = before.model
-            self.use_model(rig, saved.name)
-            self._progress(f"The same runs and settings gave {saved.name} again.")
-        self._progress("Training", 1)
-        return self.model(rig, saved.name)
-
-
-def _link(
-    tx: Transaction, rig: Rig, stored: list[Run], moments: Moments, drafted: "Draft", name: str
-) -> MetaPaths:
-    """Store the training runs' edges, and read their meta-paths back.
-
-    Runs past what one transaction can hold keep theirs in memory, until they are diagnosed.
-    """
-    linker, done = drafted.model.linker, 0
-    parts: list[MetaPaths] = []
-    for batch in in_batches(in_batches(stored, MAX_RUN_MOMENTS)[0]):
-        rows = slice(done, done + sum(map(len, batch)))
-        edges = linker.edges(drafted.examples.features[rows], moments.position[rows])
-        links.store_links(tx, rig, batch, name, linker.window, edges)
-        paths = tensors.read_meta_paths(tx, rig, batch, name, linker.window)
-        parts.append({subsystem: path + done for subsystem, path in paths.items()})
-        done = rows.stop
-    return {
-        subsystem: np.hstack([*(part[subsystem] for part in parts), path[:, path[1] >= done]])
-        for subsystem, path in drafted.examples.paths.items()
-    }
+    saved, is_new = store.database.write(save)
+    if not is_new:
+        store.progress(f"The same runs and settings gave {saved.name} again.")
+    store.progress("Training", 1)
+    return replace(report_of(saved), changes=table(CHANGED_VERDICTS, changes))
 
 
-def _details(model: "RigModel", drafted: "Draft", stored: list[Run]) -> dict[str, Any]:
+def _objection(
+    store: Store, rig: Rig, stored: list[Run], moments: Moments, fitted: "Fitted"
+) -> str | None:
+    from faultgraph_models.rudder.validation.comparison import objection
+
+    current = store.database.read(lambda tx: model_store.current_model(tx, rig.key))
+    if current is None:
+        return None
+    theirs, seen = store.database.read(
+        lambda tx: (read_model(tx, current), model_store.training_runs(tx, current.key))
+    )
+    is_fresh = np.array([run.key not in seen for run in stored])[moments.run]
+    return objection(fitted, moments, theirs, report_of(current).scores, is_fresh)
+
+
+def _changed_verdicts(store: Store, rig: Rig, model: "RigModel") -> list[dict[str, str]]:
+    from faultgraph_models.rudder.diagnosis import verdicts
+
+    def read(tx: Transaction) -> tuple[list[Run], pd.DataFrame]:
+        stored = runs.list_runs(tx, rig)
+        shown = shown_verdicts(tx, rig, stored).dropna(subset="verdict").set_index("run")
+        return [run for run in stored if run.name in shown.index], shown
+
+    diagnosed, shown = store.database.read(read)
+    changes = []
+    for batch in in_batches(diagnosed):
+        moments = store.database.read(partial(tensors.read_moments, rig=rig, runs=batch))
+        for run, verdict in zip(batch, verdicts(model, moments), strict=True):
+            was, by_model = shown.loc[run.name, ["verdict", "model"]]
+            if verdict.state != was:
+                changes.append(
+                    {"run": run.name, "was": was, "by_model": by_model, "now": verdict.state}
+                )
+    return changes
+
+
+def _details(fitted: "Fitted", stored: list[Run], moments: Moments) -> dict[str, Any]:
     from faultgraph_models.rudder.edges.linking import share_without_edge
 
-    layout, scores = model.layout, drafted.validation
-    low, median, high = model.scaler.in_own_units(model.healthy_range.quantiles[-1]).tolist()
+    model, layout = fitted.model, fitted.model.layout
     return {
         "classes": model.classes,
         "trained_on": [run.name for run in stored],
+        "odd_runs": [stored[number].name for number in np.unique(moments.run[fitted.odd])],
         "window": model.linker.window,
         "thresholds": {layout.meta_path(s): t for s, t in model.linker.thresholds.items()},
         "meta_path_weights": {layout.meta_path(s): w for s, w in model.meta_path_weights.items()},
         "shares": model.blend.shares if model.blend else {},
-        "without_edge": share_without_edge(drafted.examples.paths, sum(map(len, stored))),
-        "healthy_range": {
-            "parameter": layout.parameters,
-            "subsystem": list(layout.subsystem_of.values()),
-            "low": low,
-            "median": median,
-            "high": high,
-        },
-        "scores": scores and scores.to_record(),
+        "without_edge": share_without_edge(fitted.examples.paths, len(moments)),
+        "healthy_range": model.health.parameters().to_dict("list"),
+        "scores": fitted.validation and fitted.validation.to_record(),
     }
 
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """`run` counts the runs from 0. The other columns of the first three are stored as they are."""
+    """The tables are declared in `faultgraph_schema.rudder.tables`."""
 
     classes: list[str]
     runs: pd.DataFrame
     windows: pd.DataFrame
     moments: pd.DataFrame
-    # Attention from the subsystem `start` at `moment` to `end` at `earlier`. Both count the
-    # moments of all the runs in a row, from 0.
+    broken_relations: pd.DataFrame
+    correlations: pd.DataFrame
     associations: pd.DataFrame

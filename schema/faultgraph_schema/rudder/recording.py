@@ -1,5 +1,6 @@
 """One run of a rig, as read from a file."""
 
+import datetime
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ class Recording:
     rows: list[list[int]]
     # Columns that are stored but are never features. For a cycle, its raw signals too.
     other: pd.DataFrame
+    date: datetime.datetime | None = None
 
     def __len__(self) -> int:
         return len(self.parameters)

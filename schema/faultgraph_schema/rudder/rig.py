@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.limits import MAX_SUBSYSTEMS
+from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, UNFAMILIAR
 
 # What a raw signal is summed up by, for each cycle.
 CYCLE_QUARTERS = 4
@@ -18,7 +19,7 @@ CYCLE_FEATURES = (
     *(f"q{part + 1}_{name}" for part in range(CYCLE_QUARTERS) for name in QUARTER_STATISTICS),
 )
 
-# Each subsystem's columns. A rig's first file settles them for good.
+# Each subsystem's columns. A rig's first file settles them.
 Signals = dict[str, list[str]]
 
 
@@ -38,6 +39,27 @@ Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f
 Names = Annotated[list[Name], BeforeValidator(_as_list)]
 
 
+class Meaning(BaseModel):
+    """What a label means to people, and what to do about it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    name: Name
+    action: Annotated[str, Field(max_length=1000)] = ""
+
+
+_OWN_MEANINGS = {
+    UNFAMILIAR: Meaning(
+        name=UNFAMILIAR, action="Check the parameters named, and confirm what was found."
+    ),
+    INCONCLUSIVE: Meaning(name=INCONCLUSIVE, action="Mend the cause, and test again."),
+}
+
+
+def _as_meaning(value: Any) -> Any:
+    return {"name": value} if isinstance(value, str) else value
+
+
 class RigDescription(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True
@@ -52,11 +74,18 @@ class RigDescription(BaseModel):
     time: Name | None = None
     cycle: Name | None = None
     conditions: Names = []
+    date: Name | None = None
+    cycle_per_file: bool = False
+    labels: dict[Name, Annotated[Meaning, BeforeValidator(_as_meaning)]] = {}
+
+    def meaning(self, state: str) -> Meaning:
+        return self.labels.get(state) or _OWN_MEANINGS.get(state) or Meaning(name=state)
 
     @property
     def bookkeeping(self) -> list[str]:
         """The columns that say which moment a row is and what it was; never parameters."""
-        return [name for name in (self.label, self.run, self.unit, self.time, self.cycle) if name]
+        names = self.label, self.run, self.unit, self.time, self.cycle, self.date
+        return [name for name in names if name]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -74,6 +103,8 @@ class RigDescription(BaseModel):
                     f"'{column}' tells the label, run or unit, so it can't be a parameter or a "
                     "condition: the model would read its answer there"
                 )
+        if self.cycle and self.cycle_per_file:
+            raise ValueError("a cycle is told by a column or is a whole file, not both")
         if len(set(self.conditions)) < len(self.conditions):
             raise ValueError("a condition is named twice")
         return self
@@ -109,13 +140,17 @@ class Layout:
         """The subsystems beside the target. Each has one meta-path."""
         return [subsystem for subsystem in self.subsystems if subsystem != self.target]
 
+    def matches(self, other: "Layout") -> bool:
+        """Equal, and with the columns in the same order."""
+        return self == other and list(self.subsystems) == list(other.subsystems)
+
     def meta_path(self, subsystem: str) -> str:
         return f"{subsystem}-{self.target}-{subsystem}"
 
 
 def layout_of(description: RigDescription, signals: Signals) -> Layout:
     parameters = signals
-    if description.cycle:
+    if description.cycle or description.cycle_per_file:
         parameters = {
             subsystem: [f"{signal}_{feature}" for signal in columns for feature in CYCLE_FEATURES]
             for subsystem, columns in signals.items()

@@ -9,13 +9,16 @@ import pytest
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import rigs, runs, tensors
 from faultgraph_cypher.statements import cookbook_statement
-from faultgraph_models.rudder.archive import from_bytes, to_bytes
+from faultgraph_models.rudder.archive.packing import from_bytes, to_bytes
 from faultgraph_models.rudder.training import train
 from faultgraph_schema.rudder.settings import Settings
 from tests.models.rudder.toy import DESCRIPTION, campaign, moments_from, run_table
 
 KNOWN = campaign()
+# The lag follows the error.
+KNOWN["lag"] += 2 * (KNOWN["error"] - 50)
 LATE = run_table("late", ["ok"] * 25 + ["slow"] * 15, 1)
+LATE["lag"] += 2 * (LATE["error"] - 50)
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +30,7 @@ def rig(module_workspace, tmp_path_factory):
     rudder.load("toy", folder / "rig.toml")
     rudder.add("toy", [folder / "known.csv", folder / "late.csv"])
     rudder.train("toy", "lda", thresholds=(0.3, 0.1))
-    rudder.train("toy")
+    rudder.train("toy", force=True)
     rudder.diagnose("toy")
     read = module_workspace.database.read
     stored = read(lambda tx: rigs.require_rig(tx, "toy"))
@@ -70,7 +73,7 @@ def test_training_through_the_graph_and_in_memory_give_the_same_model(rig):
     )
     by_name = moments_from(KNOWN.sort_values("run", kind="stable"))
     np.testing.assert_array_equal(moments.values, by_name.values)
-    assert to_bytes(train(moments, Settings())) == rig.weights
+    assert to_bytes(train(moments, Settings()).model) == rig.weights
 
 
 def test_the_stored_diagnosis_is_the_one_made_in_memory(rig):
@@ -125,3 +128,17 @@ def test_windows_tile_the_run_and_show_their_evidence(rig):
     driver = view.drivers.iloc[0]
     assert (driver["parameter"], driver["subsystem"]) == ("rise", "ER")
     assert driver["value"] > driver["healthy_high"]
+
+
+def test_the_learned_relations_and_those_that_broke(rig):
+    lag = rig.ask(cookbook_statement("rudder-relations"), rig="toy", parameter="lag").iloc[0]
+    assert (lag["follows"], lag["slope"]) == ("error", pytest.approx(2, abs=0.3))
+    between = rig.ask(cookbook_statement("rudder-subsystem-relations"), rig="toy")
+    assert {("PTSS", "ER"), ("ER", "PTSS")} <= set(
+        zip(between["subsystem"], between["follows"], strict=True)
+    )
+    broken = rig.ask(cookbook_statement("rudder-broken-relations"), rig="toy", run="late").iloc[0]
+    assert broken[["parameter", "onset"]].tolist() == ["rise", 26]
+    assert broken["residual"] == pytest.approx(12, abs=1)
+    assert rig.rudder.broken_relations("toy", "late").at[0, "strain"] == broken["strain"]
+    assert rig.rudder.broken_relations("toy", "ok-0").empty

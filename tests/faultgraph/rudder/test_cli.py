@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -46,7 +48,7 @@ def test_evaluating_by_a_column(rudder, cli, save):
         (["train", "toy", "--model", "x"], "one of blend, hgann"),
         (["train", "toy", "--thresholds", "1"], "--thresholds takes"),
         (["add", "toy", "absent.csv"], "absent.csv"),
-        (["diagnose", "toy", "a.csv", "--out", "a.csv"], "would overwrite the input"),
+        (["diagnose", "toy", "a.csv", "--out", "a.csv"], "would be overwritten"),
         (["models", "use", "toy", "blend-9"], "no model 'blend-9'"),
     ],
 )
@@ -59,3 +61,38 @@ def test_simulating_never_overwrites_unasked(cli, tmp_path):
     cli(*small)
     assert len(pd.read_csv(tmp_path / "runs.csv")) == 6
     assert "--replace" in cli(*small, code=2).err
+
+
+def test_verdicts_a_report_and_exit_codes(trained, cli, save, tmp_path):
+    runs = [run_table(name, [state] * 9, 1) for name, state in (("<b>", "jam"), ("fine", "ok"))]
+    new = save(pd.concat([*runs, runs[1].assign(run="dead", lag=None)]).drop(columns="state"))
+    page, rows = tmp_path / "report.html", tmp_path / "verdicts.csv"
+    printed = cli("rudder", "diagnose", "toy", new, "--report", page, "--verdicts", rows).out
+    assert "dead: lag is blank" in printed
+    assert pd.read_csv(rows)["verdict"].tolist() == ["jam", "ok", "inconclusive"]
+    html = page.read_text(encoding="utf-8")
+    assert "Healthy: 1 of 3" in html and "travel: above in 9" in html and "What broke" in html
+    assert "<h2>&lt;b&gt;" in html and "src=" not in html
+
+    said = json.loads(cli("rudder", "verdict", "toy", "<b>", "--format", "json", code=1).out)
+    assert (said["verdict"], said["healthy"], said["model"]) == ("jam", False, "lda-1")
+    assert said["drivers"][0]["parameter"] == "travel"
+    cli("rudder", "verdict", "toy", "dead", code=1)
+    cli("rudder", "verdict", "toy", "absent", code=2)
+    cli("rudder", "verdict", "toy", "fine")
+    cli("rudder", "confirm", "toy", "fine", "slow", "--by", "Kim")
+    assert "Confirmed as slow" in cli("rudder", "verdict", "toy", "fine", code=1).out
+    cli("rudder", "withdraw", "toy", "fine", 1)
+    assert "withdrawn" in cli("rudder", "history", "toy").out.splitlines()[1]
+    assert "No parameter is moving" in cli("rudder", "trend", "toy").out
+
+
+def test_a_drafted_description_reads_its_own_table(workspace, cli, save, tmp_path):
+    table, drafted = save(campaign().assign(fold=lambda it: it.index % 5)), tmp_path / "d.toml"
+    cli("rudder", "describe", table, "--out", drafted)
+    assert "exists" in cli("rudder", "describe", table, "--out", drafted, code=2).err
+    assert len(workspace.rudder.preview("new", table, description=drafted).runs) == 12
+    cli("rudder", "load", "new", drafted)
+    cli("rudder", "add", "new", table)
+    layout = workspace.rudder.layout("new")
+    assert (layout.healthy, layout.conditions, len(layout.parameters)) == ("ok", ["load"], 7)

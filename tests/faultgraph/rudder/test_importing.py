@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from faultgraph_schema.errors import ConflictError, InputError, NotFoundError
-from tests.models.rudder.toy import DESCRIPTION, campaign, run_table
+from tests.models.rudder.toy import campaign, run_table
 
 RUN = run_table("r", ["ok"] * 6)
 
@@ -15,11 +15,22 @@ def test_adding_again_changes_nothing(rudder, save, count):
     assert rudder.runs("toy")["run"].tolist() == campaign()["run"].unique().tolist()
 
 
-def test_one_bad_file_stores_nothing(rudder, save, count):
+def test_one_bad_file_does_not_stop_the_rest(rudder, save, cli):
     bad = save(RUN.astype({"lag": str}).assign(lag="broken"), "bad.csv")
     with pytest.raises(InputError, match=r"bad.csv, row 2, column 'lag'"):
-        rudder.add("toy", [save(campaign()), bad])
-    assert count("(:RigRun)") == 0
+        rudder.add("toy", [bad, save(campaign())])
+    assert len(rudder.runs("toy")) == 12
+    printed = cli("rudder", "add", "toy", bad, save(RUN, "good.csv"), code=2)
+    assert "bad.csv" in printed.err and "good.csv" in printed.out
+
+
+def test_a_dataframe_takes_its_label_unit_and_date_from_options(rudder):
+    rudder.add("toy", RUN.drop(columns="state"), label="jam", unit="0017", date="2026-03-04")
+    [run] = rudder.runs("toy").itertuples()
+    assert (run.labels, run.unit, f"{run.date:%F}") == (["jam"], "0017", "2026-03-04")
+    assert rudder.add("toy", RUN.assign(state="jam"))["status"].tolist() == ["already stored"]
+    with pytest.raises(InputError, match="'ok' contradicts 'jam'"):
+        rudder.add("toy", RUN, label="jam", name="other")
 
 
 def test_other_measurements_under_a_stored_name_need_a_decision(rudder, save):
@@ -44,14 +55,6 @@ def test_labels_can_arrive_later_and_are_not_lost_or_overwritten(rudder, save):
     with pytest.raises(ConflictError, match="other labels"):
         rudder.add("toy", save(RUN.assign(state="jam")))
     assert rudder.runs("toy")["labels"].tolist() == [["ok"]]
-
-
-def test_a_description_is_fixed_once_the_rig_has_runs(rudder, save, tmp_path):
-    rudder.add("toy", save(RUN))
-    rudder.load("toy", tmp_path / "rig.toml")
-    (tmp_path / "rig.toml").write_text(DESCRIPTION.replace('"ok"', '"fine"'))
-    with pytest.raises(ConflictError, match="another description"):
-        rudder.load("toy", tmp_path / "rig.toml")
 
 
 def test_a_preview_stores_nothing(rudder, save, count):

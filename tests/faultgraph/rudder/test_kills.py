@@ -1,6 +1,6 @@
 """A command is killed outright while its transaction is open and has written something."""
 
-from tests.models.rudder.toy import campaign
+from tests.models.rudder.toy import campaign, run_table
 from tests.processes import kill_after
 
 
@@ -19,8 +19,10 @@ def test_a_killed_training(rudder, save, count):
     assert rudder.train("toy", "lda").name == "lda-1"
 
 
-def test_a_killed_write_back(trained, count):
+def test_a_killed_write_back(trained, save, count):
+    trained.add("toy", save(run_table("new", ["ok"] * 20)))
     kill_after("[said:DIAGNOSES]", "rudder", "diagnose", "toy")
     assert count("(:RigDiagnosis)") == count("(w:Window) WHERE w.verdict IS NOT NULL") == 0
-    assert len(trained.diagnose("toy").new) == 12
-    assert count("()-[:DIAGNOSES]->()") == 240
+    assert count("(:RigRun {name: 'new'})-[:HAS_WINDOW]->()") == 0
+    assert len(trained.diagnose("toy").new) == 13
+    assert count("()-[:DIAGNOSES]->()") == 260

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from faultgraph.rudder import demo, training
+from faultgraph.rudder import demo, graphs
+from faultgraph_models.rudder import diagnosis
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError
 from tests.models.rudder.toy import DESCRIPTION, campaign, run_table
 
@@ -44,7 +45,7 @@ def test_workers_do_no_run_twice(trained, count):
 def test_a_new_model_keeps_old_diagnoses_and_one_can_go_back(trained, save, count):
     file = save(NEW.drop(columns="state"))
     trained.diagnose("toy", file)
-    trained.train("toy", "trees")
+    trained.train("toy", "trees", force=True)
     assert trained.runs("toy")["model"].iloc[-1] == "lda-1"
     trained.diagnose("toy", file)
     assert trained.runs("toy")["model"].iloc[-1] == "trees-1"
@@ -66,6 +67,7 @@ def test_a_confirmed_stretch_teaches_a_new_fault(trained, save):
     report = trained.train("toy", "lda")
     assert report.classes == ["ok", "jam", "slow", "surge"]
     assert "odd" in report.trained_on
+    assert report.changes.to_numpy().tolist() == [["odd", "unfamiliar", "lda-1", "surge"]]
     assert trained.diagnose("toy", save(odd)).runs.loc[0, ["verdict", "onset"]].tolist() == [
         "surge",
         11,
@@ -85,7 +87,7 @@ def test_a_wrong_confirmation_is_refused(rudder, save, label, stretch, message):
 
 
 def test_runs_past_one_transactions_worth_are_linked_when_diagnosed(trained, monkeypatch, count):
-    monkeypatch.setattr(training, "MAX_RUN_MOMENTS", 100)
+    monkeypatch.setattr(graphs, "MAX_RUN_MOMENTS", 100)
     trained.train("toy", "lda", window=20)
     assert count("(:Window {model: 'lda-2'})") == 5
     trained.diagnose("toy")
@@ -121,6 +123,7 @@ from faultgraph.workspace import Workspace
 r = Workspace().rudder
 r.rigs(), r.runs("toy"), r.models("toy"), r.model("toy").scores.summary, r.colours("toy")
 r.timeline("toy", "jam-0"), r.signals("toy", "jam-0"), r.window("toy", "jam-0", 1)
+r.verdict("toy", "jam-0"), r.bands("toy", "jam-0"), r.units(), r.trend("toy"), r.report("toy")
 print({"torch", "sklearn", "lightgbm"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
@@ -131,3 +134,71 @@ def test_the_demo_diagnoses_a_new_unit_and_can_be_repeated(workspace):
     expected = ["NOR", *(f"F{n}" for n in range(1, 10))]
     assert (first.rows.groupby("run")["diagnosis"].last() == expected).sum() >= 8
     assert demo.fill(workspace.rudder, runs=40, moments=8).new == []
+
+
+def test_a_worse_model_does_not_become_current_and_its_rejection_is_kept(trained):
+    for run in ("slow-0", "jam-1"):
+        trained.confirm("toy", run, "ok")
+    report = trained.train("toy", "lda")
+    assert not report.current
+    assert trained.models("toy")["current"].tolist() == [True, False]
+    assert trained.models("toy").at[1, "objection"] == report.objection
+    assert trained.train("toy", "lda", force=True).current
+    assert trained.model("toy").objection == report.objection
+
+
+def test_confirmations_keep_who_when_and_their_history(trained):
+    trained.confirm("toy", "ok-0", "slow", by="Kim")
+    trained.confirm("toy", "ok-0", "jam", note="on second look", by="Lee")
+    assert trained.runs("toy").at[0, "confirmed"] == ["jam"]
+    assert trained.withdraw("toy", "ok-0", 2, reason="wrong run", by="Kim") == 1
+    assert trained.runs("toy").at[0, "confirmed"] == ["slow"]
+    history = trained.confirmations("toy", "ok-0", history=True)
+    assert history[["by", "state"]].to_numpy().tolist() == [["Kim", "holds"], ["Lee", "withdrawn"]]
+    assert history.loc[1, ["withdrawn_by", "reason"]].tolist() == ["Kim", "wrong run"]
+    assert history.at[1, "confirmed"] <= history.at[1, "withdrawn"]
+    with pytest.raises(NotFoundError, match="no confirmation 2"):
+        trained.withdraw("toy", "ok-0", 2)
+
+
+def test_a_run_removed_while_it_is_diagnosed_is_left_out(trained, monkeypatch, count):
+    def removing(model, moments, diagnose=diagnosis.diagnose):
+        if len(moments) == len(NEW):
+            trained.remove_run("toy", "a")
+        return diagnose(model, moments)
+
+    monkeypatch.setattr(diagnosis, "diagnose", removing)
+    done = trained.diagnose("toy", NEW)
+    assert done.new == done.runs["run"].tolist() == done.rows["run"].unique().tolist() == ["b"]
+    assert count("(n) WHERE n.key STARTS WITH 'rig/toy/run/a/'") == 0
+
+
+def test_wear_gives_a_warning_while_the_verdict_is_healthy(trained):
+    """The runs are stored last first, and their dates put them in order."""
+    for day in range(7, 0, -1):
+        run = run_table(f"day{day}", ["ok"] * 60, day).drop(columns="state")
+        worn = run.assign(dead=run["dead"] - 0.4 * day + 3, date=f"2026-03-0{day}")
+        trained.add("toy", worn, unit="U1")
+    undiagnosed = trained.trend("toy", "U1")
+    trained.diagnose("toy")
+    trend = trained.trend("toy", "U1")
+    pd.testing.assert_frame_equal(trend.moving, undiagnosed.moving)
+    assert trend.runs["run"].tolist() == [f"day{day}" for day in range(1, 8)]
+    assert set(trend.runs["verdict"]) == {"ok"}
+    assert trend.runs["warning"].tolist()[::6] == [False, True]
+    assert trend.warnings[0].startswith("U1: dead is falling by 0.")
+    own = trained.trend("toy", "U1", baseline=2)
+    assert own.runs.at[0, "distance"] < 0.15 < 0.3 < trend.runs.at[0, "distance"]
+    assert own.moving.at[0, "runs_left"] < trend.moving.at[0, "runs_left"]
+    [unit] = trained.units().dropna(subset="unit").itertuples()
+    assert (unit.run, unit.healthy, unit.warning, unit.moving) == ("day7", True, True, ["dead"])
+
+
+def test_a_run_with_no_model_shows_its_values_and_no_band(rudder):
+    assert rudder.units().empty
+    rudder.add("toy", NEW)
+    bands = rudder.bands("toy", "a")
+    assert bands.query("parameter == 'rise'")["value"].tolist() == NEW["rise"][:12].tolist()
+    assert set(bands["status"]) == {"no healthy range"}
+    assert rudder.units()[["run", "healthy", "runs"]].to_numpy().tolist() == [["b", False, 2]]
+    assert "not diagnosed" in rudder.report("toy")

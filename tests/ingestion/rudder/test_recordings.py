@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_ingestion.rudder.recordings import read_rig_file
+from faultgraph_ingestion.rudder.reading import read_rig_file
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.rig import RigDescription
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faultgraph_models.rudder.archive import from_bytes, to_bytes
+from faultgraph_models.rudder.archive.packing import from_bytes, to_bytes
 from faultgraph_models.rudder.diagnosis import diagnose
 from faultgraph_models.rudder.training import train
 from faultgraph_schema.errors import FaultgraphError
@@ -11,13 +11,11 @@ from tests.models.rudder.toy import campaign, moments_from, run_table
 
 @pytest.fixture(scope="module")
 def model():
-    return train(moments_from(campaign()), Settings())
+    return train(moments_from(campaign()), Settings()).model
 
 
 def diagnosed(model, *tables):
-    moments = moments_from(*tables)
-    paths = model.linker.meta_paths(model.scaler.features(moments), moments.position)
-    return diagnose(model, moments, paths)
+    return diagnose(model, moments_from(*tables))
 
 
 def test_new_runs_get_their_fault_onset_and_driver(model):
@@ -31,7 +29,7 @@ def test_new_runs_get_their_fault_onset_and_driver(model):
     assert found["onset"].tolist()[1:] == [51, 1]
     assert [drivers[:1] for drivers in found["drivers"]] == [[], ["rise"], ["travel"]]
     assert found.at[1, "driver_values"][0] == pytest.approx(62, abs=1)
-    assert 46 < found.at[1, "healthy_lows"][0] < 50 < found.at[1, "healthy_highs"][0] < 54
+    assert 41 < found.at[1, "healthy_lows"][0] < 47 < 53 < found.at[1, "healthy_highs"][0] < 59
 
 
 def test_a_run_is_diagnosed_the_same_alone_in_a_batch_and_without_labels(model):
@@ -65,9 +63,8 @@ def test_attention_leaves_each_moment_a_share_for_itself(model):
     [
         (run_table("new fault", ["surge"] * 20, 8), "torque"),
         (run_table("new load", ["ok"] * 20, 8).assign(load=15.0), "load"),
-        (run_table("dead sensors", ["ok"] * 20, 8).assign(travel=np.nan, dead=np.nan), "travel"),
     ],
-    ids=["fault", "load", "gaps"],
+    ids=["fault", "load"],
 )
 def test_what_training_never_saw_is_unfamiliar(model, run, driver):
     [found] = diagnosed(model, run).runs.itertuples()
@@ -79,16 +76,21 @@ def test_known_states_are_seldom_unfamiliar(model):
 
 
 def test_healthy_runs_alone_give_healthy_or_unfamiliar():
-    model = train(moments_from(campaign(["ok"], repeats=6)), Settings(thresholds=PAPER_THRESHOLDS))
-    found = diagnosed(model, run_table("a", ["ok"] * 20, 1), run_table("b", ["jam"] * 20, 2)).runs
+    model = train(
+        moments_from(campaign(["ok"], repeats=6)), Settings(thresholds=PAPER_THRESHOLDS)
+    ).model
+    said = diagnosed(model, run_table("a", ["ok"] * 20, 1), run_table("b", ["jam"] * 20, 2))
+    found = said.runs
+    assert said.moments["confidence"].isna().all()
+    assert said.broken_relations[["run", "parameter"]].to_numpy().tolist() == [[1, "travel"]]
     assert found["verdict"].tolist() == ["ok", "unfamiliar"]
     assert found.at[1, "drivers"][0] == "travel"
     assert model.linker.thresholds["CS"] == (0.63, 0.58)
 
 
-def test_the_same_seed_gives_the_same_bytes_and_they_load(model):
+def test_the_stored_format_has_none_of_our_class_names_and_loads(model):
     content = to_bytes(model)
-    assert to_bytes(train(moments_from(campaign()), Settings())) == content
+    assert b'"scaling"' in content and b"Scaler" not in content and b"RigModel" not in content
     new = moments_from(campaign(seed=3))
     np.testing.assert_array_equal(
         from_bytes(content).predict(new).probabilities, model.predict(new).probabilities
@@ -98,7 +100,7 @@ def test_the_same_seed_gives_the_same_bytes_and_they_load(model):
 def test_the_graph_model_alone_learns_beside_unlabelled_rows():
     table = campaign()
     table.loc[::3, "state"] = ""
-    model, new = train(moments_from(table), Settings("hgann")), moments_from(campaign(seed=1))
+    model, new = train(moments_from(table), Settings("hgann")).model, moments_from(campaign(seed=1))
     assert model.blend.shares == {"hgann": 1}
     assert np.mean(model.predict(new).diagnosis == new.labels) > 0.98
 
@@ -106,3 +108,58 @@ def test_the_graph_model_alone_learns_beside_unlabelled_rows():
 def test_training_without_the_healthy_label_is_refused():
     with pytest.raises(FaultgraphError, match="No moment has the healthy label 'ok'"):
         train(moments_from(campaign(["slow", "jam"])), Settings())
+
+
+HEALTHY = run_table("r", ["ok"] * 20, 8)
+
+
+@pytest.mark.parametrize(
+    ("run", "cause"),
+    [
+        (HEALTHY.assign(travel=np.nan), "travel is blank in 20 of 20"),
+        (HEALTHY.assign(travel=np.nan, dead=np.nan), "travel, dead are blank"),
+        (HEALTHY.assign(travel=np.nan)[:1], "travel is blank in 1 of 1"),
+        (HEALTHY.assign(load=None), "load is blank"),
+        (HEALTHY.assign(travel=50.0), "travel is stuck"),
+        (HEALTHY.assign(lag=HEALTHY["lag"].where(HEALTHY.index < 14).ffill()), "lag is stuck"),
+        (HEALTHY.iloc[[3] * 20], "The logger is frozen"),
+    ],
+    ids=["blank", "subsystem", "one moment", "condition", "stuck", "stuck late", "frozen"],
+)
+def test_a_dead_sensor_is_never_healthy(model, run, cause):
+    [found] = diagnosed(model, run).runs.itertuples()
+    assert found.verdict == "inconclusive"
+    assert found.causes[0].startswith(cause)
+
+
+def test_one_lost_reading_or_a_jittering_load_is_still_healthy(model):
+    run = HEALTHY.assign(load=10 + np.random.default_rng(0).normal(0, 0.15, 20))
+    run.loc[7, "rise"] = np.nan
+    [found] = diagnosed(model, run).runs.itertuples()
+    assert (found.verdict, found.causes) == ("ok", [])
+
+
+def test_a_fault_shows_past_another_sensor_that_is_dead(model):
+    [found] = diagnosed(model, run_table("r", ["jam"] * 20, 8).assign(lag=np.nan)).runs.itertuples()
+    assert found.verdict == "jam"
+    assert found.causes[0].startswith("lag is blank")
+
+
+@pytest.mark.parametrize(
+    ("labels", "onset", "course"),
+    [((["ok"] * 7 + ["jam"] * 2) * 3, 8, "intermittent"), (["ok"] * 40 + ["jam"] * 2, 41, "late")],
+)
+def test_a_fault_that_comes_and_goes_or_comes_last_is_found(model, labels, onset, course):
+    [found] = diagnosed(model, run_table("r", labels, 3)).runs.itertuples()
+    assert (found.verdict, found.onset, found.course, found.also) == ("jam", onset, course, [])
+
+
+def test_a_fault_seen_once_does_not_take_the_blame_for_another():
+    """Both faults raise the travel, and only the new one lowers the lag."""
+    gear = run_table("gear", ["jam"] * 40, 5)
+    gear["travel"] += np.linspace(0, 60, 40)
+    model = train(moments_from(campaign(["ok"], repeats=6), gear), Settings("lda")).model
+    again = run_table("again", ["jam"] * 20, 6)
+    again["travel"] += 30
+    leak = again.assign(run="leak", lag=again["lag"] - 25)
+    assert diagnosed(model, again, leak).runs["verdict"].tolist() == ["jam", "unfamiliar"]

@@ -38,3 +38,13 @@ def test_conditions_are_one_hot_and_a_new_one_is_noticed():
 def test_with_no_condition_column_the_vector_is_constant():
     none = np.empty((3, 0), object)
     assert Conditions.fit(none).one_hot(none).tolist() == [[1], [1], [1]]
+
+
+def test_a_load_that_jitters_keeps_its_levels():
+    random = np.random.default_rng(0)
+    for levels in ([10.0], [10.0, 20.0, 30.0]):
+        loads = np.repeat(levels, 40) + random.normal(0, 0.03, 40 * len(levels))
+        conditions = Conditions.fit(loads[:, None].astype(object))
+        later = np.array([[9.8], [10.2], [14.0]], object)
+        assert conditions.one_hot(later).shape == (3, len(levels))
+        assert conditions.is_new(later).ravel().tolist() == [False, False, True]

@@ -15,6 +15,8 @@ from faultgraph_models.rudder.inputs.features import Features
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.settings import Settings
+from faultgraph_schema.rudder.tables import CORRELATIONS
+from faultgraph_schema.tables import checked
 
 # Takes a subsystem's values and the conditions, and gives its states.
 Reduction = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -82,7 +84,7 @@ class Linker:
                     "pearson_change": hop.pearson_change[moment, lag],
                 }
                 tables.append(pd.DataFrame(edges))
-        return pd.concat(tables, ignore_index=True)
+        return checked(CORRELATIONS, pd.concat(tables))
 
     def hops(
         self, features: Features, position: np.ndarray

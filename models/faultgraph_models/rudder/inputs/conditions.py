@@ -11,6 +11,8 @@ _BANDS = 6
 _MOST_NAMES = 50
 # How far from what training saw, as a share of its range, a number may be and still be known.
 _TOLERANCE = 0.05
+# Or in its usual steps from one moment to the next, if that is more.
+_JITTERS = 3
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,27 @@ def _fit_condition(column: pd.Series) -> NamedCondition | NumericCondition:
         commonest = column.dropna().astype("str").value_counts().index[:_MOST_NAMES]
         return NamedCondition(sorted(commonest))
     seen = centres = np.unique(numbers)
-    span = np.ptp(seen) or abs(seen[0])
+    size = float(np.abs(seen).max())
+    # One setting that only jitters has no range to speak of, so its size stands in.
+    span = np.ptp(seen) if np.ptp(seen) > 2 * _TOLERANCE * size else size
+    tolerance = span * _TOLERANCE
     if len(seen) > _MOST_LEVELS:
-        centres = np.unique(np.quantile(numbers, (np.arange(_BANDS) + 0.5) / _BANDS))
+        tolerance = max(tolerance, min(_JITTERS * np.median(np.abs(np.diff(numbers))), span / 5))
+        levels = np.split(seen, np.flatnonzero(np.diff(seen) > span * _TOLERANCE) + 1)
+        if len(levels) <= _MOST_LEVELS and max(map(np.ptp, levels)) <= 3 * span * _TOLERANCE:
+            centres = np.array([np.median(level) for level in levels])
+        else:
+            centres = np.unique(np.quantile(numbers, (np.arange(_BANDS) + 0.5) / _BANDS))
         step = span * _TOLERANCE / 5
         seen = np.unique(np.round(seen / step)) * step
-    return NumericCondition(centres, seen, float(span * _TOLERANCE))
+    elif len(seen) > 1:
+        tolerance = min(tolerance, np.ptp(seen) * _TOLERANCE) if _are_set(numbers) else tolerance
+    return NumericCondition(centres, seen, float(tolerance))
+
+
+def _are_set(numbers: np.ndarray) -> bool:
+    """Settings hold still from one moment to the next, where a measured value jitters."""
+    return bool(np.mean(np.diff(numbers) == 0) >= 0.5)
 
 
 @dataclass(frozen=True)
@@ -84,6 +101,16 @@ class Conditions:
             for condition, column in zip(self.columns, conditions.T, strict=True)
         ]
         return np.hstack(parts or [np.ones((len(conditions), 1))]).astype(float)
+
+    def trends(self, conditions: np.ndarray) -> np.ndarray:
+        """[moments, numeric conditions], each from about -1 to 1, and 0 where it is blank."""
+        parts = [
+            (_numbers(pd.Series(column, dtype=object)) - it.seen.mean())
+            / (max(np.ptp(it.seen), it.tolerance / _TOLERANCE) / 2 or 1)
+            for it, column in zip(self.columns, conditions.T, strict=True)
+            if isinstance(it, NumericCondition)
+        ]
+        return np.nan_to_num(np.reshape(parts, (len(parts), len(conditions))).T)
 
     def is_new(self, conditions: np.ndarray) -> np.ndarray:
         """[moments, conditions]: True for a value that training never saw."""

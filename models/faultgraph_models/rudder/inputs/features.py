@@ -78,6 +78,11 @@ class Scaler:
         """Gaps are filled, and wild values are kept."""
         return np.clip((_fill_gaps(moments, self.median) - self.mean) / self.scale, -1e6, 1e6)
 
+    def design(self, moments: Moments) -> np.ndarray:
+        """The conditions, for a regression. Where a level is absent, its number stands in."""
+        levels = self.conditions.one_hot(moments.conditions)
+        return np.hstack([levels, 10 * self.conditions.trends(moments.conditions)])
+
     def features(self, moments: Moments) -> Features:
         own = np.clip(self.standardise(moments), self.low, self.high)
         context, support = self._context(own, moments.position)

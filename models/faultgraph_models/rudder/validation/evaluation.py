@@ -8,7 +8,7 @@ import torch
 
 from faultgraph_models.rudder.edges.linking import share_without_edge
 from faultgraph_models.rudder.network.weights import CPU
-from faultgraph_models.rudder.training import classes_of, draft, examples_of
+from faultgraph_models.rudder.training import classes_of, examples_of, train
 from faultgraph_models.rudder.validation.baselines import BASELINES, Baseline
 from faultgraph_models.rudder.validation.folds import AT_RANDOM, Folds
 from faultgraph_models.scores import Scores, score
@@ -27,10 +27,10 @@ class Trial:
 
 
 def trials(moments: Moments, folds: Folds) -> Iterator[Trial]:
-    for train, test in folds.splits():
+    for known, test in folds.splits():
         if not (test & moments.labelled).any():
             continue
-        learned = set(moments.labels[train & moments.labelled])
+        learned = set(moments.labels[known & moments.labelled])
         if moments.layout.healthy not in learned or len(learned) < 2:
             raise FaultgraphError(
                 "One fold holds all the healthy moments, or all the faulty ones, which leaves "
@@ -38,9 +38,9 @@ def trials(moments: Moments, folds: Folds) -> Iterator[Trial]:
             )
         if folds.held_out == AT_RANDOM:
             # As in the paper, the graph stays whole, and only labels are hidden.
-            yield Trial(moments.labelled_only(train), moments, test & moments.labelled)
+            yield Trial(moments.labelled_only(known), moments, test & moments.labelled)
         else:
-            yield Trial(moments.take(train), moments.take(test), moments.labelled[test])
+            yield Trial(moments.take(known), moments.take(test), moments.labelled[test])
 
 
 def require_faults(moments: Moments) -> list[str]:
@@ -64,8 +64,8 @@ def evaluate(
     predicted: dict[str, list[np.ndarray]] = {}
     for number, trial in enumerate(trials(moments, folds)):
         progress("Evaluating", number / len(folds.training))
-        drafted = draft(trial.training, settings, device)
-        model, known = drafted.finish(device=device), np.array(drafted.model.classes, object)
+        fitted = train(trial.training, settings, device)
+        model, known = fitted.model, np.array(fitted.model.classes, object)
         test = examples_of(trial.shown, model.scaler, model.linker, model.classes)
         prediction = model.predict(trial.shown, test.paths)
         said = {settings.model: prediction.probabilities.argmax(axis=1)}
@@ -73,9 +73,7 @@ def evaluate(
             shares.append(model.blend.shares)
             members = model.members.logits(model.layout, test.features, test.paths)
             said |= {f"{name} alone": logits.argmax(axis=1) for name, logits in members.items()}
-        said |= {
-            name: run(drafted.examples, test, settings.seed) for name, run in baselines.items()
-        }
+        said |= {name: run(fitted.examples, test, settings.seed) for name, run in baselines.items()}
         for name, numbers in said.items():
             predicted.setdefault(name, []).append(known[numbers[trial.scored]])
         truth.append(trial.shown.labels[trial.scored])

@@ -1,0 +1,107 @@
+"""A first `rig.toml`, guessed from a table. Whatever the user picks overrules a guess."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from faultgraph_ingestion.rudder.description import described
+from faultgraph_ingestion.tables import Table
+from faultgraph_ingestion.tables.numbers import MISSING, to_floats
+from faultgraph_schema.labels import LABELS
+from faultgraph_schema.rudder.limits import MAX_SUBSYSTEMS
+from faultgraph_schema.rudder.tables import FOUND_COLUMNS
+from faultgraph_schema.tables import table as table_with
+
+_USUAL_NAMES = {
+    "label": ("fault", "label", "state", "class", "status", "anomaly", "condition", "health"),
+    "run": ("run", "run_id", "run_name", "test_id", "recording", "block", "stretch"),
+    "unit": ("unit", "unit_id", "serial", "specimen"),
+    "time": ("time", "time_s", "timestamp", "datetime", "t", "second", "seconds", "time_ms"),
+    "date": ("date",),
+}
+_HEALTHY = ("healthy", "normal", "nor", "ok", "good", "nominal", "none", "0", "f0")
+_CONDITION = re.compile(r"load|speed|rpm|setpoint|mode", re.IGNORECASE)
+_COUNTER = re.compile(
+    r"(fold|index|id|row|cycle|repetition|sample|changepoint)(_|$)", re.IGNORECASE
+)
+# A column of so few whole numbers is more likely a setting or another label than a reading.
+_FEW, _MOST_SHOWN = 5, 30
+
+
+def found_columns(table: Table) -> pd.DataFrame:
+    def row(name: str, text: pd.Series) -> list[Any]:
+        given = text[~text.str.lower().isin(MISSING)]
+        counts = text[text != ""].value_counts()
+        is_numeric = bool(len(given)) and to_floats(given, table)[0].notna().mean() > 0.9
+        return [name, is_numeric, len(counts), counts.index[:_MOST_SHOWN].tolist()]
+
+    rows = [row(name, table.cells[name]) for name in table.columns]
+    return table_with(FOUND_COLUMNS, pd.DataFrame(rows, columns=list(FOUND_COLUMNS)))
+
+
+def draft(table: Table, picked: Mapping[str, Any]) -> str:
+    """`picked` has settings as rig.toml names them. An empty one means that there is none."""
+    found = found_columns(table).set_index("column")
+    guessed = {role: _named(table, names) for role, names in _USUAL_NAMES.items()}
+    settings: dict[str, Any] = {**guessed, **picked}
+    settings["label"] = settings["label"] or "state"
+    if not settings.get("healthy"):
+        labels = found["values"].get(settings["label"], [])
+        usual = [label for word in _HEALTHY for label in labels if label.casefold() == word]
+        settings["healthy"] = [*usual, *labels, "healthy"][0]
+    taken = {it for it in settings.values() if isinstance(it, str)}
+    numbers = found[found["numeric"] & ~found.index.isin(taken)]
+    if "conditions" not in settings:
+        levels = numbers.index[numbers["distinct"] <= min(12, len(table.cells) // 2)]
+        settings["conditions"] = [name for name in levels if _CONDITION.search(name)]
+    readings = [
+        it.Index
+        for it in numbers.itertuples()
+        if it.Index not in settings["conditions"]
+        and not _COUNTER.match(it.Index)
+        and not (1 < it.distinct <= _FEW < len(table.cells) and all(map(str.isdigit, it.values)))
+    ]
+    subsystems = settings.pop("subsystems", None) or _grouped(readings, table)
+    settings["target"] = settings.get("target") or max(subsystems, key=lambda s: len(subsystems[s]))
+    used = {
+        *taken,
+        *settings["conditions"],
+        *(c for columns in subsystems.values() for c in columns),
+    }
+    unused = [name for name in found.index if name not in used]
+    lines = [
+        "# A draft. Check the healthy label, and group the sensors by the part that they watch.",
+        *(f"{name} = {_toml(value)}" for name, value in settings.items() if value),
+        *([f"# Stored, but not learned from: {_toml(unused)}"] if unused else []),
+        "\n[subsystems]",
+        *(f"{_toml(name)} = {_toml(list(columns))}" for name, columns in subsystems.items()),
+    ]
+    text = "\n".join(lines) + "\n"
+    described(text, f"The description of {table.file}")
+    return text
+
+
+def _toml(value: Any) -> str:
+    """JSON's strings and lists of strings are TOML's too."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _named(table: Table, names: Sequence[str]) -> str | None:
+    return next((column for name in names for column in table.matching(name)), None)
+
+
+def _grouped(columns: list[str], table: Table) -> dict[str, list[str]]:
+    """By the first word of their names or, where that gives too few or too many, in two halves."""
+    if len(columns) < 2:
+        raise table.error("has fewer than two columns of readings, and a rig needs two subsystems")
+    groups: dict[str, list[str]] = {}
+    for column in columns:
+        word = re.match(r"[^\W\d_]+", column)
+        name = word[0] if word else "other"
+        groups.setdefault(name.lower() if name in LABELS else name, []).append(column)
+    if 2 <= len(groups) <= MAX_SUBSYSTEMS:
+        return groups
+    return {"first": columns[: len(columns) // 2], "second": columns[len(columns) // 2 :]}

@@ -1,0 +1,135 @@
+"""Learning healthy behaviour. Every spread and limit comes from runs that were held out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_models.rudder.health.behaviour import (
+    SETTLED,
+    SPAN,
+    Behaviour,
+    lasting,
+    standing_out,
+    worst,
+)
+from faultgraph_models.rudder.health.drift import Drift
+from faultgraph_models.rudder.health.relations import Relations
+from faultgraph_models.rudder.health.series import running_median
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.validation.folds import honest_folds
+from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.rudder.moments import Moments
+
+_FOLDS = 5
+# The share of held-out healthy moments that lie past the limit, before it is widened.
+_FALSE_MARKS = 0.005
+# Half a band is so many spreads, or more where healthy readings have long tails.
+_BAND, _TAIL = 4.0, 1.5
+# Runs are odd where they lie so many usual spreads out, and so many times as far as all others.
+_ODD, _APART = 8, 3
+
+
+@dataclass(frozen=True)
+class Learned:
+    behaviour: Behaviour
+    # Which of the moments were left out, because their runs are unlike the other healthy ones.
+    odd: np.ndarray
+    resolution: np.ndarray
+
+
+def learn(healthy: Moments, scaler: Scaler) -> Learned:
+    values = np.clip(scaler.standardise(healthy), scaler.low, scaler.high)
+    design, floor = scaler.design(healthy), _resolution(healthy, scaler)
+    odd = _odd_runs(healthy, values, scaler, floor)
+    healthy, values, design = healthy.take(~odd), values[~odd], design[~odd]
+
+    plain = Relations.fit(values, design, np.zeros(len(floor)))
+    drift = Drift.fit(values - plain.expected(design), healthy.position, floor)
+    wander = drift.allowance(np.zeros(1))[0]
+    offsets, few, others = _held_out(healthy, values, design, wander)
+    few, others = (running_median(it, healthy.position, SPAN) for it in (few, others))
+    spread, few_spread, all_spread = (
+        np.maximum(np.sqrt(np.mean(it**2, axis=0)), floor) for it in (offsets, few, others)
+    )
+    strains = np.array([worst(np.abs(few) / few_spread), standing_out(np.abs(others) / all_spread)])
+    usual = np.maximum(np.quantile(strains, 0.95, axis=1), 1)
+    # A few runs understate how much the next one may differ.
+    caution = 1.1 + 1.5 / max(len(set(healthy.groups)), 3)
+    limit = max(np.quantile((strains.T / usual).mean(axis=1), 1 - _FALSE_MARKS), 1) * caution
+    band = _half_width(np.abs(offsets), floor) * caution
+    settled = np.abs(lasting(few, healthy.position)[healthy.position >= SETTLED])
+    lasting_limit = np.full(len(floor), np.inf)
+    if len(settled) >= max(len(healthy) / 2, 4 * SETTLED):
+        lasting_limit = _half_width(settled, floor) * caution
+    relations = Relations.fit(values, design, wander)
+    limits = (usual * limit).tolist()
+    behaviour = Behaviour(
+        relations, drift, band, spread, few_spread, all_spread, lasting_limit, *limits
+    )
+    return Learned(behaviour, odd, floor)
+
+
+def _half_width(sizes: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    spread = np.maximum(np.sqrt(np.mean(sizes**2, axis=0)), floor)
+    return np.maximum(_BAND * spread, _TAIL * np.quantile(sizes, 0.998, axis=0))
+
+
+def _resolution(healthy: Moments, scaler: Scaler) -> np.ndarray:
+    """The least spread that is believed: a coarse sensor may flicker by a step at any time."""
+    steps = np.diff(np.sort(healthy.values, axis=0), axis=0)
+    smallest = np.where(steps > 0, steps, np.inf).min(axis=0, initial=np.inf)
+    constant = np.maximum(np.abs(scaler.median) * 1e-3, 1e-6)
+    return np.maximum(np.where(np.isfinite(smallest), smallest / 3, constant) / scaler.scale, 1e-5)
+
+
+def _held_out(
+    healthy: Moments, values: np.ndarray, design: np.ndarray, wander: np.ndarray
+) -> np.ndarray:
+    """[3, moments, parameters]: offsets and both residuals, from fits that never saw them."""
+    splits = [(np.ones(len(values), bool),) * 2]
+    try:
+        splits += honest_folds(healthy, _FOLDS, 0).splits()
+    except FaultgraphError:
+        raise FaultgraphError(
+            "There are too few healthy moments to learn what healthy looks like. Add at least "
+            f"two healthy runs, or one of at least {2 * _FOLDS} moments."
+        ) from None
+    found = np.empty((3, *values.shape))
+    for train, test in splits:
+        fitted = Relations.fit(values[train], design[train], wander)
+        offsets = values[test] - fitted.expected(design[test])
+        found[:, test] = offsets, offsets @ fitted.few, offsets @ fitted.all_others
+    return found
+
+
+def _odd_runs(
+    healthy: Moments, values: np.ndarray, scaler: Scaler, floor: np.ndarray
+) -> np.ndarray:
+    """A faulty run that was labelled healthy would widen every limit, and hide its like.
+
+    Only a run that shares its condition with another can be seen to be odd.
+    """
+    levels = scaler.conditions.one_hot(healthy.conditions)
+    cell = np.unique(levels, axis=0, return_inverse=True)[1]
+    medians = pd.DataFrame(values).groupby([cell, healthy.run]).median()
+    is_shared = (medians.groupby(level=0).size() > 1).to_numpy()[cell]
+    runs = np.unique(healthy.run[is_shared])
+    if len(runs) < 3:
+        return np.zeros(len(healthy), bool)
+
+    def sizes(centres: np.ndarray) -> np.ndarray:
+        squares = pd.DataFrame((values - centres)[is_shared] ** 2)
+        return np.sqrt(squares.groupby(healthy.run[is_shared]).mean().to_numpy())
+
+    # Of two runs under one condition, neither is the odd one, unless the condition has no effect.
+    overall = sizes(medians.median().to_numpy())
+    within = sizes(medians.groupby(level=0).median().to_numpy()[cell])
+    found = np.where(np.median(overall, axis=0) > 2 * np.median(within, axis=0), within, overall)
+    oddness = (found / np.maximum(np.median(found, axis=0), floor)).max(axis=1)
+    ranked = np.sort(oddness)[::-1]
+    # Several runs that lie apart are another healthy state, such as a second pump switched on.
+    for count in (2, 1) if len(runs) >= 10 else (1,):
+        if ranked[count - 1] > max(_ODD, _APART * ranked[count]):
+            return np.isin(healthy.run, runs[oddness > ranked[count]])
+    return np.zeros(len(healthy), bool)

@@ -1,0 +1,28 @@
+"""`faultgraph rudder …`"""
+
+import typer
+
+from faultgraph.cli.rudder import confirming, diagnosing, importing, listing, training
+
+app = typer.Typer(help="Diagnose test rigs, such as an electric rudder's.", no_args_is_help=True)
+for command in (
+    importing.describe,
+    importing.load,
+    importing.add,
+    training.train,
+    diagnosing.diagnose,
+    diagnosing.verdict,
+    diagnosing.trend,
+    training.evaluate,
+    importing.simulate,
+    confirming.confirm,
+    confirming.history,
+    confirming.withdraw,
+    listing.rename,
+    listing.move,
+    listing.remove,
+):
+    app.command()(command)
+app.command("list")(listing.list_stored)
+app.command("show")(listing.show_run)
+app.add_typer(training.models, name="models")

@@ -1,0 +1,247 @@
+"""The tables of a rig, each declared once. Moments count from 1 unless it says otherwise."""
+
+from faultgraph_schema.tables import Columns
+
+_TIME = "datetime64[us, UTC]"
+
+# What a model hands to the store. `run` counts the runs from 0.
+
+_DRIVERS: Columns = dict.fromkeys(["drivers", "driver_subsystems", "driver_shares"], "object")
+_SAID_OF_STRETCH: Columns = {
+    "run": "int64",
+    "verdict": "str",
+    "share": "float64",
+    "onset": "Int64",
+    "also": "object",
+    "also_onsets": "object",
+    "course": "str",
+    **_DRIVERS,
+    **dict.fromkeys(["driver_values", "healthy_lows", "healthy_highs"], "object"),
+}
+SAID_OF_RUNS: Columns = {
+    **_SAID_OF_STRETCH,
+    "causes": "object",
+    "unfamiliar": "float64",
+    "without_edge": "float64",
+    "with_gaps": "float64",
+    "distance": "float64",
+    # For each of the model's parameters: its mean offset from healthy, and that mean's error.
+    "offsets": "object",
+    "offset_errors": "object",
+}
+SAID_OF_WINDOWS: Columns = {**_SAID_OF_STRETCH, "number": "int64"}
+SAID_OF_MOMENTS: Columns = {
+    "run": "int64",
+    "moment": "int64",
+    "state": "str",
+    "diagnosis": "str",
+    "confidence": "float64",
+    "probabilities": "object",
+    "unfamiliar": "bool",
+    "novelty": "float64",
+    "gaps": "int64",
+    **_DRIVERS,
+}
+_BREAK: Columns = {"strain": "float64", "share": "float64", "onset": "int64", "residual": "float64"}
+SAID_OF_RELATIONS: Columns = {"run": "int64", "parameter": "str", **_BREAK}
+# From the subsystem `start` at `moment` back to `end` at `earlier`. Both count the moments of
+# all the runs in a row, from 0.
+_LINK: Columns = {"start": "str", "end": "str", "moment": "int64", "earlier": "int64"}
+CORRELATIONS: Columns = {**_LINK, "similarity": "float64", "pearson_change": "float64"}
+ASSOCIATIONS: Columns = {**_LINK, "meta_path": "str", "score": "float64"}
+
+# What a model has learned, in the parameters' own units.
+
+PARAMETERS: Columns = {
+    "parameter": "str",
+    "subsystem": "str",
+    # The healthy band, over all conditions.
+    "low": "float64",
+    "median": "float64",
+    "high": "float64",
+    # The smallest lasting shift that would be noticed, and whether that is small enough for use.
+    "noticed_shift": "float64",
+    "useful": "bool",
+    # How far it drifts in a usual healthy run.
+    "drift": "float64",
+}
+# `parameter` changes by `slope` for each unit of `follows`. The weights of one parameter add to 1.
+RELATIONS: Columns = {"parameter": "str", "follows": "str", "slope": "float64", "weight": "float64"}
+
+# What the API gives.
+
+RIGS: Columns = {
+    "rig": "str",
+    "target": "str",
+    "healthy": "str",
+    "subsystems": "object",
+    "runs": "int64",
+    "moments": "int64",
+    "model": "str",
+}
+RUNS: Columns = {
+    "run": "str",
+    "verdict": "str",
+    # The verdict's plain name, where rig.toml gives one, and otherwise the verdict again.
+    "name": "str",
+    "share": "float64",
+    "onset": "Int64",
+    "course": "str",
+    "also": "object",
+    "also_onsets": "object",
+    # What kept the run from being judged in full, as sentences.
+    "causes": "object",
+    "unfamiliar": "float64",
+    "without_edge": "float64",
+    "with_gaps": "float64",
+    "drivers": "object",
+    "model": "str",
+    "moments": "int64",
+    # From the file, and from the confirmations that hold.
+    "labels": "object",
+    "confirmed": "object",
+    # The all-clear: what people found, and where they haven't spoken, the verdict.
+    "healthy": "bool",
+    "unit": "str",
+    "date": _TIME,
+    "file": "str",
+    "added": _TIME,
+}
+READ_RUNS: Columns = {
+    "run": "str",
+    "file": "str",
+    "moments": "int64",
+    "labelled": "int64",
+    "labels": "object",
+    "gaps": "int64",
+    "unit": "str",
+    "date": _TIME,
+}
+ADDED_RUNS: Columns = {**READ_RUNS, "status": "str"}
+ROLES: Columns = {"column": "str", "role": "str"}
+# A table's columns, for describing a rig. `values` has the commonest few.
+FOUND_COLUMNS: Columns = {
+    "column": "str",
+    "numeric": "bool",
+    "distinct": "int64",
+    "values": "object",
+}
+CONFIRMATIONS: Columns = {
+    "run": "str",
+    "number": "int64",
+    "label": "str",
+    "first": "int64",
+    "last": "int64",
+    "note": "str",
+    "by": "str",
+    "confirmed": _TIME,
+    # holds, corrected (later ones cover all its moments) or withdrawn.
+    "state": "str",
+    "withdrawn": _TIME,
+    "withdrawn_by": "str",
+    "reason": "str",
+}
+# The API adds a column `p_…` for each class in place of `probabilities`.
+MOMENTS: Columns = {
+    "run": "str",
+    "moment": "int64",
+    "time": "object",
+    "state": "str",
+    "diagnosis": "str",
+    "confidence": "float64",
+    "unfamiliar": "bool",
+    "novelty": "float64",
+    "gaps": "int64",
+    "drivers": "object",
+    "probabilities": "object",
+    "rows": "object",
+}
+WINDOWS: Columns = {
+    "window": "int64",
+    "first": "int64",
+    "last": "int64",
+    "verdict": "str",
+    "share": "float64",
+    "onset": "Int64",
+    "drivers": "object",
+}
+WINDOW_EDGES: Columns = {
+    "kind": "str",
+    **{"subsystem": "str", "moment": "int64", "to_subsystem": "str", "to_moment": "int64"},
+    **{
+        "similarity": "float64",
+        "pearson_change": "float64",
+        "meta_path": "str",
+        "score": "float64",
+    },
+}
+# The subsystem that is named for an operating condition.
+CONDITIONS = "conditions"
+DRIVERS: Columns = {
+    "parameter": "str",
+    "subsystem": "str",
+    "share": "float64",
+    "value": "float64",
+    "healthy_low": "float64",
+    "healthy_high": "float64",
+    # As in BANDS.
+    "status": "str",
+}
+BANDS: Columns = {
+    "moment": "int64",
+    "parameter": "str",
+    "value": "float64",
+    "low": "float64",
+    "expected": "float64",
+    "high": "float64",
+    "status": "str",
+}
+WITHIN, ABOVE, BELOW = "within", "above", "below"
+BLANK, STUCK, UNSEEN, UNJUDGED = "blank", "stuck", "unseen condition", "no healthy range"
+# `strain` is 1 at the limit, `share` is of the run's moments, and `residual` is how far the
+# parameter lay from what those that it `follows` predict.
+BROKEN_RELATIONS: Columns = {"parameter": "str", "subsystem": "str", "follows": "object", **_BREAK}
+CHANGED_VERDICTS: Columns = {"run": "str", "was": "str", "by_model": "str", "now": "str"}
+MODEL_SCORES: Columns = {
+    "macro_f1": "float64",
+    "held_out": "str",
+    "classes": "object",
+    "runs": "int64",
+    "trained_on": "object",
+}
+_OUTLOOK: Columns = {
+    # The farthest parameter's offset, where 1 is the edge of its healthy band.
+    "distance": "float64",
+    "warning": "bool",
+    "moving": "object",
+    # Until the healthy band is left. `runs_left_most` is blank where no end is in sight.
+    "runs_left": "Int64",
+    "runs_left_least": "Int64",
+    "runs_left_most": "Int64",
+}
+# A row for each run, from what was known when it was the unit's latest.
+TREND: Columns = {"unit": "str", "run": "str", "date": _TIME, "verdict": "str", **_OUTLOOK}
+MOVING: Columns = {
+    "unit": "str",
+    "parameter": "str",
+    "subsystem": "str",
+    "per_run": "float64",
+    "offset": "float64",
+    "limit": "float64",
+    "runs_left": "Int64",
+    "runs_left_least": "Int64",
+    "runs_left_most": "Int64",
+}
+UNITS: Columns = {
+    "rig": "str",
+    "unit": "str",
+    "runs": "int64",
+    # Of its latest run.
+    "run": "str",
+    "date": _TIME,
+    "verdict": "str",
+    "name": "str",
+    "healthy": "bool",
+    "model": "str",
+    **_OUTLOOK,
+}
