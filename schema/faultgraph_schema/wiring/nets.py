@@ -9,35 +9,42 @@ NO_NET = -1
 
 
 def testable_nodes(topology: Topology) -> pd.DataFrame:
-    splices = topology.plugs.loc[topology.plugs["type"] == SPLICE, "plug"]
-    return topology.nodes[~topology.nodes["plug"].isin(splices)]
+    return topology.nodes[~_on_splices(topology)]
 
 
 def nets(topology: Topology) -> pd.Series:
     """The number of each testable node's net, by the node's name. NO_NET where it has no wire."""
+    ends = wire_ends(topology)
+    pins = ~_on_splices(topology)
+    wired = np.isin(np.arange(len(pins)), ends[0])[pins]
+    numbers = np.full(len(wired), NO_NET)
+    numbers[wired] = pd.factorize(joined(len(pins), ends)[pins][wired])[0]
+    return pd.Series(numbers, index=pd.Index(topology.nodes["node"][pins]))
+
+
+def wire_ends(topology: Topology) -> np.ndarray:
+    """[2, ends]: a row of `topology.nodes`, and a wire's number, in the order of wires' names.
+
+    A splice is one joint, so its first node stands for all of its nodes.
+    """
+    rows = pd.Series(np.arange(len(topology.nodes)))
+    first = rows.groupby(topology.nodes["plug"].to_numpy()).transform("first")
+    joint = np.where(_on_splices(topology), first, rows)
+    node = pd.Index(topology.nodes["node"]).get_indexer(topology.wires["node"])
+    ends = np.array([joint[node], pd.factorize(topology.wires["wire"], sort=True)[0]], dtype=int)
+    return np.unique(ends, axis=1)
+
+
+def joined(nodes: int, ends: np.ndarray) -> np.ndarray:
+    """A number for each of that many nodes, shared by those that these wire ends join."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    joint, wire = wire_ends(topology)
-    pins = pd.Index(testable_nodes(topology)["node"])
-    joints = max(len(pins), joint.max(initial=-1) + 1)
-    size = joints + wire.max(initial=-1) + 1
-    links = coo_array((np.ones(len(wire)), (joint, joints + wire)), shape=(size, size))
-    component = connected_components(links, directed=False)[1][: len(pins)]
-    wired = np.isin(np.arange(len(pins)), joint)
-    numbers = np.full(len(pins), NO_NET)
-    numbers[wired] = pd.factorize(component[wired])[0]
-    return pd.Series(numbers, index=pins)
+    size = nodes + ends[1].max(initial=-1) + 1
+    links = coo_array((np.ones(ends.shape[1]), (ends[0], nodes + ends[1])), shape=(size, size))
+    return connected_components(links, directed=False)[1][:nodes]
 
 
-def wire_ends(topology: Topology) -> tuple[np.ndarray, np.ndarray]:
-    """The joint and the wire of each row of `topology.wires`, as numbers.
-
-    A joint is a testable node, numbered as in `testable_nodes`, or after those a whole splice.
-    """
-    pins = pd.Index(testable_nodes(topology)["node"])
-    joint = pins.get_indexer(topology.wires["node"])
-    plug_of = topology.nodes.set_index("node")["plug"]
-    spliced = joint < 0
-    joint[spliced] = len(pins) + pd.factorize(topology.wires["node"][spliced].map(plug_of))[0]
-    return joint, pd.factorize(topology.wires["wire"])[0]
+def _on_splices(topology: Topology) -> np.ndarray:
+    splices = topology.plugs.loc[topology.plugs["type"] == SPLICE, "plug"]
+    return topology.nodes["plug"].isin(splices).to_numpy()

@@ -2,11 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_ingestion.wiring.logs.runs import find_runs
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
+from faultgraph_ingestion.wiring.simulator.files import write_run, write_topology
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
-from faultgraph_ingestion.wiring.simulator.run import simulate_run
+from faultgraph_ingestion.wiring.simulator.harness import Harness
+from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
 from faultgraph_schema.wiring.verdicts import judge
+from tests.ingestion.files import CASES
 
 
 @pytest.fixture(scope="module")
@@ -15,35 +20,51 @@ def aircraft():
 
 
 def simulated(aircraft, conditions):
-    return simulate_run(aircraft, conditions, np.random.default_rng(1)).nodes
+    return simulate_run(aircraft, conditions, np.random.default_rng(1))
 
 
 def test_the_default_is_the_paper_s_size_with_about_2000_failures(aircraft):
     assert (len(aircraft.nodes), len(aircraft.plugs), len(aircraft.equipment)) == (13892, 2016, 234)
-    nodes = simulated(aircraft, Conditions())
-    counts = nodes["label"].value_counts().drop("Success")
+    run = simulated(aircraft, Conditions())
+    counts = run.nodes["label"].value_counts().drop("Success")
     assert 1700 < counts.sum() < 2400
-    assert list(counts.index) == ["Fault1", "Fault3", "Fault2", "Fault4"]
-    assert nodes["masked"].any() and (nodes["retest"] == "pass").any()
+    assert list(counts.index) == ["Fault1", "Fault3", "Fault2", "Fault4", "Short"]
+    assert run.nodes["masked"].any() and (run.readings["retest"] == "pass").any()
+    pd.testing.assert_frame_equal(run.readings, simulated(aircraft, Conditions()).readings)
 
 
-def test_an_open_wire_is_open_at_both_ends_and_a_seed_repeats(aircraft):
-    nodes = simulated(aircraft, Conditions())
-    ends = aircraft.wires.merge(nodes, on="node")
-    assert (np.isinf(ends["ohms"]).groupby(ends["wire"]).nunique() == 1).all()
-    pd.testing.assert_frame_equal(nodes, simulated(aircraft, Conditions()))
+def test_two_crossed_wires_read_open_and_joined_to_each_other_s_ends(tmp_path):
+    topology, _ = read_topology([CASES / "loom"])
+    harness, rng = Harness(topology), np.random.default_rng(0)
+    three, four = np.flatnonzero(np.isin(harness.names, ["P1-3", "P1-4"]))
+    harness.held[[three, four]] = four, three
+    readings = run_on(harness, Conditions(), rng).readings.fillna({"other": ""})
+    failed = readings[readings["result"] == "fail"]
+    assert {(kind, *sorted(ends)) for kind, *ends in failed[["kind", "node", "other"]].values} == {
+        ("continuity", "J1-3", "P1-3"),
+        ("continuity", "J1-4", "P1-4"),
+        ("insulation", "", "J1-3"),
+        ("insulation", "", "J1-4"),
+        ("isolation", "J1-3", "P1-4"),
+    }
 
 
 def test_with_no_faults_everything_passes(aircraft):
-    assert set(simulated(aircraft, Conditions().scaled(0))["label"]) == {"Success"}
+    assert set(simulated(aircraft, Conditions().scaled(0)).readings["result"]) == {"pass"}
 
 
-def test_labels_agree_with_the_limits_under_any_conditions():
-    for topology, (run,) in simulate_fleet(8, 1, seed=5):
-        results = run.results()
-        judged = judge(results.readings, topology)
-        labels = results.labels.set_index("node")["label"]
-        failed = judged[judged["result"] == "fail"]
-        assert set(failed["node"]) == set(labels[labels != "Success"].index)
-        leaking = failed.loc[failed["kind"] == "insulation", "node"]
-        assert set(labels[leaking]) <= {"Fault3", "Fault4"}
+def test_every_failed_reading_has_a_cause_under_any_conditions():
+    for _, (run,) in simulate_fleet(8, 1, seed=5):
+        assert ((run.readings["result"] == "fail") == (run.readings["cause"] >= 0)).all()
+
+
+@pytest.mark.parametrize("way", WAYS_OF_TESTING)
+def test_its_files_are_read_back_as_they_were_simulated(way, tmp_path):
+    built = simulate_aircraft(Layout(nodes=600, spliced=0.2), np.random.default_rng(0))
+    run = simulated(built, Conditions().scaled(2).tested(way))
+    write_topology(built, tmp_path / "aircraft")
+    topology, _ = read_topology([tmp_path / "aircraft"])
+    results, _ = find_runs([write_run(run, tmp_path, "run", confirmed=True)])[0].read(topology)
+    assert topology.digest() == built.digest()
+    read = judge(results.readings, topology).value_counts(["kind", "result"]).to_dict()
+    assert read == run.readings.value_counts(["kind", "result"]).to_dict()

@@ -1,7 +1,9 @@
 """A made-up aircraft: plugs in bays, a tester hooked up to them, and wires in bundles."""
 
 import string
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -37,8 +39,8 @@ class Layout:
     bundle: float = 3
     # The share of bundles that stay near the plug where they start.
     local: float = 0.3
-    # The share of wires that are spliced into another, as supplies and grounds are.
-    spliced: float = 0.0
+    # The share of wires that are spliced or daisy-chained to others, as supplies and grounds are.
+    spliced: float = 0.05
 
 
 def simulate_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
@@ -132,4 +134,14 @@ def _wires(nodes: pd.DataFrame, layout: Layout, rng: np.random.Generator) -> pd.
     nets = np.arange(len(ends) // 2)
     spliced = np.flatnonzero(rng.random(len(nets)) < layout.spliced)
     nets[spliced] = rng.choice(spliced[: len(spliced) // 3 + 1], len(spliced))
-    return pd.DataFrame({"wire": [f"W{net + 1:05}" for net in nets.repeat(2)], "node": ends})
+    pins_of: dict[int, list[str]] = defaultdict(list)
+    for net, pin in zip(nets.repeat(2).tolist(), ends, strict=True):
+        pins_of[net].append(pin)
+    # A spliced net is one wire of many ends. A daisy chain has a wire from each pin to the next.
+    wires = [
+        wire
+        for pins in pins_of.values()
+        for wire in (pairwise(pins) if len(pins) > 2 and rng.random() < 0.3 else [pins])
+    ]
+    rows = [(f"W{number:05}", pin) for number, pins in enumerate(wires, 1) for pin in pins]
+    return pd.DataFrame(rows, columns=["wire", "node"])

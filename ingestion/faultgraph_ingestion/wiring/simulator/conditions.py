@@ -1,4 +1,4 @@
-"""How often faults occur on a test day, and how they show."""
+"""How often faults occur on a test day, how they show, and how the tester measures."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,41 +7,43 @@ import numpy as np
 
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout
 
+# Each adds to the one before: from each net's first pin to its others; each net against all the
+# rest; a row for each two nets that are found joined.
+CONTINUITY, INSULATION, SCAN = "continuity", "insulation", "scan"
+# The TN-GTN paper's table, with a row for each node. A design with no wires is always tested so.
+BY_NODE = "nodes"
+WAYS_OF_TESTING = (CONTINUITY, INSULATION, SCAN, BY_NODE)
+
 
 @dataclass(frozen=True)
 class Conditions:
-    # The share of nodes that each fault fails. The defaults are the TN-GTN paper's counts.
+    # The share of nodes that each fault fails. The first four are the TN-GTN paper's counts.
     tester_share: float = 1285 / 13892
     swapped_share: float = 224 / 13892
     crossed_share: float = 347 / 13892
     damaged_share: float = 123 / 13892
+    shorted_share: float = 0.002
     # The chance, in a run, of each rarer set-up fault.
     box_down: float = 0.0
     connectors_swapped: float = 0.0
 
-    # Of faulty connectors: the share unplugged, partly seated and dirty.
+    # Of faulty connectors: the share off, askew and dirty.
     connector_modes: tuple[float, ...] = (0.4, 0.35, 0.25)
-    # The least share of its channels that a partly seated or dirty connector fails.
+    # The least share of its channels that an askew or dirty connector fails.
     least_lifted: float = 0.3
+    # Of misplaced wires: the share that are neighbours, any two, three rolled, and a whole plug.
+    miswire_modes: tuple[float, ...] = (0.82, 0.08, 0.07, 0.03)
     # The chance that a poor contact, or a damaged wire, passes the tester's second try.
     contact_recovers: float = 0.35
     damage_recovers: float = 0.1
-    # The chance that a pin of a swapped plug happens to meet the right wire.
-    lucky_pin: float = 0.04
-    # The chance that a misrouted wire reads some resistance through other wiring, not open.
-    sneak_path: float = 0.1
-    # The chance that crossed pins leak, their median insulation then, and the chance that the
-    # far end shows it too.
-    crossing_leaks: float = 0.9
+    # The chance that misplaced wires leak too, as the paper has it, and a leak's median.
+    crossing_leaks: float = 0.0
     leak_megohms: float = 20.0
-    leak_carries: float = 1.0
     # Of damaged wires: the share broken through, and the share chafed.
     broken: float = 0.5
     chafed: float = 0.25
     # The share of chafed wires that still conduct.
-    chafed_only: float = 0.3
-    # The chance that a set-up fault leaves the low insulation behind it visible.
-    leak_shows_through: float = 0.3
+    chafed_only: float = 0.5
 
     contact_ohms: float = 25.0
     damage_ohms: float = 25.0
@@ -49,10 +51,10 @@ class Conditions:
     insulation_megohms: float = 2000.0
 
     # What the tester records.
-    measures_insulation: bool = True
+    way: str = SCAN
+    # Whether insulation is against all other pins, or against ground alone.
+    against_all: bool = True
     second_tries: float = 1.0
-    # Whether both ends of a wire share one reading, as in a from-to log.
-    one_reading_a_wire: bool = False
     coverage: float = 1.0
 
     def scaled(self, factor: float) -> Self:
@@ -60,38 +62,43 @@ class Conditions:
         shares = {name: factor * share for name, share in vars(self).items() if "_share" in name}
         return replace(self, **shares)
 
+    def tested(self, way: str) -> Self:
+        """The same day on another tester. The paper's reads insulation against ground."""
+        if way == BY_NODE:
+            return replace(self, way=way, against_all=False, crossing_leaks=0.9, shorted_share=0)
+        return replace(self, way=way)
 
-def varied_conditions(rng: np.random.Generator) -> Conditions:
+
+def varied_conditions(rng: np.random.Generator, wired: bool) -> Conditions:
     """Conditions from wide ranges, so that a model trained on many depends on none."""
     paper = Conditions()
     overall = _between(rng, 0.2, 1.8)
+    way = str(rng.choice(WAYS_OF_TESTING)) if wired else BY_NODE
     return Conditions(
         tester_share=paper.tester_share * overall * _between(rng, 0.4, 2),
         swapped_share=paper.swapped_share * overall * _between(rng, 0.5, 3),
-        crossed_share=paper.crossed_share * overall * _between(rng, 0.4, 2),
+        crossed_share=paper.crossed_share * overall * _between(rng, 0.2, 2),
         damaged_share=paper.damaged_share * overall * _between(rng, 0.5, 3),
+        shorted_share=paper.shorted_share * overall * _between(rng, 0.3, 3),
         box_down=0.08,
         connectors_swapped=0.1,
         connector_modes=tuple(rng.dirichlet([3, 3, 2])),
         least_lifted=rng.uniform(0.1, 0.6),
+        miswire_modes=tuple(rng.dirichlet([12, 1, 1, 0.5])),
         contact_recovers=rng.uniform(0.05, 0.7),
         damage_recovers=rng.uniform(0, 0.3),
-        lucky_pin=max(0, rng.uniform(-0.05, 0.2)),
-        sneak_path=max(0, rng.uniform(-0.2, 0.5)),
-        crossing_leaks=min(1, rng.uniform(0.6, 1.2)),
-        leak_megohms=_between(rng, 2, 120),
-        leak_carries=min(1, rng.uniform(0, 3)),
+        crossing_leaks=min(1, rng.uniform(0.6, 1.2)) if way == BY_NODE else 0,
+        leak_megohms=_between(rng, 0.5, 60),
         broken=rng.uniform(0.25, 0.75),
         chafed=rng.uniform(0.05, 0.45),
-        chafed_only=rng.uniform(0, 0.7),
-        leak_shows_through=rng.uniform(0, 1),
+        chafed_only=rng.uniform(0, 1),
         contact_ohms=_between(rng, 5, 200),
         damage_ohms=_between(rng, 5, 200),
         wire_ohms=_between(rng, 0.15, 0.9),
         insulation_megohms=_between(rng, 600, 8000),
-        measures_insulation=bool(rng.random() < 0.85),
-        second_tries=rng.choice([0, 0.5, 1], p=[0.2, 0.1, 0.7]),
-        one_reading_a_wire=bool(rng.random() < 0.4),
+        way=way,
+        against_all=way != BY_NODE and bool(rng.random() < 0.75),
+        second_tries=rng.choice([0, 0.5, 1], p=[0.4, 0.1, 0.5]),
         coverage=1 if rng.random() < 0.85 else rng.uniform(0.3, 0.9),
     )
 
@@ -104,10 +111,10 @@ def varied_layout(rng: np.random.Generator) -> Layout:
         plugs_per_bay=_between(rng, 4, 40),
         bay_metres=_between(rng, 0.1, 0.6),
         twins=rng.uniform(0.05, 0.5),
-        wired=bool(rng.random() < 0.65),
+        wired=bool(rng.random() < 0.75),
         bundle=_between(rng, 1, 10),
         local=rng.uniform(0, 0.8),
-        spliced=max(0, rng.uniform(-0.8, 0.4)),
+        spliced=max(0, rng.uniform(-0.2, 0.3)),
     )
 
 

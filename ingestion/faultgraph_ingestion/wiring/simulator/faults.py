@@ -1,71 +1,61 @@
-"""Put faults into a harness and its test set-up, and see what each pin would read."""
+"""Put faults into a harness and its test set-up."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Cause, Harness
+from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import neighbours
 from faultgraph_schema.wiring.classes import (
     CROSSED_PINS,
     DAMAGED_WIRE,
-    PSEUDO_FAULTS,
+    SHORT,
     SWAPPED_PLUGS,
     TESTER_CONNECTION,
 )
-from faultgraph_schema.wiring.tables import Topology
 
 
-class Harness:
-    """The electrical state of every pin. Faults nearer the tester hide those behind them."""
+class Faults:
+    """Each method puts in one fault, and returns about how many nodes it will fail."""
 
-    def __init__(self, topology: Topology, conditions: Conditions, rng: np.random.Generator):
-        self.conditions, self.rng = conditions, rng
-        self.nodes = neighbours.testable_nodes(topology).reset_index(drop=True)
-        count = len(self.nodes)
-        number = {name: index for index, name in enumerate(self.nodes["node"])}
-        self.far_ends: dict[int, list[int]] = defaultdict(list)
-        for first, second in neighbours.far_ends(topology).itertuples(index=False):
-            self.far_ends[number[first]].append(number[second])
-            self.far_ends[number[second]].append(number[first])
-        self._adjacent = neighbours.adjacent_pins(topology).map(number.get).to_numpy()
-        self._alike = neighbours.look_alike_plugs(topology)
-        self._pins = self.nodes.groupby("plug").indices
-        self._channels = self.nodes.groupby("equipment").indices
+    def __init__(self, harness: Harness, conditions: Conditions, rng: np.random.Generator):
+        self.harness, self.given, self.rng = harness, conditions, rng
+        topology = harness.topology
+        nodes = topology.nodes.reset_index(drop=True).iloc[harness.pins]
+        in_order = sorted(zip(map(neighbours.pin_order, nodes["pin"]), nodes.index, strict=True))
+        nodes = nodes.loc[[row for _, row in in_order]]
+        self._plug = topology.nodes["plug"].tolist()
+        self._pins = {plug: rows.to_numpy() for plug, rows in nodes.groupby("plug").groups.items()}
+        channels = nodes.sort_index().groupby("equipment").groups
+        self._channels = {connector: rows.to_numpy() for connector, rows in channels.items()}
+        number = pd.Index(harness.names).get_indexer
+        adjacent = neighbours.adjacent_pins(topology)
+        self.adjacent = np.array([number(adjacent["first"]), number(adjacent["second"])]).T
+        self.alike = neighbours.look_alike_plugs(topology)
         served = topology.equipment[topology.equipment["equipment"].isin(list(self._channels))]
         self._boxes = served.sort_values("equipment").groupby("parent")["equipment"].agg(list)
+        self._faulty_nets: set[int] = set()
 
-        self.max_ohms = self.nodes["max_resistance_ohms"].fillna(topology.max_resistance_ohms)
-        self.min_ohms = self.nodes["min_insulation_ohms"].fillna(topology.min_insulation_ohms)
-        # Values are held relative to the default limits, and scaled to each node's when read.
-        self.ohms = np.minimum(rng.lognormal(np.log(conditions.wire_ohms), 0.45, count), 1.9)
-        sound = rng.lognormal(np.log(conditions.insulation_megohms), 0.7, count)
-        self._sound_megohms = np.maximum(sound, 110)
-        self.megohms = self._sound_megohms.copy()
-        self.recovers = np.zeros(count, dtype=bool)
-        self.cause = np.full(count, -1)
-        self.masked = np.zeros(count, dtype=bool)
-        self.causes: list[tuple[str, str]] = []
-
-    def inject(self) -> None:
-        """From the aircraft towards the tester, so that each fault can hide the earlier ones."""
-        given = self.conditions
-        self._fill(given.damaged_share, len(self.nodes), self._damage_wire)
-        self._fill(given.crossed_share, len(self._adjacent), self._cross_pins)
+    def put_in(self) -> None:
+        """The aircraft's faults come first, so that a seed keeps them when the set-up changes."""
+        given, rng, pins = self.given, self.rng, self.harness.pins
+        self._fill(given.damaged_share, len(pins), lambda at: self.damage(pins[at]))
+        self._fill(given.crossed_share, len(self.adjacent), self.misplace)
+        self._fill(given.shorted_share, len(self.adjacent), self.short)
         # A lead is likelier to land on a plug close by.
-        closeness = np.exp(-self._alike["metres"].astype(float).fillna(0.2).to_numpy() / 0.2)
-        self._fill(given.swapped_share, len(self._alike), self._swap_plugs, closeness)
+        closeness = np.exp(-self.alike["metres"].astype(float).fillna(0.2).to_numpy() / 0.2)
+        self._fill(given.swapped_share, len(self.alike), self.swap_leads, closeness)
+        if len(self._boxes) > 3 and rng.random() < given.box_down:
+            box = rng.choice(self._boxes.index)
+            self._disconnect(kinds.BOX_DOWN, box, self._boxes[box])
+        if len(self._boxes) > 1 and rng.random() < given.connectors_swapped:
+            slots = self._boxes.iloc[rng.integers(len(self._boxes))]
+            self.swap_connectors(slots[rng.integers(max(1, len(slots) - 1)) :][:2])
         connectors = list(self._channels)
-        self._fill(given.tester_share, len(connectors), lambda at: self._loosen(connectors[at]))
-        if len(self._boxes) > 1 and self.rng.random() < given.connectors_swapped:
-            slots = self._boxes.iloc[self.rng.integers(len(self._boxes))]
-            pair = slots[self.rng.integers(max(1, len(slots) - 1)) :][:2]
-            self._disconnect(" ".join(pair), pair)
-        if len(self._boxes) > 3 and self.rng.random() < given.box_down:
-            box = self.rng.choice(self._boxes.index)
-            self._disconnect(box, self._boxes[box])
+        self._fill(given.tester_share, len(connectors), lambda at: self.loosen(connectors[at]))
 
     def _fill(
         self,
@@ -75,111 +65,137 @@ class Harness:
         likelihood: np.ndarray | None = None,
     ) -> None:
         """Add faults at random places until about that share of the nodes is affected."""
-        wanted = self.rng.poisson(share * len(self.nodes))
+        wanted = self.rng.poisson(share * len(self.harness.pins))
         order = self.rng.exponential(size=places) / (1 if likelihood is None else likelihood)
         for place in np.argsort(order):
             if wanted <= 0:
                 return
             wanted -= add(int(place))
 
-    def _damage_wire(self, pin: int) -> int:
-        if self.cause[pin] >= 0:
-            return 0
-        given, rng = self.conditions, self.rng
-        self.causes.append((DAMAGED_WIRE, self.nodes["node"][pin]))
+    def _in_aircraft(self, label: str, kind: str, pins: Sequence[int], recovers: float = 0) -> int:
+        """Name a real fault, unless one of its nets has one already or it joins a net to itself."""
+        nets = set(self.harness.net[list(pins)].tolist())
+        if nets & self._faulty_nets or len(nets) < min(len(pins), 3):
+            return NO_CAUSE
+        self._faulty_nets |= nets
+        at = tuple(self.harness.names[list(pins)])
+        return self.harness.add(Cause(label, kind, at, tuple(pins), recovers))
+
+    def damage(self, pin: int) -> int:
+        harness, given, rng = self.harness, self.given, self.rng
         chafed = rng.random() < given.chafed
-        if chafed:
-            self._leak(pin, min(rng.lognormal(np.log(given.leak_megohms), 1.2), 90))
-        if chafed and rng.random() < given.chafed_only:
-            ohms = self.ohms[pin]
-        else:
-            ohms = np.inf if rng.random() < given.broken else self._poor(given.damage_ohms)
-        return self._fail([pin], [ohms], given.damage_recovers * (0.3 if ohms == np.inf else 1))
-
-    def _cross_pins(self, pair: int) -> int:
-        pins = self._adjacent[pair]
-        if (self.cause[pins] >= 0).any():
+        conducts = chafed and rng.random() < given.chafed_only
+        ohms = np.inf if rng.random() < given.broken else self._poor(given.damage_ohms)
+        kind = kinds.LEAK if conducts else kinds.WIRE_DAMAGE
+        recovers = given.damage_recovers * (0.3 if ohms == np.inf else 1)
+        if (cause := self._in_aircraft(DAMAGED_WIRE, kind, [pin], recovers)) == NO_CAUSE:
             return 0
-        names = self.nodes.loc[pins]
-        self.causes.append((CROSSED_PINS, " ".join([names["plug"].iloc[0], *names["pin"]])))
-        given, rng = self.conditions, self.rng
-        together = rng.random() < given.crossing_leaks
-        for pin in pins:
-            if together if rng.random() < 0.5 else rng.random() < given.crossing_leaks:
-                self._leak(pin, rng.lognormal(np.log(given.leak_megohms), 0.9))
-        return self._fail(pins, self._misrouted(len(pins)), 0.02)
+        if chafed:
+            self._leak(pin, cause)
+        if not conducts:
+            harness.wire_cause[harness.net[pin]] = cause
+            ends = np.flatnonzero(harness.ends[0] == pin)
+            if len(ends) > 1 and rng.random() < 0.7:  # one link of a daisy chain
+                harness.end_ohms[rng.choice(ends)] = ohms
+            else:
+                harness.crimp_ohms[pin] = ohms
+        return self._with_far_ends([pin])
 
-    def _swap_plugs(self, pair: int) -> int:
-        plugs = self._alike.iloc[pair][["first", "second"]].tolist()
-        if any(
-            label == SWAPPED_PLUGS and set(at.split()) & set(plugs) for label, at in self.causes
+    def misplace(self, pair: int) -> int:
+        harness, rng = self.harness, self.rng
+        pins = self.adjacent[pair]
+        plug = self._pins[self._plug[pins[0]]]
+        mode = rng.choice(["neighbours", "any two", "three", "all"], p=self.given.miswire_modes)
+        if mode == "any two":
+            pins = rng.choice(plug, 2, replace=False)
+        elif mode == "three" and len(plug) > 2:
+            pins = plug[rng.integers(len(plug) - 2) :][:3]
+        elif mode == "all" and len(plug) <= 12:
+            pins = plug
+        held = pins[::-1] if len(pins) > 3 and rng.random() < 0.5 else np.roll(pins, 1)
+        pins, held = pins[held != pins], held[held != pins]
+        if (cause := self._in_aircraft(CROSSED_PINS, kinds.CROSSING, pins.tolist())) == NO_CAUSE:
+            return 0
+        forth = rng.random() < 0.5
+        harness.held[pins if forth else held] = held if forth else pins
+        harness.held_cause[pins] = cause
+        if rng.random() < self.given.crossing_leaks:
+            for pin in pins:
+                self._leak(pin, cause)
+        return self._with_far_ends(pins)
+
+    def short(self, pair: int) -> int:
+        pins = self.adjacent[pair].tolist()
+        if (cause := self._in_aircraft(SHORT, kinds.SHORT_CIRCUIT, pins)) == NO_CAUSE:
+            return 0
+        self.harness.bridges.append((pins[0], pins[1]))
+        self.harness.bridge_cause[self.harness.net[pins]] = cause
+        return self._with_far_ends(pins)
+
+    def swap_leads(self, pair: int) -> int:
+        plugs = self.alike.iloc[pair][["first", "second"]].tolist()
+        return self._exchange(SWAPPED_PLUGS, kinds.PLUG_SWAP, plugs, self._pins)
+
+    def swap_connectors(self, connectors: list[str]) -> None:
+        if len(connectors) == 2:
+            self._exchange(TESTER_CONNECTION, kinds.SWAPPED_CONNECTORS, connectors, self._channels)
+
+    def _exchange(
+        self, label: str, kind: str, names: list[str], channels_of: dict[str, np.ndarray]
+    ) -> int:
+        harness = self.harness
+        first, second = sorted((channels_of[name] for name in names), key=len)
+        both = np.concatenate([first, second])
+        taken = harness.lead_cause[both] != NO_CAUSE, harness.contact_cause[both] != NO_CAUSE
+        if np.any(taken):
+            return 0
+        cause = harness.add(Cause(label, kind, tuple(names), tuple(both)))
+        # Channels of the larger one that meet nothing are open.
+        second, spare = second[: len(first)], second[len(first) :]
+        harness.lead[first], harness.lead[second], harness.lead_cause[both] = second, first, cause
+        harness.contact_ohms[spare], harness.contact_cause[spare] = np.inf, cause
+        return self._with_far_ends(both)
+
+    def loosen(self, connector: str) -> int:
+        harness, given, rng = self.harness, self.given, self.rng
+        channels = self._channels[connector]
+        if (harness.contact_cause[channels] != NO_CAUSE).any() or any(
+            connector in cause.at for cause in harness.causes
         ):
             return 0
-        self.causes.append((SWAPPED_PLUGS, " ".join(plugs)))
-        pins = np.concatenate([self._pins[plug] for plug in plugs])
-        pins = pins[self.rng.random(len(pins)) >= self.conditions.lucky_pin]
-        return self._fail(pins, self._misrouted(len(pins)), 0.01)
-
-    def _loosen(self, connector: str) -> int:
-        given, rng = self.conditions, self.rng
-        mode = rng.choice(["unplugged", "partly seated", "dirty"], p=given.connector_modes)
-        if mode == "unplugged":
-            return self._disconnect(connector, [connector])
-        self.causes.append((TESTER_CONNECTION, connector))
-        channels = self._channels[connector]
-        lifted = max(1, round(len(channels) * min(1, rng.uniform(given.least_lifted, 1.15))))
-        if mode == "partly seated" and rng.random() < 0.6:  # tilted, so one side lifts first
-            channels = channels[:: rng.choice([-1, 1])][:lifted]
+        mode = rng.choice(["off", "askew", "dirty"], p=given.connector_modes)
+        if mode == "off":
+            return self._disconnect(kinds.CONNECTOR, connector, [connector])
+        recovers = given.contact_recovers * rng.uniform(0.3, 1.4)
+        cause = Cause(TESTER_CONNECTION, kinds.CONNECTOR, (connector,), tuple(channels), recovers)
+        count = max(1, round(len(channels) * min(1, rng.uniform(given.least_lifted, 1.15))))
+        if mode == "askew" and rng.random() < 0.6:  # tilted, so one side lifts first
+            lifted = channels[:: rng.choice([-1, 1])][:count]
         else:
-            channels = rng.permutation(channels)[:lifted]
-        open_share = rng.uniform(0, 0.3) if mode == "dirty" else min(1, rng.uniform(0.3, 1.3))
+            lifted = rng.permutation(channels)[:count]
+        open_share = max(0, rng.uniform(-0.3, 0.3)) if mode == "dirty" else rng.uniform(0.3, 1.7)
         median = given.contact_ohms * rng.lognormal(0, 0.5)
-        ohms = [np.inf if rng.random() < open_share else self._poor(median) for _ in channels]
-        return self._fail(channels, ohms, given.contact_recovers * rng.uniform(0.3, 1.4))
+        ohms = [np.inf if rng.random() < open_share else self._poor(median) for _ in lifted]
+        harness.contact_ohms[lifted], harness.contact_cause[lifted] = ohms, harness.add(cause)
+        return self._with_far_ends(lifted)
 
-    def _disconnect(self, where: str, connectors: list[str]) -> int:
-        self.causes.append((TESTER_CONNECTION, where))
+    def _disconnect(self, kind: str, where: str, connectors: list[str]) -> int:
         channels = np.concatenate([self._channels[name] for name in connectors])
         # A dangling connector may touch when the operator tries again.
-        recovers = self.conditions.contact_recovers * max(0, self.rng.uniform(-2, 1))
-        return self._fail(channels, np.full(len(channels), np.inf), recovers)
+        recovers = self.given.contact_recovers * max(0, self.rng.uniform(-2, 1))
+        cause = self.harness.add(
+            Cause(TESTER_CONNECTION, kind, (where,), tuple(channels), recovers)
+        )
+        self.harness.contact_ohms[channels], self.harness.contact_cause[channels] = np.inf, cause
+        return self._with_far_ends(channels)
+
+    def _leak(self, pin: int, cause: int) -> None:
+        net = self.harness.net[pin]
+        megohms = self.rng.lognormal(np.log(self.given.leak_megohms), 1.2)
+        self.harness.leak_megohms[net], self.harness.leak_cause[net] = min(megohms, 90), cause
 
     def _poor(self, median_ohms: float) -> float:
         return 2.05 + self.rng.lognormal(np.log(median_ohms), 1.0)
 
-    def _misrouted(self, count: int) -> list[float]:
-        sneaks = self.rng.random(count) < self.conditions.sneak_path
-        return [self._poor(4 * self.conditions.damage_ohms) if s else np.inf for s in sneaks]
-
-    def _leak(self, pin: int, megohms: float) -> None:
-        carried = self.rng.random() < self.conditions.leak_carries
-        for end in [pin, *(self.far_ends[pin] if carried else ())]:
-            self.megohms[end] = min(self.megohms[end], megohms * self.rng.lognormal(0, 0.2))
-            # A leak shows on the whole net, though continuity fails on one branch only.
-            if self.cause[end] < 0:
-                self.cause[end] = len(self.causes) - 1
-
-    def _fail(self, pins: Iterable[int], ohms: Iterable[float], recovers: float) -> int:
-        """Let the latest cause set these pins' resistance, at their far ends too."""
-        cause = len(self.causes) - 1
-        in_set_up = self.causes[cause][0] in PSEUDO_FAULTS
-        affected = 0
-        for pin, value in zip(pins, ohms, strict=True):
-            passes_again = self.rng.random() < recovers
-            shows_through = self.rng.random() < self.conditions.leak_shows_through
-            # A pin with one wire carries its fault to the far end. On a net, other paths hold.
-            for end in [pin, *(far for far in self.far_ends[pin] if len(self.far_ends[far]) == 1)]:
-                earlier = self.cause[end]
-                hides = in_set_up and earlier >= 0 and self.causes[earlier][0] not in PSEUDO_FAULTS
-                self.ohms[end] = max(self.ohms[end], value)
-                self.recovers[end] = passes_again and earlier in (-1, cause)
-                affected += 1
-                if hides and shows_through and self.megohms[end] < 100:
-                    continue
-                if hides:
-                    self.masked[end], self.megohms[end] = True, self._sound_megohms[end]
-                self.cause[end] = cause
-        return affected
-
-    def cause_table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.causes, columns=["label", "where"]).rename_axis("cause")
+    def _with_far_ends(self, pins: Iterable[int]) -> int:
+        return int(self.harness.pins_on_net[list(pins)].clip(max=2).sum())

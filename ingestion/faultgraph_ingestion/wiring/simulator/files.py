@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun
+from faultgraph_schema.wiring import tables as t
+from faultgraph_schema.wiring.classes import SUCCESS
 from faultgraph_schema.wiring.tables import Topology
 
 
@@ -21,26 +23,57 @@ def write_topology(topology: Topology, folder: Path) -> None:
 
 def write_run(run: SimulatedRun, folder: Path, name: str, *, confirmed: bool) -> Path:
     """A confirmed run has a label column. Any other has its answers written to `truth/`."""
-    nodes = run.nodes
-    megohms = (nodes["insulation_ohms"] / 1e6).map("{:.6g}".format)
-    readings = pd.DataFrame(
-        {
-            "node": nodes["node"],
-            "resistance (ohm)": nodes["ohms"]
-            .map("{:.6g}".format)
-            .mask(np.isinf(nodes["ohms"]), "OL"),
-            "insulation (Mohm)": megohms.mask(nodes["over_range"], ">" + megohms),
-            "retest": nodes["retest"],
-        }
-    )
+    log = _from_to(run) if run.readings["other"].notna().any() else _by_node(run)
     folder.mkdir(parents=True, exist_ok=True)
     if confirmed:
         file = folder / f"{name}-confirmed.csv"
-        readings["label"] = nodes["label"]
     else:
         file, truth = folder / f"{name}.csv", folder / "truth"
         truth.mkdir(exist_ok=True)
-        nodes[["node", "label", "cause", "masked"]].to_csv(truth / f"{name}-nodes.csv", index=False)
+        run.nodes.to_csv(truth / f"{name}-nodes.csv", index=False)
         run.causes.to_csv(truth / f"{name}-causes.csv", index=False)
-    readings.to_csv(file, index=False)
+        del log["label"]
+    log.to_csv(file, index=False)
     return file
+
+
+def _scale(readings: pd.DataFrame) -> np.ndarray:
+    return np.where(readings["kind"] == t.INSULATION, 1e6, 1)
+
+
+def _shown(readings: pd.DataFrame) -> pd.Series:
+    number = (readings["ohms"] / _scale(readings)).map("{:.6g}".format)
+    marked = readings["qualifier"].replace(t.EXACT, "") + number
+    return marked.mask(readings["qualifier"] == t.OPEN, "OL")
+
+
+def _by_node(run: SimulatedRun) -> pd.DataFrame:
+    readings = run.readings.assign(shown=_shown(run.readings)).set_index("node")
+    continuity, insulation = (readings[readings["kind"] == k] for k in (t.CONTINUITY, t.INSULATION))
+    log = pd.DataFrame({"resistance (ohm)": continuity["shown"]})
+    if len(insulation):
+        log["insulation (Mohm)"] = insulation["shown"]
+    labels = run.results().labels.set_index("node")["label"]
+    return log.assign(retest=continuity["retest"], label=labels).reset_index()
+
+
+def _from_to(run: SimulatedRun) -> pd.DataFrame:
+    readings = run.readings
+    labels = run.results().labels.set_index("node")["label"]
+    near, far = (readings[end].map(labels) for end in ("node", "other"))
+    # A row's label is that of both its ends, so it is given only where they agree.
+    agreed = near.where((near == far) | readings["other"].isna())
+    return pd.DataFrame(
+        {
+            "from": readings["node"],
+            "to": readings["other"].fillna("ALL"),
+            "test": readings["kind"],
+            "min": (readings["min_ohms"] / _scale(readings)).astype(object).replace(np.inf, "OPEN"),
+            "max": readings["max_ohms"],
+            "measured": _shown(readings),
+            "unit": np.where(readings["kind"] == t.INSULATION, "Mohm", "ohm"),
+            "status": readings["result"],
+            "retest": readings["retest"],
+            "label": agreed.mask(readings["result"] == t.PASS, SUCCESS),
+        }
+    )

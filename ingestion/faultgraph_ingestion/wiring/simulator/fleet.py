@@ -29,4 +29,5 @@ def simulate_fleet(
             known = replace(known, plugs=plugs)
             # Without positions, plugs are swapped with their neighbours in the hook-up.
             built = replace(built, plugs=plugs) if rng.random() < 0.7 else built
-        yield known, [simulate_run(built, varied_conditions(rng), rng) for _ in range(runs_each)]
+        days = [varied_conditions(rng, wired=len(built.wires) > 0) for _ in range(runs_each)]
+        yield known, [simulate_run(built, conditions, rng) for conditions in days]

@@ -6,86 +6,105 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
-from faultgraph_ingestion.wiring.simulator.faults import Harness
-from faultgraph_schema.wiring import tables
-from faultgraph_schema.wiring.classes import SUCCESS
+from faultgraph_ingestion.wiring.simulator.faults import Faults
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
+from faultgraph_ingestion.wiring.simulator.tester import measure
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring import tables as t
+from faultgraph_schema.wiring.classes import LABELS, PSEUDO_FAULTS, SUCCESS
 from faultgraph_schema.wiring.tables import Results, Topology
+from faultgraph_schema.wiring.verdicts import judge
 
-# Where the insulation meter's range ends, in multiples of the limit.
-_RANGE = 50
+# The insulation meter's range, in multiples of the limit.
+_FLOOR, _CEILING = 0.001, 50
 
 
 @dataclass(frozen=True, eq=False)
 class SimulatedRun:
-    # For each tested node: `node`, `ohms` (infinite where open), `insulation_ohms` (NaN where not
-    # measured), `over_range`, `retest`, `label`, `cause`, and `masked`: a hidden real fault.
+    # As `tables.READINGS`, with their limits and `result`, and the `cause` of each that fails.
+    readings: pd.DataFrame
+    # For each tested node: `node`, `label`, `cause`, and `masked`: a real fault lies on its net,
+    # and a set-up fault in front of that.
     nodes: pd.DataFrame
-    # The causes that show in the readings: `cause`, `label` and `where`.
+    # `cause`, `label`, `kind`, `where`, and `visible`: it fails a reading, and isn't masked.
     causes: pd.DataFrame
 
     def results(self) -> Results:
         """The run as a reader would give it, with its labels."""
-        nodes = self.nodes
-        is_open = np.isinf(nodes["ohms"])
-        continuity = nodes[["node", "retest"]].assign(
-            kind=tables.CONTINUITY,
-            ohms=nodes["ohms"].mask(is_open),
-            qualifier=np.where(is_open, tables.OPEN, tables.EXACT),
-        )
-        insulation = nodes[["node"]].assign(
-            kind=tables.INSULATION,
-            ohms=nodes["insulation_ohms"],
-            qualifier=np.where(nodes["over_range"], tables.ABOVE, tables.EXACT),
-        )
-        readings = pd.concat([continuity, insulation.dropna()])
-        return Results(
-            tables.table(tables.READINGS, readings), tables.table(tables.NODE_LABELS, nodes)
-        )
+        labelled = self.nodes[self.nodes["label"].isin(LABELS)]
+        return Results(table(t.READINGS, self.readings), table(t.NODE_LABELS, labelled))
 
 
 def simulate_run(
     topology: Topology, conditions: Conditions, rng: np.random.Generator
 ) -> SimulatedRun:
-    harness = Harness(topology, conditions, rng)
-    harness.inject()
-    count = len(harness.nodes)
-    ohms = harness.ohms * rng.lognormal(0, 0.008, count)
-    megohms, recovers = harness.megohms, harness.recovers
-    if conditions.one_reading_a_wire:
-        for pin, ends in harness.far_ends.items():
-            if len(ends) == 1 and harness.cause[pin] == harness.cause[ends[0]]:
-                ohms[pin], recovers[pin] = ohms[ends[0]], recovers[ends[0]]
-    if not conditions.measures_insulation:
-        megohms = np.full(count, np.nan)
+    harness = Harness(topology)
+    Faults(harness, conditions, rng).put_in()
+    return run_on(harness, conditions, rng)
 
-    relative_ohms = (ohms / tables.MAX_RESISTANCE_OHMS).round(4)
-    relative_insulation = (megohms * 1e6 / tables.MIN_INSULATION_OHMS).round(4)
-    discontinuous = relative_ohms > 1
-    failed = discontinuous | (relative_insulation < 1)
-    cause = np.where(failed, harness.cause, -1)
-    causes = harness.cause_table()
-    label = pd.Series(cause).map(causes["label"]).where(failed, SUCCESS)
-    tried_again = discontinuous & (rng.random(count) < conditions.second_tries)
-    nodes = pd.DataFrame(
-        {
-            "node": harness.nodes["node"],
-            "ohms": relative_ohms * harness.max_ohms,
-            "insulation_ohms": np.minimum(relative_insulation, _RANGE) * harness.min_ohms,
-            "over_range": relative_insulation > _RANGE,
-            "retest": pd.Series(np.where(recovers, tables.PASS, tables.FAIL)).where(tried_again),
-            "label": label,
-            "cause": cause,
-            "masked": harness.masked,
-        }
+
+def run_on(harness: Harness, conditions: Conditions, rng: np.random.Generator) -> SimulatedRun:
+    measured = measure(harness, conditions, rng)
+    readings = _as_logged(measured, harness)
+    cause = measured["cause"].where(readings["result"] == t.FAIL, NO_CAUSE)
+
+    recovers = np.array([*(one.recovers for one in harness.causes), 0])[cause]
+    tried = (readings["kind"] == t.CONTINUITY) & (cause != NO_CAUSE)
+    tried &= rng.random(len(cause)) < conditions.second_tries
+    # Where a wire is logged at both its ends, they share one second try.
+    again = rng.random(harness.size)[harness.net[measured["node"]]] < recovers
+    retest = pd.Series(np.where(again, t.PASS, t.FAIL)).where(tried)
+    readings = readings.assign(cause=cause, retest=retest)
+    return SimulatedRun(readings, *_truth(readings, harness))
+
+
+def _as_logged(measured: pd.DataFrame, harness: Harness) -> pd.DataFrame:
+    """Each value is scaled to its own pins' limit, and held to the meter's range."""
+    kind, value = measured["kind"], measured["value"]
+    names = np.array([*harness.names, None])
+    ends = {end: names[measured[end]] for end in ("node", "other")}
+    rows = table(t.READINGS, {**ends, "kind": kind, "qualifier": t.BLANK})
+    rows.loc[kind == t.ISOLATION, "min_ohms"] = np.inf
+    limits = judge(rows, harness.topology)
+    insulation = kind == t.INSULATION
+    of_limit = (
+        value / np.where(insulation, t.MIN_INSULATION_OHMS / 1e6, t.MAX_RESISTANCE_OHMS)
+    ).round(4)
+    ohms = np.select(
+        [insulation, kind == t.CONTINUITY],
+        [of_limit.clip(_FLOOR, _CEILING) * limits["min_ohms"], of_limit * limits["max_ohms"]],
+        value.round(3),
     )
-    nodes = nodes[_covered(harness, conditions.coverage, rng)].reset_index(drop=True)
-    return SimulatedRun(nodes, causes[causes.index.isin(nodes["cause"])].reset_index())
+    qualifier = np.select(
+        [np.isinf(ohms), insulation & (of_limit < _FLOOR), insulation & (of_limit > _CEILING)],
+        [t.OPEN, t.BELOW, t.ABOVE],
+        t.EXACT,
+    )
+    logged = rows.assign(ohms=np.where(np.isinf(ohms), np.nan, ohms), qualifier=qualifier)
+    return judge(logged, harness.topology)
 
 
-def _covered(harness: Harness, coverage: float, rng: np.random.Generator) -> np.ndarray:
-    """A partial test takes whole plugs, and the far ends of their wires."""
-    plug, plugs = pd.factorize(harness.nodes["plug"])
-    covered = (rng.random(len(plugs)) < coverage)[plug]
-    for pin in np.flatnonzero(covered).tolist():
-        covered[harness.far_ends.get(pin, [])] = True
-    return covered
+def _truth(readings: pd.DataFrame, harness: Harness) -> tuple[pd.DataFrame, pd.DataFrame]:
+    causes = pd.DataFrame(
+        [(one.label, one.kind, " ".join(one.at)) for one in harness.causes],
+        columns=["label", "kind", "where"],
+    ).rename_axis("cause")
+    real = ~causes["label"].isin(PSEUDO_FAULTS).to_numpy()
+    nets = [set(harness.net[list(one.pins)].tolist()) for one in harness.causes]
+    behind_set_up = set().union(
+        *(of for of, is_real in zip(nets, real, strict=True) if not is_real)
+    )
+    masked = real & np.array([not of.isdisjoint(behind_set_up) for of in nets], dtype=bool)
+    causes["visible"] = causes.index.isin(readings["cause"]) & ~masked
+
+    ends = pd.concat([readings, readings.assign(node=readings["other"]).dropna(subset="node")])
+    # A node takes the cause of a failed reading: a real fault's before the set-up's.
+    ends["order"] = np.append(np.where(real, 0, 1), 2)[ends["cause"]]
+    nodes = ends.sort_values(["node", "order", "kind"]).drop_duplicates("node")[["node", "cause"]]
+    damaged = set().union(*(of for of, is_real in zip(nets, real, strict=True) if is_real))
+    on_hidden_net = np.isin(harness.net, list(damaged & behind_set_up))
+    nodes = nodes.assign(
+        label=np.append(causes["label"], SUCCESS)[nodes["cause"]],
+        masked=nodes["node"].isin(harness.names[on_hidden_net]),
+    )
+    return nodes[["node", "label", "cause", "masked"]].reset_index(drop=True), causes.reset_index()

@@ -1,0 +1,65 @@
+"""A harness on its tester, as a circuit that faults can edit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faultgraph_schema.wiring.nets import joined, testable_nodes, wire_ends
+from faultgraph_schema.wiring.tables import Topology
+
+NO_CAUSE = -1
+
+
+@dataclass(frozen=True)
+class Cause:
+    label: str
+    kind: str
+    # The nodes, plugs or equipment where it lies.
+    at: tuple[str, ...]
+    # The nodes that it acts on.
+    pins: tuple[int, ...]
+    # The chance that a reading that it fails passes the tester's second try.
+    recovers: float = 0.0
+
+
+class Harness:
+    """A channel's lead meets a cavity, which holds a contact, which is crimped to wires.
+
+    All three are numbered as the design's node, so a sound harness maps each number to itself.
+    """
+
+    def __init__(self, topology: Topology) -> None:
+        self.topology, self.size = topology, len(topology.nodes)
+        self.names = topology.nodes["node"].to_numpy(dtype=object)
+        testable = topology.nodes["node"].isin(testable_nodes(topology)["node"])
+        self.pins = np.flatnonzero(testable)
+        self.ends = wire_ends(topology)
+        self.net = joined(self.size, self.ends)
+        self.pins_on_net = np.bincount(self.net[self.pins], minlength=self.size)[self.net]
+
+        self.lead, self.held = np.arange(self.size), np.arange(self.size)
+        # Added ohms, infinite where open: at each channel, each crimp and each wire's end.
+        self.contact_ohms, self.crimp_ohms = np.zeros((2, self.size))
+        self.end_ohms = np.zeros(self.ends.shape[1])
+        self.leak_megohms = np.full(self.size, np.inf)  # by net
+        self.bridges: list[tuple[int, int]] = []
+
+        # The cause of each edit above, by channel, cavity or net.
+        self.causes: list[Cause] = []
+        self.contact_cause, self.lead_cause, self.held_cause = np.full((3, self.size), NO_CAUSE)
+        self.wire_cause, self.leak_cause, self.bridge_cause = np.full((3, self.size), NO_CAUSE)
+
+    def add(self, cause: Cause) -> int:
+        self.causes.append(cause)
+        return len(self.causes) - 1
+
+    def reached(self) -> np.ndarray:
+        """The contact that each channel's lead meets."""
+        return self.held[self.lead]
+
+    def pieces(self, most_ohms: float) -> np.ndarray:
+        """A number for each contact, shared by those that are joined by no worse than that."""
+        whole = (self.end_ohms <= most_ohms) & (self.crimp_ohms[self.ends[0]] <= most_ohms)
+        wires = self.ends[1].max(initial=-1) + 1 + np.arange(len(self.bridges)).repeat(2)
+        bridges = np.array([np.ravel(self.bridges), wires], dtype=int)
+        return joined(self.size, np.hstack([self.ends[:, whole], bridges]))

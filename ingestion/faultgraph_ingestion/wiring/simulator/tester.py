@@ -1,0 +1,141 @@
+"""What a tester measures on a harness, and which fault each failure is owed to.
+
+Values are relative to the default limits: ohms for continuity and isolation, and megohms for
+insulation.
+"""
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_ingestion.wiring.simulator import conditions as ways
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
+from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION
+
+_ALONE = -1
+
+
+def measure(harness: Harness, given: ways.Conditions, rng: np.random.Generator) -> pd.DataFrame:
+    """A row for each reading: `node`, `other` or -1, `kind`, `value` and `cause`."""
+    by_node = given.way == ways.BY_NODE or not harness.ends.size
+    pins = harness.pins if by_node else harness.pins[harness.pins_on_net[harness.pins] > 1]
+    # A partial test takes whole plugs, and the rest of their nets.
+    plug, plugs = pd.factorize(harness.topology.nodes["plug"])
+    chosen = pins[(rng.random(len(plugs)) < given.coverage)[plug[pins]]]
+    pins = pins[np.isin(harness.net[pins], harness.net[chosen])]
+    first = pd.Series(pins).groupby(harness.net[pins]).transform("first").to_numpy()
+
+    joins = _joins(harness)
+    if by_node:
+        parts = [_each_node(harness, given, pins, rng)]
+    else:
+        parts = [_continuity(harness, given, first[first != pins], pins[first != pins], rng)]
+    if given.way != ways.CONTINUITY:
+        parts.append(_insulation(harness, given, pins if by_node else np.unique(first), joins, rng))
+    if given.way == ways.SCAN and not by_node:
+        found = joins[joins["node"].isin(pins) & (joins["node"] < joins["other"])]
+        found = found[
+            ~pd.DataFrame(np.sort(harness.net[found[["node", "other"]]])).duplicated().values
+        ]
+        parts.append(found.assign(kind=ISOLATION, value=_wire_ohms(given, len(found), rng)))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _wire_ohms(given: ways.Conditions, count: int, rng: np.random.Generator) -> np.ndarray:
+    return np.minimum(rng.lognormal(np.log(given.wire_ohms), 0.45, count), 1.9)
+
+
+def _continuity(
+    harness: Harness,
+    given: ways.Conditions,
+    near: np.ndarray,
+    far: np.ndarray,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    """From channel to channel. A channel read against itself shows only its own contact's state."""
+    reached, channels = harness.reached(), np.array([near, far])
+    sound, touching = (harness.pieces(most)[reached[channels]] for most in (0, 1e12))
+    damage = np.zeros(harness.size)
+    np.maximum.at(damage, harness.net, harness.crimp_ohms)
+    np.maximum.at(damage, harness.net[harness.ends[0]], harness.end_ohms)
+    net = harness.net[reached[near]]
+    wired = np.select([sound[0] == sound[1], touching[0] == touching[1]], [0, damage[net]], np.inf)
+    at_home = np.where(net == harness.net[near], harness.crimp_ohms[reached[near]], np.inf)
+    wired = np.where(near == far, at_home, wired)
+
+    contact = harness.contact_ohms[channels].max(axis=0)
+    astray = harness.net[reached[channels]] != harness.net[channels]
+    # The fault nearest to the tester hides those behind it.
+    cause = _first_of(
+        *harness.contact_cause[channels],
+        *np.where(astray & (wired > 0), harness.lead_cause[channels], NO_CAUSE),
+        *np.where(astray & (wired > 0), harness.held_cause[harness.lead[channels]], NO_CAUSE),
+        np.where(wired > 0, harness.wire_cause[net], NO_CAUSE),
+        np.where(wired > 0, harness.bridge_cause[net], NO_CAUSE),
+    )
+    value = _wire_ohms(given, len(near), rng) + wired + contact
+    return pd.DataFrame(
+        {"node": near, "other": far, "kind": CONTINUITY, "value": value, "cause": cause}
+    )
+
+
+def _each_node(
+    harness: Harness, given: ways.Conditions, pins: np.ndarray, rng: np.random.Generator
+) -> pd.DataFrame:
+    """A wire is read from end to end. On a larger net other paths hold, so a pin shows itself."""
+    both_ends = pd.Series(pins).groupby(harness.net[pins]).transform("sum").to_numpy()
+    far = np.where(harness.pins_on_net[pins] == 2, both_ends - pins, pins)
+    rows = _continuity(harness, given, np.minimum(pins, far), np.maximum(pins, far), rng)
+    return rows.assign(node=pins, other=_ALONE)
+
+
+def _joins(harness: Harness) -> pd.DataFrame:
+    """Each two live channels of different nets that touch, both ways round, with the cause."""
+    reached = harness.reached()
+    live = harness.pins[np.isfinite(harness.contact_ohms[harness.pins])]
+    channels = pd.DataFrame({"node": live, "piece": harness.pieces(1e12)[reached[live]]})
+    channels = channels.assign(net=harness.net[live]).drop_duplicates(["piece", "net"])
+    pairs = channels.merge(channels.rename(columns={"node": "other"}), on="piece")
+    ends = pairs.loc[pairs["net_x"] != pairs["net_y"], ["node", "other"]]
+    both = ends.to_numpy().T
+    nets = harness.net[reached[both]]
+    astray = nets != harness.net[both]
+    cause = _first_of(
+        np.where(nets[0] != nets[1], harness.bridge_cause[nets[0]], NO_CAUSE),
+        *np.where(astray, harness.lead_cause[both], NO_CAUSE),
+        *np.where(astray, harness.held_cause[harness.lead[both]], NO_CAUSE),
+    )
+    return ends.assign(cause=cause)
+
+
+def _insulation(
+    harness: Harness,
+    given: ways.Conditions,
+    pins: np.ndarray,
+    joins: pd.DataFrame,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    sound = np.maximum(rng.lognormal(np.log(given.insulation_megohms), 0.7, len(pins)), 110)
+    # A net's leak shows on whichever live channels reach it.
+    live = harness.pins[np.isfinite(harness.contact_ohms[harness.pins])]
+    reached = harness.net[harness.reached()[live]]
+    leaks = pd.DataFrame(
+        {"value": harness.leak_megohms[reached], "cause": harness.leak_cause[reached]}
+    )
+    found = [leaks.assign(net=harness.net[live])]
+    if given.against_all:
+        found.append(joins[["cause"]].assign(value=0.0, net=harness.net[joins["node"]]))
+    worst = pd.concat(found).sort_values("value", kind="stable").drop_duplicates("net")
+    shown = worst.set_index("net").reindex(harness.net[pins])
+    return pd.DataFrame(
+        {
+            "node": pins,
+            "other": _ALONE,
+            "kind": INSULATION,
+            "value": np.fmin(sound, shown["value"].to_numpy()),
+            "cause": shown["cause"].fillna(NO_CAUSE).to_numpy(int),
+        }
+    )
+
+
+def _first_of(*causes: np.ndarray) -> np.ndarray:
+    return np.select([cause != NO_CAUSE for cause in causes], causes, NO_CAUSE)
