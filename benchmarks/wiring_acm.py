@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
 from scipy import sparse
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch_geometric.data import HeteroData
-
-from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
 
 PUBLISHED = 91.91
 # The GTN paper's settings for this graph.

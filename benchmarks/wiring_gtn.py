@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 import psutil
 import torch
+from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
 from torch import Tensor, nn
 from torch_geometric.data import HeteroData
 
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
-from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
 from faultgraph_schema.wiring import graph as g
 
 EDGE_TYPES, LENGTH, CHANNELS, FEATURES = (g.NP, g.PN, g.NE, g.EN), 4, 2, 6

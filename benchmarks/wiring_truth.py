@@ -1,54 +1,74 @@
-"""Score a stored wiring diagnosis against a simulator's `truth/` files."""
+"""Set a wiring diagnosis against a simulator's truth."""
 
-import re
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from faultgraph.wiring.api import Wiring
-from faultgraph.words import Run
 from faultgraph_models.metrics import calibration_error, class_scores
-from faultgraph_schema.wiring.classes import FAULTS, PSEUDO_FAULTS, REAL_FAULTS
+from faultgraph_schema.wiring.classes import FAULTS, PSEUDO_FAULTS, REAL_FAULTS, SHORT
+from faultgraph_schema.wiring.findings import LEAK, Diagnosis, Finding
 
 
-def score(wiring: Wiring, run: Run, truth_folder: Path) -> dict[str, float]:
-    truth = pd.read_csv(truth_folder / f"{run.name}-nodes.csv")
-    causes = pd.read_csv(truth_folder / f"{run.name}-causes.csv")
-    nodes = wiring.nodes(run)[["node", "diagnosis", "confidence"]].merge(truth, on="node")
-    f1 = class_scores(nodes["label"], nodes["diagnosis"], FAULTS)["f1"]
-    failed, real = nodes[nodes["diagnosis"].isin(FAULTS)], nodes[nodes["label"].isin(REAL_FAULTS)]
-    masked = truth.loc[truth["masked"].astype(bool), "node"]
+def matched(
+    findings: Sequence[Finding], causes: pd.DataFrame, net_of: Mapping[str, int]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The findings with whether each is `right`, and the causes with whether each is `found`.
 
-    findings = wiring.findings(run)
-    hits = matches(findings, causes)
-    right = hits.any(axis=1)
+    A finding is right where its class is a cause's and it names that cause's place, and it counts
+    for one cause. No reading places a leak or a short along its net, so there the net will do.
+    """
+    found, right = pd.Series(False, causes.index), []
+    at = [set(where.split()) for where in causes["where"]]
+    by_net = (causes["label"] == SHORT) | (causes["kind"] == LEAK)
+    listed = list(zip(causes.index, causes["label"], at, by_net, strict=True))
+    for finding in findings:
+        named = {name for _, name in finding.places}
+        nets = {net_of.get(name) for name in named}
+        fitting = (
+            row
+            for row, label, place, on_net in listed
+            if label == finding.diagnosis
+            and (place <= named or (on_net and {net_of[pin] for pin in place} <= nets))
+            and not found[row]
+        )
+        row = next(fitting, None)
+        right.append(row is not None)
+        if row is not None:
+            found[row] = True
+    said = [(one.kind, one.diagnosis, one.where, one.confidence) for one in findings]
+    table = pd.DataFrame(said, columns=["kind", "diagnosis", "where", "confidence"])
+    return table.assign(right=right), causes.assign(found=found)
+
+
+def labelled(diagnosis: Diagnosis, truth: pd.DataFrame) -> pd.DataFrame:
+    """The nodes' truth, with what was `said` of each and whether it is on the `retest` list."""
+    said = diagnosis.nodes[["node", "label"]].rename(columns={"label": "said"})
+    retest = {node for finding in diagnosis.findings for node in finding.retest}
+    return truth.merge(said, on="node").assign(retest=lambda rows: rows["node"].isin(retest))
+
+
+def finding_figures(findings: pd.DataFrame, causes: pd.DataFrame) -> dict[str, float]:
+    visible = causes[causes["visible"]]
     return {
-        "mean F1": f1.mean(),
-        **{f"F1 {fault}": f1[fault] for fault in FAULTS},
-        "causes": len(causes),
-        "causes found": hits.any().mean(),
+        "visible causes": len(visible),
+        "causes found": visible["found"].mean(),
         "findings": len(findings),
-        "findings right": right.mean(),
-        "masked nodes": len(masked),
-        "masked on retest list": masked.isin(wiring.retest_list(run)["node"]).mean(),
-        "real called pseudo": real["diagnosis"].isin(PSEUDO_FAULTS).mean(),
-        "calibration error, nodes": calibration_error(
-            failed["confidence"], failed["diagnosis"] == failed["label"]
-        ),
-        "calibration error, findings": calibration_error(findings["confidence"], right),
+        "findings right": findings["right"].mean(),
+        "calibration error": calibration_error(findings["confidence"], findings["right"]),
     }
 
 
-def matches(findings: pd.DataFrame, causes: pd.DataFrame) -> pd.DataFrame:
-    """[findings, causes]: the class is right, and one place that it names is the whole place."""
-    places = [
-        [set(re.split(r"[\s,;]+", place)) for place in where.split(" or ")]
-        for where in findings["where"]
-    ]
-    return pd.DataFrame(
-        [
-            diagnosis == label and any(set(where.split()) <= place for place in named)
-            for label, where in zip(causes["label"], causes["where"], strict=True)
-        ]
-        for diagnosis, named in zip(findings["diagnosis"], places, strict=True)
-    )
+def mean_f1(truth: pd.Series, said: pd.Series) -> float:
+    scores = class_scores(truth, said, FAULTS)
+    return scores.loc[scores["support"] > 0, "f1"].mean()
+
+
+def node_figures(nodes: pd.DataFrame) -> dict[str, float]:
+    real = nodes[nodes["label"].isin(REAL_FAULTS)]
+    called_pseudo = real["said"].isin(PSEUDO_FAULTS)
+    return {
+        "mean F1": mean_f1(nodes["label"], nodes["said"]),
+        "real called pseudo, in plain view": called_pseudo[~real["masked"]].mean(),
+        "real called pseudo, behind the set-up too": called_pseudo.mean(),
+        "masked on the retest list": nodes.loc[nodes["masked"], "retest"].mean(),
+    }

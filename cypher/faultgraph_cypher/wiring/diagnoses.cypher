@@ -71,6 +71,7 @@ MERGE (run)-[:CURRENT_DIAGNOSIS]->(shown)
 WITH run, shown
 MATCH (run)-[before:CURRENT_DIAGNOSIS]->(other) WHERE other <> shown
 DELETE before
+RETURN collect(DISTINCT run.key)
 
 // name: delete
 MATCH (:Faultgraph {key: $run})-[:HAS_DIAGNOSIS]->(diagnosis)-[:MADE_BY]->(model)
@@ -88,22 +89,6 @@ CALL (diagnosis) {
   DETACH DELETE finding
 }
 DETACH DELETE diagnosis
-
-// name: summaries
-UNWIND $runs AS runKey
-MATCH (run:Faultgraph {key: runKey})-[:OF_REVISION]->(revision)
-OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
-OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(d)
-WITH run, revision, first, d, [(d)-[:FOUND]->(finding) | finding] AS findings,
-     CASE WHEN d IS NOT NULL THEN 0 END AS none
-RETURN run.aircraft AS aircraft, run.name AS run, run.serial AS serial, run.date AS date,
-       run.tester AS tester, run.revision AS revision, first.name AS retest_of, run.tests AS tests,
-       d.model AS model, run.nodes AS tested, revision.testable_nodes - run.nodes AS untested,
-       coalesce(d.success, none) AS passed, coalesce(d.inconclusive, none) AS inconclusive,
-       none + coalesce(d.fault1, 0) + coalesce(d.fault2, 0) AS pseudo_nodes,
-       none + coalesce(d.fault3, 0) + coalesce(d.fault4, 0) + coalesce(d.short, 0) AS real_nodes,
-       none + size([f IN findings WHERE NOT f.real]) AS pseudo_findings,
-       none + size([f IN findings WHERE f.real]) AS real_findings
 
 // name: nodes
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[d:DIAGNOSED]->(node)
@@ -144,10 +129,6 @@ RETURN collect([
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
 UNWIND range(0, size(coalesce(finding.belongs_at, [])) - 1) AS move
 RETURN collect([finding.rank, finding.belongs_at[move], finding.found_at[move]])
-
-// name: retests
-MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND*0..1]->(f)-[:NEEDS_RETEST]->(node)
-RETURN collect([node.name, node.plug, node.pin, node.equipment, f.rank, f.diagnosis, f.where])
 
 // name: store_meta_paths
 MATCH (model:Faultgraph {key: $model})

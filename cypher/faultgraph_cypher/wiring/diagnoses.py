@@ -17,6 +17,7 @@ from faultgraph_schema.wiring.findings import (
     Diagnosis,
     Reading,
 )
+from faultgraph_schema.wiring.scores import META_PATH_WEIGHTS
 
 _CYPHER = statements_beside(__file__)
 
@@ -101,20 +102,18 @@ def _by_node(readings: Iterable[Reading]) -> list[dict[str, object]]:
     ]
 
 
-def point_to_current(tx: Transaction, run_keys: list[str]) -> None:
-    """Each run shows the current model's diagnosis or, failing that, its newest."""
-    tx.run(_CYPHER["point_to_current"], runs=run_keys)
+def point_to_current(tx: Transaction, run_keys: list[str]) -> list[str]:
+    """Each run shows the current model's diagnosis or, failing that, its newest.
+
+    Returns the runs that showed another one before.
+    """
+    return tx.value(_CYPHER["point_to_current"], runs=run_keys)
 
 
 def delete_diagnoses(tx: Transaction, run_key: str, model_key: str | None = None) -> None:
     """Remove a run's diagnoses: all of them, or one model's."""
     tx.run(_CYPHER["delete"], run=run_key, model=model_key)
     point_to_current(tx, [run_key])
-
-
-def read_summaries(tx: Transaction, run_keys: list[str]) -> pd.DataFrame:
-    """Counts for each run, blank where it has no diagnosis."""
-    return tx.frame(_CYPHER["summaries"], runs=run_keys)
 
 
 def read_nodes(tx: Transaction, run_key: str, nodes: list[str] | None = None) -> pd.DataFrame:
@@ -141,18 +140,12 @@ def read_moves(tx: Transaction, run_key: str) -> pd.DataFrame:
     return table(MOVES, tx.table(_CYPHER["moves"], MOVES, run=run_key))
 
 
-def read_retests(tx: Transaction, run_key: str) -> pd.DataFrame:
-    """A row for each node and finding that asks for its retest; no rank where inconclusive."""
-    columns = ["node", "plug", "pin", "equipment", "rank", "diagnosis", "where"]
-    return tx.table(_CYPHER["retests"], columns, run=run_key).astype({"rank": "Int64"})
-
-
 def store_meta_paths(tx: Transaction, model_key: str, meta_paths: pd.DataFrame) -> None:
     tx.write_rows(_CYPHER["store_meta_paths"], meta_paths, model=model_key)
 
 
 def read_meta_paths(tx: Transaction, model_key: str) -> pd.DataFrame:
-    return tx.frame(_CYPHER["meta_paths"], model=model_key)
+    return table(META_PATH_WEIGHTS, tx.frame(_CYPHER["meta_paths"], model=model_key))
 
 
 def delete_meta_paths(tx: Transaction, model_key: str) -> None:

@@ -18,7 +18,7 @@ PARTNERS = 3
 
 def _plug_kinds(view: RunView) -> np.ndarray:
     """A number for each plug's type. A plug with no type is alike only to itself."""
-    kinds, names = pd.factorize(view.graph[g.PLUG].type)
+    kinds, names = pd.factorize(view.plug_types)
     return np.where(kinds < 0, len(names) + np.arange(len(kinds)), kinds)
 
 

@@ -1,85 +1,80 @@
 """From one run's graph to its diagnosis: a class for each node, and the work list."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
-from torch_geometric.data import HeteroData
 
 from faultgraph_models.wiring.association import strongest_partners
-from faultgraph_models.wiring.causes import DAMAGE, Cause, fault_index, group_by_cause, shorts
-from faultgraph_models.wiring.examples import failed_examples
+from faultgraph_models.wiring.circuit.causes import Cause, find_causes
+from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.run_view import RunView
-from faultgraph_models.wiring.tester import merge_connectors, suspect_channels
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_models.wiring.wording import describe
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.classes import FAULTS, INCONCLUSIVE, SHORT, SUCCESS
-from faultgraph_schema.wiring.findings import PROBABILITIES, Diagnosis, Finding
+from faultgraph_schema.wiring.classes import FAULTS, INCONCLUSIVE, REAL_FAULTS, SUCCESS
+from faultgraph_schema.wiring.findings import PROBABILITIES, Diagnosis, Finding, Reading
 
 REVIEW_BELOW = 0.8
 
 
-def diagnose(
-    model: TnGtn, graph: HeteroData, other_airframes: Sequence[Sequence[int]] = ()
-) -> Diagnosis:
-    """`other_airframes` holds the nodes that failed continuity in other serials' latest runs."""
+def diagnose(model: TnGtn, graph: g.Graph) -> Diagnosis:
     view = RunView(graph)
-    probabilities = np.full((view.size, len(FAULTS)), np.nan)
-    probabilities[view.failed] = model.probabilities(failed_examples(view))
+    design, probabilities = Design(view), model.probabilities(view)
+    causes = find_causes(design, probabilities)
 
-    causes = merge_connectors(view, group_by_cause(view, probabilities))
-    suspect_channels(view, causes, other_airframes)
-
-    # The limits alone decide who passes. A failed node then takes the class of its cause.
-    by_result = {g.PASSED: SUCCESS, g.UNSURE: INCONCLUSIVE, g.FAILED: SHORT}
-    labels = pd.Series(view.result).map(by_result).to_numpy(dtype=object, copy=True)
-    confidence = np.where(view.result == g.UNSURE, np.nan, 1.0)
-    for cause in causes:
-        failed, fault = list(cause.nodes), fault_index(cause)
-        labels[failed], confidence[failed] = FAULTS[fault], probabilities[failed, fault]
+    labels, confidence = node_classes(view, causes)
     nodes = pd.DataFrame({"node": view.names, "label": labels, "confidence": confidence})
-    nodes[PROBABILITIES] = probabilities
+    by_node = np.full((view.size, len(FAULTS)), np.nan)
+    by_node[view.failed] = probabilities
+    nodes[PROBABILITIES] = by_node
 
-    findings = [_finding(view, cause, probabilities) for cause in [*causes, *shorts(view)]]
+    findings = [_finding(design, cause) for cause in causes]
     findings.sort(key=lambda found: (kinds.KINDS.index(found.kind), -len(found.nodes), found.where))
     path_weights = model.meta_paths().groupby("meta_path")["weight"].max().to_dict()
     return Diagnosis(
         nodes[view.result != g.UNTESTED].reset_index(drop=True),
         tuple(findings),
         strongest_partners(view, path_weights),
-        tuple(view.names[graph[g.NODE].unsure.numpy()]),
+        tuple(view.names[view.unsure]),
     )
 
 
-def _finding(view: RunView, cause: Cause, probabilities: np.ndarray) -> Finding:
-    nodes = sorted(cause.nodes)
-    if cause.kind == kinds.SHORT_CIRCUIT:
-        diagnosis, confidence, runner_up = SHORT, 1.0, None
-    else:
-        fault, shares = fault_index(cause), probabilities[nodes].mean(axis=0)
-        diagnosis, confidence = FAULTS[fault], float(shares[fault])
-        shares[fault] = -1
-        runner_up = FAULTS[DAMAGE if cause.kind == kinds.TESTER_CHANNEL else int(shares.argmax())]
-    # These two rest on odds that the network doesn't see.
-    by_odds = cause.kind in (kinds.TESTER_CHANNEL, kinds.SWAPPED_CONNECTORS)
-    words = describe(view, cause)
+def node_classes(view: RunView, causes: list[Cause]) -> tuple[np.ndarray, np.ndarray]:
+    """The limits decide who passes. A failed node takes its cause's class, a real one's first."""
+    labels = np.where(view.result == g.UNSURE, INCONCLUSIVE, SUCCESS).astype(object)
+    confidence = np.where(view.result == g.UNSURE, np.nan, 1.0)
+    for cause in sorted(causes, key=lambda c: (c.faults[0].diagnosis in REAL_FAULTS, c.confidence)):
+        nodes = view.read[:, cause.explains]
+        labels[nodes], confidence[nodes] = cause.faults[0].diagnosis, cause.class_confidence
+    return labels, confidence
+
+
+def _finding(design: Design, cause: Cause) -> Finding:
+    view, fault = design.view, cause.faults[0]
+    names = view.names
+
+    def readings(rows: list[int]) -> tuple[Reading, ...]:
+        ends = zip(*view.read[:, rows].tolist(), view.kind[rows].tolist(), strict=True)
+        return tuple((names[a], names[b] if a != b else "", g.READ_KINDS[k]) for a, b, k in ends)
+
+    words = describe(design, cause)
+    # The hook-up doesn't say enough for the circuit to predict swapped connectors.
+    unproven = fault.kind in (kinds.SWAPPED_CONNECTORS, kinds.UNEXPLAINED)
+    moves = [*fault.leads, *((contact, cavity) for cavity, contact in fault.moves)]
     return Finding(
-        kind=cause.kind,
-        diagnosis=diagnosis,
+        kind=fault.kind,
+        diagnosis=fault.diagnosis,
         where=words.where,
         action=words.action,
         evidence=words.evidence,
-        confidence=confidence,
-        review=confidence < REVIEW_BELOW or by_odds or not cause.located,
-        runner_up=runner_up,
+        confidence=cause.confidence,
+        review=cause.confidence < REVIEW_BELOW or unproven,
+        runner_up=cause.runner_up,
         places=words.places,
-        nodes=tuple(view.names[nodes]),
-        retest=tuple(view.names[sorted(cause.reach | cause.nodes)]),
-        explains=tuple(
-            (name, "", kind)
-            for name in view.names[nodes]
-            for kind in (["isolation"] if diagnosis == SHORT else ["continuity", "insulation"])
-        ),
+        nodes=tuple(names[np.unique(view.read[:, cause.explains])]),
+        retest=tuple(names[sorted(cause.retest)]),
+        explains=readings(cause.explains),
+        contradicted_by=readings(cause.contradicted_by),
+        check=words.check,
+        moves=tuple((names[belongs], names[found]) for belongs, found in sorted(moves)),
     )

@@ -1,118 +1,112 @@
-"""TN-GTN, and the plain ANN that the paper compares it with."""
+"""TN-GTN as diagnosis runs it: trained weights, applied with NumPy. `learning` trains them."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
-import safetensors.torch
-import torch
-from torch import Tensor, nn
+import safetensors.numpy
 
-from faultgraph_models.wiring.examples import PATH_LENGTH, Examples
-from faultgraph_models.wiring.graph_transformer import GraphTransformer
+from faultgraph_models.wiring.association import score_sums
+from faultgraph_models.wiring.meta_paths import MetaPaths
+from faultgraph_models.wiring.run_view import RunView
 from faultgraph_schema.errors import StoreVersionError
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.classes import FAULTS, PSEUDO_FAULTS
 
-# Stored with the weights. A change to the features or the layers needs a new number, and weights
-# of the earlier numbers must still give their old results.
-FORMAT = 1
+# Stored with the weights. A change to the inputs or the layers needs a new number. A model of an
+# earlier number is then trained anew on its own runs.
+FORMAT = 2
 
 STARTER_FILE = Path(__file__).with_name("starter.safetensors")
 
-_CHANNELS, _CHANNEL_WIDTH, _HIDDEN = 4, 16, 100
-_SIGNALS, _CONTEXT = 6, 35
-# Low enough that the probability underflows to exactly 0, at any temperature.
-_RULED_OUT = -1e4
+META_PATHS = MetaPaths(g.EDGE_TYPES, g.NODE, length=4)
+# The readings that the graph transformer carries along its meta-paths.
+SIGNALS = (
+    "continuity_tested",
+    "continuity_failed",
+    "open",
+    "insulation_failed",
+    "isolation_failed",
+    "retest_passed",
+)
 
 
-class Classifier(nn.Module):
-    """Logits over FAULTS for failed nodes. Passing nodes never reach a model."""
-
-    temperature: Tensor
-    _pseudo: Tensor
-
-    def __init__(self, features: int) -> None:
-        super().__init__()
-        self.head = nn.Sequential(
-            nn.Linear(features, _HIDDEN), nn.Tanh(), nn.Linear(_HIDDEN, len(FAULTS))
-        )
-        self.register_buffer("temperature", torch.ones(()))
-        pseudo = torch.tensor([fault in PSEUDO_FAULTS for fault in FAULTS])
-        self.register_buffer("_pseudo", pseudo, persistent=False)
-
-    def features(self, examples: Examples) -> Tensor:
-        raise NotImplementedError
-
-    def forward(self, examples: Examples) -> Tensor:
-        logits = self.head(self.features(examples))
-        # No fault of the set-up lowers a wire's insulation.
-        return logits.masked_fill(examples.leaking[:, None] & self._pseudo, _RULED_OUT)
-
-    @torch.no_grad()
-    def logits(self, examples: Examples) -> np.ndarray:
-        return self(examples.to(self.temperature.device)).cpu().numpy()
-
-    def probabilities(self, examples: Examples) -> np.ndarray:
-        logits = torch.from_numpy(self.logits(examples)).double()
-        return (logits / self.temperature.item()).softmax(1).numpy()
+def signals(view: RunView) -> np.ndarray:
+    return np.stack([view.feature[name] for name in SIGNALS], axis=1)
 
 
-class PlainAnn(Classifier):
-    """The paper's baseline: a node's own readings, and one hidden layer."""
+def own_features(view: RunView) -> np.ndarray:
+    """A node's readings, and equation 2: the failing share of its partners, weighed by score."""
+    failing, tested = (
+        score_sums(view, view.feature[name].astype(float))
+        for name in ("continuity_failed", "continuity_tested")
+    )
+    return np.column_stack([view.x, 4 * failing / (tested + 1)]).astype(np.float32)
 
-    def __init__(self) -> None:
-        super().__init__(len(g.READING_FEATURES))
 
-    def features(self, examples: Examples) -> Tensor:
-        return examples.readings
+def is_outdated(content: bytes) -> bool:
+    """Whether these stored weights were trained on inputs that are no longer made."""
+    return int(safetensors.numpy.load(content)["format"]) < FORMAT
 
 
-class TnGtn(Classifier):
-    """The same head, on readings enhanced by graph convolution over learned meta-paths.
+@dataclass(frozen=True, eq=False)
+class TnGtn:
+    """An ANN on a node's readings, enhanced by graph convolution over learned meta-paths.
 
-    Channel c gives H_c = σ(½ (D⁻¹ A_c + I) X W_c), equation 8 with rows normalised.
+    Channel c gives H_c = σ([D⁻¹ A_c X, X] W_c): equation 8 with rows normalised, and with weights
+    of its own for the self-loop.
     """
 
-    def __init__(self) -> None:
-        super().__init__(len(g.READING_FEATURES) + _CONTEXT + _CHANNELS * _CHANNEL_WIDTH)
-        self.transformer = GraphTransformer(g.EDGE_TYPES, g.NODE, PATH_LENGTH, _CHANNELS)
-        self.convolution = nn.Parameter(torch.randn(_CHANNELS, _SIGNALS, _CHANNEL_WIDTH))
-        self.bias = nn.Parameter(torch.zeros(_CHANNELS, _CHANNEL_WIDTH))
+    # By the names of `learning.networks.TnGtnNetwork`'s parameters, and `temperature`.
+    weights: Mapping[str, np.ndarray]
 
-    def features(self, examples: Examples) -> Tensor:
-        own = examples.paths[:, self.transformer.paths.index(()), None, :-1]
-        neighbourhood = (self.transformer.mix(examples.paths) + own) / 2
-        channels = torch.einsum("ncs,csw->ncw", neighbourhood, self.convolution) + self.bias
-        return torch.cat([examples.readings, examples.context, channels.relu().flatten(1)], dim=1)
+    def probabilities(self, view: RunView) -> np.ndarray:
+        """[failed nodes, FAULTS]. Passing nodes never reach a model."""
+        w, x, rows = self.weights, signals(view), view.failed
+        around = META_PATHS.walk(self._alphas(), x, META_PATHS.matrices(view.graph))[rows]
+        both = np.concatenate([around, np.broadcast_to(x[rows, None], around.shape)], axis=2)
+        channels = (both.swapaxes(0, 1) @ w["convolution"]).swapaxes(0, 1) + w["bias"]
+        flat = channels.clip(0).reshape(len(rows), w["bias"].size)
+        features = np.hstack([own_features(view)[rows], flat])
+        hidden = np.tanh(features @ w["hidden.weight"].T + w["hidden.bias"])
+        logits = (hidden @ w["output.weight"].T + w["output.bias"]).astype(float)
+        return _softmax(logits / w["temperature"])
 
     def meta_paths(self) -> pd.DataFrame:
         """Every meta-path's share of each channel, heaviest first: the paper's Table 4."""
-        weights = self.transformer.path_weights().detach().cpu().double()
-        names = [g.meta_path_name(path) for path in self.transformer.paths]
+        weights = META_PATHS.weights(self._alphas())
         shares = pd.DataFrame(
-            (weights / weights.sum(1, keepdim=True)).numpy(),
+            weights / weights.sum(1, keepdims=True),
             index=pd.RangeIndex(1, len(weights) + 1, name="channel"),
-            columns=pd.Index(names, name="meta_path"),
+            columns=pd.Index(map(g.meta_path_name, META_PATHS.paths), name="meta_path"),
         )
         listed = shares.stack().rename("weight").reset_index()
         return listed.sort_values(["channel", "weight"], ascending=[True, False], ignore_index=True)
 
+    def with_temperature(self, temperature: float) -> Self:
+        return type(self)({**self.weights, "temperature": np.array(temperature, np.float32)})
+
     def to_bytes(self) -> bytes:
-        weights = {name: value.cpu() for name, value in self.state_dict().items()}
-        return safetensors.torch.save(weights | {"format": torch.tensor(FORMAT)})
+        return safetensors.numpy.save({**self.weights, "format": np.array(FORMAT)})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        weights = safetensors.torch.load(content)
-        if weights.pop("format").item() > FORMAT:
+        weights = safetensors.numpy.load(content)
+        if weights.pop("format") > FORMAT:
             raise StoreVersionError("A newer Faultgraph trained this model. Upgrade to use it.")
-        model = cls()
-        model.load_state_dict(weights)
-        return model
+        return cls(weights)
 
     @classmethod
     def starter(cls) -> Self:
         """The shipped model, trained on simulated faults alone."""
         return cls.from_bytes(STARTER_FILE.read_bytes())
+
+    def _alphas(self) -> np.ndarray:
+        return _softmax(self.weights["transformer.selection"].astype(float))
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return raised / raised.sum(axis=-1, keepdims=True)

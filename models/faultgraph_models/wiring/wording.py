@@ -1,16 +1,31 @@
 """A cause in a technician's words: where it is, what to do, and why."""
 
-from collections.abc import Iterable
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_models.wiring.causes import Cause, Place
+from faultgraph_models.wiring.circuit import miswires, set_up
+from faultgraph_models.wiring.circuit.causes import Cause
+from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.circuit.fault import Place
 from faultgraph_models.wiring.run_view import RunView
-from faultgraph_models.wiring.tester import connectors_under
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.neighbours import pin_order
+
+_OUTCOMES = {
+    g.OPEN: "open",
+    g.BAD: "failed continuity",
+    g.HIGH: "with high resistance",
+    g.LOW: "under the least resistance",
+    g.SHORTED: "shorted",
+    g.LEAKY: "with low insulation",
+}
+# Longer lists are cut short here. The finding's moves and places hold them whole.
+_MOST_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -18,188 +33,190 @@ class Words:
     where: str
     action: str
     evidence: str
+    check: str | None
     places: tuple[tuple[str, str], ...]
 
 
-def describe(view: RunView, cause: Cause) -> Words:
-    if not cause.located and cause.kind != kinds.CROSSING:
-        words = _at_one_plug(view, cause)
-    else:
-        words = _BY_KIND[cause.kind](view, cause)
-    notes = list(cause.notes)
-    if len(cause.places) > 1 and cause.kind != kinds.SHORT_CIRCUIT:
-        notes.append("the readings can't tell these places apart")
-    return Words(words.where, words.action, "; ".join([words.evidence, *notes]), words.places)
+# Where, what to do, and how to tell the first place from the others.
+_Said = tuple[str, str, str]
+
+
+def describe(design: Design, cause: Cause) -> Words:
+    view, fault = design.view, cause.faults[0]
+    where, action, check = _BY_KIND[fault.kind](design, cause)
+    tied = len(cause.places) > 1 or len({one.moves for one in cause.faults}) > 1
+    evidence = [_symptoms(design, cause)]
+    if recovered := int(view.recovered[cause.explains].sum()):
+        evidence.append(f"{_count(recovered, 'reading')} passed on the second try")
+    if against := len(cause.contradicted_by):
+        evidence.append(f"{_count(against, 'reading')} passed that it should have failed")
+    if tied:
+        evidence.append("the readings can't tell these apart")
+    parts = [(place.of, part) for place in cause.places for part in place.parts]
+    parts += [(g.NODE, cavity) for one in cause.faults for cavity, _ in one.moves]
+    places = tuple(
+        (of, name) for of, part in dict.fromkeys(parts) if (name := _name(view, of, part))
+    )
+    return Words(where, action, "; ".join(evidence), check if tied else None, places)
+
+
+def _name(view: RunView, of: str, part: int) -> str:
+    """Blank for a wire that only the log implies."""
+    names = view.graph[of].name
+    return names[part] if part < len(names) else ""
 
 
 def _count(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
-def _either(names: np.ndarray, places: Iterable[Place]) -> str:
-    return " or ".join(" and ".join(names[list(place)]) for place in places)
+def _listed(texts: Iterable[str]) -> str:
+    *first, last = texts
+    if len(first) >= _MOST_LISTED:
+        first, last = first[:_MOST_LISTED], f"{len(first) + 1 - _MOST_LISTED} more"
+    return f"{', '.join(first)} and {last}" if first else last
 
 
-def _places(node_type: str, names: np.ndarray, cause: Cause) -> tuple[tuple[str, str], ...]:
-    return tuple(dict.fromkeys((node_type, names[at]) for place in cause.places for at in place))
+def _names(view: RunView, place: Place) -> list[str]:
+    return [_name(view, place.of, part) for part in place.parts]
+
+
+def _either(view: RunView, cause: Cause) -> str:
+    return " or ".join(_listed(_names(view, place)) for place in cause.places)
 
 
 def _pin(view: RunView, node: int) -> str:
     return f"{view.plug_names[view.plug[node]]} pin {view.pins[node]}"
 
 
-def _tally(view: RunView, pins: np.ndarray, thing: str) -> str:
-    failed = view.discontinuous[pins]
-    opened = int(view.reading["open"][pins].sum())
-    states = {opened: "open", 0: "with high resistance"}
-    state = states.get(0 if not opened else int(failed.sum()), f"failed ({opened} open)")
-    return f"{failed.sum()} of {_count(view.tested[pins].sum(), thing)} {state}"
+def _symptoms(design: Design, cause: Cause) -> str:
+    view, fault = design.view, cause.faults[0]
+    outcomes = Counter(view.outcome[cause.explains].tolist())
+    listed = ", ".join(f"{outcomes[o]} {said}" for o, said in _OUTCOMES.items() if outcomes[o])
+    readings = f"{_count(len(cause.explains), 'reading')} failed: {listed}"
+    if not (fault.loose or fault.leads):
+        return readings
+    pins = np.array(fault.pins)
+    failed = pins[np.isin(pins, view.read[:, cause.explains])]
+    read = int(view.feature["continuity_tested"][pins].sum())
+    if fault.leads:
+        return (
+            f"{len(failed)} of {_count(read, 'pin')} failed; {readings}{_likeness(design, cause)}"
+        )
+    plugs = _count(len(np.unique(view.plug[failed])), "plug")
+    return f"{len(failed)} of {_count(read, 'channel')} failed, on {plugs}; {readings}"
 
 
-def _second_tries(view: RunView, cause: Cause) -> str:
-    passed = int(view.reading["retest_passed"][list(cause.nodes)].sum())
-    return f"; {_count(passed, 'reading')} passed on the second try" if passed else ""
-
-
-def _tester_words(view: RunView, cause: Cause, action: str) -> Words:
-    under = [at for box in cause.places[0] for at in connectors_under(view, box)]
-    channels = np.concatenate([view.channels[at] for at in under or cause.places[0]])
-    plugs = len(np.unique(view.plug[channels[view.discontinuous[channels]]]))
-    evidence = f"{_tally(view, channels, 'channel')}, on {_count(plugs, 'plug')}"
-    if len(under) > 1:
-        evidence += f" and {len(under)} connectors"
-    if far := len(cause.nodes.difference(channels.tolist())):
-        evidence += f"; {_count(far, 'far end')} with them"
-    names = view.equipment_names
-    return Words(
-        _either(names, cause.places),
-        action,
-        evidence + _second_tries(view, cause),
-        _places(g.EQUIPMENT, names, cause),
-    )
+def _likeness(design: Design, cause: Cause) -> str:
+    first, second = cause.places[0].parts[:2]
+    kind, other = design.view.plug_types[[first, second]]
+    metres = design.alike[first].get(second, math.nan)
+    alike = f"; both are {kind}" if kind and kind == other else ""
+    return alike + ("" if math.isnan(metres) else f"; {metres:.2f} m apart")
 
 
 def _on_box(view: RunView, connector: int) -> str:
-    box = view.parent[connector]
-    return view.equipment_names[connector] + (
-        f" on {view.equipment_names[box]}" if box >= 0 else ""
-    )
+    name, box = view.equipment_names[connector], view.parent[connector]
+    return f"{name} on {view.equipment_names[box]}" if box >= 0 else name
 
 
-def _box_down(view: RunView, cause: Cause) -> Words:
-    box = view.equipment_names[cause.places[0][0]]
-    return _tester_words(view, cause, f"Check the power and the cable of {box}.")
+def _box_down(design: Design, cause: Cause) -> _Said:
+    boxes, first = _either(design.view, cause), _names(design.view, cause.places[0])[0]
+    check = f"Run the self-test of {first}: if it passes, the fault is in the other."
+    return boxes, f"Check the power and the cable of {boxes}.", check
 
 
-def _swapped_connectors(view: RunView, cause: Cause) -> Words:
-    first, second = cause.places[0]
+def _swapped_connectors(design: Design, cause: Cause) -> _Said:
+    view, (first, second) = design.view, cause.places[0].parts
     pair = f"{view.equipment_names[first]} and {_on_box(view, second)}"
-    return _tester_words(view, cause, f"Check whether {pair} are swapped; re-seat both.")
+    check = f"Read the label of the connector in {view.equipment_names[first]}'s slot."
+    return _either(view, cause), f"Check whether {pair} are swapped; re-seat both.", check
 
 
-def _connector(view: RunView, cause: Cause) -> Words:
-    resistive = view.reading["open"][list(cause.nodes)].mean() < 0.5
-    connectors = " and ".join(_on_box(view, place[0]) for place in cause.places)
-    verb = "Clean and re-seat" if resistive else "Re-seat"
-    return _tester_words(view, cause, f"{verb} {connectors}.")
+def _connector(design: Design, cause: Cause) -> _Said:
+    view = design.view
+
+    def named(place: Place) -> str:
+        if place.of == g.PLUG:
+            return f"the tester's lead and connector that serve {view.plug_names[place.parts[0]]}"
+        return _on_box(view, place.parts[0])
+
+    verb = "Clean and re-seat" if cause.faults[0].form == set_up.DIRTY else "Re-seat"
+    check = f"{verb} {named(cause.places[0])} alone, and retest: what still fails is the other's."
+    return _either(view, cause), f"{verb} {' and '.join(map(named, cause.places))}.", check
 
 
-def _plug_words(view: RunView, cause: Cause, action: str, remark: str) -> Words:
-    pins = np.concatenate([view.plug_pins[plug] for plug in cause.places[0]])
-    return Words(
-        _either(view.plug_names, cause.places),
-        action,
-        f"{_tally(view, pins, 'pin')}; {remark}{_second_tries(view, cause)}",
-        _places(g.PLUG, view.plug_names, cause),
+def _plug_swap(design: Design, cause: Cause) -> _Said:
+    plugs, first = _either(design.view, cause), _names(design.view, cause.places[0])[0]
+    check = f"Read the label of the lead on {first}: if it is right, the swap is the other one."
+    return plugs, f"Swap the tester's leads back between {plugs}.", check
+
+
+def _crossing(design: Design, cause: Cause) -> _Said:
+    view, fault = design.view, cause.faults[0]
+
+    def named(place: Place) -> str:
+        if place.of == g.PLUG:
+            forms = (one.form for one in cause.faults if place in one.places)
+            return f"{view.plug_names[place.parts[0]]} ({' or '.join(dict.fromkeys(forms))})"
+        pins = _listed(sorted(view.pins[list(place.parts)], key=pin_order))
+        return f"{view.plug_names[view.plug[place.parts[0]]]} pins {pins}"
+
+    where = " or ".join(map(named, cause.places))
+    action = f"Check {where} against the drawing, and re-pin."
+    if fault.form != miswires.CROSSED:
+        moves = (f"{view.pins[cavity]} to {view.pins[contact]}" for cavity, contact in fault.moves)
+        action += f" In {view.plug_names[view.plug[fault.pins[0]]]}, move {_listed(moves)}."
+    cavity, contact = fault.moves[0]
+    check = (
+        f"Read the marking of the wire in {_pin(view, cavity)}: if it belongs in pin "
+        f"{view.pins[contact]}, the first is right."
     )
+    return where, action, check
 
 
-def _plug_swap(view: RunView, cause: Cause) -> Words:
-    first, second = cause.places[0]
-    kind = view.graph[g.PLUG].type[first]
-    remark = f"both are {kind}" if kind else "both have as many pins"
-    metres = view.alike_metres[(view.alike[0] == first) & (view.alike[1] == second)][0]
-    remark += "" if np.isnan(metres) else f", {metres:.2f} m apart"
-    action = f"Swap the tester's leads back between {_either(view.plug_names, cause.places)}."
-    return _plug_words(view, cause, action, remark)
+def _wire(design: Design, cause: Cause) -> _Said:
+    view, fault = design.view, cause.faults[0]
+
+    def along(place: Place) -> str:
+        if place.of == g.CONDUCTOR:
+            return f"the wire {_names(view, place)[0]}"
+        pins = _listed(_pin(view, node) for node in place.parts)
+        return f"the wire {'between' if len(place.parts) > 1 else 'at'} {pins}"
+
+    def named(place: Place) -> str:
+        names = _names(view, place)
+        return " to ".join(names) if len(names) == 2 else _listed(names)
+
+    sign = "a break or a bad crimp" if fault.leak is None else "chafing"
+    action = f"Inspect {', or '.join(map(along, cause.places))} for {sign}."
+    check = f"Measure {along(cause.places[0])} alone: if it is sound, the fault is further on."
+    return " or ".join(map(named, cause.places)), action, check
 
 
-def _at_one_plug(view: RunView, cause: Cause) -> Words:
-    plugs = _either(view.plug_names, cause.places)
-    if cause.kind == kinds.PLUG_SWAP:
-        action = f"Check that the right lead is on {plugs}."
-        return _plug_words(view, cause, action, "no look-alike plug nearby fails with it")
-    action = f"Re-seat the tester's lead and connector that serve {plugs}."
-    return _plug_words(view, cause, action, "with no hook-up, the connector can't be named")
+def _short(design: Design, cause: Cause) -> _Said:
+    view = design.view
+    pairs = [" and ".join(_pin(view, node) for node in place.parts) for place in cause.places]
+    where = " or ".join(pairs)
+    first = _pin(view, cause.places[0].parts[0])
+    check = f"Take out the contact of {first} and measure: if the short is gone, it was there."
+    return where, f"Find and clear the short between {where}.", check
 
 
-def _symptoms(view: RunView, cause: Cause) -> str:
-    nodes = sorted(cause.nodes)
-    opened = view.reading["open"][nodes] > 0
-    counts = {
-        "open": opened.sum(),
-        "with high resistance": (view.discontinuous[nodes] & ~opened).sum(),
-        "with low insulation": view.leaking[nodes].sum(),
-    }
-    listed = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
-    return f"{_count(len(nodes), 'pin')} failed: {listed}{_second_tries(view, cause)}"
+def _unexplained(design: Design, cause: Cause) -> _Said:
+    pins = _listed(_pin(design.view, node) for node in cause.places[0].parts)
+    action = f"No fault of the circuit gives this. Measure {pins} by hand, and check the limits."
+    return _either(design.view, cause), action, ""
 
 
-def _node_words(view: RunView, cause: Cause, where: str, action: str) -> Words:
-    return Words(where, action, _symptoms(view, cause), _places(g.NODE, view.names, cause))
-
-
-def _crossing(view: RunView, cause: Cause) -> Words:
-    if not cause.located:
-        pins = " or ".join(_pin(view, node) for node in cause.places[0])
-        action = f"Check that the right wire is in {pins}; no failed pin lies beside it."
-        return _node_words(view, cause, pins, action)
-
-    def two_pins(pair: Place) -> str:
-        first, second = sorted(view.pins[list(pair)], key=pin_order)
-        return f"{view.plug_names[view.plug[pair[0]]]} pins {first} and {second}"
-
-    where = " or ".join(map(two_pins, cause.places))
-    return _node_words(view, cause, where, f"Check {where} against the drawing, and re-pin.")
-
-
-def _wire(view: RunView, cause: Cause) -> Words:
-    ends = cause.places[0]
-    pins = " and ".join(_pin(view, node) for node in ends)
-    sign = "chafing" if view.leaking[list(cause.nodes)].any() else "a break or a bad crimp"
-    action = f"Inspect the wire {'between' if len(ends) == 2 else 'at'} {pins} for {sign}."
-    return _node_words(view, cause, " to ".join(view.names[list(ends)]), action)
-
-
-def _tester_channel(view: RunView, cause: Cause) -> Words:
-    def channel(node: int) -> str:
-        connector = view.connector[node]
-        return _pin(view, node) + (
-            f" ({view.equipment_names[connector]})" if connector >= 0 else ""
-        )
-
-    channels = " and ".join(map(channel, cause.places[0]))
-    action = f"Check the tester's channel to {channels}. If it is sound, inspect the wire."
-    return _node_words(view, cause, " to ".join(view.names[list(cause.places[0])]), action)
-
-
-def _short(view: RunView, cause: Cause) -> Words:
-    where = "; ".join(" and ".join(_pin(view, node) for node in pair) for pair in cause.places)
-    return Words(
-        where,
-        f"Find and clear the short between {where}.",
-        f"{_count(len(cause.places), 'isolation check')} failed",
-        _places(g.NODE, view.names, cause),
-    )
-
-
-_BY_KIND = {
+_BY_KIND: dict[str, Callable[[Design, Cause], _Said]] = {
     kinds.BOX_DOWN: _box_down,
     kinds.SWAPPED_CONNECTORS: _swapped_connectors,
     kinds.CONNECTOR: _connector,
     kinds.PLUG_SWAP: _plug_swap,
-    kinds.TESTER_CHANNEL: _tester_channel,
     kinds.SHORT_CIRCUIT: _short,
     kinds.CROSSING: _crossing,
     kinds.WIRE_DAMAGE: _wire,
+    kinds.LEAK: _wire,
+    kinds.UNEXPLAINED: _unexplained,
 }

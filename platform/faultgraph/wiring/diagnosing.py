@@ -1,4 +1,4 @@
-"""Neo4j to tensors, tensors to a diagnosis, and the diagnosis back to Neo4j."""
+"""Neo4j to a graph, the graph to a diagnosis, and the diagnosis back to Neo4j."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,9 +8,8 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.designs import Paths
-from faultgraph.wiring.graphs import hetero_data
+from faultgraph.wiring.graphs import run_arrays
 from faultgraph.wiring.importing import RunOptions, add
-from faultgraph.wiring.models import load_current
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.claims import claim_each
 from faultgraph_cypher.database import Transaction
@@ -22,9 +21,6 @@ from faultgraph_schema.errors import ConflictError
 
 if TYPE_CHECKING:
     from faultgraph_models.wiring.tn_gtn import TnGtn
-
-# How many other airframes are searched for a tester channel that keeps failing.
-_AIRFRAMES = 4
 
 
 def diagnose(
@@ -45,6 +41,9 @@ def diagnose_runs(store: WiringStore, asked: Sequence[Run]) -> list[Run]:
     pending = {r.key: r for r in asked if not (current and _is_done(store, r.key, current.key))}
     if not pending:
         return []
+
+    from faultgraph.wiring.current_model import load_current
+
     stored, model = load_current(store)
     done = []
     claims = claim_each(store.database, list(pending), lambda k: not _is_done(store, k, stored.key))
@@ -63,12 +62,8 @@ def _is_done(store: WiringStore, run_key: str, model_key: str) -> bool:
 def _diagnose_run(store: WiringStore, run: Run, model: "TnGtn", model_key: str) -> None:
     from faultgraph_models.wiring.diagnosis import diagnose
 
-    def failures_elsewhere(tx: Transaction) -> list[list[int]]:
-        others = runs.other_airframes(tx, run, _AIRFRAMES)
-        return [runs.read_discontinuous(tx, other) for other in others]
-
     revision = store.find_revision(run.aircraft, run.revision)
-    diagnosis = diagnose(model, hetero_data(store, run), store.database.read(failures_elsewhere))
+    diagnosis = diagnose(model, run_arrays(store, run))
 
     def write_back(tx: Transaction) -> None:
         lock_aircraft(tx, run.aircraft)

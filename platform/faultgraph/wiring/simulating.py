@@ -7,7 +7,12 @@ import numpy as np
 from faultgraph.wiring.catalogue import find_topology
 from faultgraph.wiring.store import WiringStore
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.conditions import (
+    BY_NODE,
+    SCAN,
+    WAYS_OF_TESTING,
+    Conditions,
+)
 from faultgraph_ingestion.wiring.simulator.files import write_run, write_topology
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_schema.errors import ConflictError, FaultgraphError
@@ -25,11 +30,12 @@ def simulate(
     runs: int = 5,
     faults: float = 1.0,
     seed: int = 0,
+    test: str = SCAN,
 ) -> list[Path]:
     """Write runs of a stored `aircraft`, or else of a made-up one, and return their files.
 
     All runs but the last are confirmed, and `truth/` holds the answers for the last. `faults`
-    scales the paper's fault rates.
+    scales the paper's fault rates. `test` is continuity, insulation, scan or nodes.
     """
     folder = Path(folder)
     if folder.is_dir() and any(folder.iterdir()):
@@ -39,15 +45,18 @@ def simulate(
             f"Give {_FEWEST_NODES} to {_MOST_NODES:,} nodes, a fault scale of 0 to "
             f"{_MOST_FAULTS}, and at least one run."
         )
+    if test not in WAYS_OF_TESTING:
+        raise FaultgraphError(f"The ways of testing are {', '.join(WAYS_OF_TESTING)}.")
     rng = np.random.default_rng(seed)
     if aircraft is None:
         topology = simulate_aircraft(Layout(nodes=nodes, wired=wired), rng)
         write_topology(topology, folder / "aircraft")
     else:
         topology = find_topology(store, aircraft)
+    conditions = Conditions().scaled(faults).tested(test if len(topology.wires) else BY_NODE)
     files = []
     for number in range(1, runs + 1):
-        run = simulate_run(topology, Conditions().scaled(faults), rng)
+        run = simulate_run(topology, conditions, rng)
         files.append(write_run(run, folder, f"run{number}", confirmed=number < runs))
         store.progress("Simulating runs", number / runs)
     return files

@@ -5,19 +5,20 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from faultgraph.wiring.graphs import hetero_data
-from faultgraph.wiring.models import Scores, load_current, save_model, scores_from
+from faultgraph import model_life
+from faultgraph.wiring.catalogue import current_model
+from faultgraph.wiring.labelled import MOST_RUNS_SCORED, confirmed_runs, read_labelled, run_names
+from faultgraph.wiring.models import SCOPE, save_model
+from faultgraph.wiring.scores import Scores, scores_from
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
-from faultgraph_cypher.wiring import runs
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 
 if TYPE_CHECKING:
-    from faultgraph_models.wiring.training import LabelledRun
-
-# Beyond this many failed nodes, each run gives a sample, so memory stays flat.
-_MOST_EXAMPLES = 60_000
+    from faultgraph_models.wiring.learning.training import LabelledRun
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,75 +33,67 @@ class Trained:
 def train(
     store: WiringStore, *, seed: int = 0, device: str = "auto", force: bool = False
 ) -> Trained:
-    """Train on all confirmed labels. The model becomes current unless it is worse."""
-    confirmed = _confirmed_runs(store)
+    """Train on all confirmed labels. The model becomes current unless its findings are worse."""
+    confirmed, labelled = _to_learn_from(store)
 
+    from faultgraph.wiring.current_model import load_current
     from faultgraph_models.devices import choose_device
-    from faultgraph_models.wiring import evaluation, training
+    from faultgraph_models.wiring.learning import evaluation, training
 
-    processor = choose_device(device)
-    labelled = _labelled(store, confirmed)
-    model, held_out = training.train(labelled, seed, processor, store.progress)
-    record = evaluation.report(held_out, labelled) if held_out else {}
-    record |= {"seed": seed, "runs": [f"{run.aircraft}: {run}" for run in confirmed]}
-
-    incumbent, its_model = load_current(store)
+    model, held_out = training.train(labelled, seed, choose_device(device), store.progress)
+    incumbent, rival = load_current(store)
+    verdicts = None
+    if held_out:
+        verdicts = evaluation.judge_runs(
+            held_out, labelled, rival, MOST_RUNS_SCORED, store.progress
+        )
+    record = evaluation.report(verdicts, incumbent.name) if verdicts else {}
+    record |= {"seed": seed, "runs": run_names(confirmed)}
     seen = store.database.read(lambda tx: model_store.training_runs(tx, incumbent.key))
-    objection = evaluation.objection(held_out, labelled, its_model, seen, incumbent.details)
-    keys, current = [run.key for run in confirmed], force or objection is None
-    stored = store.database.write(
-        lambda tx: save_model(tx, "wiring", model, record, keys, current=current)
-    )
-    if stored.key == incumbent.key:
-        current, objection = True, None
-    return Trained(stored.name, current, objection, scores_from(record))
+    objection = evaluation.objection(verdicts, list(seen))
+
+    def admit(tx: Transaction) -> StoredModel:
+        saved = save_model(tx, "wiring", model, record, [run.key for run in confirmed])
+        return model_life.admit(tx, SCOPE, saved, objection, force=force)
+
+    stored = store.database.write(admit)
+    return Trained(stored.name, stored.current, stored.objection, scores_from(record))
 
 
 def evaluate(store: WiringStore, *, seed: int = 0, device: str = "auto") -> Scores:
-    """Cross-validate on the confirmed runs, storing nothing."""
-    confirmed = _confirmed_runs(store)
+    """Cross-validate on the confirmed runs, beside the current model. Nothing is stored."""
+    _, labelled = _to_learn_from(store)
 
+    from faultgraph.wiring.current_model import load_current
     from faultgraph_models.devices import choose_device
-    from faultgraph_models.wiring import evaluation, training
+    from faultgraph_models.wiring.learning import evaluation, training
+    from faultgraph_models.wiring.tn_gtn import TnGtn
 
-    labelled = _labelled(store, confirmed)
     held_out = training.cross_validate(labelled, seed, choose_device(device), store.progress)
-    scores = scores_from(evaluation.report(held_out, labelled)) if held_out else None
-    if scores is None:
+    if held_out is None:
         raise FaultgraphError("All the labels lie on one connector, so none can be held out.")
+    stored, rival = load_current(store) if current_model(store) else (None, TnGtn.starter())
+    verdicts = evaluation.judge_runs(held_out, labelled, rival, MOST_RUNS_SCORED, store.progress)
+    scores = scores_from(evaluation.report(verdicts, stored.name if stored else "starter"))
+    assert scores is not None
     return scores
 
 
 def paper_table(store: WiringStore, *, seed: int = 0, device: str = "auto") -> pd.DataFrame:
     """The paper's 20/40/60/80% table. Its random split of nodes flatters every model."""
-    confirmed = _confirmed_runs(store)
+    _, labelled = _to_learn_from(store)
 
     from faultgraph_models.devices import choose_device
-    from faultgraph_models.wiring.evaluation import paper_table
+    from faultgraph_models.wiring.learning import evaluation
 
-    return paper_table(_labelled(store, confirmed), seed, choose_device(device))
+    return evaluation.paper_table(labelled, seed, choose_device(device))
 
 
-def _confirmed_runs(store: WiringStore) -> list[Run]:
-    confirmed = store.database.read(runs.labelled_runs)
-    if not confirmed:
+def _to_learn_from(store: WiringStore) -> tuple[list[Run], list["LabelledRun"]]:
+    if not (confirmed := confirmed_runs(store)):
         raise NotFoundError(
-            "No run is confirmed yet. Add one with a label column (`faultgraph wiring add`), "
-            "or confirm some findings (`faultgraph wiring confirm`)."
+            "No run is confirmed yet. Add one with a label column, or confirm some findings."
         )
-    # By key, so that the order in which runs were stored has no say in the model.
-    return sorted(confirmed, key=lambda run: run.key)
-
-
-def _labelled(store: WiringStore, confirmed: list[Run]) -> list["LabelledRun"]:
-    from faultgraph_models.wiring.training import labelled_run
-
-    most = _MOST_EXAMPLES // len(confirmed) + 1
-    labelled = []
-    for done, run in enumerate(confirmed, 1):
-        family = run.retest_of or run.key
-        labelled.append(labelled_run(hetero_data(store, run), run.key, family, most))
-        store.progress("Reading confirmed runs", done / len(confirmed))
-    if not any(len(run.examples) for run in labelled):
+    if not (labelled := read_labelled(store, confirmed)):
         raise NotFoundError("No failed reading has a confirmed fault, so nothing can be learnt.")
-    return labelled
+    return confirmed, labelled

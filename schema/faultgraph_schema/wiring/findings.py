@@ -12,6 +12,7 @@ BOX_DOWN = "box down"
 SWAPPED_CONNECTORS = "swapped connectors"
 CONNECTOR = "connector"
 PLUG_SWAP = "plug swap"
+# Only diagnoses of stored format 1 have this kind.
 TESTER_CHANNEL = "tester channel"
 SHORT_CIRCUIT = "short"
 CROSSING = "crossing"

@@ -1,17 +1,31 @@
-"""The node types, edge types and features of a run's `HeteroData`.
+"""The node types, edge types and features of a run's graph.
 
-Besides its edges, the graph holds:
+The graph is a PyG `HeteroData` for training and for users, and the same parts as NumPy arrays for
+diagnosis, which needs no torch. Besides its edges, it holds:
 
 - `name` on each node type, `pin` on test nodes, and `type` on plugs and equipment, as arrays;
 - `x` on test nodes, with the columns of `READING_FEATURES`;
 - `result` on test nodes, an index into `RESULTS`, and `y`, an index into `LABELS` or -1;
 - `unsure` on test nodes, true where a reading neither passed nor failed;
-- `metres` on look-alike edges, NaN where the plugs have no position.
+- `net` on test nodes, a number that those of one net share, and `testable`, false on a splice;
+- `metres` on look-alike edges, NaN where the plugs have no position;
+- `kind`, `outcome`, `recovered` and `nowhere` on READ edges.
 """
 
-NODE, PLUG, EQUIPMENT = "node", "plug", "equipment"
+from typing import Any, Protocol
+
+from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION
+
+NODE, PLUG, EQUIPMENT, CONDUCTOR = "node", "plug", "equipment", "wire"
 
 EdgeType = tuple[str, str, str]
+
+
+class Graph(Protocol):
+    """A `HeteroData`, or a dictionary of the same stores."""
+
+    def __getitem__(self, key: Any, /) -> Any: ...
+
 
 NP, PN = (NODE, "on", PLUG), (PLUG, "holds", NODE)
 NE, EN = (NODE, "tested_by", EQUIPMENT), (EQUIPMENT, "tests", NODE)
@@ -23,10 +37,18 @@ WIRE, ADJACENT, ALIKE = (NODE, "wire", NODE), (NODE, "adjacent", NODE), (PLUG, "
 EDGE_TYPES = (NP, PN, NE, EN, PE, EP, UP, DOWN, WIRE, ADJACENT, ALIKE)
 REVERSES = {NP: PN, NE: EN, PE: EP, UP: DOWN, WIRE: WIRE, ADJACENT: ADJACENT, ALIKE: ALIKE}
 
-# A failed isolation check, in one direction. It is a result, so the model doesn't walk it.
-SHORTED = (NODE, "shorted", NODE)
+# The network doesn't walk these two. The circuit is built from them.
+END_OF = (NODE, "end_of", CONDUCTOR)
+# A reading that passed or failed. One of a single node leads from that node to itself.
+READ = (NODE, "read", NODE)
 
-# Resistance and insulation are the worst reading's, in decades above its limit.
+READ_KINDS = (CONTINUITY, INSULATION, ISOLATION)
+# GOOD passed, and so did ASSUMED, by the word of a log that lists failures only. Continuity fails
+# as HIGH, OPEN, LOW (under its minimum) or BAD (no value), and the other kinds as LEAKY or SHORTED.
+GOOD, ASSUMED, HIGH, BAD, OPEN, LOW, SHORTED, LEAKY = range(8)
+
+# Resistance and insulation are the worst failed reading's, in decades from its limit. A passing
+# value has no say, so that a log of failures alone is diagnosed as the whole log is.
 READING_FEATURES = (
     "continuity_tested",
     "continuity_failed",
@@ -35,6 +57,7 @@ READING_FEATURES = (
     "insulation_tested",
     "insulation_failed",
     "insulation",
+    "isolation_failed",
     "retest_passed",
     "retest_failed",
 )

@@ -1,3 +1,7 @@
+import re
+import subprocess
+import sys
+
 import pytest
 
 from tests import bench
@@ -17,7 +21,7 @@ def test_each_fault_is_one_finding_with_set_up_fixes_first(wiring, diagnosed):
         ["Fault4", f"P22-4 to {bench.FAR_END['P22-4']}", 2],
     ]
     assert findings["action"][0] == "Re-seat Z01 on BOX1."
-    assert findings["evidence"][0].startswith("16 of 16 channels open, on 4 plugs")
+    assert findings["evidence"][0].startswith("16 of 16 channels failed, on 4 plugs")
     labels = wiring.nodes(run).set_index("node")["diagnosis"].to_dict()
     assert labels == dict.fromkeys(bench.NODES, "Success") | bench.TRUTH
 
@@ -27,7 +31,7 @@ def test_the_diagnosis_is_written_back_with_its_model(workspace, diagnosed):
     row = workspace.query(
         "MATCH (:TestRun)-[:CURRENT_DIAGNOSIS]->(d)-[v:DIAGNOSED]->(:TestNode {name: 'P01-1'}) "
         "MATCH (d)-[:MADE_BY]->(model)-[:LEARNED]->(path) "
-        "RETURN v.label AS label, v.confidence = v.p_fault1 AS agrees, model.name AS model, "
+        "RETURN v.label AS label, v.confidence > 0.9 AS sure, model.name AS model, "
         "v.p_fault1 + v.p_fault2 + v.p_fault3 + v.p_fault4 AS total, count(path) > 0 AS paths"
     ).iloc[0]
     assert row.tolist() == ["Fault1", True, "starter-1", pytest.approx(1), True]
@@ -59,12 +63,18 @@ def test_two_swapped_connectors_are_one_finding(wiring, diagnosed):
     assert "swapped" in findings["action"][0]
 
 
-def test_a_channel_that_fails_on_serial_after_serial_is_blamed_on_the_tester(wiring, diagnosed):
-    runs = [diagnosed("run", {"serial": s, "tester": "T1"}, opened=bench.BROKEN) for s in "123"]
-    other_tester = diagnosed("run", {"serial": "4", "tester": "T2"}, opened=bench.BROKEN)
-    kinds = [wiring.findings(run)["kind"].item() for run in [*runs, other_tester]]
-    assert kinds == ["wire", "wire", "tester channel", "wire"]
-    assert wiring.findings(runs[2])[["review", "runner_up"]].iloc[0].tolist() == [True, "Fault4"]
+def test_a_wire_that_fails_on_serial_after_serial_stays_a_real_fault(wiring, diagnosed):
+    runs = [diagnosed("run", {"serial": s, "tester": "T1"}, opened=bench.BROKEN) for s in "1234"]
+    found = [wiring.findings(run)[["kind", "real"]].iloc[0].tolist() for run in runs]
+    assert found == [["wire", True]] * 4
+
+
+def test_the_command_imports_neither_torch_nor_pyg(wiring, tmp_path):
+    file = bench.write_run(tmp_path / "run.csv", **bench.FOUR_FAULTS)
+    command = [sys.executable, "-X", "importtime", "-m", "faultgraph", "wiring", "diagnose"]
+    done = subprocess.run([*command, "bench", file], capture_output=True, text=True, check=True)
+    assert "Re-seat Z01" in done.stdout and "circuit.search" in done.stderr
+    assert not re.search(r"\| +torch", done.stderr)
 
 
 def test_a_failed_isolation_check_is_a_short_with_both_pins(wiring, tmp_path):

@@ -8,7 +8,9 @@ from faultgraph_schema.errors import ConflictError, NotFoundError
 @pytest.fixture
 def simulated(workspace, tmp_path):
     """Three confirmed runs of a small simulated aircraft, and a fourth with no labels."""
-    files = workspace.wiring.simulate(tmp_path / "small", nodes=1500, runs=4, faults=1.5, seed=2)
+    # Continuity alone leaves the circuit in doubt, so that the network has a say.
+    size = {"nodes": 1000, "runs": 4, "faults": 1.5, "test": "continuity"}
+    files = workspace.wiring.simulate(tmp_path / "small", **size, seed=2)
     workspace.wiring.load("small", tmp_path / "small" / "aircraft")
     return files
 
@@ -44,15 +46,16 @@ def test_training_beats_the_ann_moves_the_meta_paths_and_keeps_old_diagnoses(wor
     )
 
 
-def test_a_model_that_finds_fewer_real_faults_does_not_take_over(workspace, simulated):
-    # One run teaches that real faults are the tester's; the other holds the truth.
-    wrong = pd.read_csv(simulated[0], dtype=str).drop(columns="insulation (Mohm)")
-    wrong["label"] = wrong["label"].replace(["Fault3", "Fault4"], "Fault1")
-    wrong.to_csv(simulated[0], index=False)
+def test_a_model_that_shows_no_real_fault_found_does_not_take_over(workspace, simulated):
+    for file in simulated[:2]:
+        log = pd.read_csv(file, dtype=str, keep_default_na=False)
+        log.replace({"label": {"Fault3": "", "Fault4": ""}}).to_csv(file, index=False)
     workspace.wiring.add("small", simulated[:2])
     trained = workspace.wiring.train()
-    assert not trained.current and "real faults" in trained.objection
+    assert not trained.current and "no real faults" in trained.objection
     assert workspace.wiring.current_model().name == "starter-1"
+    assert workspace.wiring.models()["objection"].iloc[-1] == trained.objection
+    assert trained.scores.compared_with == "starter-1" in trained.scores.mean_f1_by_model
 
 
 def test_a_run_is_held_out_together_with_its_retests(workspace, simulated):
@@ -62,15 +65,13 @@ def test_a_run_is_held_out_together_with_its_retests(workspace, simulated):
     assert workspace.wiring.models().empty
 
 
-def test_evaluate_prints_both_models_and_the_paper_s_table(workspace, simulated, cli):
+def test_evaluate_prints_every_model_and_the_paper_s_table(workspace, simulated, cli):
     with pytest.raises(NotFoundError, match="No run is confirmed"):
         workspace.wiring.train()
     cli("wiring", "add", "small", simulated[0])
     printed = cli("wiring", "evaluate", "--paper-table").out
     rows = [line.split() for line in printed.splitlines()]
     assert "whole connectors held out" in printed
-    assert {(row[0], row[1]) for row in rows if row[1:2] == ["Fault3"]} == {
-        ("TN-GTN", "Fault3"),
-        ("ANN", "Fault3"),
-    }
+    scored = [row[0] for row in rows if row[1:2] == ["Fault3"]]
+    assert scored == ["TN-GTN+circuit", "TN-GTN", "Circuit", "ANN", "starter"]
     assert {row[0] for row in rows if row and row[0].endswith("%")} == {"20%", "40%", "60%", "80%"}

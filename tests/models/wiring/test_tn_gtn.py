@@ -1,27 +1,38 @@
 import numpy as np
 import pytest
-import safetensors.torch
-import torch
+import safetensors.numpy
+from scipy.special import softmax
 
+from benchmarks.wiring_graphs import graph_of
+from faultgraph_cypher.wiring.tensors import hetero_data
+from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
+from faultgraph_models.wiring.learning.examples import examples_of
+from faultgraph_models.wiring.learning.networks import TnGtnNetwork
+from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import FORMAT, TnGtn
 from faultgraph_schema.errors import StoreVersionError
-from tests import bench
 
 
-def test_no_weights_can_overrule_the_limits_or_explain_a_leak_away(wiring, diagnosed):
-    leaking = [bench.LOOSE[0], bench.SWAPPED[0], "P20-1"]
-    graph = wiring.hetero_data(diagnosed(opened=bench.FOUR_FAULTS["opened"], leaking=leaking))
-    failed = bench.both_ends([*bench.FOUR_FAULTS["opened"], *leaking])
-    for seed in range(6):
-        torch.manual_seed(seed)
-        model = TnGtn()
-        model.head[-1].bias.data[seed % 4] = 30
-        diagnosis = diagnose(model, graph)
-        labels = diagnosis.nodes.set_index("node")["label"]
-        assert set(labels[labels != "Success"].index) == failed
-        assert set(labels[list(bench.both_ends(leaking))]) <= {"Fault3", "Fault4"}
-        assert sorted(n for finding in diagnosis.findings for n in finding.nodes) == sorted(failed)
+@pytest.fixture(scope="module")
+def arrays():
+    rng = np.random.default_rng(0)
+    topology = simulate_aircraft(Layout(nodes=600), rng)
+    return graph_of(topology, simulate_run(topology, Conditions().scaled(2), rng).readings)
+
+
+def test_numpy_on_arrays_gives_what_torch_gives_on_tensors(arrays):
+    model, view = TnGtn.starter().with_temperature(1), RunView(hetero_data(arrays))
+    logits = TnGtnNetwork.of(model).logits(examples_of(view, view.failed))
+    assert len(logits) > 100
+    np.testing.assert_allclose(model.probabilities(RunView(arrays)), softmax(logits, 1), atol=1e-3)
+
+
+def test_a_pyg_graph_is_diagnosed_as_its_arrays_are(arrays):
+    model = TnGtn.starter()
+    assert diagnose(model, hetero_data(arrays)).findings == diagnose(model, arrays).findings
 
 
 def test_each_channel_s_meta_paths_share_one_whole():
@@ -29,6 +40,6 @@ def test_each_channel_s_meta_paths_share_one_whole():
 
 
 def test_a_newer_model_is_refused():
-    weights = safetensors.torch.load(TnGtn().to_bytes()) | {"format": torch.tensor(FORMAT + 1)}
+    weights = safetensors.numpy.load(TnGtn.starter().to_bytes()) | {"format": np.array(FORMAT + 1)}
     with pytest.raises(StoreVersionError):
-        TnGtn.from_bytes(safetensors.torch.save(weights))
+        TnGtn.from_bytes(safetensors.numpy.save(weights))

@@ -8,7 +8,7 @@ from faultgraph.cli.console import Device, Seed, remark, say, show, workspace
 from faultgraph_schema.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from faultgraph.wiring.models import Scores
+    from faultgraph.wiring.scores import Scores
 
 
 def train(
@@ -38,7 +38,7 @@ def evaluate(
     seed: Seed = 0,
     device: Device = "auto",
 ) -> None:
-    """Score TN-GTN beside the paper's ANN, on held-out confirmed runs."""
+    """Score the findings on held-out confirmed runs, beside other models'."""
     wiring = workspace(context).wiring
     _show_scores(wiring.evaluate(seed=seed, device=device))
     if paper_table:
@@ -49,9 +49,13 @@ def evaluate(
 def _show_scores(scores: "Scores") -> None:
     say(f"Scores ({scores.method}):")
     show(scores.by_class)
-    say(f"Mean F1 over the faults: TN-GTN {scores.mean_f1:.3f}, ANN {scores.baseline_mean_f1:.3f}")
+    means = ", ".join(f"{model} {f1:.3f}" for model, f1 in scores.mean_f1_by_model.items())
+    say(f"Mean F1 over the faults: {means}")
+    say(f"Findings of the confirmed class: {scores.findings_right:,} of {scores.findings:,}")
     say(f"Real faults called real: {scores.real_faults_found:,} of {scores.real_faults:,} nodes")
     say(f"Calibration error: {scores.calibration_error:.3f}")
+    if scores.too_few:
+        remark("So few findings say next to nothing. Confirm more before you trust these figures.")
     if scores.labels_against_limits:
         remark(f"{scores.labels_against_limits:,} labels contradict the limits, and weren't used.")
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 import torch
 from torch.nn.functional import cross_entropy
 
-from faultgraph_models.wiring.examples import Examples
-from faultgraph_models.wiring.tn_gtn import Classifier
+from faultgraph_models.wiring.learning.examples import Examples
+from faultgraph_models.wiring.learning.networks import Classifier
 from faultgraph_schema.wiring.classes import FAULTS, REAL_FAULTS
 
 Model = TypeVar("Model", bound=Classifier)
@@ -26,7 +26,7 @@ class Schedule:
     anchor: float
 
 
-FROM_SCRATCH = Schedule(steps=40_000, learning_rate=5e-3, anchor=1.0)
+FROM_SCRATCH = Schedule(steps=30_000, learning_rate=6e-3, anchor=1.0)
 FINE_TUNING = Schedule(steps=400, learning_rate=3e-3, anchor=15.0)
 BASELINE = Schedule(steps=400, learning_rate=2e-2, anchor=0.0)
 

@@ -1,0 +1,101 @@
+"""A log's readings as checks: the separate questions that were put to the circuit.
+
+A wire that is logged at both its ends is one check, and so is all the insulation of one net.
+Checks are numbered: continuity first, then isolation of pairs, then one for every net.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
+from faultgraph_models.wiring.run_view import members
+from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.tables import CONTINUITY, ISOLATION
+
+UNREAD = -1
+
+
+class Checks:
+    def __init__(self, design: Design) -> None:
+        view, net = design.view, design.nets
+        continuity, isolation = (
+            view.kind == g.READ_KINDS.index(k) for k in (CONTINUITY, ISOLATION)
+        )
+        one_net = net[view.read[0]] == net[view.read[1]]
+        ends = np.where(continuity, _continuity_ends(design, continuity), view.read)
+        # No fault of ours lowers a resistance, or parts two pins that the design joins.
+        beyond_us = (view.outcome == g.LOW) | (isolation & one_net & (ends[0] != ends[1]))
+        sorts = [continuity & ~beyond_us & (ends[0] >= 0), ~continuity & ~one_net]
+        # The check that each reading belongs to, or -1.
+        self.of_reading = np.full(len(view.kind), -1)
+        pairs: list[np.ndarray] = []
+        for rows in sorts:
+            low, high = np.sort(ends[:, rows], axis=0)
+            codes, number = np.unique(low * view.size + high, return_inverse=True)
+            self.of_reading[rows] = sum(part.shape[1] for part in pairs) + number
+            pairs.append(np.array(np.divmod(codes, view.size)))
+        self.ends = np.hstack(pairs)
+        self.first_pair, self.first_net = pairs[0].shape[1], self.ends.shape[1]
+        of_nets = ~continuity & one_net & ~beyond_us
+        self.of_reading[of_nets] = self.first_net + net[ends[0, of_nets]]
+
+        self.count = self.first_net + design.net_count
+        self.outcomes = self.worst(
+            np.where(view.outcome == g.ASSUMED, g.GOOD, view.outcome), UNREAD
+        )
+        self.outcome: list[int] = self.outcomes.tolist()
+        self.pins: list[list[int]] = self.ends.T.tolist()
+        self.failed: list[int] = np.flatnonzero(self.outcomes > g.GOOD).tolist()
+
+        # Each check of one or two pins, at each of them.
+        pin, check = np.unique([self.ends.ravel(), np.tile(np.arange(self.first_net), 2)], axis=1)
+        self.at = members(pin, view.size, check)
+        pin, outcome = pin[check < self.first_pair], self.outcomes[check[check < self.first_pair]]
+        self.times_read = np.bincount(pin, minlength=view.size)
+        # A pin is lost where all its continuity failed. One pass shows that its contact holds.
+        self.lost = (self.times_read > 0) & (np.bincount(pin, outcome == g.GOOD, view.size) == 0)
+        self.opened = self.lost & (np.bincount(pin, outcome == g.HIGH, view.size) == 0)
+        self.high = self.lost & (np.bincount(pin, outcome >= g.BAD, view.size) == 0)
+        self._index_pairs(design)
+
+    def worst(self, by_reading: np.ndarray, otherwise: int = 0) -> np.ndarray:
+        """The largest value among each check's readings."""
+        worst, known = np.full(self.count, otherwise), self.of_reading >= 0
+        np.maximum.at(worst, self.of_reading[known], by_reading[known].astype(int))
+        return worst
+
+    def _index_pairs(self, design: Design) -> None:
+        """Index the failed pairs by net, since a scan may name a net by any of its pins."""
+        self.pairs_of_net: dict[int, list[int]] = defaultdict(list)
+        named = np.zeros(design.net_count, dtype=bool)
+        outcomes = self.outcomes[self.first_pair : self.first_net]
+        for check in (self.first_pair + np.flatnonzero(outcomes > g.GOOD)).tolist():
+            for pin in self.pins[check]:
+                named[design.net[pin]] = True
+                if design.net_sizes[design.net[pin]] <= SMALL_NET:
+                    self.pairs_of_net[design.net[pin]].append(check)
+        # A scan lists just the pairs that it found joined, so its silence on a net counts too.
+        scanned = len(outcomes) > 0 and bool((outcomes > g.GOOD).all())
+        read = np.bincount(design.nets, self.times_read, design.net_count) > 0
+        self.unnamed: list[bool] = (scanned & read & ~named).tolist()
+
+
+def _continuity_ends(design: Design, continuity: np.ndarray) -> np.ndarray:
+    """Each reading's two pins. A single pin stands twice where no other is implied."""
+    view, net = design.view, design.nets
+    near, far = view.read
+    alone, size = continuity & (near == far), design.net_sizes[net[near]]
+    pins = np.flatnonzero(view.testable)
+    both_ends = np.bincount(net[pins], pins, design.net_count).astype(int)
+    partner = np.where(alone & (size == 2), both_ends[net[near]] - near, far)
+
+    # An unlisted pin passed against its net's reference: the pin that most listed rows start at.
+    listed_alone = np.bincount(net[near], alone & (view.outcome != g.ASSUMED), design.net_count)
+    unlisted = alone & (size > 2) & (listed_alone[net[near]] == 0)
+    starts = np.bincount(near[continuity & ~alone], minlength=view.size)
+    reference = np.zeros(design.net_count, dtype=int)
+    by_starts = pins[np.lexsort((-pins, starts[pins]))]
+    reference[net[by_starts]] = by_starts
+    partner = np.where(unlisted, reference[net[near]], partner)
+    return np.array([np.where(unlisted & (partner == near), -1, near), partner])

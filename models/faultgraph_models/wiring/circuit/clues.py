@@ -1,0 +1,97 @@
+"""What the candidates are drawn from: the failed checks that nothing explains well yet."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from faultgraph_models.wiring.circuit.design import SMALL_NET
+from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.likelihood import Likelihood
+from faultgraph_models.wiring.circuit.odds import cost
+from faultgraph_schema.wiring import graph as g
+
+# A failed check that costs more than this wants a better explanation.
+PUZZLING = 1.5
+
+
+class Clues:
+    def __init__(self, likelihood: Likelihood) -> None:
+        self.likelihood, self.state, self.odds = likelihood, likelihood.state, likelihood.odds
+        self.design, self.checks = design, checks = likelihood.design, likelihood.checks
+        self.lost: list[bool] = checks.lost.tolist()
+        self.read: list[bool] = (checks.times_read > 0).tolist()
+        puzzling = [check for check in checks.failed if likelihood.cost[check] > PUZZLING]
+        self.continuity = [check for check in puzzling if check < checks.first_pair]
+        self.pairs = [check for check in puzzling if checks.first_pair <= check < checks.first_net]
+        self.nets = [check - checks.first_net for check in puzzling if check >= checks.first_net]
+
+        pins = {pin for check in self.continuity for pin in checks.pins[check]}
+        nets = {*self.nets, *(design.net[pin] for c in self.pairs for pin in checks.pins[c])}
+        pins.update(pin for net in nets for pin in design.net_pins[net][:SMALL_NET])
+        # By plug. Nothing can be seen through a dead channel.
+        self.suspects: dict[int, list[int]] = defaultdict(list)
+        for pin in sorted(pins):
+            if self.state.live(pin) > 0.05:
+                self.suspects[design.plug[pin]].append(pin)
+
+    def insulation(self, net: int) -> int:
+        return self.checks.outcome[self.checks.first_net + net]
+
+    def lost_share(self, pins: Iterable[int]) -> float:
+        """Of those that were read."""
+        lost = [self.lost[pin] for pin in pins if self.read[pin]]
+        return sum(lost) / max(len(lost), 1)
+
+    def mostly_read(self, pins: Sequence[int]) -> bool:
+        """A few failed pins say nothing of a whole plug or connector while the rest are unread."""
+        design = self.design
+        unread = [pin for pin in pins if not self.read[pin]]
+        read = len(pins) - len(unread)
+        if design.view.wires.size:  # a spare cavity can't be read
+            unread = [pin for pin in unread if len(design.net_pins[design.net[pin]]) > 1]
+        return read > len(unread)
+
+    def showing_or_not(self, fault: Fault, chance: float) -> Iterator[Fault]:
+        """A fault that joins nets, as it fails their insulation and as it doesn't."""
+        nets = {self.design.net[pin] for pin in fault.pins}
+        seen = [outcome for outcome in map(self.insulation, nets) if outcome >= g.GOOD]
+        if not seen:
+            yield fault
+            return
+        failed = len(seen) - seen.count(g.GOOD)
+        if 4 * failed >= len(seen):
+            yield replace(fault, shows=True, prior=fault.prior + cost(chance))
+        if 2 * seen.count(g.SHORTED) <= len(seen) and not (
+            fault.moves and 4 * failed > 3 * len(seen)
+        ):
+            yield replace(fault, prior=fault.prior + cost(1 - chance))
+
+    @cached_property
+    def arrivals(self) -> list[tuple[int, int]]:
+        """From the pairs found joined: a channel, and a contact that it seems to meet."""
+        design, reach = self.design, self.state.reach
+        found = []
+        for check in self.pairs:
+            first, second = self.checks.pins[check]
+            for channel, source in ((first, second), (second, first)):
+                net = design.net[reach[source]]
+                contacts = design.net_pins[net]
+                if len(contacts) > SMALL_NET:
+                    contacts = [pin for pin in contacts[: 64 * SMALL_NET] if self.lost[pin]]
+                found += [(channel, one) for one in contacts[:SMALL_NET] if one != reach[source]]
+        return found
+
+
+def rings(step: dict[int, int]) -> Iterator[list[int]]:
+    """Each cycle that the steps make, or would make if a chain of them were closed."""
+    heads = sorted(step.keys() - step.values())
+    seen: set[int] = set()
+    for start in (*heads, *step):
+        ring, at = [], start
+        while at is not None and at not in seen:
+            seen.add(at)
+            ring.append(at)
+            at = step.get(at)  # type: ignore[assignment]
+        if len(ring) > 2:
+            yield ring

@@ -1,0 +1,254 @@
+"""How unlikely the log is under a set of faults: each check's cost, and what it blames."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from math import log
+
+import numpy as np
+
+from faultgraph_models.wiring.circuit import odds as chances
+from faultgraph_models.wiring.circuit.checks import Checks
+from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.odds import Odds
+from faultgraph_models.wiring.circuit.state import State
+from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.classes import DAMAGED_WIRE, FAULTS, PSEUDO_FAULTS
+
+# A cost, and the fault that explains the check if it failed.
+Judgement = tuple[float, Fault | None]
+
+# The chances that a misrouted channel reads open, and finds some path through other wiring.
+_MISROUTED, _MISROUTED_IN_THE_PAPER = (0.98, 0.016), (0.93, 0.04)
+# The chance that a channel which passed another check fails this one, against one that didn't.
+_COMES_AND_GOES = 0.1
+# The chances that insulation reads as a short, and as a leak. The set-up never makes a leak.
+_LEAKING, _BRIDGED, _SCRAMBLED = (0.25, 0.73), (0.75, 0.2), (0.7, 0.0)
+_MISPLACED, _MISPLACED_IN_THE_PAPER = (0.97, 0.01), (0.47, 0.51)
+_SWAPPED = 0.95
+# The chance that misplaced wires still fail insulation behind a fault of the set-up.
+_SHOWS_THROUGH = 0.7
+# The chances that a pair reads joined where its pins are, and where only its nets are.
+_PINS_JOINED, _NETS_JOINED = 0.97, 0.2
+# A failure that nothing explains is a little less likely than the smallest fault that would.
+_UNEXPLAINED = 0.4
+
+
+class Likelihood:
+    """`weights` has a row for each continuity check: how far each of FAULTS may explain it."""
+
+    def __init__(self, design: Design, checks: Checks, odds: Odds, weights: np.ndarray) -> None:
+        self.design, self.checks, self.odds, self.state = design, checks, odds, State(design)
+        failed = [check for check in checks.failed if check < checks.first_pair]
+        self._weights = {
+            check: dict(zip(FAULTS, row, strict=True))
+            for check, row in zip(failed, weights[failed].tolist(), strict=True)
+        }
+        self._times_read: list[int] = checks.times_read.tolist()
+        self._lost: list[bool] = checks.lost.tolist()
+        self._misrouted = _MISROUTED_IN_THE_PAPER if odds.as_in_the_paper else _MISROUTED
+        self._misplaced = _MISPLACED_IN_THE_PAPER if odds.as_in_the_paper else _MISPLACED
+
+        self.cost = [0.0] * checks.count
+        self.blamed: list[Fault | None] = [None] * checks.count
+        self.explained: dict[Fault | None, set[int]] = defaultdict(set)
+        self.journal: list[tuple[Fault, list[tuple[int, float, Fault | None]]]] = []
+        self.settle(checks.failed)
+
+    def prepare(self, fault: Fault) -> None:
+        """Work out what a new candidate bears on."""
+        at, outcome = self.checks.at, self.checks.outcome
+        fault.nets = frozenset(self.design.net[pin] for pin in fault.pins)
+        checks = {check for pin in fault.pins for check in at[pin]}
+        if fault.leads or fault.moves or fault.bridge or fault.scrambled:
+            checks.update(self._of_nets(fault.nets))
+        elif fault.leak is not None:
+            checks.add(self.checks.first_net + fault.leak)
+        fault.checks = frozenset(checks)
+        by_contact = fault.cut or (fault.loose and not fault.scrambled and not fault.leads)
+        # A poor contact or a break makes no short, though it may hide one.
+        pairs = range(self.checks.first_pair, self.checks.first_net) if by_contact else ()
+        continuity = range(self.checks.first_pair) if fault.bridge else ()
+        fault.near = sorted(
+            c for c in checks if outcome[c] > g.GOOD and c not in pairs and c not in continuity
+        )
+
+    def touched(self, fault: Fault) -> frozenset[int]:
+        """The checks whose outcome the fault can change, with the other faults as they are."""
+        state = self.state
+        entangled = [net for net in fault.nets if state.is_entangled(net)]
+        if not entangled:
+            return fault.checks
+        nets = {other for net in entangled for other in state.entangled_with(net)}
+        moved = (state.reached_by[pin] for pin in fault.pins if state.reached_by[pin] != pin)
+        return fault.checks.union(self._of_nets(nets), *(self.checks.at[pin] for pin in moved))
+
+    def change(self, fault: Fault) -> float:
+        """What putting the fault in would add to the readings' cost.
+
+        That also shows which readings speak against it, and which it leaves unexplained.
+        """
+        touched, cost, blamed = self.touched(fault), self.cost, self.blamed
+        self.state.toggle(fault)
+        change, fault.against, unhelped = 0.0, 0.0, set()
+        for check in touched:
+            its_cost, to_blame = self.judge(check)
+            change += its_cost - cost[check]
+            if self.checks.outcome[check] <= g.GOOD:
+                fault.against += max(its_cost - cost[check], 0)
+            elif to_blame is None and blamed[check] is None:
+                unhelped.add(check)
+        self.state.toggle(fault)
+        fault.near = [check for check in fault.near if check not in unhelped]
+        return change
+
+    def toggle(self, fault: Fault) -> float:
+        """Put the fault in or take it out, and return what that adds to the whole cost."""
+        touched = self.touched(fault)
+        self.journal.append((fault, [(c, self.cost[c], self.blamed[c]) for c in touched]))
+        self.state.toggle(fault)
+        return self.settle(touched) + (fault.prior if fault in self.state.faults else -fault.prior)
+
+    def undo(self) -> None:
+        """Every toggle since the journal was last cleared."""
+        while self.journal:
+            fault, before = self.journal.pop()
+            self.state.toggle(fault)
+            for check, cost, blamed in before:
+                self._record(check, cost, blamed)
+
+    def settle(self, checks: Iterable[int]) -> float:
+        change = 0.0
+        for check in checks:
+            cost, blamed = self.judge(check)
+            change += cost - self.cost[check]
+            self._record(check, cost, blamed)
+        return change
+
+    def _record(self, check: int, cost: float, blamed: Fault | None) -> None:
+        self.cost[check] = cost
+        if blamed is not self.blamed[check]:
+            self.explained[self.blamed[check]].discard(check)
+            self.explained[blamed].add(check)
+            self.blamed[check] = blamed
+
+    def judge(self, check: int) -> Judgement:
+        if check < self.checks.first_pair:
+            return self._continuity(check)
+        if check < self.checks.first_net:
+            return self._isolation(check)
+        return self._insulation(check)
+
+    def _of_nets(self, nets: Iterable[int]) -> Iterable[int]:
+        checks = self.checks
+        for net in nets:
+            if checks.outcome[checks.first_net + net] >= g.GOOD or checks.unnamed[net]:
+                yield checks.first_net + net
+            yield from checks.pairs_of_net.get(net, ())
+
+    def _continuity(self, check: int) -> Judgement:
+        state, net, outcome = self.state, self.design.net, self.checks.outcome[check]
+        first, second = self.checks.pins[check]
+        near, far = state.reach[first], state.reach[second]
+        # Each cause, with its chances of an open and of a high reading, and its share in the check.
+        if net[near] == net[far if first != second else first]:
+            causes = [(cut, cut.open, cut.high, 1.0) for cut in state.cuts_between(near, far)]
+        else:
+            movers = state.misrouting(first, second)
+            causes = [(mover, *self._misrouted, 1.0) for mover in movers]
+        for channel in (first, second) if first != second else (first,):
+            for fault in state.loose.get(channel, ()):
+                # One contact holds or fails for all the checks that use it, so they share its cost.
+                if outcome == g.GOOD or self._lost[channel]:
+                    causes.append((fault, fault.open, fault.high, 1 / self._times_read[channel]))
+                else:
+                    rarely = _COMES_AND_GOES / self._times_read[channel]
+                    causes.append((fault, rarely * fault.open, rarely * fault.high, 1.0))
+        if outcome == g.GOOD:
+            return -sum(share * log(1 - is_open - high) for _, is_open, high, share in causes), None
+
+        weights = self._weights[check]
+        shown = {g.OPEN: chances.OPEN_SHARE, g.HIGH: chances.HIGH_SHARE}.get(outcome, 0.55)
+        # An open anywhere on the way hides a high resistance.
+        closed = [(1 - is_open) ** share for _, is_open, _, share in causes if outcome == g.HIGH]
+        all_closed = 1.0
+        for chance in closed:
+            all_closed *= chance
+        total = best = _UNEXPLAINED * self.odds.damage * shown * weights[DAMAGED_WIRE] * all_closed
+        blamed, either = None, 0.0
+        for number, (fault, is_open, high, share) in enumerate(causes):
+            if outcome == g.HIGH:
+                chance = high**share * all_closed / closed[number]
+            else:
+                chance = (is_open if outcome == g.OPEN else is_open + high) ** share
+            either += chance
+            chance *= weights[fault.diagnosis] ** share
+            total += chance
+            if chance > best:
+                best, blamed = chance, fault
+        # A second cause can't make a sure failure surer.
+        return -log(total / max(either, 1.0)), blamed
+
+    def _isolation(self, check: int) -> Judgement:
+        state, net, outcome = self.state, self.design.net, self.checks.outcome[check]
+        first, second = self.checks.pins[check]
+        causes = [(fault, _PINS_JOINED * seen) for fault, seen in state.joining(first, second)]
+        if outcome == g.GOOD:
+            return -log(1 - max((chance for _, chance in causes), default=0)), None
+        if not causes:
+            touching = (pair for pair in state.strangers(net[first]) if net[pair[1]] == net[second])
+            causes = [
+                (f, _NETS_JOINED * seen) for pair in touching for f, seen in state.joining(*pair)
+            ]
+        for pin, other in ((first, second), (second, first)):
+            scrambling = [fault for fault in state.loose.get(pin, ()) if fault.scrambled]
+            causes += [(fault, _NETS_JOINED) for fault in scrambling if net[other] in fault.nets]
+        if outcome == g.LEAKY:
+            causes = [(fault, chance) for fault, chance in causes if fault.bridge]
+        return _likeliest(causes, _UNEXPLAINED * chances.FAR_NETS_SHORTED)
+
+    def _insulation(self, check: int) -> Judgement:
+        state, outcome = self.state, self.checks.outcome[check]
+        net = check - self.checks.first_net
+        causes = {fault: self._lowering(fault) for fault in state.lowering.get(net, ())}
+        joined = 0.0
+        if self.checks.unnamed[net] or (not causes and state.lead_fault):
+            for pair in state.strangers(net):
+                for fault, seen in state.joining(*pair):
+                    if fault.leads and fault.shows and seen >= joined:
+                        causes[fault] = _SWAPPED * seen, 0.0
+                    joined = max(joined, seen)
+                if joined == 1:
+                    break
+        silence = -log(1 - self.odds.scan_lists * joined) if self.checks.unnamed[net] else 0.0
+        if outcome == g.GOOD:
+            pins = self.design.net_pins[net][:2] if causes else ()
+            hidden = any(state.loose.get(pin) or pin in state.lead_fault for pin in pins)
+            fails = (
+                sum(shown) * (_SHOWS_THROUGH if hidden and fault.moves else 1)
+                for fault, shown in causes.items()
+            )
+            return silence - sum(log(1 - chance) for chance in fails), None
+        if outcome < g.GOOD:
+            return silence, None
+        leaky = outcome == g.LEAKY
+        cost, blamed = _likeliest(
+            [(fault, shown[leaky]) for fault, shown in causes.items()],
+            _UNEXPLAINED * chances.LEAK * _LEAKING[leaky],
+        )
+        return silence + cost, blamed
+
+    def _lowering(self, fault: Fault) -> tuple[float, float]:
+        if fault.leak is not None:
+            return _LEAKING
+        if fault.moves:
+            return self._misplaced
+        return _BRIDGED if fault.bridge else _SCRAMBLED
+
+
+def _likeliest(causes: list[tuple[Fault, float]], unexplained: float) -> Judgement:
+    """Where a real fault can account for a failure too, it is the one that is blamed."""
+    possible = [(fault, chance) for fault, chance in causes if chance > 20 * unexplained]
+    cost = -log(unexplained + max((chance for _, chance in possible), default=0))
+    ranked = max(possible, key=lambda c: (c[0].diagnosis not in PSEUDO_FAULTS, c[1]), default=None)
+    return cost, ranked[0] if ranked else None

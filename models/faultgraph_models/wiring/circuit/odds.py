@@ -1,0 +1,101 @@
+"""How likely each fault is before the log is read. A few rates follow the run itself.
+
+They are round figures for a harness in production, checked on our simulator alone.
+"""
+
+import math
+
+import numpy as np
+
+from faultgraph_models.wiring.circuit.checks import Checks
+from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.run_view import total
+from faultgraph_schema.wiring import graph as g
+
+BOX_DOWN = 3e-3
+# Askew or dirty. What is known of how many channels fail, and how, is paid for besides.
+CONNECTOR_POOR = 0.03
+CONNECTORS_SWAPPED, FAR_CONNECTORS_SWAPPED = 4e-4, 2e-5
+# A lead that is off its plug. With no hook-up, it stands for the connector too.
+LEAD_OFF, LEAD_OR_CONNECTOR_OFF = 3e-4, 0.01
+# Leads on plugs that are alike but not known to be near, and on plugs that differ.
+FAR_LEADS_SWAPPED, ODD_LEADS_SWAPPED = 3e-5, 3e-6
+
+# Three neighbours rolled one way, and a plug mirrored or shifted one way.
+ROLLED, MIRRORED, SHIFTED = 2.5e-4, 5e-4, 3e-4
+# Each of these two is shared among the other pins of a plug.
+ANY_TWO_CROSSED, ANY_TWO_SHORTED = 8e-4, 2e-4
+NEIGHBOURS_SHORTED, FAR_NETS_SHORTED = 1e-3, 2e-5
+LEAK = 2e-3
+# Of a wire, and of two neighbouring pins, each with the number of places that it counts for
+# against the run's own rate.
+_DAMAGED, _CROSSED = (0.008, 150), (0.004, 400)
+# Of damaged wires: the shares that are open and resistive, and of either, those that leak too.
+OPEN_SHARE, HIGH_SHARE, CHAFED_SHARE = 0.55, 0.45, 0.12
+
+# A connector or box is dead when this share of its channels are lost.
+DEAD_SHARE = 0.9
+
+
+def cost(chance: float) -> float:
+    return -math.log(chance)
+
+
+def leads_swapped(metres: float) -> float:
+    """For two look-alike plugs. A lead is likelier to land on one close by."""
+    return 3e-3 if math.isnan(metres) else 3e-4 + 0.012 * math.exp(-metres / 0.25)
+
+
+class Odds:
+    def __init__(self, design: Design, checks: Checks) -> None:
+        view, read = design.view, checks.times_read > 0
+        clear = _clear_of_the_set_up(design, checks)
+        # Each two neighbouring pins once.
+        pairs = view.adjacent[:, view.adjacent[0] < view.adjacent[1]]
+        pairs = pairs[:, clear[pairs].all(axis=0)]
+        open_pairs = pairs[:, checks.opened[pairs].all(axis=0)]
+
+        ends = checks.ends[:, : checks.first_pair]
+        wires = clear[ends].all(axis=0)
+        failed = wires & (checks.outcomes[: checks.first_pair] > g.GOOD)
+        in_pairs = np.isin(ends, open_pairs).any(axis=0)
+        self.damage = _rate(_DAMAGED, (failed & ~in_pairs).sum(), wires.sum())
+        self.neighbours_crossed = _rate(_CROSSED, (failed & in_pairs).sum() / 2, pairs.shape[1])
+
+        hooked = (view.connector >= 0) & read
+        channels = np.bincount(view.connector[hooked])
+        dead = np.bincount(view.connector[hooked], checks.opened[hooked]) >= DEAD_SHARE * channels
+        # Two dead connectors say more of a swap where no others are.
+        others = dead[channels > 0].sum() - 2
+        self.connector_off = float(np.clip(others / (len(channels) + 1), 0.012, 0.1))
+
+        # Whether misplaced wires fail insulation here, and whether that is by joining two nets.
+        insulation = checks.outcomes[checks.first_net + design.nets]
+        low, sound = (
+            (test[open_pairs]).all(axis=0).sum()
+            for test in (insulation > g.GOOD, insulation == g.GOOD)
+        )
+        self.miswire_shows = float(np.clip((low + 0.5) / (low + sound + 1), 0.2, 0.99))
+        both = checks.opened & (insulation > g.GOOD)
+        by_joining = both.sum() > 3 and (insulation[both] == g.SHORTED).mean() > 0.8
+        self.join_shows = 0.9 if by_joining else 0.4
+        # In the paper's runs, misplaced wires leak, and a few pins of a swapped plug pass.
+        self.as_in_the_paper = both[view.adjacent].all(axis=0).any() and not by_joining
+        # The chance that a scan lists two nets that are joined. A few rows may be no scan at all.
+        self.scan_lists = 0.9 if checks.first_net - checks.first_pair > 3 else 0.5
+
+
+def _rate(usual: tuple[float, int], seen: float, places: int) -> float:
+    rate, weight = usual
+    return min(float(seen + rate * weight) / (places + weight), 6 * rate)
+
+
+def _clear_of_the_set_up(design: Design, checks: Checks) -> np.ndarray:
+    """The pins that were read, and not through a connector or plug where much else failed."""
+    view, read, lost = design.view, checks.times_read > 0, checks.lost
+    crowded = total(view.connector, lost) > np.maximum(
+        0.25 * total(view.connector, view.testable), 4
+    )
+    crowded |= total(view.plug, lost) > np.maximum(0.6 * total(view.plug, view.testable), 2)
+    ends = checks.ends[:, : checks.first_pair]
+    return read & ~np.isin(np.arange(view.size), ends[:, crowded[ends].any(axis=0)])

@@ -1,0 +1,190 @@
+"""Search for the set of faults that costs least, and for what comes close to it."""
+
+import heapq
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from itertools import chain
+
+from faultgraph_models.wiring.circuit import damage, miswires, set_up
+from faultgraph_models.wiring.circuit.clues import PUZZLING, Clues
+from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.likelihood import Likelihood
+
+Source = Callable[[Clues], Iterable[Fault]]
+
+# A fault is beyond doubt where it explains this many checks, and saves this much on each.
+_MANY, _SAVING_EACH = 10, 3.5
+
+_WIDEST: list[Source] = [set_up.dead_equipment, lambda clues: damage.breaks(clues, _MANY)]
+_WIDE: list[Source] = [
+    set_up.poor_connectors,
+    set_up.loose_leads,
+    set_up.swapped_leads,
+    miswires.whole_plugs,
+]
+_NARROW: list[Source] = [
+    miswires.few_pins,
+    miswires.as_scanned,
+    damage.breaks,
+    damage.leaks,
+    damage.shorts,
+]
+
+# A story that costs this much more than the best has no chance worth counting.
+_HOPELESS = 7.0
+# About the least that one more fault costs.
+_SMALL_FAULT = 4.0
+_ROUNDS = 3
+_NOISE = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """Another story for some of the readings, and how much more it costs."""
+
+    removed: frozenset[Fault]
+    added: frozenset[Fault]
+    extra: float
+
+
+def search(likelihood: Likelihood) -> dict[Fault, list[Rival]]:
+    """Leave the best faults in the likelihood's state, and return each with its rivals."""
+    searching = _Search(likelihood)
+    # Most failures have a few wide causes. With those settled, few candidates are needed.
+    for sources in (_WIDEST, _WIDE):
+        searching.propose(sources)
+        searching.fill([f for f in searching.pool.values() if len(f.near) >= _MANY], _SAVING_EACH)
+    untried = list(searching.pool.values())
+    for _ in range(_ROUNDS):
+        if not (untried := untried + searching.propose(_WIDE + _NARROW)):
+            break
+        searching.fill(untried)
+        searching.improve(untried)
+        untried = []
+    likelihood.settle(likelihood.checks.failed)
+    return {fault: list(searching.rivals[fault].values()) for fault in likelihood.state.faults}
+
+
+class _Search:
+    def __init__(self, likelihood: Likelihood) -> None:
+        self.likelihood, self.chosen = likelihood, likelihood.state.faults
+        self.pool: dict[Hashable, Fault] = {}
+        self.rivals: dict[Fault, dict[Hashable, Rival]] = defaultdict(dict)
+        self._at: dict[int, list[Fault]] = defaultdict(list)
+
+    def propose(self, sources: list[Source]) -> list[Fault]:
+        """Add to the pool what the puzzling checks now suggest, and return what is new."""
+        clues, new = Clues(self.likelihood), []
+        for fault in chain.from_iterable(source(clues) for source in sources):
+            if self.pool.setdefault(fault.key(), fault) is fault:
+                self.likelihood.prepare(fault)
+                new.append(fault)
+                for check in fault.near:
+                    self._at[check].append(fault)
+        return new
+
+    def fill(self, candidates: Iterable[Fault], each: float = 0) -> tuple[list[Fault], float]:
+        """Add the best while one saves anything. Return them, and the change in cost.
+
+        A fault seldom saves more once others are in, so its last saving serves as its rank.
+        """
+        likelihood, cost, taken = self.likelihood, self.likelihood.cost, self.likelihood.state.taken
+
+        def at_most(fault: Fault) -> float:
+            return sum(cost[check] for check in fault.near) - fault.prior - fault.against
+
+        heap = [(-at_most(fault), number, -1, fault) for number, fault in enumerate(candidates)]
+        heapq.heapify(heap)
+        added: list[Fault] = []
+        change = 0.0
+        while heap and heap[0][0] < 0:
+            rank, number, added_then, fault = heapq.heappop(heap)
+            if any(slot in taken for slot in fault.slots):
+                continue
+            saving = -rank
+            if added_then != len(added):
+                if at_most(fault) <= 0:
+                    continue
+                saving = -likelihood.change(fault) - fault.prior
+            if heap and saving < -heap[0][0] - _NOISE:
+                heapq.heappush(heap, (-saving, number, len(added), fault))
+            elif saving > _NOISE + each * sum(cost[check] > PUZZLING for check in fault.near):
+                change += likelihood.toggle(fault)
+                added.append(fault)
+        return added, change
+
+    def improve(self, faults: list[Fault]) -> None:
+        """Try each chosen fault out, and each other one in, until no exchange costs less."""
+        waiting, queued = deque(faults), set(faults)
+        exchanges = len(faults)
+        while waiting:
+            fault = waiting.popleft()
+            queued.remove(fault)
+            changed = self._try(fault, keep=exchanges > 0)
+            exchanges -= bool(changed)
+            checks = sorted({check for one in changed for check in one.near})
+            for again in chain.from_iterable(self._at[check] for check in checks):
+                if again not in queued:
+                    queued.add(again)
+                    waiting.append(again)
+
+    def _try(self, fault: Fault, keep: bool) -> frozenset[Fault]:
+        likelihood, forced = self.likelihood, fault not in self.chosen
+        out = self._displaced_by(fault) if forced else [fault]
+        if not out or (not forced and self._is_only_candidate(fault)):
+            return frozenset()
+        freed = sorted({check for one in out for check in likelihood.explained[one]})
+        steps = [*out, fault] if forced else out
+        likelihood.journal.clear()
+        extra = sum(map(likelihood.toggle, steps))
+
+        puzzling = [check for check in freed if likelihood.cost[check] > PUZZLING]
+        candidates = dict.fromkeys([*out, *(one for check in puzzling for one in self._at[check])])
+        candidates.pop(fault, None)
+        refilled, change = self.fill(candidates)
+        steps, extra = [*steps, *refilled], extra + change
+
+        removed = frozenset(out) - frozenset(refilled)
+        added = frozenset(steps) - frozenset(out)
+        if keep and extra < -_NOISE:
+            for one in removed:
+                self.rivals.pop(one, None)
+            return removed | added
+        # To leave a lone failure unexplained tells no other story than a break there does.
+        tells_nothing = (
+            not added and len(freed) < 3 and any(likelihood.blamed[c] is None for c in freed)
+        )
+        likelihood.undo()
+        if extra < _HOPELESS and not tells_nothing:
+            for one in removed:
+                self.rivals[one][removed, added] = Rival(removed, added, max(extra, 0))
+        return frozenset()
+
+    def _is_only_candidate(self, fault: Fault) -> bool:
+        """Whether nothing else, chosen or not, bears on its checks, and it still explains some."""
+        lone = all(len(self._at[check]) == 1 for check in fault.near)
+        return lone and bool(self.likelihood.explained[fault]) and len(fault.near) == 1
+
+    def _displaced_by(self, fault: Fault) -> list[Fault]:
+        """The chosen faults that it excludes or mostly covers. None if it can't pay for them."""
+        likelihood, taken = self.likelihood, self.likelihood.state.taken
+        explained = likelihood.explained
+        covered = Counter(likelihood.blamed[check] for check in fault.near)
+        out = dict.fromkeys(taken[slot] for slot in fault.slots if slot in taken)
+        if any(len(explained[one]) > max(_MANY, 2 * covered[one]) for one in out):
+            return []
+        out |= {
+            one: None for one, count in covered.items() if one and 2 * count > len(explained[one])
+        }
+        # The passes that speak against the others are at stake too.
+        saved = sum(one.prior + one.against for one in out)
+        saved += sum(likelihood.cost[c] for c in {c for one in (fault, *out) for c in one.near})
+        # What it leaves of the faults that it excludes needs another explanation.
+        near = set(fault.near)
+        left = any(not explained[taken[slot]] <= near for slot in fault.slots if slot in taken)
+        return (
+            list(out)
+            if fault.prior + fault.against + _SMALL_FAULT * left - saved < _HOPELESS
+            else []
+        )

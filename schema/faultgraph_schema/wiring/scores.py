@@ -1,0 +1,16 @@
+"""What a wiring model is scored beside, and the tables of its scores."""
+
+from faultgraph_schema.tables import Columns
+
+# The product; the network alone; the circuit alone; and the paper's baseline.
+BOTH, TN_GTN, CIRCUIT, ANN = "TN-GTN+circuit", "TN-GTN", "Circuit", "ANN"
+
+_BY_CLASS: Columns = {
+    "precision": "float64",
+    "recall": "float64",
+    "f1": "float64",
+    "support": "int64",
+}
+CLASS_SCORES: Columns = {"model": "str", "class": "str", "name": "str", **_BY_CLASS}
+PAPER_TABLE: Columns = {"training": "str", "model": "str", "class": "str", **_BY_CLASS}
+META_PATH_WEIGHTS: Columns = {"channel": "int64", "meta_path": "str", "weight": "float64"}

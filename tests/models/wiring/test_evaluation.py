@@ -1,0 +1,26 @@
+import pandas as pd
+
+from faultgraph_models.wiring.learning.evaluation import Verdicts, objection
+
+
+def verdicts(*runs):
+    """Each run is the truth, what the new model's findings say, and what the current one's do."""
+    rows = [
+        (f"run{number}", f"serial{number}", *(f"Fault{digit}" for digit in node))
+        for number, run in enumerate(runs)
+        for node in zip(*run, strict=True)
+    ]
+    nodes = pd.DataFrame(rows, columns=["run", "family", "truth", "TN-GTN+circuit", "current"])
+    return Verdicts("", nodes, pd.DataFrame(), pd.DataFrame())
+
+
+def test_a_model_whose_findings_lose_a_real_fault_is_objected_to():
+    assert "finds 1 of 2" in objection(verdicts(("1134", "1131", "1134")), [])
+    assert "mean F1" in objection(verdicts(("1134", "1143", "1134")), [])
+    assert objection(verdicts(("1134", "1134", "1131")), []) is None
+
+
+def test_runs_that_the_current_model_was_trained_on_count_only_where_there_are_no_others():
+    seen, fresh = ("1134", "1131", "1134"), ("1134", "1134", "1134")
+    assert objection(verdicts(seen, fresh), ["run0"]) is None
+    assert "finds 3 of 4" in objection(verdicts(seen, fresh), ["run0", "run1"])
