@@ -130,7 +130,8 @@ class RigModel:
         states[dead.any(axis=1) & ~is_wrong & ~is_new] = INCONCLUSIVE
         states[outages.blind | (in_doubt & (states == self.layout.healthy))] = INCONCLUSIVE
         sure = probabilities.max(axis=1) >= _SURE
-        far = is_new | (departure.distance > np.where(states == UNFAMILIAR, _FAR, 1))
+        reach = np.maximum(departure.distance, departure.alone.max(axis=1))
+        far = is_new | (reach > np.where(states == UNFAMILIAR, _FAR, 1))
         return Prediction(
             probabilities, diagnosis, novelty, states, sure, far, outages, offsets, departure
         )

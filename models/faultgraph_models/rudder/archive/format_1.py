@@ -66,7 +66,7 @@ def _health(layout: Layout, scaler: Scaler, cells: np.ndarray, quantiles: np.nda
         layout,
         scaler,
         Behaviour(
-            relations, Drift.none(count), band, spread, spread, spread, never, np.inf, np.inf
+            relations, Drift.none(count), band, spread, spread, spread, never, np.inf, np.inf, 1
         ),
         Sensors.assumed(scaler.usually_read, is_fine, len(layout.conditions)),
         np.quantile(quantiles[:, 1], [0, 0.5, 1], axis=0),

@@ -29,7 +29,7 @@ HEALTH_PARTS: Parts = {
     "numeric condition": (NumericCondition, "centres seen tolerance"),
     "behaviour": (
         Behaviour,
-        "relations drift band spread few_spread all_spread lasting_limit few_limit all_limit",
+        "relations drift band spread few_spread all_spread lasting_limit few_limit all_limit usual",
     ),
     "relations": (Relations, "levels few all_others"),
     "drift": (Drift, "per_run runs length largest_step"),

@@ -12,9 +12,11 @@ from faultgraph_models.rudder.health.series import beyond, running_median
 SPAN = 5
 # A lasting residual is a median of such medians. So many moments must lie before it.
 SETTLED = SPAN * SPAN - 1
-_WORST = 3
+_WORST = 4
+# A single reading counts once it lies so many half bands out.
+_SPIKE = 1.5
 # How many residuals' worth of belief there is that the rig as a whole is as usual.
-_PRIOR = 30
+_PRIOR = 10
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,11 @@ class Behaviour:
     all_spread: np.ndarray
     # The lasting residual from its partners that it may have. Infinite where runs were too short.
     lasting_limit: np.ndarray
-    # What the two kinds of strain are divided by. Infinite where no relations were learned.
+    # The limit of a moment's four worst residuals of each kind. Infinite with no relations.
     few_limit: float
     all_limit: float
+    # The strain that one held-out healthy moment in twenty has. Its distance is one half.
+    usual_strain: float
 
     def offsets(self, values: np.ndarray, design: np.ndarray) -> np.ndarray:
         return values - self.relations.expected(design)
@@ -64,13 +68,17 @@ class Behaviour:
 
         smooth = residuals(self.relations.few)
         few = np.abs(smooth) / self.few_spread
-        strain = self._strain(few, np.abs(residuals(self.relations.all_others)) / self.all_spread)
-        strain = np.where(dead.any(axis=1), worst(few) / self.few_limit, strain)
+        strain = strain_of(np.abs(residuals(self.relations.all_others)) / self.all_spread)
+        strain = np.where(dead.any(axis=1), worst(few) / self.few_limit, self._distance(strain))
         long = np.abs(lasting(smooth, recent)) / self.lasting_limit
         steps = np.where(_lately(dead, recent), 0, self.drift.steps(offsets, recent))
-        alone = np.maximum(np.abs(offsets) / (self.band + allowance), steps)
+        outside = np.maximum(
+            np.abs(running_median(offsets, recent, SPAN)), np.abs(offsets) / _SPIKE
+        )
+        alone = np.maximum(outside / (self.band + allowance), steps)
         farthest = np.maximum(alone, long).max(axis=1)
-        distance = np.where(farthest > 1, np.maximum(strain, farthest), strain)
+        # Past the limit all the same, but second to a relation that is broken as badly.
+        distance = np.where(farthest > 1, np.maximum(strain, np.sqrt(farthest)), strain)
         return Departure(distance, alone, np.maximum(few / self.few_limit, long))
 
     def noticed_shifts(self) -> np.ndarray:
@@ -79,23 +87,22 @@ class Behaviour:
         least = np.minimum(self.band + allowance[0], self.drift.largest_step)
         own = np.sqrt(allowance[0] ** 2 @ self.relations.few**2) + self.lasting_limit
         least = np.minimum(least, own)
+        matrix = self.relations.all_others
+        allowed = np.sqrt(allowance**2 @ matrix**2)
         for _ in range(40):
             smaller = 0.85 * least
-            few, others = (
-                np.abs(beyond(smaller[:, None] * matrix, np.sqrt(allowance**2 @ matrix**2)))
-                / spread
-                for matrix, spread in (
-                    (self.relations.few, self.few_spread),
-                    (self.relations.all_others, self.all_spread),
-                )
-            )
-            if not (noticed := self._strain(few, others) > 1).any():
+            sizes = np.abs(beyond(smaller[:, None] * matrix, allowed)) / self.all_spread
+            if not (noticed := strain_of(sizes) > self.all_limit).any():
                 break
             least = np.where(noticed, smaller, least)
         return least
 
-    def _strain(self, few: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return (worst(few) / self.few_limit + standing_out(others) / self.all_limit) / 2
+    def _distance(self, strain: np.ndarray) -> np.ndarray:
+        """On one scale for every model, however far its limit lies beyond what is usual."""
+        if np.isinf(self.all_limit):
+            return np.zeros_like(strain)
+        inside = np.interp(strain, [0, self.usual_strain, self.all_limit], [0, 0.5, 1])
+        return np.where(strain > self.all_limit, strain / self.all_limit, inside)
 
 
 def lasting(smooth: np.ndarray, position: np.ndarray) -> np.ndarray:
@@ -104,18 +111,20 @@ def lasting(smooth: np.ndarray, position: np.ndarray) -> np.ndarray:
 
 
 def worst(sizes: np.ndarray) -> np.ndarray:
-    """The mean of each moment's three largest residuals."""
+    """The mean of each moment's four largest residuals."""
     return np.sort(sizes, axis=1)[:, -_WORST:].mean(axis=1)
 
 
-def standing_out(sizes: np.ndarray) -> np.ndarray:
-    """The same, against the moment's smaller residuals, as under a multivariate t distribution.
+def strain_of(sizes: np.ndarray) -> np.ndarray:
+    """The worst residuals: half as they are, and half against the moment's smaller ones.
 
-    An unusual but healthy state loosens all the tight relations, and a fault breaks a few.
+    An unusual but healthy state loosens all the tight relations at once, as under a multivariate
+    t distribution, while many faults break a few.
     """
     rest = np.sort(sizes, axis=1)[:, : sizes.shape[1] * 3 // 4]
     # The smaller three quarters of normal residuals have a mean square of about a third.
-    return worst(sizes) / np.sqrt((_PRIOR + 3 * (rest**2).sum(axis=1)) / (_PRIOR + rest.shape[1]))
+    looseness = np.sqrt((_PRIOR + 3 * (rest**2).sum(axis=1)) / (_PRIOR + rest.shape[1]))
+    return worst(sizes) * (1 + 1 / np.maximum(looseness, 1)) / 2
 
 
 def _lately(dead: np.ndarray, position: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from faultgraph_models.rudder.health.behaviour import (
     SPAN,
     Behaviour,
     lasting,
-    standing_out,
+    strain_of,
     worst,
 )
 from faultgraph_models.rudder.health.drift import Drift
@@ -22,10 +22,8 @@ from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.moments import Moments
 
 _FOLDS = 5
-# The share of held-out healthy moments that lie past the limit, before it is widened.
-_FALSE_MARKS = 0.005
 # Half a band is so many spreads, or more where healthy readings have long tails.
-_BAND, _TAIL = 4.0, 1.5
+_BAND = 4.0
 # Runs are odd where they lie so many usual spreads out, and so many times as far as all others.
 _ODD, _APART = 8, 3
 
@@ -49,30 +47,52 @@ def learn(healthy: Moments, scaler: Scaler) -> Learned:
     wander = drift.allowance(np.zeros(1))[0]
     offsets, few, others = _held_out(healthy, values, design, wander)
     few, others = (running_median(it, healthy.position, SPAN) for it in (few, others))
-    spread, few_spread, all_spread = (
-        np.maximum(np.sqrt(np.mean(it**2, axis=0)), floor) for it in (offsets, few, others)
-    )
-    strains = np.array([worst(np.abs(few) / few_spread), standing_out(np.abs(others) / all_spread)])
-    usual = np.maximum(np.quantile(strains, 0.95, axis=1), 1)
+    # A long run counts for no more than a usual one.
+    lengths = np.bincount(healthy.run)
+    weights = np.minimum(np.median(lengths) / lengths, 1)[healthy.run]
+    spread = np.maximum(np.sqrt(np.average(offsets**2, 0, weights)), floor)
+    few_spread, all_spread = (np.maximum(_tail_spread(it, weights), floor) for it in (few, others))
     # A few runs understate how much the next one may differ.
-    caution = 1.1 + 1.5 / max(len(set(healthy.groups)), 3)
-    limit = max(np.quantile((strains.T / usual).mean(axis=1), 1 - _FALSE_MARKS), 1) * caution
-    band = _half_width(np.abs(offsets), floor) * caution
-    settled = np.abs(lasting(few, healthy.position)[healthy.position >= SETTLED])
-    lasting_limit = np.full(len(floor), np.inf)
-    if len(settled) >= max(len(healthy) / 2, 4 * SETTLED):
-        lasting_limit = _half_width(settled, floor) * caution
+    runs = max(len(set(healthy.groups)), 3)
+    caution = 1 + 1.5 / runs
+    _, few_limit = _limits(worst(np.abs(few) / few_spread), weights)
+    usual, all_limit = _limits(strain_of(np.abs(others) / all_spread), weights)
+    limits = few_limit * caution, all_limit * caution, usual
+    band = _half_width(offsets, floor) * caution
+
+    is_settled, lasting_limit = healthy.position >= SETTLED, np.full(len(floor), np.inf)
+    if np.median(lengths) >= 2 * SETTLED and is_settled.sum() >= 4 * SETTLED:
+        settled = lasting(few, healthy.position)[is_settled]
+        # With the noise gone, what is left is mostly how runs differ, and that is least known.
+        between = pd.DataFrame(settled).groupby(healthy.run[is_settled]).mean().std().fillna(0)
+        lasting_limit = (
+            _half_width(settled, floor) + _BAND * 4 / runs * between.to_numpy()
+        ) * caution
     relations = Relations.fit(values, design, wander)
-    limits = (usual * limit).tolist()
-    behaviour = Behaviour(
-        relations, drift, band, spread, few_spread, all_spread, lasting_limit, *limits
-    )
+    spreads = spread, few_spread, all_spread
+    behaviour = Behaviour(relations, drift, band, *spreads, lasting_limit, *limits)
     return Learned(behaviour, odd, floor)
 
 
-def _half_width(sizes: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    spread = np.maximum(np.sqrt(np.mean(sizes**2, axis=0)), floor)
-    return np.maximum(_BAND * spread, _TAIL * np.quantile(sizes, 0.998, axis=0))
+def _tail_spread(residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The standard deviation, if they are normal. A relation with long tails counts for less."""
+    return (
+        np.quantile(np.abs(residuals), 0.99, axis=0, weights=weights, method="inverted_cdf") / 2.58
+    )
+
+
+def _limits(strains: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The 95th percentile, and a limit that lies the farther beyond it the longer the tail is."""
+    median, usual = np.quantile(strains, [0.5, 0.95], weights=weights, method="inverted_cdf")
+    tail = np.clip((usual / max(median, 1e-9)) ** 2 / 1.8, 1.25, 3)
+    usual = max(float(usual), 1)
+    return usual, float(max(usual * tail, np.quantile(strains, 0.99)))
+
+
+def _half_width(offsets: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    spread = np.maximum(np.sqrt(np.mean(offsets**2, axis=0)), floor)
+    usual, rare = np.maximum(np.quantile(np.abs(offsets), [0.9, 0.998], axis=0), floor)
+    return np.maximum(_BAND * spread, rare * np.sqrt(np.minimum(rare / usual, 9)))
 
 
 def _resolution(healthy: Moments, scaler: Scaler) -> np.ndarray:

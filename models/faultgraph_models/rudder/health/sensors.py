@@ -11,6 +11,8 @@ from faultgraph_schema.rudder.moments import Moments
 _BLANK, _STUCK, _FROZEN = 3, 5, 4
 # A streak must also be this many times as long as healthy runs show, and this unlikely.
 _MARGIN, _CHANCE = 3, 1e-7
+# In a long run, even a live sensor may hold still for nearly so many moments.
+_LULL = 30
 # A moment that lacks more than this share of a subsystem's parameters can't be vouched for.
 _MOST_GAPS = 0.5
 NEVER = np.iinfo(np.int32).max
@@ -92,10 +94,11 @@ class Sensors:
         for columns in moments.layout.columns.values():
             missing = (is_blank & expected)[:, columns].sum(axis=1)
             blind |= missing > _MOST_GAPS * expected[columns].sum()
+        held = np.maximum(self.stuck_after, np.minimum(length // 4, _LULL))
         is_long = streaks(repeats(is_blank, starts)) >= needed
         return Outages(
             is_blank & (is_long | (expected & blind[:, None])),
-            (streaks(repeats(values, starts)) >= self.stuck_after) & (values != self.rests_at),
+            (streaks(repeats(values, starts)) >= held) & (values != self.rests_at),
             np.equal(moments.conditions, None) & self.given,  # type: ignore[call-overload]
             _frozen_streaks(values, starts) >= self.frozen_after,
             blind,
