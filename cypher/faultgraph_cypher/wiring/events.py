@@ -33,8 +33,11 @@ _CYPHER = statements_beside(__file__)
 _KEPT_OF_REPLACED = "id", "revision", "date", "time", "first_received", "received", "by"
 
 
-def read_record(tx: Transaction, airframe: str) -> Record:
-    """Beyond two scans of each run in the database, it costs what is in doubt."""
+def read_record(tx: Transaction, airframe: str, *, to_assess: bool = True) -> Record:
+    """Beyond two scans of each run in the database, it costs what is in doubt.
+
+    The second, for passing readings, is left out where they have no say.
+    """
     whose = next(iter(tx.run(_CYPHER["airframe"], airframe=airframe)), None)
     if whose is None:
         raise NotFoundError("That airframe has been removed.")
@@ -58,7 +61,8 @@ def read_record(tx: Transaction, airframe: str) -> Record:
     }
     doubted = {node for test in tests for reading in test.results for node in ends(reading)}
     doubted.update(node for test in tests for found in test.findings or () for node in found.retest)
-    for key, test in current.items() if doubted else ():
+    alone = len(tests) == 1 and not tests[0].findings
+    for key, test in current.items() if to_assess and doubted and not alone else ():
         nodes = list(pins[test.revision].on_nets_of(doubted))
         passes = {reading_of(*r): PASS for r in tx.value(_CYPHER["passes"], run=key, nodes=nodes)}
         current[key] = replace(test, results=passes | dict(test.results))

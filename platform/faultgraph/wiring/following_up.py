@@ -56,7 +56,8 @@ def faults(store: WiringStore, run: Run) -> pd.DataFrame:
 
 
 def history(store: WiringStore, run: Run) -> pd.DataFrame:
-    return history_table(store.database.read(lambda tx: events.read_record(tx, run.airframe)))
+    record = store.database.read(lambda tx: events.read_record(tx, run.airframe, to_assess=False))
+    return history_table(record)
 
 
 def recurring(store: WiringStore, aircraft: str | None = None) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from faultgraph_cypher.wiring import arrivals, runs
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.arrivals import STORED, Arrival
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_ingestion.wiring.logs.log_header import read_header
 from faultgraph_ingestion.wiring.logs.runs import LoggedRun, find_runs, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
@@ -203,7 +204,7 @@ def _add_run(
         time=options.time or its_time,
         tester=options.tester or results.tester,
     )
-    remarks += _overruled(results, overruling)
+    remarks += _overruled(replace(results, serial=read_header(header.details).serial), overruling)
     results = overruling if overruling.date else replace(overruling, time=None)
     arrival = Arrival(
         revision,
@@ -278,7 +279,7 @@ def _what_it_retests(
 def _overruled(logged: Results, stored: Results) -> list[str]:
     return [
         f"The log's {fact} is {theirs}; it is stored as {ours}, as given."
-        for fact in ("date", "time", "tester")
+        for fact in ("serial", "date", "time", "tester")
         for theirs, ours in [(getattr(logged, fact), getattr(stored, fact))]
         if theirs and ours and theirs != ours
     ]

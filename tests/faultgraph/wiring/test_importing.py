@@ -1,4 +1,5 @@
 import datetime
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +7,8 @@ from faultgraph import RunOptions
 from faultgraph_schema.errors import ConflictError, InputError, NotFoundError
 from tests import bench
 from tests.snapshots import snapshot
+
+CASES = Path(__file__).parents[2] / "cases"
 
 
 def test_storing_the_same_files_twice_changes_nothing(workspace, wiring, tmp_path):
@@ -93,6 +96,51 @@ def test_a_mapped_header_is_remembered_and_a_dry_run_stores_nothing(wiring, tmp_
         wiring.add("bench", tmp_path / "b.csv")
     wiring.add("bench", tmp_path / "a.csv", mapped)
     assert wiring.add("bench", tmp_path / "b.csv")[0].name == "b"
+
+
+def test_a_unit_holds_only_for_the_files_that_it_is_given_with(wiring, tmp_path):
+    for name in ("a", "b"):
+        (tmp_path / f"{name}.csv").write_text("node,resistance\nP01-1,45\n")
+    (milliohms,) = wiring.add("bench", tmp_path / "a.csv", RunOptions(units={"resistance": "mohm"}))
+    (plain,) = wiring.add("bench", tmp_path / "b.csv")
+    assert [wiring.readings(run)["ohms"].item() for run in (milliohms, plain)] == [0.045, 45]
+
+
+def test_a_dry_run_tells_what_would_be_stored_and_any_conflict(wiring, tested, tmp_path):
+    tested("run", "02 08:00")
+    file = bench.write_run(tmp_path / "run.csv", header={"Serial": 17, "Date": "2026-03-03 09:10"})
+
+    def preview(**options):
+        return next(wiring.add_each("bench", file, RunOptions(**options), dry_run=True))
+
+    assert [remedy.setting for remedy in preview().error.remedies] == ["name", "serial", "replace"]
+    assert preview(replace=True).outcome == "replaces"
+    other = preview(serial="18")
+    assert (other.outcome, other.serial, other.time) == ("new", "18", datetime.time(9, 10))
+    assert other.remarks == ["The log's serial is 17; it is stored as 18, as given."]
+    assert len(wiring.stored_runs()) == 1
+
+
+def test_one_file_may_hold_a_retest_or_several_units(workspace):
+    wiring = workspace.wiring
+    wiring.load("loom", CASES / "loom")
+    for _ in range(2):
+        first, retest = wiring.add("loom", CASES / "logs" / "appended-retest.csv")
+        good, bad = wiring.add("loom", CASES / "logs" / "row-per-unit.csv")
+    assert retest.retest_of == first.key and len(wiring.stored_runs()) == 4
+    assert set(wiring.verdict("loom", "0042").faults["state"]) == {"intermittent"}
+    assert good.airframe != bad.airframe and wiring.verdict_of(bad).verdict == "open"
+
+
+def test_a_verdict_says_that_it_rests_on_failures_only(workspace, cli, tmp_path):
+    log = tmp_path / "errors.csv"
+    log.write_text("FROM,TO,MIN,MAX,MEAS,UNITS,STATUS\nJ1-3,P1-3,NA,1,9.9E+37,Ohms,F\n")
+    cli("wiring", "load", "loom", CASES / "loom")
+    cli("wiring", "add", "loom", log, "--serial", 1)
+    cli("wiring", "diagnose", "loom", log, "--serial", 2, "--failures-only")
+    plain, trusted = (workspace.wiring.verdict("loom", serial) for serial in "12")
+    assert [v.coverage["untested"].item() for v in (plain, trusted)] == [70, 0]
+    assert "rests on that word" in trusted.caveats[0]
 
 
 def test_several_files_make_one_run_under_a_name(wiring, tmp_path):

@@ -193,6 +193,16 @@ def test_one_wire_behind_a_connector_can_be_set_apart(wiring, tested):
     assert owes(wiring) == ["open", "damaged wire, intermittent"]
 
 
+def test_a_connector_and_the_wire_that_it_hid_share_no_repair(wiring, tested):
+    first = tested("first", "02 08:00", opened=bench.LOOSE)
+    second = tested("second", "03 08:00", opened=bench.LOOSE[:1])
+    assert owes(wiring) == ["open", "damaged wire, uncovered"]
+    wiring.confirm(second, 1, repair="New crimp", repaired_on=march(4))
+    tested("third", "05 08:00")
+    wiring.confirm(first, 1, note="Latch was open")
+    assert owes(wiring) == ["clear"] and wiring.work_list(first)["repair"].isna().all()
+
+
 def test_a_replacement_keeps_real_faults_until_someone_says_why(wiring, tested):
     first = tested("first", "02 08:00", opened=bench.BROKEN)
     replaced = tested("first", "02 08:00", {"replace": True})

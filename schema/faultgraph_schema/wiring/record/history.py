@@ -72,7 +72,7 @@ def _outcome(test: LoggedTest) -> str:
     failed = counted(len(test.failed), "failed reading")
     if test.replaced_by:
         return f"Replaced by {test.replaced_by}. It had {failed} of real faults."
-    return f"Tested for {' and '.join(sorted(test.passed))}: {failed}."
+    return f"Tested for {', '.join(sorted(test.passed))}: {failed}."
 
 
 def _finding(said: Confirmation) -> str:

@@ -26,6 +26,10 @@ class Repair:
         """Re-seating a connector mends no wire."""
         return self.said.cause in REAL_FAULTS
 
+    def mends(self, reading: Reading) -> bool:
+        """Two branches of a net share a pin, and mending one doesn't mend the other."""
+        return reading in self.readings or self.nodes.issuperset(ends(reading))
+
     def after(self, test: LoggedTest) -> bool:
         if self.span.before(test.span):
             return False

@@ -143,17 +143,7 @@ class _Rules:
                         self._at_node[test, node].append(reading)
 
     def fault(self, name: str, group: Sequence[Sighting]) -> Fault:
-        readings = {reading for sighting in group for reading in sighting.readings}
-        repairs = {repair for reading in readings for repair in self._repairs.like(reading)}
-        # Two branches of a net share a pin, and mending one doesn't mend the other.
-        own = sorted(
-            (
-                r
-                for r in repairs
-                if any(r.nodes.issuperset(ends(x)) for x in readings) or r.readings & readings
-            ),
-            key=lambda repair: repair.said.recorded,
-        )
+        own = sorted(set(self._repairs_of(group)), key=lambda repair: repair.said.recorded)
         uncovered = self._is_uncovered(group[0])
         standings = {
             sighting: dict(
@@ -171,18 +161,22 @@ class _Rules:
             if result == UNDECIDED and hidden.isdisjoint(ends(reading))
         }
 
+    def _repairs_of(self, group: Sequence[Sighting]) -> Iterator[Repair]:
+        """A connector and a broken wire behind it fail the same reading, but share no repair."""
+        for sighting in group:
+            for reading in sighting.readings:
+                for repair in self._repairs.like(reading):
+                    related = repair.test is sighting.test or (sighting.real and repair.of_wiring)
+                    if related and repair.mends(reading):
+                        yield repair
+
     def _real(
         self, sighting: Sighting, repairs: Sequence[Repair], uncovered: bool
     ) -> Iterator[tuple[Reading, Standing]]:
         test = sighting.test
         for reading in sighting.readings:
             failures = list(dict.fromkeys(self._failures.like(reading)))
-            mending = [
-                repair
-                for repair in repairs
-                if repair.of_wiring
-                and (reading in repair.readings or repair.nodes.issuperset(ends(reading)))
-            ]
+            mending = [repair for repair in repairs if repair.of_wiring and repair.mends(reading)]
             answers = self._answers(test, reading, _is_misplaced(sighting))
             standing = clearance.of_real(sorted(failures, key=lambda t: t.order), mending, answers)
             if standing.state == OPEN and uncovered:

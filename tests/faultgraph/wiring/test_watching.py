@@ -1,0 +1,97 @@
+import json
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests import bench
+from tests.processes import kill_after
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    return tmp_path / "inbox"
+
+
+def header(serial, hour=8, **more):
+    return {"Serial": serial, "Date": f"2026-03-02 {hour:02}:00", **more}
+
+
+def verdicts(inbox):
+    files = sorted((inbox / "verdicts").glob("*.json"))
+    return {file.stem: json.loads(file.read_text())["verdict"] for file in files}
+
+
+def watch(wiring, inbox):
+    return [one.log.name for one in wiring.watch("bench", inbox, once=True, settle=0)]
+
+
+def test_each_log_gets_its_verdict_once_and_a_bad_one_stops_nothing(wiring, cli, inbox):
+    bench.write_run(inbox / "a.csv", header=header(1), opened=bench.BROKEN)
+    bench.write_run(inbox / "b.csv", header=header(2), ohms={"P01-2": "soon"})
+    bench.write_run(inbox / "c.csv", header=header(3))
+    shutil.copy(inbox / "a.csv", inbox / "copy.csv")
+    printed = cli("wiring", "watch", "bench", inbox, "--once", "--settle", 0, code=2)
+    assert "b.csv, row 5" in printed.err and "serial 3: clear" in printed.out
+    assert verdicts(inbox) == {"a.csv": "open", "c.csv": "clear", "copy.csv": "open"}
+    assert "P22-4" in (inbox / "verdicts" / "a.csv.html").read_text(encoding="utf-8")
+    assert "row 5" in (inbox / "verdicts" / "b.csv.error.txt").read_text()
+    assert [run.name for run in wiring.stored_runs()] == ["a", "c"]
+
+    bench.write_run(inbox / "b.csv", header=header(2))
+    assert watch(wiring, inbox) == ["b.csv"] and watch(wiring, inbox) == []
+    assert not list((inbox / "verdicts").glob("*.txt"))
+
+
+def test_a_log_that_is_written_over_is_a_new_run_and_one_that_grows_is_the_same(wiring, inbox):
+    log = inbox / "result.csv"
+    bench.write_run(log, header=header(1), only=bench.NODES[:50])
+    watch(wiring, inbox)
+    assert verdicts(inbox) == {"result.csv": "incomplete"}
+    bench.write_run(log, header=header(1))
+    watch(wiring, inbox)
+    assert verdicts(inbox) == {"result.csv": "clear"}
+    bench.write_run(log, header=header(1, hour=9), opened=bench.BROKEN)
+    watch(wiring, inbox)
+    assert verdicts(inbox) == {"result.csv": "open"}
+    assert [run.name for run in wiring.stored_runs()] == ["result", "result (2)"]
+    log.write_text("not a log\n")
+    watch(wiring, inbox)
+    assert verdicts(inbox) == {}
+
+
+def test_a_log_waits_while_its_tester_has_it_open(wiring, inbox, tmp_path):
+    whole = bench.write_run(tmp_path / "whole.csv", header=header(1), opened=bench.BROKEN)
+    tester = (
+        "import sys; lines = open(sys.argv[1]).readlines(); log = open(sys.argv[2], 'w'); "
+        "log.writelines(lines[:20]); log.flush(); print(flush=True); input(); "
+        "log.writelines(lines[20:]); log.close()"
+    )
+    command = [sys.executable, "-c", tester, whole, inbox / "slow.csv"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writing:
+        writing.stdout.readline()
+        assert watch(wiring, inbox) == []
+        threading.Timer(0.5, writing.communicate, [b"\n"]).start()
+        watched = next(wiring.watch("bench", inbox, settle=0.1))
+    assert watched.verdicts[0].verdict == "open" and wiring.runs()["tested"].item() == 192
+
+
+def test_it_resumes_after_a_kill(wiring, inbox):
+    for name in "ab":
+        bench.write_run(inbox / f"{name}.csv", opened=bench.BROKEN, header={"Serial": name})
+    kill_after("CREATE (diagnosis)-[:FOUND]", "wiring", "watch", "bench", inbox, "--settle", 0)
+    assert len(wiring.stored_runs()) == 1 and verdicts(inbox) == {}
+    assert watch(wiring, inbox) == ["a.csv", "b.csv"]
+    assert wiring.runs()["real_findings"].tolist() == [1, 1]
+
+
+def test_the_revision_comes_from_the_header(wiring, inbox, tmp_path):
+    wiring.load("bench", bench.write_aircraft(tmp_path / "new", {"Z01": "Z99"}))
+    for serial, revision in [(1, "1"), (2, "Rev 2"), (3, "3")]:
+        bench.write_run(inbox / f"{serial}.csv", header=header(serial, Revision=revision))
+    watch(wiring, inbox)
+    assert {run.serial: run.revision for run in wiring.stored_runs()} == {"1": 1, "2": 2}
+    assert "revision '3'" in (inbox / "verdicts" / "3.csv.error.txt").read_text()
