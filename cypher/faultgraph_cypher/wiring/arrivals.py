@@ -45,6 +45,8 @@ class Arrival:
     written: datetime.datetime | None = None
     # Its log has a date that can't be read, so it mustn't count as tested now.
     date_unread: bool = False
+    # Its log gives the whole test as failed.
+    says_failed: bool = False
 
     @property
     def key(self) -> str:
@@ -172,6 +174,7 @@ def store_run(tx: Transaction, arrival: Arrival) -> tuple[Run, str]:
         "nodes": readings["node"].nunique(),
         "tests": sorted(readings["kind"].unique()),
         "failures_only": results.failures_only,
+        "says_failed": arrival.says_failed,
         "tester": results.tester or (stored and stored.tester),
         "by": arrival.signature.by,
         "stored": arrival.signature.at,

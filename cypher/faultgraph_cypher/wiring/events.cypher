@@ -9,7 +9,7 @@ RETURN aircraft.name AS aircraft, airframe.serial AS serial,
 // name: tests
 MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST]->(run)
 RETURN run {
-         .id, .name, .revision, .time, .first_received, .received, .by, .failures_only,
+         .id, .name, .revision, .time, .first_received, .received, .by, .failures_only, .says_failed,
          date: CASE WHEN run.dated THEN run.date END
        } AS test,
        run.key AS key, run.once_real AS once_real,

@@ -18,6 +18,7 @@ _CYPHER = statements_beside(__file__)
 _DATE_KEY = re.compile(
     r"(?:test|run|start)?(?:date|datetime|timestamp)|tested(?:on)?|started|datum"
 )
+_VERDICT_KEY = re.compile(r"(?:overall|test|final|dut|uut)?(?:result|status|verdict)")
 _TIME_KEY = re.compile(r"(?:start)?time|uhrzeit")
 _TIME = re.compile(
     r"(?:^|[T ,])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?$", re.IGNORECASE
@@ -53,6 +54,10 @@ def _enter_runs(aircraft: str, tx: Transaction) -> list[str]:
             "first_received": stored,
             "received": stored,
             "failures_only": False,
+            "says_failed": any(
+                _VERDICT_KEY.fullmatch(name) and value.lower().startswith("fail")
+                for name, value in header.items()
+            ),
         }
         said = [_confirmation(one, test, row["confirmations"]) for one in row["confirmations"]]
         tx.run(_CYPHER["set"], rows=[run, *said])

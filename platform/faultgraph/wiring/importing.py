@@ -218,6 +218,7 @@ def _add_run(
         reason=(options.reason or "").strip() or None,
         deliberate=bool(options.name or options.retest_of),
         written=intake.written,
+        says_failed=header.says_failed,
         date_unread=bool(header.warnings) and not results.date,
     )
 

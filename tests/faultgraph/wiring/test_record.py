@@ -310,6 +310,14 @@ def test_the_verdict_and_its_exit_codes(wiring, tested, cli, tmp_path):
         wiring.airframes("bnech")
 
 
+def test_a_log_that_says_failed_and_shows_no_failure_clears_nothing(wiring, tested, diagnosed):
+    tested("first", "02 08:00")
+    diagnosed("odd", header={"Serial": 17, "Date": "2026-03-03 08:00", "Result": "FAIL"})
+    assert owes(wiring) == ["incomplete"]
+    tested("again", "04 08:00")
+    assert owes(wiring) == ["clear"]
+
+
 def test_every_file_shows_what_is_owed_now(wiring, tested, cli, tmp_path):
     first = tested("first", "02 08:00", opened=bench.LOOSE + bench.BROKEN + OTHER)
     other = wiring.work_list(first).set_index("where").filter(like="P20-1", axis=0)["fault"].item()

@@ -28,7 +28,12 @@ def coverage(
 ) -> list[Coverage]:
     """Only tests of the revision that the airframe was last tested to count."""
     pins = record.pins[revision]
-    alike = [retest for retest in retests if retest.test.revision == revision]
+    voiding = [retest.test for retest in retests if retest.test.failed_unseen]
+    alike = [
+        retest
+        for retest in retests
+        if retest.test.revision == revision and all(test.before(retest.test) for test in voiding)
+    ]
     passed = {kind: np.zeros(len(pins.names), bool) for kind in KINDS_OF_TEST}
     for retest in (retest for retest in alike if retest.counts):
         seen = ~pins.names.isin(retest.hidden)
@@ -62,8 +67,9 @@ def _kinds(record: Record) -> list[str]:
         for node in ends(reading)
     }
     for test in tests:
-        isolated = record.pins[test.revision].names[test.passed.get(ISOLATION, [])]
-        if not isolated.isin(doubted).all():
+        pins = record.pins[test.revision]
+        isolated = pins.names[test.passed.get(ISOLATION, [])]
+        if len(isolated) and not isolated.isin(pins.on_nets_of(doubted)).all():
             had.add(ISOLATION)
     kinds = had | set(record.required) or {CONTINUITY}
     return [kind for kind in KINDS_OF_TEST if kind in kinds]

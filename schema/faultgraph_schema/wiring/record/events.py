@@ -12,7 +12,7 @@ import pandas as pd
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.nets import NO_NET, nets
 from faultgraph_schema.wiring.record.times import Span, between, stated, time_text
-from faultgraph_schema.wiring.tables import FAIL, Topology
+from faultgraph_schema.wiring.tables import FAIL, PASS, Topology
 
 
 def new_id(letter: str) -> str:
@@ -81,6 +81,8 @@ class LoggedTest:
     # The tests that it is known to retest, directly or not.
     follows: frozenset[str] = frozenset()
     failures_only: bool = False
+    # Its log gives the whole test as failed.
+    says_failed: bool = False
     # Each reading that didn't pass, and those that did on any net that was ever in doubt.
     results: Mapping[Reading, str] = field(default_factory=dict)
     # For each kind of test that it holds, the indexes of the nodes with a passing reading.
@@ -97,6 +99,11 @@ class LoggedTest:
     @cached_property
     def failed(self) -> list[Reading]:
         return sorted(reading for reading, result in self.results.items() if result == FAIL)
+
+    @property
+    def failed_unseen(self) -> bool:
+        """Something failed that the log doesn't show, and it may be any pin."""
+        return self.says_failed and all(result == PASS for result in self.results.values())
 
     @cached_property
     def claimed(self) -> Span | None:

@@ -20,7 +20,8 @@ class Retest:
     def __init__(self, test: LoggedTest, pins: Pins, hidden: frozenset[str]) -> None:
         self.test, self.hidden, self._pins = test, hidden, pins
         # Until a test with failures is diagnosed, a set-up fault may lie behind any of its pins.
-        self.counts = not test.replaced_by and (test.findings is not None or not test.failed)
+        undiagnosed = test.findings is None and test.failed
+        self.counts = not (test.replaced_by or undiagnosed or test.failed_unseen)
         self._continuity: dict[str, dict[str, str]] = defaultdict(dict)
         self._apart: dict[frozenset[int | str], set[str]] = defaultdict(set)
         for reading, result in test.results.items():

@@ -57,7 +57,7 @@ def airframe_row(state: State) -> Row:
         "summary": _summary(state, counts),
         "revision": state.revision,
         "retest_pins": len({node for reading in owed for node in ends(reading)}),
-        "first_pass": complete and not at_first,
+        "first_pass": complete and not at_first and not any(t.failed_unseen for t in firsts),
         "first_pass_wiring": complete and not any(sighting.real for sighting in at_first),
         "caveats": list(_caveats(tests)),
     }
@@ -78,6 +78,8 @@ def _caveats(tests: list[LoggedTest]) -> Iterator[str]:
             yield f"{test.name} lists failures only. That its other pins passed rests on that word."
         if test.findings is None and test.failed:
             yield f"{test.name} has failures and isn't diagnosed, so its passes don't count yet."
+        if test.failed_unseen:
+            yield f"{test.name} says that it failed, yet shows no failure. Only later passes count."
         if test.claimed is None and len(tests) > 1:
             yield f"{test.name} has no date, so it counts by when it came: {test.when}."
         if test.claimed and test.span.before(test.claimed):
