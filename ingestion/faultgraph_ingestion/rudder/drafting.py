@@ -23,6 +23,7 @@ _USUAL_NAMES = {
     "date": ("date",),
 }
 _HEALTHY = ("healthy", "normal", "nor", "ok", "good", "nominal", "none", "0", "f0")
+_NO_LABEL = "# The table has no such label column. Name its own, or label runs as you add them."
 _CONDITION = re.compile(r"load|speed|rpm|setpoint|mode", re.IGNORECASE)
 _COUNTER = re.compile(
     r"(fold|index|id|row|cycle|repetition|sample|changepoint)(_|$)", re.IGNORECASE
@@ -74,6 +75,7 @@ def draft(table: Table, picked: Mapping[str, Any]) -> str:
     unused = [name for name in found.index if name not in used]
     lines = [
         "# A draft. Check the healthy label, and group the sensors by the part that they watch.",
+        *([] if settings["label"] in found.index else [_NO_LABEL]),
         *(f"{name} = {_toml(value)}" for name, value in settings.items() if value),
         *([f"# Stored, but not learned from: {_toml(unused)}"] if unused else []),
         "\n[subsystems]",

@@ -65,7 +65,7 @@ def find_sources(
             sources.append(Source([path], "/".join([*below, stem(path)])))
     if cycle_per_file:
         return _by_folder(sources)
-    counts = Counter(source.name for source in sources)
+    counts = Counter(name for name, _ in {(it.name, it.folder) for it in sources})
     return [
         replace(it, name=f"{it.folder}/{it.name}")
         if it.folder and "/" not in it.name and (by_folder or counts[it.name] > 1)

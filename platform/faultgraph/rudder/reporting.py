@@ -43,7 +43,7 @@ def report(store: Store, rig: str, runs: Iterable[str] | None = None) -> str:
         runs=table.astype(object).where(table.notna(), None).to_dict("records"),
         sections=[_section(store, rig, name) for name in diagnosed["run"][:_MOST_SECTIONS]],
         left_out=max(len(diagnosed) - _MOST_SECTIONS, 0),
-        trends=_trends(trend(store, rig), table["unit"]) if has_model and len(table) else [],
+        trends=_trends(trend(store, rig, around=table["run"])) if has_model else [],
         colours=class_colours(store, rig),
         width=charts.WIDTH,
         height=charts.HEIGHT,
@@ -68,9 +68,9 @@ def _section(store: Store, rig: str, run: str) -> dict[str, Any]:
     return {"verdict": said, "signals": signals}
 
 
-def _trends(found: Trend, units: pd.Series) -> list[dict[str, Any]]:
+def _trends(found: Trend) -> list[dict[str, Any]]:
     sections = []
-    for unit, its in found.runs[found.runs["unit"].isin(units)].groupby("unit", dropna=False):
+    for unit, its in found.runs.groupby("unit", dropna=False):
         points = its.assign(value=its["distance"], low=0.0, high=1.0)
         points["marked"] = its["warning"] | (its["distance"] > 1)
         title = f"{'The rig' if pd.isna(unit) else unit}: distance from healthy, run by run"
@@ -79,6 +79,7 @@ def _trends(found: Trend, units: pd.Series) -> list[dict[str, Any]]:
             {
                 "chart": charts.chart(title, points, its["run"].iloc[0], its["run"].iloc[-1]),
                 "warnings": Trend(found.model, its, moving).warnings,
+                "earlier": Trend(found.model, its, moving).earlier_warnings,
                 "runs": len(its),
             }
         )

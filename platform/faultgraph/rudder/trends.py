@@ -1,5 +1,6 @@
 """Each unit's distance from healthy over its runs, and the early warning that it gives."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -37,6 +38,16 @@ class Trend:
         """A sentence for each parameter that is moving."""
         return [_warning(it) for it in self.moving.itertuples()]
 
+    @property
+    def earlier_warnings(self) -> list[str]:
+        """A sentence for each unit whose last warning its later runs don't bear out."""
+        latest = self.runs.drop_duplicates("unit", keep="last")
+        warned = self.runs[self.runs["warning"]].drop_duplicates("unit", keep="last")
+        return [
+            f"Up to the run {it.run}, these were moving: {', '.join(it.moving)}."
+            for it in warned.drop(latest.index, errors="ignore").itertuples()
+        ]
+
 
 def _warning(it: Any) -> str:
     unit = "" if pd.isna(it.unit) else f"{it.unit}: "
@@ -51,9 +62,17 @@ def _warning(it: Any) -> str:
     return f"{way}, and will leave its healthy range in about {it.runs_left} {runs} ({span})."
 
 
-def trend(store: Store, rig: str, unit: str | None = None, *, baseline: int = 0) -> Trend:
+def trend(
+    store: Store,
+    rig: str,
+    unit: str | None = None,
+    *,
+    baseline: int = 0,
+    around: Iterable[str] | None = None,
+) -> Trend:
     """By the current model, whether or not it has diagnosed the runs. With a `baseline`, each
-    unit is measured from its own first runs, and not from the healthy runs of training."""
+    unit is measured from its own first runs, and not from the healthy runs of training. `around`
+    names runs, and keeps just those and the runs of their units that lead up to or follow them."""
     if baseline < 0:
         raise FaultgraphError("A baseline is a number of runs, from 0.")
     found = find_rig(store, rig)
@@ -64,6 +83,11 @@ def trend(store: Store, rig: str, unit: str | None = None, *, baseline: int = 0)
             known = ", ".join(shown["unit"].dropna().unique()[:20]) or "none"
             raise NotFoundError(f"The rig '{rig}' has no unit '{unit}'. Stored: {known}.")
         shown = shown[shown["unit"] == unit]
+    if around is not None:
+        place = shown.groupby("unit", dropna=False).cumcount()
+        named = place.where(shown["run"].isin(list(around)))
+        first = named.groupby(shown["unit"], dropna=False).transform("min")
+        shown = shown[first.notna() & ((place > first - LONGEST) | (place < baseline))]
     followed, moving = _follow(store, found, model, stored, shown, baseline)
     return Trend(model.name, _dated(tables.TREND, followed), table(tables.MOVING, moving))
 

@@ -11,13 +11,17 @@ from faultgraph.store import Store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, relations, views
 from faultgraph_schema.errors import NotFoundError
-from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE
+from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE, PASSING
 
 _AS_LISTED = [
     *("run", "unit", "date", "healthy", "verdict", "name", "share", "onset", "course", "causes"),
     *("model", "labels"),
 ]
-_COURSES = {INTERMITTENT: " It comes and goes.", LATE: " It begins as the run ends."}
+_COURSES = {
+    INTERMITTENT: " It comes and goes.",
+    LATE: " It begins as the run ends.",
+    PASSING: " It ends before the run does.",
+}
 
 
 @dataclass(frozen=True)

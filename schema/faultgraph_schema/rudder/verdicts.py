@@ -9,7 +9,7 @@ import numpy as np
 UNFAMILIAR, INCONCLUSIVE = "unfamiliar", "inconclusive"
 # States that only a model gives. No label may be one of them.
 OWN_WORDS = (UNFAMILIAR, INCONCLUSIVE)
-STEADY, INTERMITTENT, LATE = "steady", "intermittent", "late"
+STEADY, INTERMITTENT, LATE, PASSING = "steady", "intermittent", "late", "passing"
 
 # A stretch is sustained where four moments in five are not healthy. A run of five moments or
 # fewer needs only more than half of them.
@@ -39,7 +39,7 @@ class Verdict:
     # The other states that count, commonest first, and the onset of each.
     also: list[str]
     also_onsets: list[int]
-    # Steady, intermittent or late. None where the verdict is healthy.
+    # Steady, intermittent, late, or passing: one spell that ended. None if healthy.
     course: str | None
 
 
@@ -66,9 +66,9 @@ def counted(states: np.ndarray, healthy: str, sure: np.ndarray, far: np.ndarray)
     strange = wrong & ~named & far
     counts |= _scattered(strange, _FAR_SHARE) | _ends_with(strange)
     for fault in set(states[named]):
-        its = (states == fault) & sure
-        counts |= _scattered(its, _SURE_SHARE) | _ends_with(its)
-        counts |= _scattered(its & far, 0) | (its & far & (its & far)[-1])
+        its = states == fault
+        counts |= _scattered(its & sure, _SURE_SHARE) | _ends_with(its & sure)
+        counts |= _scattered(its & far, 0) | (its & far & (its & far & sure)[-1])
     return counts | (unknown & (unknown.mean() >= _STRETCH_SHARE or _ends_with(unknown).any()))
 
 
@@ -95,11 +95,22 @@ def judge(states: np.ndarray, healthy: str, counts: np.ndarray) -> Verdict:
         # A fault's first moment or two may be unlike the rest of it.
         while onset and counts[onset - 1] and states[onset - 1] == UNFAMILIAR:
             onset -= 1
+    return Verdict(
+        state,
+        float(np.mean(states == state)),
+        onset,
+        also,
+        onsets,
+        _course(states, healthy, counts, onset),
+    )
+
+
+def _course(states: np.ndarray, healthy: str, counts: np.ndarray, onset: int) -> str:
     since = states[onset:] != healthy
-    course = STEADY if since.mean() >= _NEEDED / _SPAN else INTERMITTENT
-    if course == STEADY and onset and len(since) < _SPAN:
-        course = LATE
-    return Verdict(state, float(np.mean(states == state)), onset, also, onsets, course)
+    if since.mean() >= _NEEDED / _SPAN:
+        return LATE if onset and len(since) < _SPAN else STEADY
+    spell = since[: np.flatnonzero(counts)[-1] + 1 - onset]
+    return PASSING if spell.mean() >= _NEEDED / _SPAN else INTERMITTENT
 
 
 def colours(classes: Iterable[str], healthy: str) -> dict[str, str]:

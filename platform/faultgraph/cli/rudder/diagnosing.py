@@ -86,10 +86,8 @@ def diagnose(
         for it in shown.itertuples():
             for cause in it.causes:
                 say(f"{it.run}: {cause}")
-        units = rudder.units(rig)
-        for its in units[units["warning"] & units["unit"].isin(shown["unit"])].itertuples():
-            moving = ", ".join(its.moving)
-            say(f"Warning: {moving} moving as of {its.run}. See `faultgraph rudder trend`.")
+        for warning in rudder.trend(rig, around=shown["run"]).warnings:
+            say(f"Warning: {warning}")
     exit_if_refused(refused.count)
 
 
@@ -143,5 +141,7 @@ def trend(
     say(f"\nBy {found.model}. At a distance of 1, a parameter leaves its healthy range.")
     for warning in found.warnings:
         say(f"Warning: {warning}")
+    for warning in found.earlier_warnings:
+        say(warning)
     if not found.warnings:
         say("No parameter is moving steadily as of the latest runs. A trend takes four runs.")
