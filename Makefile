@@ -30,8 +30,8 @@ browser:
 
 # uv installs many times faster than pip. It is told where pip finds packages and whom pip trusts.
 PIP_SETTING = $$($(BIN)/python -m pip config list | sed -n "s/^[^=]*\.$(1)='\(.*\)'/$(2)=\1/p" | tail -n 1)
-INSTALL = env UV_NATIVE_TLS=1 $(call PIP_SETTING,index-url,UV_DEFAULT_INDEX) \
-	$(call PIP_SETTING,cert,SSL_CERT_FILE) $(BIN)/uv pip install --quiet --python $(BIN)/python
+INSTALL = export UV_NATIVE_TLS=1 $(call PIP_SETTING,index-url,UV_DEFAULT_INDEX) \
+	$(call PIP_SETTING,cert,SSL_CERT_FILE); $(BIN)/uv pip install --quiet --python $(BIN)/python
 
 $(BIN)/uv:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -7,6 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from faultgraph_app import text
+
 INK, MUTED = "#0B4F6C", "#C4C9CC"
 
 
@@ -14,10 +16,10 @@ def label(words: object) -> str:
     return escape(str(words), quote=False)
 
 
-def draw(figure: go.Figure, height: int, **options: Any) -> Any:
+def draw(figure: go.Figure, height: int, top: int = 10, **options: Any) -> Any:
     figure.update_layout(
         height=height,
-        margin={"l": 0, "r": 0, "t": 10, "b": 0},
+        margin={"l": 0, "r": 0, "t": top, "b": 0},
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": None},
     )
     return st.plotly_chart(figure, config={"displayModeBar": False}, **options)
@@ -32,7 +34,17 @@ def bars(values: pd.Series, title: str) -> None:
     draw(figure, 70 + 22 * len(values))
 
 
-def confusion(counts: pd.DataFrame) -> None:
+def quality(counts: pd.DataFrame, bins: pd.DataFrame, calibration_error: float) -> None:
+    left, right = text.beside(1, 1, key="quality")
+    with left:
+        text.quiet("Confusion")
+        _confusion(counts)
+    with right:
+        text.quiet(f"Calibration (error {calibration_error:.3f})")
+        _calibration(bins)
+
+
+def _confusion(counts: pd.DataFrame) -> None:
     figure = go.Figure(
         go.Heatmap(
             z=counts.div(counts.sum(axis=1).clip(lower=1), axis=0),
@@ -50,7 +62,7 @@ def confusion(counts: pd.DataFrame) -> None:
     draw(figure, 270)
 
 
-def calibration(bins: pd.DataFrame) -> None:
+def _calibration(bins: pd.DataFrame) -> None:
     figure = go.Figure()
     figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": MUTED, "dash": "dot"})
     figure.add_scatter(

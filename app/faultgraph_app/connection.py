@@ -1,7 +1,6 @@
 """The workspace behind the pages, and what they show while its database is away."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cache
 
 import streamlit as st
 
@@ -10,26 +9,10 @@ from faultgraph.words import ServerError
 from faultgraph_app import text
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def workspace() -> Workspace:
     # An open tab mustn't undo `faultgraph db stop`.
     return Workspace(autostart=False)
-
-
-@contextmanager
-def working(first_step: str) -> Iterator[Workspace]:
-    """A workspace whose long jobs move a progress bar."""
-    bar = st.progress(0.0, first_step)
-
-    def progress(message: str, fraction: float | None = None) -> None:
-        # Inside backticks, Markdown leaves a rig's or a run's name alone.
-        bar.progress(fraction or 0.0, f"`{' '.join(message.replace('`', ' ').split())}`")
-
-    try:
-        with Workspace(progress=progress, autostart=False) as busy:
-            yield busy
-    finally:
-        bar.empty()
 
 
 def wait_for_database(error: ServerError) -> None:

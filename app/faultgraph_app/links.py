@@ -1,7 +1,9 @@
 """Links between pages. A page's whole choice is in its URL, so that it can be shared."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -10,14 +12,33 @@ from faultgraph.words import NotFoundError, Run
 T = TypeVar("T")
 
 
-def page(url_path: str) -> Any:
-    """Streamlit knows a page by its path, so the one here needn't import the other's code."""
-    return st.Page(lambda: None, title=url_path, url_path=url_path)
+@dataclasses.dataclass(frozen=True)
+class Link:
+    label: str
+    page: str
+    address: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+    @property
+    def url(self) -> str:
+        return f"{self.page}?{urlencode(self.address)}"
+
+    def show(self) -> None:
+        """The label is Markdown here, so it must be our own words."""
+        # Streamlit knows a page by its path, so the one here needn't import the other's code.
+        page = st.Page(lambda: None, title=self.page, url_path=self.page)
+        icon = ":material/arrow_forward:"
+        st.page_link(page, label=self.label, icon=icon, query_params=dict(self.address))
 
 
 def of_run(run: Run) -> dict[str, str]:
     serial = {"serial": run.serial} if run.serial else {}
     return {"aircraft": run.aircraft, "run": run.name, **serial}
+
+
+def to_airframe(label: str, aircraft: str, serial: object, run: str) -> Link:
+    """With no serial, a run and its retests are an airframe of their own."""
+    which = {"serial": serial} if isinstance(serial, str) else {"run": run}
+    return Link(label, "airframe", {"aircraft": aircraft, **which})
 
 
 def choose(
@@ -56,6 +77,20 @@ def choose(
     return options[current]
 
 
+def field(
+    widget: Callable[..., Any], label: str, name: str, default: str, *, drops: str, **options: Any
+) -> str:
+    """A text field that follows the URL. An edit drops what the old text had led to."""
+    key = f"field of {name}"
+
+    def follow() -> None:
+        st.query_params[name] = st.session_state[key]
+        st.query_params.pop(drops, None)
+
+    st.session_state[key] = st.query_params.get(name, default)
+    return widget(label, key=key, on_change=follow, **options)
+
+
 def choose_run(runs: Sequence[Run]) -> Run:
     """The newest is the default."""
     return choose(
@@ -63,6 +98,6 @@ def choose_run(runs: Sequence[Run]) -> Run:
     )
 
 
-def offer_import(message: str) -> None:
+def offer_import(message: str, **address: str) -> None:
     st.info(message)
-    st.page_link(page("import"), label="Import files", icon=":material/upload:")
+    Link("Import files", "import", address).show()

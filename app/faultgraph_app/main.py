@@ -2,28 +2,27 @@
 
 import streamlit as st
 
-from faultgraph import FaultgraphError
 from faultgraph.words import ServerError
-from faultgraph_app import connection, text
-from faultgraph_app.views import cypher, explorer, importing, models, overview, rudder, work_list
+from faultgraph_app import connection, forms, jobs, problems, text, warming
+from faultgraph_app.pages import PAGES
 
 st.set_page_config(page_title="Faultgraph", page_icon="✈", layout="wide")
 text.use_styles()
 page = st.navigation(
     [
-        st.Page(overview.show, title="Overview", default=True),
-        st.Page(work_list.show, title="Work list", url_path="work-list"),
-        st.Page(explorer.show, title="Graph explorer", url_path="explorer"),
-        st.Page(rudder.show, title="Rudder", url_path="rudder"),
-        st.Page(models.show, title="Models", url_path="models"),
-        st.Page(importing.show, title="Import", url_path="import"),
-        st.Page(cypher.show, title="Cypher", url_path="cypher"),
+        st.Page(show, title=title, url_path=path, default=path == "overview")
+        for path, (title, show) in PAGES.items()
     ],
     position="top",
 )
+# In a container that is always there, so that a notice doesn't shift and rebuild the page.
+with st.container(key="notices"):
+    forms.show_notice()
+    jobs.show(page.title)
 try:
-    page.run()
+    with problems.in_place():
+        page.run()
 except ServerError as error:
     connection.wait_for_database(error)
-except FaultgraphError as error:
-    text.problem(str(error))
+if page.title == "Overview":  # where a visit starts, and the lightest page
+    warming.warm_browser()

@@ -1,6 +1,8 @@
 """Serve the app to this machine alone."""
 
 import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -28,9 +30,18 @@ _SETTINGS = {
 }
 
 
+@asynccontextmanager
+async def _warmed(app: st.App) -> AsyncIterator[None]:
+    # Only now, since importing the pages makes Streamlit read its settings.
+    from faultgraph_app.warming import warm_server
+
+    warm_server()
+    yield
+
+
 def serve(workspace: Path, port: int) -> None:
     os.environ["FAULTGRAPH_WORKSPACE"] = str(workspace)
     # Streamlit checks the Host header of its WebSocket only, and downloads don't use that.
     only_our_hosts = Middleware(TrustedHostMiddleware, allowed_hosts=_HOSTS)
-    app = st.App(Path(__file__).with_name("main.py"), middleware=[only_our_hosts])
+    app = st.App(Path(__file__).with_name("main.py"), lifespan=_warmed, middleware=[only_our_hosts])
     app.run(config=_SETTINGS | {"server.port": port})

@@ -1,38 +1,25 @@
 """Users' text on a page. Nearly every Streamlit element would read it as Markdown."""
 
-from collections.abc import Mapping
+import datetime
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from html import escape
+from pathlib import Path
 
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-_STYLES = """<style>
-[data-testid="stMainBlockContainer"] { padding: 4.2rem 2rem 2rem; }
-/* A table's own export would let a spreadsheet run a name like =1+1. Ours keep it as text. */
-[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
-.fg { margin: 0; overflow-wrap: anywhere; white-space: pre-wrap; }
-.fg.heading { font-size: 1.25rem; font-weight: 600; line-height: 1.3; }
-.fg.quiet { color: #555; }
-.fg.problem, .fg.done { padding: .7rem 1rem; border-radius: .5rem; }
-.fg.problem { background: #fdecea; color: #7a1c12; }
-.fg.done { background: #e6f4ef; color: #0b4d39; }
-.fg-key { display: inline-block; margin-right: 1em; }
-.fg-swatch { display: inline-block; width: .8em; height: .8em; border-radius: 50%;
-  margin-right: .35em; }
-.fg-facts th { text-align: left; font-weight: 400; color: #555; padding-right: 1em;
-  vertical-align: top; }
-.fg-facts td { overflow-wrap: anywhere; }
-.fg-table { width: 100%; border-collapse: collapse; }
-.fg-table th, .fg-table td { text-align: left; padding: .3em .6em .3em 0;
-  border-bottom: 1px solid #e3e3e3; }
-.fg-table th { font-weight: 400; color: #555; }
-.fg-pins { display: flex; flex-wrap: wrap; gap: 3px; margin: .2rem 0 .5rem; }
-.fg-pins span { min-width: 1.9em; padding: .15em .3em; text-align: center; font-size: .85rem;
-  border-radius: .3em; border: 2px solid; }
-</style>"""
+from faultgraph_app.links import Link
 
 
 def use_styles() -> None:
-    st.html(_STYLES)
+    st.html(Path(__file__).with_name("styles.css"))
+
+
+def beside(*widths: int, key: str = "page") -> list[DeltaGenerator]:
+    """Columns that stand one above the other in a narrow window."""
+    return list(st.container(key=f"beside-{key}").columns(widths, gap="medium"))
 
 
 def line(words: str, style: str = "") -> None:
@@ -55,6 +42,14 @@ def done(words: str) -> None:
     line(words, "done")
 
 
+def warning(words: str) -> None:
+    line(words, "warning")
+
+
+def verdict(word: str, words: str, tone: str) -> None:
+    st.html(f'<p class="fg verdict {tone}"><b>{escape(word)}</b> {escape(words)}</p>')
+
+
 def legend(colours: Mapping[str, str]) -> None:
     st.html(
         "".join(
@@ -68,3 +63,42 @@ def legend(colours: Mapping[str, str]) -> None:
 def facts(known: Mapping[str, object]) -> None:
     rows = (f"<tr><th>{escape(k)}</th><td>{escape(str(v))}</td></tr>" for k, v in known.items())
     st.html(f'<table class="fg-facts">{"".join(rows)}</table>')
+
+
+@dataclass(frozen=True)
+class Badge:
+    words: str
+    tone: str
+
+
+def table(rows: pd.DataFrame, name: str) -> None:
+    """Unlike `st.dataframe`, it wraps long texts. A cell may be a `Link` or a `Badge`."""
+    head = "".join(f"<th>{escape(str(column))}</th>" for column in rows.columns)
+    body = "".join(
+        f"<tr>{''.join(f'<td>{_cell(cell)}</td>' for cell in row)}</tr>"
+        for row in rows.astype(object).itertuples(index=False)
+    )
+    # A scroll bar may be invisible until it is used.
+    more = f'<small class="fg quiet">{len(rows):,} rows</small>' if len(rows) > 10 else ""
+    st.html(
+        f'<div class="fg-scroll"><table class="fg-table" aria-label="{escape(name)}">'
+        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>{more}"
+    )
+
+
+def in_a_row(lead: str, cells: Iterable[object]) -> None:
+    st.html(f'<p class="fg quiet">{escape(lead)} {" · ".join(map(_cell, cells))}</p>')
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Link):
+        return f'<a href="{escape(value.url)}">{escape(value.label)}</a>'
+    if isinstance(value, Badge):
+        return f'<span class="fg-badge {value.tone}">{escape(value.words)}</span>'
+    if isinstance(value, datetime.date):
+        return f'<span class="fg-whole">{value}</span>'
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) else escape(str(value))

@@ -9,25 +9,23 @@ from pathlib import Path
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from faultgraph import FaultgraphError
-from faultgraph.words import ServerError
-from faultgraph_app import text
 
 
 @contextmanager
 def saved(files: Sequence[UploadedFile]) -> Iterator[list[Path]]:
-    """The files' paths. A mistake in them is shown in place, under their own names."""
+    """The files' paths. An error in them names them as they were uploaded."""
     with tempfile.TemporaryDirectory() as folder:
-        # A folder each, so that two files of one name don't overwrite each other.
-        paths = [Path(folder, str(n), Path(file.name).name) for n, file in enumerate(files)]
+        # Side by side, as one file may name another; but apart where two have one name.
+        names = [Path(file.name).name for file in files]
+        paths = [Path(folder, str(names[:n].count(name)), name) for n, name in enumerate(names)]
         for path, file in zip(paths, files, strict=True):
-            path.parent.mkdir()
+            path.parent.mkdir(exist_ok=True)
             path.write_bytes(file.getvalue())
         try:
             yield paths
-        except ServerError:
-            raise
         except FaultgraphError as error:
-            text.problem(as_uploaded(str(error), paths))
+            error.message = as_uploaded(error.message, paths)
+            raise
 
 
 def as_uploaded(message: str, paths: Sequence[Path]) -> str:

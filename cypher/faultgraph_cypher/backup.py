@@ -17,7 +17,7 @@ from faultgraph_cypher.database import Database, Transaction
 from faultgraph_cypher.migrations import FORMAT_VERSION, migrate
 from faultgraph_cypher.room import BYTES_PER_CHANGE
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_schema.errors import ConflictError
+from faultgraph_schema.errors import ConflictError, Remedy
 from faultgraph_schema.progress import Progress
 
 _CYPHER = statements_beside(__file__)
@@ -83,8 +83,9 @@ def restore(
         _lock_roots(tx)
         if not replace and tx.value(_CYPHER["holds_data"], all=everything):
             raise ConflictError(
-                "This workspace holds data. Restore into another one (--workspace), or give "
-                "--replace to lose what is here."
+                "This workspace holds data",
+                Remedy("Restore into another one", "workspace"),
+                Remedy("Or lose what is here", "replace"),
             )
         # Before anything is deleted.
         database.require_room(BYTES_PER_CHANGE * (sum(counts.values()) + properties))

@@ -73,8 +73,9 @@ def _unpack(value: Any) -> Any:
         return _POINTS[kind](content)
     moment = _TIMES[kind].from_iso_format(content)
     # The driver would send pytz's UTC as a named zone, and it was a plain offset.
-    in_utc = isinstance(moment, time.DateTime) and moment.tzinfo is pytz.utc
-    return moment.replace(tzinfo=datetime.UTC) if in_utc else moment
+    if isinstance(moment, time.DateTime) and moment.tzinfo is pytz.utc:
+        return moment.replace(tzinfo=datetime.UTC)
+    return moment
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, Any]]:

@@ -3,7 +3,7 @@
 from faultgraph_cypher.queries import QueryResult
 from faultgraph_cypher.recipes import Recipe
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_schema.errors import NotFoundError, ServerError
+from faultgraph_schema.errors import NotFoundError, Remedy, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
 from faultgraph_schema.wiring.record.tables import Verdict
 
@@ -15,6 +15,7 @@ __all__ = [
     "NotFoundError",
     "QueryResult",
     "Recipe",
+    "Remedy",
     "Run",
     "ServerError",
     "Verdict",

@@ -11,31 +11,32 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import TRACING_IMPORTS
+from tests.processes import COMMAND
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+QUIET += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @dataclass
 class App:
     url: str
-    # With a line for each module that the app has imported.
     log: Path
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def app(shared_workspace, tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     log = tmp_path_factory.mktemp("app") / "log"
-    command = [*TRACING_IMPORTS, "app", "--port", str(port)]
+    command = [*COMMAND, "app", "--port", str(port)]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
             while not _listens(port):
                 assert server.poll() is None, log.read_text()[-2000:]
                 time.sleep(0.2)
             yield App(f"http://127.0.0.1:{port}", log)
+            assert "Traceback" not in log.read_text()
         finally:
             server.kill()
 
@@ -45,7 +46,7 @@ def _listens(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     program = os.environ.get("CHROMIUM") or shutil.which("chromium")
     assert program, "Install Chromium, or name it in CHROMIUM."
@@ -53,15 +54,26 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
+@pytest.fixture(scope="package")
+def window(browser, app):
+    """One for all tests, so that the app's scripts are fetched once."""
+    with browser.new_context(base_url=app.url, viewport={"width": 1280, "height": 900}) as context:
+        context.set_default_timeout(30_000)
+        yield context
+
+
 @pytest.fixture
-def page(browser, app):
-    """Any request that would leave the app is stopped, and fails the test."""
+def page(window, app):
+    """Any request that leaves the app fails the test."""
     outside = []
-    with browser.new_context(base_url=app.url, viewport={"width": 1366, "height": 768}) as context:
-        context.set_default_timeout(60_000)
-        context.route(
-            lambda url: not url.startswith(app.url),
-            lambda route: (outside.append(route.request.url), route.abort()),
-        )
-        yield context.new_page()
+
+    def note(request):
+        if not request.url.startswith((app.url, "data:", "blob:")):
+            outside.append(request.url)
+
+    window.on("request", note)
+    yield window.new_page()
+    for tab in window.pages:
+        tab.close()
+    window.remove_listener("request", note)
     assert outside == []

@@ -3,32 +3,84 @@ from playwright.sync_api import expect
 
 def settled(page):
     """Wait until the script has run to its end, and check that it raised nothing."""
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(150)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
-def sees(page, words):
-    expect(page.get_by_text(words).or_(page.get_by_test_id("stException")).first).to_be_visible()
+def sees(page, words, seconds=30):
+    shown = page.get_by_text(words).filter(visible=True).or_(page.get_by_test_id("stException"))
+    expect(shown.first).to_be_visible(timeout=1000 * seconds)
     settled(page)
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).click()
+    page.get_by_role("button", name=name, exact=True).click()
 
 
 def type_in(page, label, words):
-    field = page.get_by_role("textbox", name=label, exact=True)
+    field = page.get_by_role("textbox", name=label, exact=True).first
     field.fill(words)
     field.blur()
     settled(page)
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label, exact=True).click()
-    page.get_by_role("option", name=option).click()
+    field = page.get_by_role("combobox", name=label, exact=True)
+    # A scroll closes the list, so it must be over before the click.
+    field.scroll_into_view_if_needed()
+    settled(page)
+    field.click()
+    page.get_by_role("option", name=option).first.click()
     settled(page)
 
 
 def upload(page, files):
-    page.locator("input[type=file]").set_input_files(files)
+    page.locator("input[type=file]").first.set_input_files(files)
+
+
+def unfold(page, title):
+    summary = page.locator("summary", has_text=title)
+    expect(summary).to_be_visible()
+    settled(page)
+    if not summary.evaluate("it => it.parentElement.open"):
+        summary.click()
+        page.wait_for_timeout(500)  # it slides open
+
+
+def rows(page, name):
+    """The texts of a table's cells."""
+    table = page.get_by_role("table", name=name, exact=True)
+    expect(table).to_be_visible()
+    return table.evaluate(
+        "t => [...t.tBodies[0].rows].map(r => [...r.cells].map(c => c.innerText))"
+    )
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value
+
+
+def _graph(page, script, argument=None):
+    frame = page.locator("iframe").element_handle().content_frame()
+    frame.wait_for_function("document.getElementById('cy')?._cyreg?.cy.nodes().length")
+    cy = "document.getElementById('cy')._cyreg.cy"
+    return frame.evaluate(f"argument => (cy => {script})({cy})", argument)
+
+
+def boxes(page):
+    """What the graph draws: each box's label, and where it is."""
+    settled(page)
+    page.wait_for_timeout(400)
+    drawn = _graph(page, "cy.nodes().map(n => [n.style('label'), n.renderedBoundingBox()])")
+    return [(label, box) for label, box in drawn if label]
+
+
+def click_box(page, label):
+    box = dict(boxes(page)[::-1])[label]
+    middle = {"x": box["x1"] + box["w"] / 2, "y": box["y1"] + box["h"] / 2}
+    page.frame_locator("iframe").locator("#cy").click(position=middle)
+    expect(page.locator(".fg.heading")).to_have_text(label)
+    settled(page)

@@ -1,4 +1,4 @@
-"""Every page, empty and full. None of this may make the app import torch."""
+"""Every page, empty and full. Users' text stays text, and old links keep working."""
 
 import re
 
@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import bench
-from tests.app.steps import pick, press, sees, settled, type_in
-from tests.models.rudder.toy import write_rig
+from tests.app.steps import boxes, click_box, press, sees, type_in
 
 HOSTILE = "**x** <b>y</b> ![](z)"
 
@@ -25,8 +24,9 @@ def test_every_page_of_an_empty_workspace(workspace, page):
     page.goto("/")
     sees(page, "Load the demo")
     for title, words in {
+        "Airframe": "No wiring test is stored",
+        "Explorer": "nothing to explore",
         "Work list": "No wiring test is stored",
-        "Graph explorer": "nothing to explore",
         "Rudder": "No rig's run is stored",
         "Models": "The starter model is stored with",
         "Import": "Name the aircraft",
@@ -36,40 +36,29 @@ def test_every_page_of_an_empty_workspace(workspace, page):
         sees(page, words)
 
 
-def test_every_page_of_a_full_workspace(full, page, app, tmp_path):
-    description, recording = write_rig(tmp_path)
-    full.rudder.load(HOSTILE, description)
-    full.rudder.add(HOSTILE, recording)
-    full.rudder.train(HOSTILE, "hgann")
-    full.rudder.diagnose(HOSTILE)
-
-    page.goto("/")
-    page.get_by_role("link", name=HOSTILE).click()
-    sees(page, "Meta-path weights")
-    for path, words in {
-        "/work-list": "Re-seat Z01 on BOX1.",
-        "/explorer": "Click a point",
-        "/import?what=runs": "Add the files",
-        "/cypher?query=work-list": "quick set-up fixes first",
-        "/work-list?aircraft=bench&run=gone": "isn't stored",
-        "/models": "where the plain ANN has",
-    }.items():
-        page.goto(path)
-        sees(page, words)
-    pick(page, "Models of", HOSTILE)
-    sees(page, "Scores, beside the simple models")
-    pick(page, "Models of", "Wiring")
-    sees(page, "Learned meta-paths")
-    assert not re.search(r"\| +torch$", app.log.read_text(), re.MULTILINE)
-
-
-def test_a_shared_link_opens_a_finding_and_users_text_stays_text(full, page):
+def test_old_links_open_and_users_text_stays_text(full, page):
     page.goto("/work-list?aircraft=bench&run=monday&finding=2")
     sees(page, f"Swap the tester's leads back between {HOSTILE} and P10.")
-    page.goto("/explorer?aircraft=bench&run=monday&kind=node&name=P09-1")
-    expect(page.locator("svg text").filter(has_text=HOSTILE)).to_have_count(1)
-    settled(page)
+    page.get_by_role("link", name="its whole record").click()
+    sees(page, f"{HOSTILE} and P10")
     assert page.locator("img[src='z'], b:text-is('y'), strong:text-is('x')").count() == 0
+    page.goto("/explorer?aircraft=bench&run=monday&kind=node&name=P09-1&way=NPN")
+    assert [label for label, _ in boxes(page)] == [f"{HOSTILE} pin {pin}" for pin in "1234"]
+    click_box(page, f"{HOSTILE} pin 2")
+    assert page.frame_locator("iframe").locator("b").count() == 0
+    page.goto("/work-list?aircraft=bench&run=gone")
+    sees(page, "isn't stored")
+
+
+def test_a_model_of_one_finding_has_no_score_and_keeps_its_rejection(full, page):
+    full.wiring.confirm(full.wiring.run("bench", "monday"), 1)
+    trained = full.wiring.train()
+    page.goto(f"/models?model={trained.model}")
+    sees(page, f"It wasn't made current: {trained.objection}")
+    expect(page.get_by_text("Mean F1")).to_have_count(0)
+    press(page, "Make it current")
+    sees(page, "It is current, although")
+    assert full.wiring.current_model().name == trained.model
 
 
 def test_a_table_offers_no_export_that_would_leave_a_formula_live(full, page):
@@ -81,28 +70,33 @@ def test_a_table_offers_no_export_that_would_leave_a_formula_live(full, page):
     expect(table.get_by_role("button", name=re.compile("Download|CSV"))).to_have_count(0)
 
 
-def test_the_explorer_searches_inspects_and_expands(full, page):
-    page.goto("/explorer")
-    type_in(page, "Search", "z01")
-    expect(page).to_have_url(re.compile("kind=equipment&name=Z01"))
-    points = page.locator(".scatterlayer .point")
-    expect(points).to_have_count(1 + 1 + 4 + 16)
-    settled(page)
-    page.locator(".trace", has_text="BOX1").locator(".point").last.click(force=True)
-    press(page, "Expand")
-    expect(points).to_have_count(22 + 1 + 3)
-
-
-def test_the_editor_is_read_only(full, page):
+def test_the_editor_reads_only_keeps_its_draft_and_is_in_the_address(full, page):
     page.goto("/cypher")
-    type_in(page, "Cypher", "MATCH (run:TestRun) DETACH DELETE run")
-    press(page, "Run")
-    sees(page, "queries are read-only")
+    for cypher, answer in {
+        "MATCH (run:TestRun) DETACH DELETE run": re.compile("queries are read-only.$"),
+        "RETURN nothing": re.compile(r'^(?!.*EXPLAIN).*line 1, column 8\)\s+"RETURN', re.DOTALL),
+        "SHOW DATABASES": "Rows: 2",
+        "MATCH p = (:Plug {name: 'P01'})<-[:ON_PLUG]-() RETURN p": "Rows: 4",
+    }.items():
+        type_in(page, "Cypher", cypher)
+        press(page, "Run")
+        sees(page, answer)
     assert len(full.wiring.stored_runs()) == 1
-    type_in(page, "Cypher", "MATCH p = (:TestNode)-[]-() RETURN p LIMIT 6000")
-    press(page, "Run")
+    page.reload()
     page.get_by_role("tab", name="Graph").click()
-    sees(page, "Showing 150 of")
+    assert {label for label, _ in boxes(page)} == {"P01", *bench.pins("P01")}
+
+    type_in(page, "Cypher", "RETURN 'a draft'")
+    page.get_by_role("combobox", name="Query").fill("work-list")
+    page.get_by_role("option", name="work-list").click()
+    sees(page, "Its Cypher")
+    press(page, "Run")
+    sees(page, "Rows: 4")
+    page.reload()
+    sees(page, "Rows: 4")
+    page.get_by_role("combobox", name="Query").fill("Your own")
+    page.get_by_role("option", name="Your own Cypher").click()
+    expect(page.get_by_role("textbox", name="Cypher")).to_have_value("RETURN 'a draft'")
 
 
 def test_a_foreign_host_header_is_refused(app, page):

@@ -35,3 +35,22 @@ MATCH (node:Faultgraph {key: $revision + '/node/' + $node})
 WITH DISTINCT diagnosis, node
 MATCH (node)-[:ASSOCIATED_WITH {diagnosis: diagnosis.key}]-(partner)
 RETURN collect(DISTINCT partner.name)
+
+// name: diagnoses
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->(diagnosis)
+UNWIND $nodes AS name
+MATCH (node:Faultgraph {key: $revision + '/node/' + name})
+WITH DISTINCT diagnosis, node
+MATCH (node)<-[diagnosed:DIAGNOSED]-(diagnosis)
+RETURN collect([node.name, diagnosed.label])
+
+// name: reached
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
+MATCH (finding)-[:EXPLAINS|NEEDS_RETEST]->(node)
+WITH DISTINCT finding, node
+RETURN collect([finding.rank, node.name, node.plug, node.equipment])
+
+// name: first_nodes
+MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)-[:EXPLAINS]->(node)
+WITH finding, min(node.name) AS name ORDER BY finding.rank
+RETURN collect(DISTINCT name)

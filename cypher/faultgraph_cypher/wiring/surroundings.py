@@ -33,3 +33,19 @@ def association_scores(
 ) -> dict[str, float]:
     rows = tx.run(_CYPHER["scores"], revision=revision.key, node=node, others=others)
     return {row["name"]: row["score"] for row in rows}
+
+
+def diagnoses_of(
+    tx: Transaction, revision: Revision, run_key: str, nodes: list[str]
+) -> dict[str, str]:
+    return dict(tx.value(_CYPHER["diagnoses"], revision=revision.key, run=run_key, nodes=nodes))
+
+
+def reached_nodes(tx: Transaction, run_key: str) -> pd.DataFrame:
+    """The nodes that each finding explains or hides, with their plugs and connectors."""
+    return tx.table(_CYPHER["reached"], ["rank", "node", "plug", "equipment"], run=run_key)
+
+
+def first_nodes(tx: Transaction, run_key: str) -> list[str]:
+    """One failed node of each finding, in the order of the work list."""
+    return tx.value(_CYPHER["first_nodes"], run=run_key)

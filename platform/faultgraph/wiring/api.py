@@ -80,6 +80,10 @@ class Wiring(WiringStore):
 
     finding_pins = exploring.finding_pins
     finding_plugs = exploring.finding_plugs
+    pin_labels = exploring.pin_labels
+    rewiring = exploring.rewiring
+    findings_at = exploring.findings_at
+    starting_points = exploring.starting_points
     search = exploring.search
     part = exploring.part
     neighbourhood = exploring.neighbourhood

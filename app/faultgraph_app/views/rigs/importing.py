@@ -1,0 +1,137 @@
+"""Upload a rig's tables and its description, see how they would be read, then store them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator as Column
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from faultgraph import FaultgraphError, Workspace
+from faultgraph_app import forms, jobs, problems, text
+from faultgraph_app.connection import workspace
+from faultgraph_app.jobs import Outcome
+from faultgraph_app.links import Link
+from faultgraph_app.uploads import as_uploaded, saved
+from faultgraph_app.views.rigs.describing import pick_description
+
+
+def tables(asking: Column, answer: Column) -> None:
+    key, models = forms.fresh("rig"), workspace().rudder.rigs().set_index("rig")["model"]
+    with asking:
+        rig = st.text_input(
+            "Rig", st.query_params.get("rig", ""), help="A stored rig, or a new name."
+        ).strip()
+        files = st.file_uploader(
+            "Tables, and a rig.toml if you have one", accept_multiple_files=True, key=key
+        )
+        options = _options(key)
+        replace = st.checkbox(problems.label("replace"), key=f"{key} replace")
+    if not (rig and files):
+        answer.caption("Name the rig and add its files, to see how they would be read.")
+        return
+    drafted = None
+
+    def store(busy: Workspace) -> list[Outcome]:
+        with _parted(files, drafted) as (description, recordings):
+            outcomes = []
+            if description and (changes := busy.rudder.changes(rig, description)):
+                busy.rudder.load(rig, description)
+                outcomes.append(Outcome(" ".join(["The description is stored.", *changes])))
+            if recordings:
+                outcomes += _store_runs(busy, rig, recordings, options | {"replace": replace})
+            return outcomes or [Outcome("That description is stored already.")]
+
+    with answer, problems.in_place():
+        with _parted(files, None) as (description, recordings):
+            if description is None and rig not in models:
+                drafted = pick_description(recordings[0], options.get("columns", ()))
+        with _parted(files, drafted) as (description, recordings):
+            actions = st.container(horizontal=True)
+            if description:
+                for change in workspace().rudder.changes(rig, description):
+                    (text.warning if rig in models else text.quiet)(change)
+            readable = _preview(rig, description, recordings, options) if recordings else True
+        with actions:
+            label = "Store and diagnose" if recordings and pd.notna(models.get(rig)) else "Store"
+            jobs.button(label, f"Importing into {rig}", store, ready=readable, then=forms.empty_all)
+            if drafted:
+                st.download_button("rig.toml", drafted, "rig.toml", on_click="ignore")
+
+
+def _options(key: str) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    with st.container(horizontal=True):
+        given["unit"] = st.text_input("Unit", key=f"{key} unit").strip()
+        given["date"] = st.date_input("Date", None, key=f"{key} date")
+    with st.expander("Name, label and headers"):
+        given["name"] = st.text_input("Name", key=f"{key} name").strip()
+        label = st.text_input("Label", help="For files with no label column.", key=f"{key} label")
+        header = st.text_input(
+            "Columns", help="For files with no header: a, b, c", key=f"{key} header"
+        )
+    given |= {
+        "label": label.strip(),
+        "columns": [name.strip() for name in header.split(",") if header],
+    }
+    return {name: value for name, value in given.items() if value}
+
+
+@contextmanager
+def _parted(
+    files: Sequence[UploadedFile], drafted: str | None
+) -> Iterator[tuple[Path | None, list[Path]]]:
+    """The description, uploaded or drafted, and the tables."""
+    with saved(files) as paths:
+        descriptions = [path for path in paths if path.suffix.lower() == ".toml"]
+        recordings = [path for path in paths if path not in descriptions]
+        if len(descriptions) > 1:
+            raise FaultgraphError("A rig has one description. Remove the other .toml files.")
+        if drafted:
+            descriptions = [paths[0].with_name("rig.toml")]
+            descriptions[0].write_text(drafted, encoding="utf-8")
+        yield next(iter(descriptions), None), recordings
+
+
+def _preview(
+    rig: str, description: Path | None, paths: list[Path], options: dict[str, Any]
+) -> bool:
+    """Whether any run could be read."""
+
+    def refused(error: FaultgraphError) -> None:
+        text.problem(as_uploaded(problems.worded(error), paths))
+
+    read = workspace().rudder.preview(
+        rig, paths, description=description, on_refused=refused, **options
+    )
+    skipped = [f"Row {row} {why}." for row, why in read.skipped.items()]
+    for remark in [*read.remarks, *skipped[:10]]:
+        text.warning(remark)
+    if len(read.runs):
+        runs = read.runs.assign(
+            labels=read.runs["labels"].map(", ".join), date=read.runs["date"].dt.date
+        )
+        runs = runs.drop(columns="file").dropna(axis=1, how="all")
+        text.table(runs.rename(columns=str.capitalize), "Runs")
+        with st.expander("How its columns are read"):
+            text.table(read.columns.rename(columns=str.capitalize), "Columns")
+    return not read.runs.empty
+
+
+def _store_runs(
+    busy: Workspace, rig: str, paths: list[Path], options: dict[str, Any]
+) -> list[Outcome]:
+    refused: list[FaultgraphError] = []
+    runs = busy.rudder.add(rig, paths, on_refused=refused.append, **options)["run"].tolist()
+    outcomes = [Outcome(as_uploaded(problems.worded(it), paths), failed=True) for it in refused]
+    if not runs:
+        return outcomes
+    stored = f"Runs stored for {rig}: {len(runs):,}."
+    if pd.isna(busy.rudder.rigs().set_index("rig").at[rig, "model"]):
+        return [*outcomes, Outcome(stored, Link("Train a model", "models", {"rig": rig}))]
+    model = busy.rudder.diagnose(rig, runs=runs).model
+    onward = Link("Open the last", "rudder", {"rig": rig, "run": runs[-1]})
+    return [*outcomes, Outcome(f"{stored} {model} has diagnosed them.", onward)]

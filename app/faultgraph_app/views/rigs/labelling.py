@@ -1,0 +1,105 @@
+"""What people say of a rig's run, and mending how it is filed."""
+
+import pandas as pd
+import streamlit as st
+
+from faultgraph import FaultgraphError
+from faultgraph_app import forms, problems, text
+from faultgraph_app.connection import workspace
+
+
+def confirm_form(rig: str, run: pd.Series) -> None:
+    rudder = workspace().rudder
+    said = rudder.confirmations(rig, run.run, history=True)
+    with st.container():
+        if len(said):
+            _history(said)
+    key = forms.fresh(f"confirm {rig} {run.run}")
+    with st.expander("Confirm or correct"), st.form(key, border=False):
+        what, start, end = st.columns([2, 1, 1])
+        label = what.selectbox("What it was", rudder.classes(rig), None, accept_new_options=True)
+        first = start.number_input("From moment", 1, int(run.moments), 1)
+        last = end.number_input("To moment", 1, int(run.moments), int(run.moments))
+        remark, who = st.columns(2)
+        note = remark.text_input("Note")
+        with who:
+            by = forms.signer(key)
+        if st.form_submit_button("Record", type="primary"):
+            with problems.in_place():
+                if not label:
+                    raise FaultgraphError("Choose or type a label (“What it was”).")
+                rudder.confirm(rig, run.run, label, first=first, last=last, note=note, by=by)
+                forms.finish(f"Recorded: {label}, in moments {first} to {last}.")
+    with st.container():
+        if len(standing := said[said["state"] != "withdrawn"]):
+            _withdraw_form(rig, run.run, standing.set_index("number"))
+
+
+def _history(said: pd.DataFrame) -> None:
+    text.heading("Confirmations")
+    why = (" by " + said["withdrawn_by"]).fillna("") + (
+        ": " + said["reason"].replace("", None).astype("str")
+    ).fillna("")
+    rows = {
+        "No.": said["number"],
+        "What it was": said["label"],
+        "Moments": said["first"].astype(str) + " to " + said["last"].astype(str),
+        "Note": said["note"],
+        "By": said["by"],
+        "On": said["confirmed"].dt.date,
+        "State": said["state"] + why,
+    }
+    text.table(pd.DataFrame(rows), "Confirmations")
+
+
+def _withdraw_form(rig: str, run: str, standing: pd.DataFrame) -> None:
+    key = forms.fresh(f"withdraw {rig} {run}")
+    with st.expander("Withdraw a confirmation"), st.form(key, border=False):
+        which, why, who = st.columns(3)
+        number = which.selectbox(
+            "Confirmation",
+            standing.index,
+            None,
+            lambda n: "{0}. {label}, moments {first} to {last}".format(n, **standing.loc[n]),
+            key=f"{key} which",
+        )
+        reason = why.text_input(problems.label("reason"))
+        with who:
+            by = forms.signer(key)
+        if st.form_submit_button("Withdraw", type="primary"):
+            with problems.in_place():
+                if number is None:
+                    raise FaultgraphError("Choose the one to withdraw (“Confirmation”).")
+                workspace().rudder.withdraw(rig, run, number, reason=reason, by=by)
+                forms.finish(f"Confirmation {number} is withdrawn. It stays in the history.")
+
+
+def correct_form(rig: str, run: pd.Series) -> None:
+    rudder = workspace().rudder
+    key = forms.fresh(f"correct {rig} {run.run}")
+    was = run.date.date() if pd.notna(run.date) else None
+    with st.expander("Move, rename or remove this run"), st.form(key, border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            unit = st.text_input("Unit", run.unit if pd.notna(run.unit) else "").strip() or None
+            day = st.date_input("Date", was)
+            move = st.form_submit_button("Move", width=90)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name", run.run).strip()
+            rename = st.form_submit_button("Rename", width=90)
+        remove = st.form_submit_button("Remove the run")
+        with problems.in_place():
+            if move:
+                # An unchanged day keeps its time.
+                rudder.move_run(rig, run.run, unit, date=None if day == was else day)
+                forms.finish(f"{run.run} is moved.")
+            if rename:
+                rudder.rename_run(rig, run.run, name)
+                forms.finish(f"{run.run} is now {name}.", {"rig": rig, "run": name})
+
+    def remove_run() -> None:
+        rudder.remove_run(rig, run.run)
+        is_last = rudder.runs(rig).empty
+        forms.finish(f"{run.run} is removed.", {} if is_last else {"rig": rig})
+
+    if remove:
+        forms.ask_to_remove(f"{run.run} goes with its diagnoses and confirmations.", remove_run)

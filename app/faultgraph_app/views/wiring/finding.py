@@ -1,0 +1,74 @@
+"""One finding: its evidence, its pins, its place, and the form that confirms it."""
+
+import pandas as pd
+import streamlit as st
+
+from faultgraph.words import COLOURS, PLAIN_NAMES, Run
+from faultgraph_app import links, text
+from faultgraph_app.connection import workspace
+from faultgraph_app.links import Link
+from faultgraph_app.views.wiring import drawings
+from faultgraph_app.views.wiring.confirming import confirm_form, standing
+
+# More than these are left to the tab of readings.
+_READINGS_AT_A_GLANCE = 4
+
+
+def show_finding(run: Run, finding: pd.Series) -> None:
+    with st.container(border=True, key="finding"):
+        with st.container():  # so that another line in it leaves the tabs as they are
+            _summary(finding)
+        if pd.isna(finding["rank"]):
+            confirm_form(run, finding)
+            return
+        wiring, rank = workspace().wiring, int(finding["rank"])
+        named, readings = wiring.finding_nodes(run, rank), _readings(run, rank)
+        pins, listed, confirming = st.tabs(["Pins and place", "Readings", "Confirm or correct"])
+        with pins:
+            colour = COLOURS[finding.predicted]
+            if pd.notna(finding.moves):
+                moves = wiring.rewiring(run, rank)
+                if len(moves):
+                    drawings.rewiring(moves, colour)
+            drawings.pin_map(wiring.finding_pins(run, rank), set(named))
+            if 0 < len(readings) <= _READINGS_AT_A_GLANCE:
+                text.table(readings, "Its readings")
+            drawings.place(wiring.finding_plugs(run, rank), colour)
+        with listed:
+            text.table(readings, "Readings")
+            if named:
+                address = links.of_run(run) | {"kind": "node", "name": named[0]}
+                Link("Open in the explorer", "explorer", address).show()
+        with confirming:
+            confirm_form(run, finding)
+
+
+def _summary(finding: pd.Series) -> None:
+    title = [f"{finding['rank']}. {finding.cause}" if pd.notna(finding["rank"]) else finding.cause]
+    if pd.notna(finding.confidence) and finding.diagnosis == finding.predicted:
+        title.append(f"confidence {finding.confidence:.2f}")
+    title += [finding.fault, *(["recurs on other serials"] if finding.recurring else [])]
+    text.legend({" · ".join(title): COLOURS.get(finding.diagnosis, "#999999")})
+    text.heading(finding.action)
+    sentences = [f"{finding.state.capitalize()}: {finding.why}", finding.evidence, finding.check]
+    if finding.review and pd.notna(finding.runner_up):
+        sentences.append(f"Review it: it may be {PLAIN_NAMES[finding.runner_up]}")
+    if pd.notna(finding.predicted) and finding.diagnosis != finding.predicted:
+        sentences.append(f"The model had said {PLAIN_NAMES[finding.predicted]}")
+    text.quiet(" ".join(f"{words.removesuffix('.')}." for words in sentences if pd.notna(words)))
+    standing(finding)
+
+
+def _readings(run: Run, rank: int) -> pd.DataFrame:
+    wiring = workspace().wiring
+    readings, labels = wiring.finding_readings(run, rank), wiring.pin_labels(run)
+    readings = readings.sort_values(["explained", "node", "kind"])
+    rows = {
+        "Pin": readings["node"].map(labels),
+        "To": readings["other"].map(labels),
+        "Test": readings["kind"],
+        "Reading": readings["reading"],
+        "Result": readings["result"]
+        + readings["explained"].map({True: "", False: ", which speaks against it"}).astype("str"),
+    }
+    return pd.DataFrame(rows).dropna(axis=1, how="all")

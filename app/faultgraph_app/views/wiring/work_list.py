@@ -1,0 +1,168 @@
+"""A run's ranked findings."""
+
+import pandas as pd
+import streamlit as st
+
+from faultgraph import Workspace
+from faultgraph.wiring.models import is_starter
+from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
+from faultgraph_app import jobs, links, text
+from faultgraph_app.connection import workspace
+from faultgraph_app.jobs import Outcome
+from faultgraph_app.links import Link
+from faultgraph_app.views.wiring import owed
+from faultgraph_app.views.wiring.correcting import correct_form
+from faultgraph_app.views.wiring.finding import show_finding
+
+_FILTERS = {
+    "All": lambda findings: findings["fault"].notna(),
+    "Set-up": lambda findings: ~findings["real"],
+    "Real": lambda findings: findings["real"],
+    "To review": lambda findings: findings["review"],
+    "Not cleared": lambda findings: findings["state"] != "cleared",
+}
+
+
+def show() -> None:
+    wiring = workspace().wiring
+    runs = wiring.stored_runs()
+    if not runs:
+        links.offer_import("No wiring test is stored yet.")
+        return
+    chooser, answer = text.beside(2, 3, key="top")
+    with chooser:
+        run = links.choose_run(runs)
+    verdict, attempts = wiring.verdict_of(run), wiring.attempts(run)
+    with answer:
+        owed.banner(verdict)
+    others = [
+        one.name if one.key == run.key else Link(one.name, "work-list", links.of_run(one))
+        for one in attempts
+    ]
+    record = links.to_airframe("its whole record", run.aircraft, run.serial, run.name)
+    counts = wiring.summaries([run]).iloc[0]
+    with st.container(gap=None):
+        text.in_a_row("This airframe's runs:", [*others, record])
+        text.quiet(_counted(counts))
+
+    findings = wiring.work_list(run)
+    listing, detail = text.beside(6, 5)
+    with listing:
+        chosen = _select(run, findings) if len(findings) else None
+        if len(earlier := verdict.faults[~verdict.faults["fault"].isin(findings["fault"])]):
+            text.heading(f"Open from its other runs: {len(earlier)}")
+            owed.fault_table(earlier, attempts, "Open from other runs")
+        owed.downloads(run, named=True)
+        current = wiring.current_model()
+        if pd.isna(counts.model):
+            _offer_diagnosis(run, "Diagnose")
+        elif current and current.name != counts.model:
+            _offer_diagnosis(run, "Diagnose with the current model")
+        correct_form(run)
+    if chosen is not None:
+        with detail:
+            show_finding(run, chosen)
+
+
+def _counted(counts: pd.Series) -> str:
+    withdrawn = "This run is withdrawn, and counts for nothing. " if counts.withdrawn else ""
+    if pd.isna(counts.model):
+        return f"{withdrawn}This run hasn't been diagnosed."
+    trained = ", which has seen simulated faults only" if is_starter(counts.model) else ""
+    return (
+        f"{withdrawn}Of the {counts.tested:,} pins in this run, "
+        f"{counts.real_nodes + counts.pseudo_nodes:,} failed, {counts.passed:,} passed and "
+        f"{counts.inconclusive:,} are inconclusive. It tested {counts.tests}, and left out "
+        f"{counts.untested:,} pins. Model {counts.model}{trained}."
+    )
+
+
+def _offer_diagnosis(run: Run, label: str) -> None:
+    def diagnose(busy: Workspace) -> list[Outcome]:
+        busy.wiring.diagnose_runs([run])
+        return [Outcome(f"{run} is diagnosed.")]
+
+    jobs.button(label, f"Diagnosing {run}", diagnose, then=_forget_choice)
+
+
+def _forget_choice() -> None:
+    for name in ("finding", "fault"):
+        st.query_params.pop(name, None)
+
+
+def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
+    with st.container(horizontal=True):
+        hidden = {"label_visibility": "collapsed", "on_change": _forget_choice}
+        kind = st.segmented_control("Show", list(_FILTERS), default="All", **hidden)  # type: ignore[call-overload]
+        search = st.text_input("Search", placeholder="Pin, plug, connector or cause", **hidden)  # type: ignore[call-overload]
+    shown = findings[_FILTERS[kind or "All"](findings)]
+    if search.strip():
+        words = shown["where"] + " " + shown["action"] + " " + shown["cause"] + " " + shown["fault"]
+        reaches = shown["rank"].isin(workspace().wiring.findings_at(run, search))
+        shown = shown[reaches | words.str.contains(search.strip(), case=False, regex=False)]
+    if shown.empty:
+        st.info("No finding fits these filters.")
+        return None
+
+    chosen = _asked(run, findings, shown["fault"].iloc[0])
+    key = f"findings of {run.key}, {kind}, {search}"
+
+    def follow() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            _forget_choice()
+            st.query_params["fault"] = shown["fault"].iloc[row]
+
+    st.dataframe(
+        _styled(shown.reset_index(drop=True), chosen.fault),
+        key=key,
+        on_select=follow,
+        selection_mode="single-cell",
+        hide_index=True,
+        height=440 if len(shown) > 13 else "content",
+        column_config={
+            "No.": st.column_config.NumberColumn(width=40),
+            "Cause": st.column_config.TextColumn(width=115),
+            # Left to itself, the table would cut off the pins of a long one.
+            "Where": st.column_config.TextColumn(
+                width=int(20 + 6.2 * shown["where"].str.len().max())
+            ),
+            "Sure": st.column_config.NumberColumn(format="%.2f", width=46, help="Confidence"),
+        },
+    )
+    return chosen
+
+
+def _asked(run: Run, findings: pd.DataFrame, first: str) -> pd.Series:
+    """A link names a fault by its id, which lasts, or a finding by its rank."""
+    if "finding" in st.query_params and "fault" not in st.query_params:
+        asked, column = st.query_params["finding"], "rank"
+    else:
+        asked, column = st.query_params.get("fault", first), "fault"
+    found = findings[findings[column].astype(str) == asked]
+    if found.empty:
+        raise NotFoundError(f"{run} has no finding {asked}.")
+    # From here on the address names this fault, whatever happens to the ranks.
+    st.query_params.pop("finding", None)
+    if st.query_params.get("fault") != found["fault"].iloc[0]:
+        st.query_params["fault"] = found["fault"].iloc[0]
+    return found.iloc[0]
+
+
+def _styled(shown: pd.DataFrame, selected: str) -> "pd.io.formats.style.Styler":
+    remarks = shown["review"].map({True: ", review", False: ""})
+    table = pd.DataFrame(
+        {
+            "No.": shown["rank"],
+            "Cause": shown["cause"],
+            "Where": shown["where"],
+            "Sure": shown["confidence"],
+            "State": shown["state"] + remarks.mask(shown["confirmed"].notna(), ", checked"),
+        }
+    )
+    styles = pd.DataFrame("", index=table.index, columns=table.columns)
+    styles[shown["fault"] == selected] = "background-color: #E3EDF1; font-weight: bold"
+    tints = {
+        PLAIN_NAMES[fault]: f"background-color: {colour}55" for fault, colour in COLOURS.items()
+    }
+    styles["Cause"] = table["Cause"].map(tints)
+    return table.style.apply(lambda _: styles, axis=None)
