@@ -68,7 +68,9 @@ def counted(states: np.ndarray, healthy: str, sure: np.ndarray, far: np.ndarray)
     for fault in set(states[named]):
         its = states == fault
         counts |= _scattered(its & sure, _SURE_SHARE) | _ends_with(its & sure)
-        counts |= _scattered(its & far, 0) | (its & far & (its & far & sure)[-1])
+        counts |= _scattered(its & far, _FAR_SHARE) | _ends_with(its & far)
+        certain = its & far & sure
+        counts |= its & far & (certain.sum() >= _FEWEST or certain[-1])
     return counts | (unknown & (unknown.mean() >= _STRETCH_SHARE or _ends_with(unknown).any()))
 
 

@@ -116,3 +116,12 @@ def test_steady_units_are_seldom_warned_at_any_of_twelve_looks(between_runs):
     errors = np.full((12, 21), 0.02)
     warned = [any(movements(it[:end], errors[:end]) for end in range(4, 13)) for it in units]
     assert np.mean(warned) < 0.05
+
+
+def test_a_signal_that_swings_slowly_is_no_sign_of_a_blunt_model():
+    table = campaign(["ok"], length=200)
+    wave = 40 * np.sin(table.index / 15)
+    health, _ = learned(
+        table.assign(travel=wave + table["travel"] / 9, dead=np.roll(wave, 20) + table["dead"] / 9)
+    )
+    assert health.useful.all()

@@ -8,15 +8,16 @@ import pandas as pd
 from faultgraph_models.rudder.health.behaviour import Behaviour
 from faultgraph_models.rudder.health.learning import learn
 from faultgraph_models.rudder.health.sensors import Outages, Sensors
+from faultgraph_models.rudder.health.series import by_run
 from faultgraph_models.rudder.inputs.features import Scaler
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.tables import table
 
-# A shift is too large to be of use past so many of a parameter's usual steps between moments,
+# A shift is too large to be of use past so many of a parameter's usual spreads within a run,
 # if it is also past this share of its size.
-_MOST_STEPS, _MOST_SHARE = 30, 0.25
+_MOST_SPREADS, _MOST_SHARE = 30, 0.25
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,13 @@ class Health:
         healthy, behaviour = moments.take(is_healthy & ~odd), learned.behaviour
         levels = np.quantile(behaviour.relations.expected(scaler.design(healthy)), [0, 0.5, 1], 0)
         noticed = behaviour.noticed_shifts()
-        steps = np.abs(np.diff(scaler.standardise(healthy), axis=0))[~healthy.starts[1:]]
-        step = (
-            np.maximum(steps.mean(axis=0), learned.resolution) if len(steps) else behaviour.spread
+        runs = by_run(
+            behaviour.offsets(scaler.standardise(healthy), scaler.design(healthy)), healthy.starts
         )
+        within = [run.std(axis=0) for run in runs if len(run) > 1] or [behaviour.spread]
+        usual = np.maximum(np.median(within, axis=0), learned.resolution)
         size = np.abs(scaler.in_own_units(levels[1])) / scaler.scale
-        useful = noticed <= np.maximum(_MOST_STEPS * step, _MOST_SHARE * size)
+        useful = noticed <= np.maximum(_MOST_SPREADS * usual, _MOST_SHARE * size)
         sensors = Sensors.fit(healthy)
         return cls(moments.layout, scaler, behaviour, sensors, levels, noticed, useful), odd
 
