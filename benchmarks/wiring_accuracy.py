@@ -1,57 +1,92 @@
-"""Wiring accuracy on run 5 of two simulated aircraft from a simulator that isn't ours."""
+"""Wiring accuracy on run 5 of two aircraft that fail as the paper says, and what each part adds."""
 
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.scratch import empty, scratch_workspace
-from benchmarks.wiring_truth import score
-from faultgraph import Workspace
+from benchmarks import wiring_truth as truth
+from benchmarks.wiring_circuit import NoNetwork
+from benchmarks.wiring_graphs import graph_of_log
+from faultgraph_cypher.wiring.tensors import hetero_data
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_models.wiring.diagnosis import diagnose
+from faultgraph_models.wiring.learning import training
+from faultgraph_models.wiring.learning.examples import Examples, examples_of
+from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.classes import CROSSED_PINS, FAULTS
+from faultgraph_schema.wiring.nets import nets
+from faultgraph_schema.wiring.tables import Topology
 
-SEEDS = range(5)
+SEEDS = range(3)
 
 
-def measure(workspace: Workspace, folder: Path) -> dict[str, dict[str, float]]:
-    wiring = workspace.wiring
-    empty(workspace)
-    wiring.load("aircraft", folder / "aircraft")
-    (run,) = wiring.add("aircraft", folder / "run5.csv")
+def read_causes(file: Path, topology: Topology) -> pd.DataFrame:
+    """With a crossing's plug and pins as its nodes."""
+    node = topology.nodes.set_index(["plug", "pin"])["node"]
+    causes = pd.read_csv(file).assign(kind="", visible=True)
+    crossed = causes["label"] == CROSSED_PINS
+    causes.loc[crossed, "where"] = [
+        " ".join(node[plug, pin] for pin in pins)
+        for plug, *pins in causes.loc[crossed, "where"].str.split()
+    ]
+    return causes
 
-    def scored() -> dict[str, float]:
-        wiring.diagnose_runs([run])
-        return score(wiring, run, folder / "truth")
 
-    def trained(seed: int) -> dict[str, float]:
-        """As a user's first training: the new model must win its place from the starter."""
-        wiring.use_model("starter-1")
-        return {"made current": wiring.train(seed=seed).current, **scored()}
+def measure(folder: Path) -> dict[str, dict[str, float]]:
+    topology, _ = read_topology([folder / "aircraft"])
+    graph = graph_of_log(topology, folder / "run5.csv")
+    view, nodes = RunView(graph), pd.read_csv(folder / "truth" / "run5-nodes.csv")
+    causes = read_causes(folder / "truth" / "run5-causes.csv", topology)
+    labels = nodes.set_index("node")["label"][view.names[view.failed]]
+
+    def of_network(scores: np.ndarray) -> float:
+        return truth.mean_f1(labels, np.array(FAULTS)[scores.argmax(1)])
+
+    def scored(model: TnGtn) -> dict[str, float]:
+        diagnosis = diagnose(model, graph)
+        matches = truth.matched(diagnosis.findings, causes, nets(topology).to_dict())
+        return truth.node_figures(truth.labelled(diagnosis, nodes)) | truth.finding_figures(
+            *matches
+        )
+
+    def trained(runs: list[training.LabelledRun], seed: int) -> dict[str, float]:
+        model, _ = training.train(runs, seed)
+        ann = training.fit_baseline(Examples.joined([run.examples for run in runs]), seed)
+        return scored(model) | {
+            "mean F1, TN-GTN alone": of_network(model.probabilities(view)),
+            "mean F1, ANN": of_network(ann.logits(examples_of(view, view.failed))),
+        }
 
     def over_seeds(rows: list[dict[str, float]]) -> dict[str, float]:
-        f1 = pd.Series([row["mean F1"] for row in rows])
-        return rows[0] | {"mean F1, least seed": f1.min(), "mean F1, best seed": f1.max()}
+        f1 = [row["mean F1"] for row in rows]
+        return rows[0] | {"mean F1, least seed": min(f1), "mean F1, best seed": max(f1)}
 
-    figures = {"starter": scored()}
-    first = pd.read_csv(folder / "run1-confirmed.csv", dtype=str, keep_default_na=False)
-    few = []
-    for seed in SEEDS:
-        file = workspace.folder / "few-labels.csv"
-        kept = first["label"].sample(frac=0.2, random_state=seed)
-        first.assign(label=kept).to_csv(file, index=False)
-        (partly_confirmed,) = wiring.add("aircraft", file)
-        few.append(trained(seed))
-        wiring.remove_run(partly_confirmed)
-    figures["20% of a run"] = over_seeds(few)
-    wiring.add("aircraft", sorted(folder.glob("run*-confirmed.csv")))
-    figures["4 runs"] = over_seeds([trained(seed) for seed in SEEDS])
-    return figures
+    def a_fifth(seed: int) -> list[training.LabelledRun]:
+        partly = confirmed[0].clone()
+        partly[g.NODE].y[np.random.default_rng(seed).random(view.size) > 0.2] = -1
+        return [training.labelled_run(partly, "run1", "run1")]
+
+    files = sorted(folder.glob("run*-confirmed.csv"))
+    confirmed = [hetero_data(graph_of_log(topology, file)) for file in files]
+    four = [training.labelled_run(one, str(n), str(n)) for n, one in enumerate(confirmed)]
+    starter = TnGtn.starter()
+    return {
+        "circuit alone": scored(NoNetwork(starter.weights)),
+        "starter": scored(starter)
+        | {"mean F1, TN-GTN alone": of_network(starter.probabilities(view))},
+        "20% of a run": over_seeds([trained(a_fifth(seed), seed) for seed in SEEDS]),
+        "4 runs": over_seeds([trained(four, seed) for seed in SEEDS]),
+    }
 
 
 def main(data: Path) -> None:
-    with scratch_workspace() as workspace:
-        for aircraft in ("paper", "wired"):
-            figures = pd.DataFrame(measure(workspace, data / "wiring" / aircraft)).astype(float)
-            print(f"\n{aircraft} (simulated), seed 0 unless said\n{figures.round(4).to_string()}")
+    for aircraft in ("paper", "wired"):
+        figures = pd.DataFrame(measure(data / "wiring" / aircraft)).astype(float)
+        print(f"\n{aircraft} (simulated), seed 0 unless said\n{figures.round(4).to_string()}")
 
 
 if __name__ == "__main__":

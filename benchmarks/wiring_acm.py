@@ -1,16 +1,18 @@
-"""Our graph transformer layer as a plain GTN on the ACM graph, against the published macro-F1."""
+"""The graph transformer that the product trains, as a plain GTN on the ACM graph."""
 
 import sys
 from pathlib import Path
 
 import numpy as np
 import torch
-from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
 from scipy import sparse
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch_geometric.data import HeteroData
+
+from faultgraph_models.wiring.learning.networks import GraphTransformer
+from faultgraph_models.wiring.meta_paths import MetaPaths
 
 PUBLISHED = 91.91
 # The GTN paper's settings for this graph.
@@ -22,8 +24,10 @@ KINDS = ("paper", "author", "subject")
 class Gtn(nn.Module):
     def __init__(self, graph: HeteroData, classes: int) -> None:
         super().__init__()
-        self.x, self.matrices = graph.x_dict, adjacencies(graph, graph.edge_types)
-        self.transformer = GraphTransformer(graph.edge_types, "paper", LENGTH, CHANNELS)
+        paths, self.x = MetaPaths(graph.edge_types, "paper", LENGTH), graph["paper"].x
+        rows = np.arange(len(self.x))
+        self.table = torch.from_numpy(paths.table(self.x.numpy(), paths.matrices(graph), rows))
+        self.transformer = GraphTransformer(paths, CHANNELS)
         nn.init.normal_(self.transformer.selection, std=0.1)
         self.project = nn.Linear(graph["paper"].x.shape[1], WIDTH, bias=False)
         self.head = nn.Sequential(
@@ -31,8 +35,7 @@ class Gtn(nn.Module):
         )
 
     def forward(self) -> Tensor:
-        h = {kind: torch.sparse.mm(x, self.project.weight.T) for kind, x in self.x.items()}
-        convolved = (self.transformer(h, self.matrices) + h["paper"][:, None]) / 2
+        convolved = self.project(self.transformer(self.table) + self.x[:, None]) / 2
         return self.head(convolved.relu().flatten(1))
 
 
@@ -60,9 +63,10 @@ def macro_f1(graph: HeteroData, given: dict[str, np.ndarray], seed: int) -> floa
 
 def read_graph(folder: Path) -> tuple[HeteroData, dict[str, np.ndarray]]:
     given, graph = dict(np.load(folder / "graph.npz")), HeteroData()
+    # As in the product, only the target nodes have features.
+    graph["paper"].x = torch.tensor(sparse.load_npz(folder / "x_paper.npz").toarray()).float()
     for kind in KINDS:
-        x = sparse.load_npz(folder / f"x_{kind}.npz").toarray()
-        graph[kind].x, graph[kind].num_nodes = torch.tensor(x).float().to_sparse(), len(x)
+        graph[kind].num_nodes = sparse.load_npz(folder / f"x_{kind}.npz").shape[0]
     for kind in KINDS[1:]:
         edges = torch.tensor(given[f"edges_paper_{kind}"]).long()
         graph["paper", "to", kind].edge_index = edges

@@ -1,31 +1,39 @@
 """Diagnosis from the files that engineers have: a real harness, and a tester's own forms."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.scratch import scratch_workspace
-from faultgraph import RunOptions, Workspace
+from benchmarks.wiring_graphs import graph_of, graph_of_log
+from benchmarks.wiring_truth import labelled
+from faultgraph_ingestion.wiring.designs.topology import read_topology
+from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
+from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.metrics import class_scores
+from faultgraph_models.wiring.diagnosis import diagnose
+from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.wiring.classes import FAULTS
 
 BEETLE_RUNS = 20
 
 
-def beetle(workspace: Workspace, data: Path) -> pd.DataFrame:
+def beetle(data: Path) -> pd.DataFrame:
     """Faults are simulated on the real topology, and the starter model diagnoses them."""
-    wiring, folder = workspace.wiring, workspace.folder / "beetle"
-    wiring.load("beetle", next((data / "harnesses" / "beetle-kbl").glob("*tab016120*")))
-    files = wiring.simulate(folder, aircraft="beetle", runs=BEETLE_RUNS + 1)[:-1]
-    runs = wiring.add("beetle", files)
-    wiring.diagnose_runs(runs)
-    nodes = pd.concat(
-        wiring.nodes(run).merge(pd.read_csv(file, dtype=str)[["node", "label"]], on="node")
-        for run, file in zip(runs, files, strict=True)
-    )
-    return class_scores(nodes["label"], nodes["diagnosis"], FAULTS)
+    topology, _ = read_topology([next((data / "harnesses" / "beetle-kbl").glob("*tab016120*"))])
+    f1 = {}
+    for way in WAYS_OF_TESTING:
+        rng, conditions = np.random.default_rng(0), Conditions().tested(way)
+        runs = (simulate_run(topology, conditions, rng) for _ in range(BEETLE_RUNS))
+        nodes = pd.concat(
+            labelled(diagnose(TnGtn.starter(), graph_of(topology, run.readings)), run.nodes)
+            for run in runs
+        )
+        scores = class_scores(nodes["label"], nodes["said"], FAULTS).query("support > 0")
+        f1[way] = {**scores["f1"], "mean": scores["f1"].mean()}
+    return pd.DataFrame(f1)
 
 
 def rewrite(folder: Path, into: Path) -> pd.DataFrame:
@@ -73,30 +81,27 @@ def rewrite(folder: Path, into: Path) -> pd.DataFrame:
     return nodes
 
 
-def same_classes(workspace: Workspace, data: Path) -> float:
+def same_classes(data: Path, scratch: Path) -> float:
     """The share of wires whose two ends get the same classes from both sets of files."""
-    wiring, folder = workspace.wiring, data / "wiring" / "wired"
-    nodes = rewrite(folder, workspace.folder / "rewritten")
-    for name, topology, results in (
+    folder = data / "wiring" / "wired"
+    nodes = rewrite(folder, scratch / "rewritten")
+    for name, design, log in (
         ("tidy", folder / "aircraft", folder / "run5.csv"),
-        ("rewritten", workspace.folder / "rewritten", workspace.folder / "run5.log"),
+        ("rewritten", scratch / "rewritten", scratch / "run5.log"),
     ):
-        wiring.load(name, topology)
-        wiring.diagnose(name, results, RunOptions(name="run5"))
-        diagnosed = wiring.nodes(wiring.run(name, "run5")).rename(columns={"diagnosis": name})
+        topology, _ = read_topology([design])
+        diagnosed = diagnose(TnGtn.starter(), graph_of_log(topology, log)).nodes
+        diagnosed = diagnosed.merge(topology.nodes, on="node").rename(columns={"label": name})
         nodes = nodes.merge(diagnosed[["plug", "pin", name]], on=["plug", "pin"], how="left")
     return (nodes["tidy"] == nodes["rewritten"]).groupby(nodes["wire"]).all().mean()
 
 
 def main(data: Path) -> None:
-    with scratch_workspace() as workspace:
-        scores = beetle(workspace, data)
-        print(f"Starter model, {BEETLE_RUNS} simulated runs of the Beetle's main harness")
-        print(scores.round(3).to_string())
-        print(
-            f"Mean F1 over the faults that occur: {scores['f1'][scores['support'] > 0].mean():.3f}"
-        )
-        print(f"Wires with the same classes after rewriting: {same_classes(workspace, data):.2%}")
+    print(f"F1 of the starter, {BEETLE_RUNS} simulated runs of the Beetle's main harness")
+    print(beetle(data).round(3).to_string())
+    with tempfile.TemporaryDirectory() as scratch:
+        same = same_classes(data, Path(scratch))
+    print(f"Wires with the same classes after rewriting: {same:.2%}")
 
 
 if __name__ == "__main__":

@@ -13,14 +13,16 @@ import numpy as np
 import pandas as pd
 import psutil
 import torch
-from faultgraph_models.wiring.graph_transformer import GraphTransformer, adjacencies
 from torch import Tensor, nn
 from torch_geometric.data import HeteroData
 
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
+from faultgraph_models.wiring.learning.networks import GraphTransformer
+from faultgraph_models.wiring.meta_paths import MetaPaths
 from faultgraph_schema.wiring import graph as g
 
 EDGE_TYPES, LENGTH, CHANNELS, FEATURES = (g.NP, g.PN, g.NE, g.EN), 4, 2, 6
+PATHS = MetaPaths(EDGE_TYPES, g.NODE, LENGTH)
 
 
 def aircraft(nodes: int) -> HeteroData:
@@ -36,18 +38,19 @@ def aircraft(nodes: int) -> HeteroData:
 
 
 def factorised(layer: GraphTransformer, graph: HeteroData, x: Tensor) -> Callable[[], Tensor]:
-    matrices = adjacencies(graph, EDGE_TYPES)
-    return lambda: layer({g.NODE: x}, matrices)
+    """As the product trains: the table of paths once, and then dense steps."""
+    table = torch.from_numpy(PATHS.table(x.numpy(), PATHS.matrices(graph), np.arange(len(x))))
+    return lambda: layer(table)
 
 
 def explicit(layer: GraphTransformer, graph: HeteroData, x: Tensor) -> Callable[[], Tensor]:
     sizes = {kind: graph[kind].num_nodes for kind in graph.node_types}
     starts = dict(zip(sizes, np.cumsum([0, *sizes.values()]).tolist(), strict=False))
     size, places, values = sum(sizes.values()), [], []
-    for (source, _, target), adjacency in adjacencies(graph, EDGE_TYPES).items():
-        entries = adjacency.matrix.to_sparse_coo().coalesce()
-        places.append(entries.indices() + torch.tensor([[starts[source]], [starts[target]]]))
-        values.append(entries.values())
+    for (source, _, target), matrix in PATHS.matrices(graph).items():
+        entries = matrix.tocoo()
+        places.append(torch.tensor(np.array(entries.coords) + [[starts[source]], [starts[target]]]))
+        values.append(torch.tensor(entries.data))
     places.append(torch.arange(size).expand(2, -1))
     values.append(torch.ones(size))
     padded = nn.functional.pad(nn.functional.pad(x, (0, 1), value=1), (0, 0, 0, size - len(x)))
@@ -73,13 +76,15 @@ def measure(form: Callable[..., Callable[[], Tensor]], nodes: int, steps: int) -
     warnings.filterwarnings("ignore", "Sparse")
     torch.manual_seed(0)
     graph, x, y = aircraft(nodes), torch.rand(nodes, FEATURES), torch.randint(4, (nodes,))
-    layer = GraphTransformer(EDGE_TYPES, g.NODE, LENGTH, CHANNELS)
+    layer = GraphTransformer(PATHS, CHANNELS)
     head = nn.Sequential(
         nn.Flatten(), nn.Linear(CHANNELS * FEATURES, 16), nn.ReLU(), nn.Linear(16, 4)
     )
     optimiser = torch.optim.Adam([*layer.parameters(), *head.parameters()])
     before = psutil.Process().memory_info().rss
+    start = time.process_time()
     propagate, times, losses = form(layer, graph, x), [], []
+    prepared = time.process_time() - start
     for _ in range(steps):
         start = time.process_time()
         optimiser.zero_grad()
@@ -89,7 +94,12 @@ def measure(form: Callable[..., Callable[[], Tensor]], nodes: int, steps: int) -
         times.append(time.process_time() - start)
         losses.append(loss.item())
     peak = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {"processor seconds": min(times), "MB": (peak - before) / 1e6, "first loss": losses[0]}
+    return {
+        "processor seconds, once": prepared,
+        "processor seconds, a step": min(times),
+        "MB": (peak - before) / 1e6,
+        "first loss": losses[0],
+    }
 
 
 def main(data: object = None) -> None:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
-from faultgraph.wiring.models import load_current
+from faultgraph.wiring.current_model import load_current
 from faultgraph_cypher.database import Transaction
-from faultgraph_cypher.wiring import aircraft, diagnoses, runs, tensors
+from faultgraph_cypher.wiring import aircraft, arrivals, diagnoses, graphs, runs, tensors
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
@@ -82,7 +82,7 @@ def measure(workspace: Workspace, nodes: int, rounds: int) -> dict[str, dict[str
     revision, _ = database.write(lambda tx: aircraft.store_topology(tx, name, topology))
 
     def store(tx: Transaction, turn: int) -> runs.Run:
-        return runs.store_run(tx, revision, str(turn), results, judged)[0]
+        return arrivals.store_run(tx, arrivals.Arrival(revision, str(turn), results, judged))[0]
 
     run = database.write(lambda tx: store(tx, 0))
     wiring.diagnose_runs([run])
@@ -95,7 +95,8 @@ def measure(workspace: Workspace, nodes: int, rounds: int) -> dict[str, dict[str
         )
 
     def to_tensors(tx: Transaction, turn: int) -> None:
-        tensors.run_graph(tx, run, tensors.aircraft_graph(tx, revision))
+        aircraft._last_read.clear()
+        tensors.hetero_data(graphs.run_graph(tx, run, graphs.aircraft_graph(tx, revision)))
 
     def by_record(tx: Transaction, turn: int) -> None:
         for statement in BY_RECORD:

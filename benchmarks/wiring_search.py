@@ -1,0 +1,68 @@
+"""The circuit search's time, at the paper's size and at ten times that, on simulated aircraft."""
+
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.wiring_graphs import graph_of
+from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
+from faultgraph_ingestion.wiring.simulator.run import simulate_run
+from faultgraph_models.wiring.circuit.causes import find_causes
+from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_schema.wiring import tables as t
+from faultgraph_schema.wiring.graph_arrays import Arrays
+
+GROUND_PINS = 2_000
+
+
+def failing(readings: pd.DataFrame, which: pd.Series | bool = True) -> pd.DataFrame:
+    """Continuity reads open, and insulation a twentieth of its limit."""
+    continuity = readings["kind"] == t.CONTINUITY
+    failed = readings.assign(
+        qualifier=np.where(continuity, t.OPEN, t.EXACT), ohms=np.where(continuity, np.nan, 5e6)
+    )
+    return failed.where(pd.Series(which, readings.index), readings, axis=0)
+
+
+def logs(scale: int) -> Iterator[tuple[str, Arrays]]:
+    rng = np.random.default_rng(0)
+    topology = simulate_aircraft(Layout(scale * PAPER_NODES), rng)
+    for way in WAYS_OF_TESTING:
+        readings = simulate_run(topology, Conditions().tested(way), rng).readings
+        yield way, graph_of(topology, readings)
+        if way in (t.CONTINUITY, t.INSULATION):
+            yield f"{way}, every reading failed", graph_of(topology, failing(readings))
+
+    wire = topology.wires["wire"]
+    grounded = rng.choice(wire.unique(), scale * GROUND_PINS // 2, replace=False)
+    wires = topology.wires.assign(wire=wire.mask(wire.isin(grounded), "GROUND")).drop_duplicates()
+    topology = replace(topology, wires=wires)
+    readings = simulate_run(topology, Conditions(), rng).readings
+    yield "scan, with a ground net", graph_of(topology, readings)
+    from_reference = readings["node"] == readings["node"].mode()[0]
+    from_reference &= readings["kind"] == t.CONTINUITY
+    yield "the same, its reference open", graph_of(topology, failing(readings, from_reference))
+
+
+def seconds(graph: Arrays) -> float:
+    view = RunView(graph)
+    probabilities, start = TnGtn.starter().probabilities(view), time.process_time()
+    find_causes(Design(view), probabilities)
+    return time.process_time() - start
+
+
+def main(data: object = None, scales: tuple[int, ...] = (1, 10)) -> None:
+    times = {scale: {name: seconds(graph) for name, graph in logs(scale)} for scale in scales}
+    table = pd.DataFrame(times).assign(ratio=lambda rows: rows.iloc[:, -1] / rows.iloc[:, 0])
+    print(f"Processor seconds, by multiples of the paper's size\n{table.round(2).to_string()}")
+
+
+if __name__ == "__main__":
+    main(None, tuple(map(int, sys.argv[1:])) or (1, 10))
