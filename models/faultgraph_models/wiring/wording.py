@@ -138,7 +138,9 @@ def _connector(design: Design, cause: Cause) -> _Said:
 
     def named(place: Place) -> str:
         if place.of == g.PLUG:
-            return f"the tester's lead and connector that serve {view.plug_names[place.parts[0]]}"
+            hooked = len(cause.faults[0].places) > 1
+            what = "lead on" if hooked else "lead and connector that serve"
+            return f"the tester's {what} {view.plug_names[place.parts[0]]}"
         return _on_box(view, place.parts[0])
 
     verb = "Clean and re-seat" if cause.faults[0].form == set_up.DIRTY else "Re-seat"

@@ -7,10 +7,7 @@ import pandas as pd
 
 from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring.classes import FAULTS, PLAIN_NAMES
-from faultgraph_schema.wiring.scores import CLASS_SCORES
-
-# With fewer held-out findings than this, a score says next to nothing.
-_ENOUGH_FINDINGS = 10
+from faultgraph_schema.wiring.scores import CLASS_SCORES, ENOUGH_FINDINGS
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +36,7 @@ class Scores:
 
     @property
     def too_few(self) -> bool:
-        return (self.real_faults if self.findings is None else self.findings) < _ENOUGH_FINDINGS
+        return (self.real_faults if self.findings is None else self.findings) < ENOUGH_FINDINGS
 
 
 def scores_from(record: dict[str, Any]) -> Scores | None:

@@ -5,6 +5,9 @@ from faultgraph_schema.tables import Columns
 # The product; the network alone; the circuit alone; and the paper's baseline.
 BOTH, TN_GTN, CIRCUIT, ANN = "TN-GTN+circuit", "TN-GTN", "Circuit", "ANN"
 
+# With fewer held-out findings than this, a score says next to nothing.
+ENOUGH_FINDINGS = 10
+
 _BY_CLASS: Columns = {
     "precision": "float64",
     "recall": "float64",

@@ -31,7 +31,7 @@ from faultgraph_schema.wiring.verdicts import judge
 _IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
 _ROWS = (
     READINGS
-    | dict.fromkeys(["against", "label", "miswired", "file", "column"], "str")
+    | dict.fromkeys(["against", "label", "source", "miswired", "file", "column"], "str")
     | {"row": "int64"}
 )
 _IDENTITY = ["node", "other", "kind", "against"]

@@ -41,11 +41,22 @@ def unlisted(listed: pd.DataFrame, wiring: Wiring, retested: pd.DataFrame | None
     elif leaking.empty:
         insulated = insulated[:0]
     parts = [
-        pd.DataFrame({"node": continuous, "kind": CONTINUITY}),
+        _from_references(continuous, listed, group).assign(kind=CONTINUITY),
         pd.DataFrame({"node": insulated, "kind": INSULATION}),
         apart.assign(kind=ISOLATION),
     ]
     return pd.concat(parts).assign(qualifier=UNLISTED, status=PASS)
+
+
+def _from_references(pins: pd.Index, listed: pd.DataFrame, net: pd.Series) -> pd.DataFrame:
+    """On a net with listed rows, the others passed against the pin that most of those start at."""
+    rows = listed[(listed["kind"] == CONTINUITY) & listed["other"].notna()]
+    starts = rows["source"].fillna(rows["node"]).sort_values().value_counts().index.to_series()
+    reference = starts.groupby(starts.map(net)).first()
+    alone = pd.Series(pins, dtype="str")
+    start = alone.map(net).map(reference).astype("str")
+    first = start.notna() & (start < alone)
+    return pd.DataFrame({"node": alone.mask(first, start), "other": start.mask(first, alone)})
 
 
 def _nodes(readings: pd.DataFrame, kind: str) -> pd.Series:

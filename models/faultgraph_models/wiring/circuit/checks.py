@@ -90,12 +90,10 @@ def _continuity_ends(design: Design, continuity: np.ndarray) -> np.ndarray:
     both_ends = np.bincount(net[pins], pins, design.net_count).astype(int)
     partner = np.where(alone & (size == 2), both_ends[net[near]] - near, far)
 
-    # An unlisted pin passed against its net's reference: the pin that most listed rows start at.
-    listed_alone = np.bincount(net[near], alone & (view.outcome != g.ASSUMED), design.net_count)
-    unlisted = alone & (size > 2) & (listed_alone[net[near]] == 0)
-    starts = np.bincount(near[continuity & ~alone], minlength=view.size)
+    # On a net with no listed row, every pin passed, so any may stand as the one read against.
+    listed = np.bincount(net[near], continuity & (view.outcome != g.ASSUMED), design.net_count)
+    unlisted = alone & (size > 2) & (listed[net[near]] == 0)
     reference = np.zeros(design.net_count, dtype=int)
-    by_starts = pins[np.lexsort((-pins, starts[pins]))]
-    reference[net[by_starts]] = by_starts
+    reference[net[pins[::-1]]] = pins[::-1]
     partner = np.where(unlisted, reference[net[near]], partner)
     return np.array([np.where(unlisted & (partner == near), -1, near), partner])

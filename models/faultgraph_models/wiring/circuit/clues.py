@@ -10,9 +10,12 @@ from faultgraph_models.wiring.circuit.fault import Fault
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_models.wiring.circuit.odds import cost
 from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 
 # A failed check that costs more than this wants a better explanation.
 PUZZLING = 1.5
+# A fault that explains this many checks has no narrow rival.
+MANY = 14
 
 
 class Clues:
@@ -21,7 +24,12 @@ class Clues:
         self.design, self.checks = design, checks = likelihood.design, likelihood.checks
         self.lost: list[bool] = checks.lost.tolist()
         self.read: list[bool] = (checks.times_read > 0).tolist()
-        puzzling = [check for check in checks.failed if likelihood.cost[check] > PUZZLING]
+        # A wide fault that is left with few failures may have been chosen too soon.
+        weak = {
+            f for f in self.state.faults if len(f.pins) > 3 and len(likelihood.explained[f]) < MANY
+        }
+        costs, blamed = likelihood.cost, likelihood.blamed
+        puzzling = [c for c in checks.failed if costs[c] > PUZZLING or blamed[c] in weak]
         self.continuity = [check for check in puzzling if check < checks.first_pair]
         self.pairs = [check for check in puzzling if checks.first_pair <= check < checks.first_net]
         self.nets = [check - checks.first_net for check in puzzling if check >= checks.first_net]
@@ -32,7 +40,7 @@ class Clues:
         # By plug. Nothing can be seen through a dead channel.
         self.suspects: dict[int, list[int]] = defaultdict(list)
         for pin in sorted(pins):
-            if self.state.live(pin) > 0.05:
+            if self.state.live(pin) > 0.05 or weak.issuperset(self.state.loose[pin]):
                 self.suspects[design.plug[pin]].append(pin)
 
     def insulation(self, net: int) -> int:
@@ -59,7 +67,9 @@ class Clues:
         if not seen:
             yield fault
             return
-        failed = len(seen) - seen.count(g.GOOD)
+        # The set-up can short two nets, but makes no leak.
+        in_set_up = fault.diagnosis in PSEUDO_FAULTS
+        failed = seen.count(g.SHORTED) if in_set_up else len(seen) - seen.count(g.GOOD)
         if 4 * failed >= len(seen):
             yield replace(fault, shows=True, prior=fault.prior + cost(chance))
         if 2 * seen.count(g.SHORTED) <= len(seen) and not (

@@ -59,15 +59,17 @@ class Likelihood:
         """Work out what a new candidate bears on."""
         at, outcome = self.checks.at, self.checks.outcome
         fault.nets = frozenset(self.design.net[pin] for pin in fault.pins)
-        checks = {check for pin in fault.pins for check in at[pin]}
-        if fault.leads or fault.moves or fault.bridge or fault.scrambled:
+        joins = fault.leads or fault.moves or fault.bridge or fault.scrambled
+        checks = {
+            check for pin in fault.pins for check in at[pin] if joins or fault.cut or fault.loose
+        }
+        if joins:
             checks.update(self._of_nets(fault.nets))
         elif fault.leak is not None:
             checks.add(self.checks.first_net + fault.leak)
         fault.checks = frozenset(checks)
-        by_contact = fault.cut or (fault.loose and not fault.scrambled and not fault.leads)
-        # A poor contact or a break makes no short, though it may hide one.
-        pairs = range(self.checks.first_pair, self.checks.first_net) if by_contact else ()
+        # A poor contact or a break makes no short, though it may hide one. A short opens nothing.
+        pairs = () if joins else range(self.checks.first_pair, self.checks.first_net)
         continuity = range(self.checks.first_pair) if fault.bridge else ()
         fault.near = sorted(
             c for c in checks if outcome[c] > g.GOOD and c not in pairs and c not in continuity
@@ -196,7 +198,8 @@ class Likelihood:
         if outcome == g.GOOD:
             return -log(1 - max((chance for _, chance in causes), default=0)), None
         if not causes:
-            touching = (pair for pair in state.strangers(net[first]) if net[pair[1]] == net[second])
+            small, large = sorted((net[first], net[second]), key=self.design.net_sizes.__getitem__)
+            touching = (pair for pair in state.strangers(small) if net[pair[1]] == large)
             causes = [
                 (f, _NETS_JOINED * seen) for pair in touching for f, seen in state.joining(*pair)
             ]

@@ -42,8 +42,11 @@ def cost(chance: float) -> float:
 
 
 def leads_swapped(metres: float) -> float:
-    """For two look-alike plugs. A lead is likelier to land on one close by."""
-    return 3e-3 if math.isnan(metres) else 3e-4 + 0.012 * math.exp(-metres / 0.25)
+    """For two look-alike plugs. A lead is likelier to land on one close by.
+
+    It is half the rate that we expect, so that a close call goes to the real fault.
+    """
+    return 1.5e-3 if math.isnan(metres) else 1.5e-4 + 6e-3 * math.exp(-metres / 0.25)
 
 
 class Odds:

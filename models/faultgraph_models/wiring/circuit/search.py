@@ -7,16 +7,20 @@ from dataclasses import dataclass
 from itertools import chain
 
 from faultgraph_models.wiring.circuit import damage, miswires, set_up
-from faultgraph_models.wiring.circuit.clues import PUZZLING, Clues
+from faultgraph_models.wiring.circuit.clues import MANY, PUZZLING, Clues
 from faultgraph_models.wiring.circuit.fault import Fault
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
+from faultgraph_schema.wiring.classes import REAL_FAULTS
 
 Source = Callable[[Clues], Iterable[Fault]]
 
-# A fault is beyond doubt where it explains this many checks, and saves this much on each.
-_MANY, _SAVING_EACH = 10, 3.5
+# A fault is beyond doubt where it explains many checks, and saves this much on each. The widest
+# have no narrow rivals to wait for.
+_SURE_EACH, _WIDEST_EACH = 3.5, 0.5
+# Only a fault that covers most of so many checks could stand in for the one that explains them.
+_VERY_MANY = 300
 
-_WIDEST: list[Source] = [set_up.dead_equipment, lambda clues: damage.breaks(clues, _MANY)]
+_WIDEST: list[Source] = [set_up.dead_equipment, lambda clues: damage.breaks(clues, MANY)]
 _WIDE: list[Source] = [
     set_up.poor_connectors,
     set_up.loose_leads,
@@ -52,9 +56,14 @@ def search(likelihood: Likelihood) -> dict[Fault, list[Rival]]:
     """Leave the best faults in the likelihood's state, and return each with its rivals."""
     searching = _Search(likelihood)
     # Most failures have a few wide causes. With those settled, few candidates are needed.
-    for sources in (_WIDEST, _WIDE):
-        searching.propose(sources)
-        searching.fill([f for f in searching.pool.values() if len(f.near) >= _MANY], _SAVING_EACH)
+    widest = searching.propose(_WIDEST)
+    plug = likelihood.design.plug
+    for fault in sorted(widest, key=lambda fault: -len(fault.near)):
+        # What a few plugs could account for waits until their faults are candidates too.
+        if fault.cut or len({plug[pin] for pin in fault.pins}) > 3:
+            searching.fill([fault], _WIDEST_EACH)
+    wide = widest + searching.propose(_WIDE)
+    searching.fill([fault for fault in wide if len(fault.near) >= MANY], _SURE_EACH)
     untried = list(searching.pool.values())
     for _ in range(_ROUNDS):
         if not (untried := untried + searching.propose(_WIDE + _NARROW)):
@@ -91,32 +100,36 @@ class _Search:
         """
         likelihood, cost, taken = self.likelihood, self.likelihood.cost, self.likelihood.state.taken
 
-        def at_most(fault: Fault) -> float:
-            return sum(cost[check] for check in fault.near) - fault.prior - fault.against
+        def at_stake(fault: Fault) -> float:
+            return sum(map(cost.__getitem__, fault.near))
 
-        heap = [(-at_most(fault), number, -1, fault) for number, fault in enumerate(candidates)]
+        free = (fault for fault in candidates if taken.keys().isdisjoint(fault.slots))
+        # Each starts with the most that it could save. It is tried again when its stake has changed.
+        heap = [(f.prior + f.against - at_stake(f), n, -1.0, f) for n, f in enumerate(free)]
         heapq.heapify(heap)
         added: list[Fault] = []
         change = 0.0
         while heap and heap[0][0] < 0:
-            rank, number, added_then, fault = heapq.heappop(heap)
-            if any(slot in taken for slot in fault.slots):
+            rank, number, stake_then, fault = heapq.heappop(heap)
+            saving, stake = -rank, at_stake(fault)
+            if stake <= fault.prior + fault.against or not taken.keys().isdisjoint(fault.slots):
                 continue
-            saving = -rank
-            if added_then != len(added):
-                if at_most(fault) <= 0:
-                    continue
+            if stake != stake_then:
                 saving = -likelihood.change(fault) - fault.prior
             if heap and saving < -heap[0][0] - _NOISE:
-                heapq.heappush(heap, (-saving, number, len(added), fault))
-            elif saving > _NOISE + each * sum(cost[check] > PUZZLING for check in fault.near):
+                heapq.heappush(heap, (-saving, number, at_stake(fault), fault))
+            elif saving > _NOISE + (each and each * sum(cost[c] > PUZZLING for c in fault.near)):
                 change += likelihood.toggle(fault)
                 added.append(fault)
         return added, change
 
     def improve(self, faults: list[Fault]) -> None:
         """Try each chosen fault out, and each other one in, until no exchange costs less."""
-        waiting, queued = deque(faults), set(faults)
+        # What was chosen earlier may now have rivals among these.
+        blamed = self.likelihood.blamed
+        rivalled = (one for fault in faults for check in fault.near if (one := blamed[check]))
+        waiting = deque(dict.fromkeys([*faults, *rivalled]))
+        queued = set(waiting)
         exchanges = len(faults)
         while waiting:
             fault = waiting.popleft()
@@ -130,23 +143,38 @@ class _Search:
                     waiting.append(again)
 
     def _try(self, fault: Fault, keep: bool) -> frozenset[Fault]:
-        likelihood, forced = self.likelihood, fault not in self.chosen
-        out = self._displaced_by(fault) if forced else [fault]
-        if not out or (not forced and self._is_only_candidate(fault)):
+        """Return the faults that came or went, if the exchange costs less and may be kept."""
+        if fault not in self.chosen:
+            out = self._displaced_by(fault)
+            return self._exchange(out, [fault], lambda _: True, keep) if out else frozenset()
+        if self._stands_alone(fault):
             return frozenset()
+        explained = set(self.likelihood.explained[fault])
+
+        def is_smaller_and_real(other: Fault) -> bool:
+            return other.diagnosis in REAL_FAULTS and not explained.issubset(other.near)
+
+        changed = self._exchange([fault], [], lambda other: other is not fault, keep)
+        # Its near twins would win every time, and the story of plain damage would go untold.
+        if not changed and 1 < len(explained) <= 2 * MANY:
+            return self._exchange([fault], [], is_smaller_and_real, keep)
+        return changed
+
+    def _exchange(
+        self, out: list[Fault], into: list[Fault], may_refill: Callable[[Fault], bool], keep: bool
+    ) -> frozenset[Fault]:
+        likelihood = self.likelihood
         freed = sorted({check for one in out for check in likelihood.explained[one]})
-        steps = [*out, fault] if forced else out
         likelihood.journal.clear()
-        extra = sum(map(likelihood.toggle, steps))
+        extra = sum(map(likelihood.toggle, [*out, *into]))
 
         puzzling = [check for check in freed if likelihood.cost[check] > PUZZLING]
         candidates = dict.fromkeys([*out, *(one for check in puzzling for one in self._at[check])])
-        candidates.pop(fault, None)
-        refilled, change = self.fill(candidates)
-        steps, extra = [*steps, *refilled], extra + change
+        refilled, change = self.fill(filter(may_refill, candidates))
+        extra += change
 
         removed = frozenset(out) - frozenset(refilled)
-        added = frozenset(steps) - frozenset(out)
+        added = frozenset([*into, *refilled]) - frozenset(out)
         if keep and extra < -_NOISE:
             for one in removed:
                 self.rivals.pop(one, None)
@@ -161,10 +189,11 @@ class _Search:
                 self.rivals[one][removed, added] = Rival(removed, added, max(extra, 0))
         return frozenset()
 
-    def _is_only_candidate(self, fault: Fault) -> bool:
-        """Whether nothing else, chosen or not, bears on its checks, and it still explains some."""
-        lone = all(len(self._at[check]) == 1 for check in fault.near)
-        return lone and bool(self.likelihood.explained[fault]) and len(fault.near) == 1
+    def _stands_alone(self, fault: Fault) -> bool:
+        """Whether it is plain that no others together could take this chosen fault's place."""
+        explained = len(self.likelihood.explained[fault])
+        unopposed = len(fault.near) == explained == 1 and len(self._at[fault.near[0]]) == 1
+        return unopposed or explained > _VERY_MANY
 
     def _displaced_by(self, fault: Fault) -> list[Fault]:
         """The chosen faults that it excludes or mostly covers. None if it can't pay for them."""
@@ -172,11 +201,13 @@ class _Search:
         explained = likelihood.explained
         covered = Counter(likelihood.blamed[check] for check in fault.near)
         out = dict.fromkeys(taken[slot] for slot in fault.slots if slot in taken)
-        if any(len(explained[one]) > max(_MANY, 2 * covered[one]) for one in out):
+        if any(len(explained[one]) > max(MANY, 2 * covered[one]) for one in out):
             return []
         out |= {
             one: None for one, count in covered.items() if one and 2 * count > len(explained[one])
         }
+        if not out:
+            return []
         # The passes that speak against the others are at stake too.
         saved = sum(one.prior + one.against for one in out)
         saved += sum(likelihood.cost[c] for c in {c for one in (fault, *out) for c in one.near})

@@ -18,25 +18,31 @@ OFF, ASKEW, DIRTY = "off", "askew", "dirty"
 _DEAD_OPEN, _DEAD_HIGH = 0.985, 0.005
 # The least shares of lost pins that suggest a poor connector, and a lead on the wrong plug.
 _POOR_SHARE, _SWAPPED_SHARE = 0.15, 0.6
-# Fewer failures than this may as well be damage, unless they are most of a connector.
-_POOR_CHANNELS = 5
+# What fewer nets can account for is never put down to a connector. One that fails in part needs
+# the second number, unless those are most of it.
+_LEAST_NETS, _POOR_NETS = 3, 5
 # Among more than this many that failed alike, only neighbours are paired.
 _MOST_PAIRED = 8
 
 
 def dead_equipment(clues: Clues) -> Iterator[Fault]:
-    design, dead = clues.design, []
-    for at, channels in enumerate(design.channels):
+    design = clues.design
+    dead = [at for at, channels in enumerate(design.channels) if _is_dead(clues, channels)]
+    for at in dead:
         place = Place(g.EQUIPMENT, (at,))
-        if _is_dead(clues, channels):
-            dead.append(at)
-            yield _off(kinds.CONNECTOR, place, channels, clues.odds.connector_off)
-        branches = [child for child in design.children[at] if design.connectors_under(child)]
+        yield _off(kinds.CONNECTOR, place, design.channels[at], clues.odds.connector_off)
+    alive = {
+        at
+        for at, channels in enumerate(design.channels)
+        if any(clues.read[pin] for pin in channels) and clues.lost_share(channels) < odds.DEAD_SHARE
+    }
+    for at, children in enumerate(design.children):
         # A single branch is named itself: nothing points further up than that.
-        if len(branches) > 1:
-            under = [pin for one in design.connectors_under(at) for pin in design.channels[one]]
-            if _is_dead(clues, under):
-                yield _off(kinds.BOX_DOWN, place, under, odds.BOX_DOWN)
+        if sum(bool(design.connectors_under(child)) for child in children) > 1:
+            connectors = design.connectors_under(at)
+            under = [pin for one in connectors for pin in design.channels[one]]
+            if alive.isdisjoint(connectors) and _is_dead(clues, under):
+                yield _off(kinds.BOX_DOWN, Place(g.EQUIPMENT, (at,)), under, odds.BOX_DOWN)
 
     def is_shorted(at: int) -> bool:
         outcomes = [clues.insulation(design.net[channel]) for channel in design.channels[at]]
@@ -45,7 +51,10 @@ def dead_equipment(clues: Clues) -> Iterator[Fault]:
     shorted = list(filter(is_shorted, dead))[: _MOST_PAIRED // 2]
     chances = dict.fromkeys(combinations(shorted, 2), odds.FAR_CONNECTORS_SWAPPED)
     neighbours = {pair for slots in design.children for pair in pairwise(slots)}
-    chances |= dict.fromkeys(neighbours.intersection(pairwise(dead)), odds.CONNECTORS_SWAPPED)
+    # Where dead connectors are common, two in a row say nothing of a swap by themselves.
+    common = clues.odds.connector_off**2 > 10 * odds.CONNECTORS_SWAPPED
+    in_a_row = neighbours.intersection(pairwise(filter(is_shorted, dead) if common else dead))
+    chances |= dict.fromkeys(sorted(in_a_row), odds.CONNECTORS_SWAPPED)
     for pair, chance in chances.items():
         channels = [*design.channels[pair[0]], *design.channels[pair[1]]]
         # The hook-up doesn't say which channel lies where, so which ones meet isn't predicted.
@@ -63,10 +72,13 @@ def poor_connectors(clues: Clues) -> Iterator[Fault]:
 def loose_leads(clues: Clues) -> Iterator[Fault]:
     for plug in clues.suspects:
         pins, place = clues.design.plug_pins(plug), Place(g.PLUG, (plug,))
-        hooked = clues.design.connector[pins[0]] >= 0
+        hooked = sorted({clues.design.connector[pin] for pin in pins} - {-1})
         chance = odds.LEAD_OFF if hooked else odds.LEAD_OR_CONNECTOR_OFF
         if _is_dead(clues, pins):
-            yield _off(kinds.CONNECTOR, place, pins, chance)
+            # A connector that lifts on that plug's side reads the same.
+            fault = _off(kinds.CONNECTOR, place, pins, chance)
+            fault.places += tuple(Place(g.EQUIPMENT, (at,)) for at in hooked)
+            yield fault
         if not hooked:
             yield from _poor(clues, place, pins, chance)
 
@@ -150,8 +162,10 @@ def _poor(clues: Clues, place: Place, channels: list[int], chance: float) -> Ite
 
     own = [channel for channel in channels if clues.read[channel] and not is_elsewhere(channel)]
     lost = [channel for channel in own if clues.lost[channel]]
-    too_few = len(lost) < max(_POOR_SHARE * len(own), min(_POOR_CHANNELS, 0.6 * len(own)))
-    if too_few or not _several_nets(clues, lost):
+    nets = len({clues.design.net[channel] for channel in lost})
+    if nets < max(_LEAST_NETS, min(_POOR_NETS, 0.6 * len(own))) or len(lost) < _POOR_SHARE * len(
+        own
+    ):
         return
     share = min(max(round(len(lost) / len(own), 1), 0.25), 0.95)
     high = float(checks.high[lost].mean())
@@ -183,10 +197,5 @@ def _is_dead(clues: Clues, channels: list[int]) -> bool:
     return (
         clues.lost_share(channels) >= odds.DEAD_SHARE
         and clues.mostly_read(channels)
-        and _several_nets(clues, [channel for channel in channels if clues.lost[channel]])
+        and len({clues.design.net[pin] for pin in channels if clues.lost[pin]}) >= _LEAST_NETS
     )
-
-
-def _several_nets(clues: Clues, lost: list[int]) -> bool:
-    """What one or two broken nets can account for is never put down to the set-up."""
-    return len({clues.design.net[channel] for channel in lost}) > 2

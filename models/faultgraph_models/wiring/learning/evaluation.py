@@ -21,7 +21,7 @@ from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import FAULTS, LABELS, PSEUDO_FAULTS, SUCCESS
-from faultgraph_schema.wiring.scores import ANN, BOTH, CIRCUIT, PAPER_TABLE, TN_GTN
+from faultgraph_schema.wiring.scores import ANN, BOTH, CIRCUIT, ENOUGH_FINDINGS, PAPER_TABLE, TN_GTN
 
 _LABELS, _FAULTS = np.array(LABELS, dtype=object), np.array(FAULTS, dtype=object)
 _CURRENT = "current"
@@ -126,6 +126,8 @@ def objection(verdicts: Verdicts | None, seen_by_current: Collection[str]) -> st
         gate.Standing.of(nodes["truth"].to_numpy(), nodes[name].to_numpy(), PSEUDO_FAULTS)
         for name in (BOTH, _CURRENT)
     )
+    if new.real_faults and len(verdicts.findings) < ENOUGH_FINDINGS:
+        return f"only {len(verdicts.findings)} confirmed findings could be held out to score it"
     return gate.objection(new, current)
 
 
