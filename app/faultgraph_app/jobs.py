@@ -99,7 +99,7 @@ def show(page: str) -> None:
         _follow(running)
 
 
-@st.fragment(run_every=0.5)
+@st.fragment(run_every=1)
 def _follow(running: list[_Job]) -> None:
     if any(job.outcomes is not None for job in running):
         st.rerun()
