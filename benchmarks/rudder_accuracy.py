@@ -68,7 +68,7 @@ def edges(data: Path) -> None:
     rows = {}
     for task in TASKS:
         moments, fold = task.read(data)
-        split = folds.by_column(moments, fold, "the data's folds")
+        split = folds.by_column(moments, fold % 2, "the data's odd and even folds")
         rows[f"{task.rig}, {task.label}"] = compare_edges(moments, split, Settings())
         print(task.label, rows[f"{task.rig}, {task.label}"], file=sys.stderr, flush=True)
     table = pd.DataFrame(rows).T

@@ -23,7 +23,7 @@ _RENAMED = {
     "Scaler": "scaling",
 }
 # From the 1st to the 99th percentile is this many standard deviations, and half a band these.
-_RANGE, _BAND = 4.65, 6
+_RANGE, _BAND = 4.65, 5
 
 
 def upgraded(outline: Any) -> Any:

@@ -13,8 +13,8 @@ SPAN = 5
 # A lasting residual is a median of such medians. So many moments must lie before it.
 SETTLED = SPAN * SPAN - 1
 _WORST = 4
-# A single reading counts once it lies so many half bands out.
-_SPIKE = 1.5
+# How many half bands out a running median must lie to be marked, and a single reading.
+_OUTSIDE, _SPIKE = 1.25, 1.75
 # How many residuals' worth of belief there is that the rig as a whole is as usual.
 _PRIOR = 10
 
@@ -73,7 +73,7 @@ class Behaviour:
         long = np.abs(lasting(smooth, recent)) / self.lasting_limit
         steps = np.where(_lately(dead, recent), 0, self.drift.steps(offsets, recent))
         outside = np.maximum(
-            np.abs(running_median(offsets, recent, SPAN)), np.abs(offsets) / _SPIKE
+            np.abs(running_median(offsets, recent, SPAN)) / _OUTSIDE, np.abs(offsets) / _SPIKE
         )
         alone = np.maximum(outside / (self.band + allowance), steps)
         farthest = np.maximum(alone, long).max(axis=1)
@@ -84,7 +84,7 @@ class Behaviour:
     def noticed_shifts(self) -> np.ndarray:
         """The smallest lasting shift of each parameter alone that takes the distance past 1."""
         allowance = self.drift.allowance(np.zeros(1))
-        least = np.minimum(self.band + allowance[0], self.drift.largest_step)
+        least = np.minimum(_OUTSIDE * (self.band + allowance[0]), self.drift.largest_step)
         own = np.sqrt(allowance[0] ** 2 @ self.relations.few**2) + self.lasting_limit
         least = np.minimum(least, own)
         matrix = self.relations.all_others

@@ -92,7 +92,7 @@ def _limits(strains: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
 def _half_width(offsets: np.ndarray, floor: np.ndarray) -> np.ndarray:
     spread = np.maximum(np.sqrt(np.mean(offsets**2, axis=0)), floor)
     usual, rare = np.maximum(np.quantile(np.abs(offsets), [0.9, 0.998], axis=0), floor)
-    return np.maximum(_BAND * spread, rare * np.sqrt(np.minimum(rare / usual, 9)))
+    return np.maximum(_BAND * spread, rare * np.minimum(rare / usual / 1.4, 5))
 
 
 def _resolution(healthy: Moments, scaler: Scaler) -> np.ndarray:
