@@ -38,6 +38,8 @@ class ModelReport:
     trained_on: list[str]
     # Runs labelled healthy, but so unlike the others that they were left out of what is healthy.
     odd_runs: list[str]
+    # While there is one, in which a fault could go unnoticed, no run is called healthy.
+    blunt_subsystems: list[str]
     window: int
     # For each meta-path, the distance and Pearson thresholds, and its weight β.
     thresholds: dict[str, list[float]]
@@ -64,6 +66,7 @@ def report_of(model: StoredModel) -> ModelReport:
         details["classes"],
         details["trained_on"],
         details.get("odd_runs", []),
+        details.get("blunt_subsystems", []),
         details["window"],
         details["thresholds"],
         details["meta_path_weights"],

@@ -54,8 +54,8 @@ class Health:
 
     @property
     def blunt_subsystems(self) -> list[str]:
-        """Those in which most parameters could shift too far unnoticed."""
-        return [name for name, at in self.layout.columns.items() if self.useful[at].mean() < 0.5]
+        """Those in which over two thirds of the parameters could shift too far unnoticed."""
+        return [name for name, at in self.layout.columns.items() if self.useful[at].mean() < 1 / 3]
 
     def offsets(self, moments: Moments) -> np.ndarray:
         """[moments, parameters]: standardised, from what the conditions lead one to expect."""

@@ -80,8 +80,7 @@ def _show_sensitivity(report: "ModelReport", most: int | None) -> None:
     show(table[["parameter", "subsystem"]].join(numbers).assign(remark=remarks)[:most])
     if most and len(table) > most:
         say(f"`faultgraph rudder models show` lists all {len(table):,}.")
-    useful = table.groupby("subsystem")["useful"].mean()
-    if blunt := ", ".join(useful.index[useful < 0.5]):
+    if blunt := ", ".join(report.blunt_subsystems):
         say(
             f"It can't vouch for {blunt}, so no run will be called healthy. Check the healthy runs."
         )
