@@ -38,14 +38,20 @@ def test_its_wiring_is_whole(store):
     assert wiring.scores("wiring-1").real_faults == 6
 
 
-def test_its_files_are_known_again_and_its_wiring_model_gives_what_it_gave(store, tmp_path):
+def test_its_files_are_known_again_and_its_wiring_model_is_trained_anew(store, tmp_path):
     wiring = store.wiring
     assert not wiring.load("bench", bench.write_aircraft(tmp_path / "aircraft")).new
     file = bench.write_run(tmp_path / "first.csv", labels=bench.TRUTH, **bench.FOUR_FAULTS)
     assert not next(wiring.add_each("bench", file, RunOptions(serial="0017"))).new
     wiring.diagnose("bench", file, RunOptions(serial="0018"))
     then, now = (wiring.nodes(wiring.run("bench", "first", serial)) for serial in ("0017", "0018"))
-    pd.testing.assert_frame_equal(then, now.assign(serial="0017"), atol=1e-3)
+    assert then["diagnosis"].equals(now["diagnosis"])
+    assert (then["model"][0], now["model"][0]) == ("wiring-1", "wiring-2")
+    assert wiring.current_model().details["succeeds"] == "wiring-1"
+
+    before = wiring.faults(wiring.run("bench", "first", "0017"))[["fault", "state"]]
+    wiring.diagnose("bench")
+    assert wiring.faults(wiring.run("bench", "first", "0017"))[["fault", "state"]].equals(before)
 
 
 def test_its_rig_is_whole_and_its_model_gives_what_it_gave(store, tmp_path):

@@ -25,15 +25,6 @@ WHERE NOT run.withdrawn AND EXISTS { (run)-[:LABELLED|HAS_CONFIRMATION]->() }
 // name: retests
 MATCH (:Faultgraph {key: $key})<-[:RETEST_OF]-(run)
 
-// name: other_airframes
-MATCH (this:Faultgraph {key: $key})-[:OF_REVISION]->()<-[:OF_REVISION]-(other)
-WHERE other.serial <> this.serial AND other.date <= this.date
-  AND coalesce(other.tester, '') = coalesce(this.tester, '')
-  AND NOT EXISTS { (other)-[:RETEST_OF]->() }
-WITH other ORDER BY other.date, other.stored
-WITH other.serial AS serial, last(collect(other)) AS run
-WITH run ORDER BY run.date DESC, run.stored DESC LIMIT $most
-
 // name: of_airframe
 MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run)
 
@@ -69,10 +60,6 @@ RETURN collect([
   node.name, r.other, r.kind, r.ohms, r.qualifier, r.min_ohms, r.max_ohms, r.status, r.retest,
   r.found, r.result
 ])
-
-// name: failed_continuity
-MATCH (:Faultgraph {key: $key})-[:MEASURED {result: 'fail', kind: 'continuity'}]->(node)
-RETURN collect(node.index)
 
 // name: labels
 MATCH (:Faultgraph {key: $key})-[labelled:LABELLED]->(node)

@@ -71,13 +71,6 @@ def retests(tx: Transaction, run: Run) -> list[Run]:
     return _runs(tx, "retests", key=run.key)
 
 
-def other_airframes(tx: Transaction, run: Run, most: int) -> list[Run]:
-    """The last run, up to this one's day, of each other serial that had this hook-up and tester."""
-    if run.serial is None:
-        return []
-    return _runs(tx, "other_airframes", key=run.key, most=most)
-
-
 def find_run(tx: Transaction, aircraft: str, name: str, serial: str | None = None) -> Run:
     """The serial may be left out where only one airframe has a run of that name."""
     if run := get_run(tx, run_key(aircraft, serial, name)):
@@ -134,11 +127,6 @@ def read_summaries(tx: Transaction, run_keys: list[str]) -> pd.DataFrame:
 def read_readings(tx: Transaction, run: Run, nodes: list[str] | None = None) -> pd.DataFrame:
     rows = tx.table(_CYPHER["readings"], STORED_READINGS, key=run.key, nodes=nodes)
     return tables.table(STORED_READINGS, rows)
-
-
-def read_discontinuous(tx: Transaction, run: Run) -> list[int]:
-    """The indexes of the nodes that failed continuity."""
-    return tx.value(_CYPHER["failed_continuity"], key=run.key)
 
 
 def read_labels(tx: Transaction, run: Run) -> pd.DataFrame:

@@ -147,9 +147,19 @@ def simulate(
     runs: Annotated[int, typer.Option(help="All but the last are confirmed.")] = 5,
     faults: Annotated[float, typer.Option(help="A multiple of the paper's fault rates.")] = 1.0,
     seed: Seed = 0,
+    test: Annotated[
+        str, typer.Option(help="continuity, insulation, scan, or nodes for a row to each pin.")
+    ] = "scan",
 ) -> None:
     """Write a simulated aircraft and test runs as files."""
     files = workspace(context).wiring.simulate(
-        folder, aircraft=aircraft, nodes=nodes, wired=wires, runs=runs, faults=faults, seed=seed
+        folder,
+        aircraft=aircraft,
+        nodes=nodes,
+        wired=wires,
+        runs=runs,
+        faults=faults,
+        seed=seed,
+        test=test,
     )
     say("\n".join(map(str, files if aircraft else [folder / "aircraft", *files])))
