@@ -63,8 +63,9 @@ def retime_run(
             f"{run} was stored at {test.received:%Y-%m-%d %H:%M}, so it wasn't tested at {when}."
         )
     tx.run(_CYPHER["retime"], key=run.key, date=day, time=time)
-    # Adding the time of day overrules nothing.
-    overrules = bool(test.claimed and (span.before(test.claimed) or test.claimed.before(span)))
+    # Adding the time of day overrules nothing, and nor does dating a pass that had counted as late.
+    claimed = test.claimed
+    overrules = span.before(claimed) or claimed.before(span) if claimed else bool(test.failed)
     what = f"was tested at {when}, not {test.when}" if overrules else f"was tested at {when}"
     _note(tx, run.airframe, run, what, reason, signature, overrules)
     return runs.find_run(tx, run.aircraft, run.name, run.serial)

@@ -215,7 +215,7 @@ def _add_run(
         [file.name for file in logged.files],
         retest_of,
         replace=options.replace or grown is not None,
-        reason=(options.reason or "").strip() or None,
+        reason="Its log had grown." if grown else (options.reason or "").strip() or None,
         deliberate=bool(options.name or options.retest_of),
         written=intake.written,
         says_failed=header.says_failed,

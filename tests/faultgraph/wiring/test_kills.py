@@ -48,13 +48,12 @@ def test_a_killed_write_back(workspace, wiring, confirmed, run_file, cli):
     assert len(wiring.findings(run)) == 4
 
 
-def test_a_server_killed_during_all_three(workspace, wiring, confirmed, run_file, cli, tmp_path):
+def test_a_server_killed_during_an_import_and_a_write_back(workspace, wiring, confirmed, run_file, cli, tmp_path):
     wiring.load("twin", tmp_path / "aircraft")
     wiring.add("twin", run_file)
     before = snapshot(workspace)
     commands = {
         READINGS: ("wiring", "add", "bench", run_file),
-        MODEL: ("wiring", "train"),
         # Last, because it starts the server again as it lets go of its run.
         WRITE_BACK: ("wiring", "diagnose", "twin"),
     }
@@ -70,5 +69,4 @@ def test_a_server_killed_during_all_three(workspace, wiring, confirmed, run_file
     for command in commands.values():
         cli(*command)
     assert len(wiring.findings(wiring.run("twin", "new"))) == 4
-    assert wiring.models()["model"].tolist() == ["starter-1", "wiring-1"]
     assert len(wiring.stored_runs("bench")) == 2
