@@ -5,14 +5,27 @@ from importlib import import_module
 from pathlib import Path
 
 ON_DATA = [
+    "wiring_circuit",
     "wiring_accuracy",
     "wiring_files",
     "harness_counts",
     "wiring_acm",
     "rudder_acm",
+    "rudder_health",
     "rudder_accuracy",
+    "rudder_edges",
 ]
-SELF_CONTAINED = ["wiring_gtn", "wiring_store", "wiring_scale", "rudder_speed", "app_speed"]
+SELF_CONTAINED = [
+    "wiring_search",
+    "wiring_command",
+    "wiring_verdict",
+    "wiring_gtn",
+    "wiring_store",
+    "wiring_scale",
+    "refusals",
+    "rudder_speed",
+    "app_speed",
+]
 
 
 def main() -> None:

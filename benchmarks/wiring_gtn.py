@@ -49,7 +49,9 @@ def explicit(layer: GraphTransformer, graph: HeteroData, x: Tensor) -> Callable[
     size, places, values = sum(sizes.values()), [], []
     for (source, _, target), matrix in PATHS.matrices(graph).items():
         entries = matrix.tocoo()
-        places.append(torch.tensor(np.array(entries.coords) + [[starts[source]], [starts[target]]]))
+        places.append(
+            torch.tensor(np.array([entries.row + starts[source], entries.col + starts[target]]))
+        )
         values.append(torch.tensor(entries.data))
     places.append(torch.arange(size).expand(2, -1))
     values.append(torch.ones(size))

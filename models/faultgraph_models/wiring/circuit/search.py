@@ -104,7 +104,7 @@ class _Search:
             return sum(map(cost.__getitem__, fault.near))
 
         free = (fault for fault in candidates if taken.keys().isdisjoint(fault.slots))
-        # Each starts with the most that it could save. It is tried again when its stake has changed.
+        # Each starts with the most that it could save. It is tried again if its stake changes.
         heap = [(f.prior + f.against - at_stake(f), n, -1.0, f) for n, f in enumerate(free)]
         heapq.heapify(heap)
         added: list[Fault] = []
