@@ -70,7 +70,9 @@ def browse(url: str) -> None:
     for title, (first, *later) in times.items():
         ratio = first / median(later)
         met = "met" if ratio <= _MOST_RATIO else "not met"
-        print(f"{title:16} first {first:.2f} s, then {median(later):.2f} s: {ratio:.1f} times, {met}")
+        print(
+            f"{title:16} first {first:.2f} s, then {median(later):.2f} s: {ratio:.1f} times, {met}"
+        )
 
 
 def wait_until_idle(server: psutil.Process) -> None:

@@ -64,8 +64,11 @@ def test_a_last_passing_retest_still_shows_what_is_owed(wiring, monday, diagnose
 
 def test_a_damaged_wire_shows_its_failed_pin_and_reading(wiring, monday, page):
     work = wiring.work_list(monday)
-    rank = work.loc[work["where"].str.contains("P22"), "rank"].item()
-    page.goto(f"/work-list?aircraft=bench&run=monday&serial=0017&finding={rank}")
+    page.goto("/work-list?aircraft=bench&run=monday&serial=0017")
+    sees(page, work["action"].iloc[0])
+    # The table is a canvas, whose rows are 31 pixels high.
+    page.get_by_test_id("stDataFrame").click(position={"x": 100, "y": 31 * 2 + 15})
+    expect(page).to_have_url(re.compile(f"fault={work['fault'].iloc[1]}"))
     plug = page.locator(".fg-pins", has_text="P22")
     expect(plug.locator("span")).to_have_text(["1", "2", "3", "4"])
     expect(plug.locator(".named")).to_have_attribute(

@@ -7,7 +7,7 @@ from functools import lru_cache
 import pandas as pd
 
 from faultgraph.wiring.catalogue import find_topology
-from faultgraph.wiring.results import finding_nodes, finding_table, moves, node_table
+from faultgraph.wiring.results import finding_table, moves, node_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import surroundings
 from faultgraph_cypher.wiring.runs import Run
@@ -58,9 +58,10 @@ def finding_pins(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
 
 
 def finding_plugs(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
-    """The plugs that have a position, and whether the finding's nodes are on them."""
+    """The plugs that have a position, and whether the finding lies at them."""
     topology = find_topology(store, run.aircraft, run.revision)
-    involved = topology.nodes.loc[topology.nodes["node"].isin(finding_nodes(store, run, rank))]
+    pins = store.database.read(lambda tx: surroundings.finding_pins(tx, run.key, rank))
+    involved = topology.nodes.loc[topology.nodes["node"].isin(pins["node"])]
     plugs = topology.plugs.dropna(subset=["x", "y"])
     return plugs.assign(involved=plugs["plug"].isin(involved["plug"]))
 

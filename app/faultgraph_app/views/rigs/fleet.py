@@ -33,10 +33,11 @@ def health(run: pd.Series) -> text.Badge:
         return text.Badge("healthy", "good")
     if run.confirmed:
         return text.Badge(f"confirmed {', '.join(run.confirmed)}", "bad")
+    if run.labels and run.verdict not in run.labels:
+        said = "not diagnosed" if pd.isna(run.verdict) else run["name"]
+        return text.Badge(f"{said}, labelled {', '.join(run.labels)}", "bad")
     if pd.isna(run.verdict):
         return text.Badge("not diagnosed", "unsure")
-    if run.labels and run.verdict not in run.labels:
-        return text.Badge(f"{run['name']}, labelled {', '.join(run.labels)}", "bad")
     return text.Badge(run["name"], "unsure" if run.verdict == "inconclusive" else "bad")
 
 

@@ -14,7 +14,7 @@ from faultgraph_app import charts, text
 
 _MOST_PLUGS = 24
 _UNTESTED = "#DDDDDD"
-_ROW, _LETTER, _SPAN = 22, 7, 70
+_ROW, _LETTER, _SPAN = 22, 7.3, 56
 
 
 def pin_map(pins: pd.DataFrame, named: Collection[str]) -> None:
@@ -67,7 +67,7 @@ def rewiring(moves: pd.DataFrame, colour: str) -> None:
 def _wiring(title: str, lines: list[tuple[str, str]], places: list[str], ink: str) -> str:
     left = _LETTER * max(len(what) for what, _ in lines) + 8
     right = left + _SPAN
-    width = right + _LETTER * max(map(len, places)) + 8
+    width = right + _LETTER * max(map(len, places)) + 12
 
     def y(row: int) -> int:
         return 36 + _ROW * row
@@ -86,12 +86,12 @@ def _wiring(title: str, lines: list[tuple[str, str]], places: list[str], ink: st
         for row, place in enumerate(places)
     )
     svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif" font-size="12" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" font-family="monospace" font-size="12" '
         f'viewBox="0 0 {width} {y(max(len(places), len(lines))) - 10}">{"".join(parts)}</svg>'
     )
     words = escape(f"{title}: {'; '.join(f'{what} at {place}' for what, place in lines)}")
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    return f'<img alt="{words}" src="{source}">'
+    return f'<img alt="{words}" width="{width:.0f}" src="{source}">'
 
 
 def place(plugs: pd.DataFrame, colour: str) -> None:

@@ -26,7 +26,7 @@ def show_finding(run: Run, finding: pd.Series) -> None:
         pins, listed, confirming = st.tabs(["Pins and place", "Readings", "Confirm or correct"])
         with pins:
             colour = COLOURS[finding.predicted]
-            if pd.notna(finding.moves):
+            if pd.notna(finding.moves) and finding.diagnosis == finding.predicted:
                 moves = wiring.rewiring(run, rank)
                 if len(moves):
                     drawings.rewiring(moves, colour)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from faultgraph.wiring.models import is_starter
 from faultgraph.wiring.scores import Scores
+from faultgraph.words import SUCCESS
 from faultgraph_app import charts, text
 from faultgraph_app.connection import workspace
 
@@ -39,7 +40,8 @@ def _scores(name: str, scores: Scores) -> None:
     else:
         text.heading(f"Mean F1 {scores.mean_f1:.3f} on your runs")
     text.quiet(f"F1 by class, on the same pins for every model: {scores.method}")
-    f1 = scores.by_class.pivot_table("f1", "model", "name", sort=False)
+    faults = scores.by_class[scores.by_class["class"] != SUCCESS]
+    f1 = faults.pivot_table("f1", "model", "name", sort=False)
     pins = scores.by_class.groupby("name")["support"].first()
     table = f1.rename(columns=lambda cause: f"{cause} ({pins[cause]:,} pins)")
     table.insert(0, "Mean", pd.Series(means, dtype=float))

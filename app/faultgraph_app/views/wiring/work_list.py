@@ -46,7 +46,7 @@ def show() -> None:
         text.quiet(_counted(counts))
 
     findings = wiring.work_list(run)
-    listing, detail = text.beside(6, 5)
+    listing, detail = text.beside(4, 3)
     with listing:
         chosen = _select(run, findings) if len(findings) else None
         if len(earlier := verdict.faults[~verdict.faults["fault"].isin(findings["fault"])]):
@@ -124,7 +124,7 @@ def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
             "Cause": st.column_config.TextColumn(width=115),
             # Left to itself, the table would cut off the pins of a long one.
             "Where": st.column_config.TextColumn(
-                width=int(20 + 6.2 * shown["where"].str.len().max())
+                width=int(20 + 6 * shown["where"].str.len().max())
             ),
             "Sure": st.column_config.NumberColumn(format="%.2f", width=46, help="Confidence"),
         },
@@ -154,9 +154,9 @@ def _styled(shown: pd.DataFrame, selected: str) -> "pd.io.formats.style.Styler":
         {
             "No.": shown["rank"],
             "Cause": shown["cause"],
-            "Where": shown["where"],
             "Sure": shown["confidence"],
             "State": shown["state"] + remarks.mask(shown["confirmed"].notna(), ", checked"),
+            "Where": shown["where"],
         }
     )
     styles = pd.DataFrame("", index=table.index, columns=table.columns)
