@@ -79,7 +79,8 @@ def test_confirm_retest_status_and_the_listings(wiring, cli, tmp_path):
     assert "0 open, 2 cleared" in cli("wiring", "status", "bench", "again").out
     assert "0017" in cli("wiring", "runs").out and "192" in cli("wiring", "aircraft").out
     assert "starter-1" in cli("wiring", "models").out
-    assert len(cli("wiring", "meta-paths", "--top", 2).out.splitlines()) == 9
+    channels = wiring.meta_paths("starter-1")["channel"].nunique()
+    assert len(cli("wiring", "meta-paths", "--top", 2).out.splitlines()) == 1 + 2 * channels
 
     assert "--all" in cli("wiring", "remove", "bench", code=2).err
     cli("wiring", "remove", "bench", "--run", "again")
