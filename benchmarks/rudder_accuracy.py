@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.rudder_edges import compare_edges
 from benchmarks.rudder_rigs import TASKS, Task, show, simulated
 from faultgraph_models.rudder.validation import folds
 from faultgraph_models.rudder.validation.ablations import ablate
@@ -64,23 +63,10 @@ def ablations(data: Path) -> None:
     show("Simulated rudder, 5,000 moments in two folds of whole units: one network", table)
 
 
-def edges(data: Path) -> None:
-    rows = {}
-    for task in TASKS:
-        moments, fold = task.read(data)
-        split = folds.by_column(moments, fold % 2, "the data's odd and even folds")
-        rows[f"{task.rig}, {task.label}"] = compare_edges(moments, split, Settings())
-        print(task.label, rows[f"{task.rig}, {task.label}"], file=sys.stderr, flush=True)
-    table = pd.DataFrame(rows).T
-    table.loc["mean"] = table.mean()
-    show("Real rigs: macro-F1 of one network, by the edges that it is given", table)
-
-
 PARTS = {
     "real": real,
     "simulated": rudder,
     "paper": paper,
-    "edges": edges,
     "ablations": ablations,
     "seeds": seeds,
 }

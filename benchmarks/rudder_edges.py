@@ -1,12 +1,19 @@
-"""What edges bring the graph model: the paper's, none, and two kinds that aren't the paper's."""
+"""What edges bring the graph model: the paper's, none, and two kinds that aren't the paper's.
 
+python -m benchmarks.rudder_edges DATA
+"""
+
+import sys
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 from scipy.spatial import KDTree
 
+from benchmarks.rudder_rigs import TASKS, show
 from faultgraph_models.rudder.edges.linking import Linker
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.inputs.features import Features, Scaler
@@ -14,7 +21,7 @@ from faultgraph_models.rudder.network.graph_model import Examples, GraphModel
 from faultgraph_models.rudder.network.hgann import MetaPathGraph, View
 from faultgraph_models.rudder.training import classes_of, examples_of
 from faultgraph_models.rudder.validation.evaluation import trials
-from faultgraph_models.rudder.validation.folds import Folds
+from faultgraph_models.rudder.validation.folds import Folds, by_column
 from faultgraph_models.scores import score
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import Settings
@@ -96,3 +103,19 @@ def _ageless() -> AbstractContextManager[object]:
         return replace(found, age=(found.age != 0).float())
 
     return mock.patch.object(MetaPathGraph, "view", ageless)
+
+
+def main(data: Path) -> None:
+    rows = {}
+    for task in TASKS:
+        moments, fold = task.read(data)
+        split = by_column(moments, fold % 2, "the data's odd and even folds")
+        rows[f"{task.rig}, {task.label}"] = compare_edges(moments, split, Settings())
+        print(task.label, rows[f"{task.rig}, {task.label}"], file=sys.stderr, flush=True)
+    table = pd.DataFrame(rows).T
+    table.loc["mean"] = table.mean()
+    show("Real rigs: macro-F1 of one network, by the edges that it is given", table)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

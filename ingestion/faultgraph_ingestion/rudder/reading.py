@@ -10,9 +10,9 @@ from faultgraph_ingestion.rudder.sources import IN_MEMORY, Source, open_tables, 
 from faultgraph_ingestion.tables import Table
 from faultgraph_schema.errors import InputError, Remedy
 from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
+from faultgraph_schema.rudder.reading import ReadOptions, date_of
 from faultgraph_schema.rudder.recording import Recording
 from faultgraph_schema.rudder.rig import RigDescription, Signals
-from faultgraph_schema.rudder.settings import ReadOptions, date_of
 
 # The stored column that says which file a cycle came from.
 CYCLE_FILE = "cycle_file"

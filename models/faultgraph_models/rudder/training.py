@@ -67,6 +67,7 @@ def train(
 ) -> Fitted:
     """Without `extract`, the meta-paths are worked out in memory."""
     classes = classes_of(moments)
+    folds = honest_folds(moments, _FOLDS, settings.seed)
     progress("Training", 0)
     scaler = Scaler.fit(moments)
     health, odd = Health.fit(moments, scaler)
@@ -82,7 +83,6 @@ def train(
     if len(classes) == 1:
         return Fitted(model, examples, odd, said, None)
 
-    folds = honest_folds(moments, _FOLDS, settings.seed)
     splits = [
         (np.flatnonzero(known & moments.labelled), np.flatnonzero(test & moments.labelled))
         for known, test in folds.splits()

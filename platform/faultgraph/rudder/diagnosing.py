@@ -22,8 +22,8 @@ from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_ingestion.rudder.sources import Files
 from faultgraph_schema.errors import ConflictError, FaultgraphError
+from faultgraph_schema.rudder.reading import ReadOptions
 from faultgraph_schema.rudder.recording import Recording
-from faultgraph_schema.rudder.settings import ReadOptions
 
 if TYPE_CHECKING:
     from faultgraph_models.rudder.rig_model import RigModel

@@ -8,8 +8,8 @@ from faultgraph_cypher import model_store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import relations, rigs, runs
 from faultgraph_schema.errors import ConflictError, FaultgraphError, Remedy
+from faultgraph_schema.rudder.reading import date_of
 from faultgraph_schema.rudder.rig import check_name
-from faultgraph_schema.rudder.settings import date_of
 
 
 def rename_run(store: Store, rig: str, run: str, name: str) -> None:

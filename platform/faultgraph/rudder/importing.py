@@ -21,8 +21,8 @@ from faultgraph_ingestion.rudder.recordings import RigFile
 from faultgraph_ingestion.rudder.sources import Files, Source, find_sources
 from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError, Remedy
 from faultgraph_schema.rudder import tables
+from faultgraph_schema.rudder.reading import ReadOptions
 from faultgraph_schema.rudder.recording import Recording
-from faultgraph_schema.rudder.settings import ReadOptions
 from faultgraph_schema.tables import table
 
 T = TypeVar("T")

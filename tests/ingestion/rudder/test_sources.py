@@ -9,8 +9,8 @@ from scipy.io import savemat
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.rudder.reading import ReadOptions
 from faultgraph_schema.rudder.rig import RigDescription
-from faultgraph_schema.rudder.settings import ReadOptions
 
 RIG = {"label": "state", "healthy": "ok", "target": "a", "subsystems": {"a": "amps", "b": "angle"}}
 RUN = pd.DataFrame({"amps": [2.013, 1.987, 2.0, 1e-7], "angle": [-1.01, 0.209, np.nan, 1234.5]})

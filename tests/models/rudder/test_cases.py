@@ -12,9 +12,10 @@ from faultgraph_ingestion.rudder.sources import find_sources
 from faultgraph_models.rudder.diagnosis import diagnose
 from faultgraph_models.rudder.health.trend import follow
 from faultgraph_models.rudder.training import train
+from faultgraph_schema.rudder.reading import ReadOptions
 from faultgraph_schema.rudder.recording import moments_of
 from faultgraph_schema.rudder.rig import layout_of
-from faultgraph_schema.rudder.settings import ReadOptions, Settings
+from faultgraph_schema.rudder.settings import Settings
 
 CASES = Path(__file__).parents[2] / "cases" / "rig-runs"
 RUDDER = described(simulator.description_text(), "rig.toml")

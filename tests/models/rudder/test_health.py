@@ -125,3 +125,9 @@ def test_a_signal_that_swings_slowly_is_no_sign_of_a_blunt_model():
         table.assign(travel=wave + table["travel"] / 9, dead=np.roll(wave, 20) + table["dead"] / 9)
     )
     assert health.useful.all()
+
+
+@pytest.mark.parametrize("length", [1, 2, 6])
+def test_even_one_short_healthy_run_gives_finite_limits(length):
+    health, _ = learned(run_table("r", ["ok"] * length), campaign(["jam"]))
+    assert np.isfinite(health.noticed).all()

@@ -17,7 +17,7 @@ from faultgraph_models.rudder.health.drift import Drift
 from faultgraph_models.rudder.health.relations import Relations
 from faultgraph_models.rudder.health.series import running_median
 from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_models.rudder.validation.folds import honest_folds
+from faultgraph_models.rudder.validation.folds import at_random, honest_folds
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.moments import Moments
 
@@ -107,14 +107,13 @@ def _held_out(
     healthy: Moments, values: np.ndarray, design: np.ndarray, wander: np.ndarray
 ) -> np.ndarray:
     """[3, moments, parameters]: offsets and both residuals, from fits that never saw them."""
-    splits = [(np.ones(len(values), bool),) * 2]
     try:
-        splits += honest_folds(healthy, _FOLDS, 0).splits()
-    except FaultgraphError:
-        raise FaultgraphError(
-            "There are too few healthy moments to learn what healthy looks like. Add at least "
-            f"two healthy runs, or one of at least {2 * _FOLDS} moments."
-        ) from None
+        folds = honest_folds(healthy, _FOLDS, 0)
+    except FaultgraphError:  # one short run, among runs with faults
+        folds = at_random(healthy, _FOLDS, 0)
+    # The first fit is for any moment that is never held out.
+    everything = np.ones(len(values), bool)
+    splits = [(everything, everything), *(it for it in folds.splits() if it[0].any())]
     found = np.empty((3, *values.shape))
     for train, test in splits:
         fitted = Relations.fit(values[train], design[train], wander)
