@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,8 @@ def test_output_redirected_on_windows_keeps_every_character(workspace):
     windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
     command = start("query", "RETURN '1 kΩ' AS r", "--format=csv", env=windows, encoding="utf-8")
     assert finish(command)[0] == "r\n1 kΩ\n"
+
+
+def test_the_apps_pages_do_not_import_torch():
+    check = "import sys, faultgraph_app.pages; print('torch' in sys.modules)"
+    assert finish(start(check, command=[sys.executable, "-c"]))[0] == "False\n"
