@@ -17,7 +17,7 @@ FILES = {
 }
 
 
-def main() -> None:
+def main(data: object = None) -> None:
     print("| File | Seconds | Refusal |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name, content in FILES.items():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from faultgraph.wiring import head_start
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.designs import Paths
 from faultgraph.wiring.graphs import run_arrays
@@ -27,7 +28,10 @@ def diagnose(
     store: WiringStore, aircraft: str, paths: Paths = (), options: RunOptions | None = None
 ) -> pd.DataFrame:
     """Store and diagnose these files or, with none, all the aircraft's runs. Summarise them."""
-    asked = add(store, aircraft, paths, options) if paths else stored_runs(store, aircraft)
+    if paths:
+        asked = add(store, aircraft, paths, options, to_diagnose=True)
+    else:
+        asked = stored_runs(store, aircraft)
     diagnose_runs(store, asked)
     return summaries(store, asked)
 
@@ -40,6 +44,7 @@ def diagnose_runs(store: WiringStore, asked: Sequence[Run]) -> list[Run]:
     current = current_model(store)
     pending = {r.key: r for r in asked if not (current and _is_done(store, r.key, current.key))}
     if not pending:
+        store.ahead.clear()
         return []
 
     from faultgraph.wiring.current_model import load_current
@@ -52,6 +57,7 @@ def diagnose_runs(store: WiringStore, asked: Sequence[Run]) -> list[Run]:
             _diagnose_run(store, pending[run_key], model, stored.key)
             done.append(pending[run_key])
             store.progress(f"Diagnosed run {done[-1]}: {len(done)} of {len(pending)}")
+    store.ahead.clear()  # another worker may have taken that run
     return done
 
 
@@ -63,7 +69,7 @@ def _diagnose_run(store: WiringStore, run: Run, model: "TnGtn", model_key: str) 
     from faultgraph_models.wiring.diagnosis import diagnose
 
     revision = store.find_revision(run.aircraft, run.revision)
-    diagnosis = diagnose(model, run_arrays(store, run))
+    diagnosis = head_start.take(store, run, model_key) or diagnose(model, run_arrays(store, run))
 
     def write_back(tx: Transaction) -> None:
         lock_aircraft(tx, run.aircraft)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from faultgraph.batches import attempt_each
+from faultgraph.wiring import head_start
 from faultgraph.wiring.catalogue import find_run
 from faultgraph.wiring.designs import Paths, Rows, as_paths, filled, read_options
 from faultgraph.wiring.store import WiringStore
@@ -89,16 +90,22 @@ class Intake:
     options: RunOptions
     signature: Signature
     dry_run: bool = False
+    to_diagnose: bool = False
     # Unattended: when the file was written, and the runs that it gave before it grew.
     written: datetime.datetime | None = None
     gave: Mapping[tuple[str | None, str], str] = field(default_factory=dict)
 
 
 def add(
-    store: WiringStore, aircraft: str, paths: Paths, options: RunOptions | None = None
+    store: WiringStore,
+    aircraft: str,
+    paths: Paths,
+    options: RunOptions | None = None,
+    *,
+    to_diagnose: bool = False,
 ) -> list[Run]:
     """Store test runs. If any file is bad, the others are stored and its error is raised."""
-    outcomes = list(add_each(store, aircraft, paths, options))
+    outcomes = list(add_each(store, aircraft, paths, options, to_diagnose=to_diagnose))
     for outcome in outcomes:
         if outcome.error:
             raise outcome.error
@@ -112,11 +119,12 @@ def add_each(
     options: RunOptions | None = None,
     *,
     dry_run: bool = False,
+    to_diagnose: bool = False,
 ) -> Iterator[Added]:
     """Store the runs in these files and folders one by one, going on past a bad one."""
     options = options or RunOptions()
     store.find_revision(aircraft, options.revision)
-    intake = Intake(aircraft, options, sign(options.by), dry_run)
+    intake = Intake(aircraft, options, sign(options.by), dry_run, to_diagnose)
     files = list({f.resolve(): f for path in as_paths(paths) for f in run_files(path)}.values())
     logs = [files] if options.name else [[file] for file in files]
     clashes = {} if options.name else _namesakes(store, intake, files)
@@ -222,19 +230,20 @@ def _add_run(
         date_unread=bool(header.warnings) and not results.date,
     )
 
-    def write(tx: Transaction) -> tuple[str, Run | None]:
-        run, outcome = arrivals.store_run(tx, arrival)
+    def store_it(tx: Transaction) -> tuple[Run, str]:
+        stored = arrivals.store_run(tx, arrival)
         if options.columns:
             aircraft_store.remember(tx, intake.aircraft, "columns", options.columns)
         if options.revision and header.revision:
             words = {header.revision: options.revision}
             aircraft_store.remember(tx, intake.aircraft, "revisions", words)
-        return outcome, run
+        return stored
 
     if intake.dry_run:
         outcome, run = store.database.read(lambda tx: arrivals.admit(tx, arrival, results.digest()))
     else:
-        outcome, run = store.database.write(write)
+        write = partial(store.database.write, store_it)
+        run, outcome = head_start.beside(store, arrival, write) if intake.to_diagnose else write()
     if run and outcome == STORED and run.name != name:
         remarks.append(f"{name} is the same log as {run}. If it is a new test, give its time.")
     counts = arrival.judged.groupby(["kind", "result"]).size().unstack(fill_value=0).reset_index()

@@ -8,6 +8,8 @@ from faultgraph.store import Store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_cypher.wiring.runs import Run
+from faultgraph_schema.wiring.findings import Diagnosis
 from faultgraph_schema.wiring.tables import Topology
 
 T = TypeVar("T")
@@ -24,6 +26,11 @@ class WiringStore(Store):
     def cached(self, read: Callable[[Transaction, Revision], T], revision: Revision) -> T:
         """A revision never changes, and its key holds a digest of its content."""
         return self._cache(read, revision)
+
+    @cached_property
+    def ahead(self) -> dict[tuple[Run, str], Diagnosis]:
+        """A diagnosis that was made while its run was being stored, by run and model."""
+        return {}
 
     @cached_property
     def _cache(self) -> Callable[..., Any]:

@@ -17,6 +17,7 @@ from faultgraph.wiring.importing import Added, Intake, RunOptions, add_log
 from faultgraph.wiring.landing import Landing, Stamp, stamp
 from faultgraph.wiring.reporting import report
 from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.wiring.graphs import aircraft_graph
 from faultgraph_schema.errors import FaultgraphError, InputError, NotFoundError, ServerError
 from faultgraph_schema.signatures import sign
 from faultgraph_schema.wiring.record.tables import Verdict
@@ -72,7 +73,7 @@ def watch(
         raise FaultgraphError("The verdicts need another folder than the logs'.")
     sign(options.by)
     # Read the design now, so that the first log needn't wait for it.
-    store.topology_of(store.find_revision(aircraft, options.revision))
+    store.cached(aircraft_graph, store.find_revision(aircraft, options.revision))
     out.mkdir(parents=True, exist_ok=True)
     store.progress(f"Watching {folder}. Verdicts go to {out}.")
 
@@ -123,7 +124,7 @@ def _take(store: WiringStore, intake: Intake, log: Path, seen: Stamp, out: Path)
         now = intake.signature.at
         written = min(datetime.datetime.fromtimestamp(seen[1] / 1e9, now.tzinfo), now)
         gave = {(serial, name): run for serial, name, run in receipt.runs if grew}
-        added = add_log(store, replace(intake, written=written, gave=gave), [log])
+        added = add_log(store, replace(intake, written=written, gave=gave, to_diagnose=True), [log])
         receipt.runs = [
             *receipt.runs,
             *((one.serial, one.name, one.run.name) for one in added if one.run and one.new),

@@ -48,7 +48,9 @@ def test_a_killed_write_back(workspace, wiring, confirmed, run_file, cli):
     assert len(wiring.findings(run)) == 4
 
 
-def test_a_server_killed_during_an_import_and_a_write_back(workspace, wiring, confirmed, run_file, cli, tmp_path):
+def test_a_server_killed_during_an_import_and_a_write_back(
+    workspace, wiring, confirmed, run_file, cli, tmp_path
+):
     wiring.load("twin", tmp_path / "aircraft")
     wiring.add("twin", run_file)
     before = snapshot(workspace)

@@ -66,7 +66,9 @@ def diagnose(
 
     refuse_overwriting([out, findings, retest, retest_rows, workbook, report], files or [])
     wiring = workspace(context).wiring
-    asked, refused = store_runs(wiring, aircraft, files, context.params) if files else ([], 0)
+    asked, refused = (
+        store_runs(wiring, aircraft, files, context.params, to_diagnose=True) if files else ([], 0)
+    )
     asked += [wiring.run(aircraft, one, serial) for one in run or ()]
     if not files and not run:
         asked = [one for one in wiring.stored_runs(aircraft) if serial in (None, one.serial)]

@@ -105,11 +105,17 @@ def run_options(given: dict[str, Any]) -> "RunOptions":
 
 
 def store_runs(
-    wiring: "Wiring", aircraft: str, files: list[Path], given: dict[str, Any]
+    wiring: "Wiring",
+    aircraft: str,
+    files: list[Path],
+    given: dict[str, Any],
+    to_diagnose: bool = False,
 ) -> tuple[list["Run"], int]:
     """Store the runs as the command's options say. Return them, and how many were refused."""
     stored, refused = [], 0
-    for added in wiring.add_each(aircraft, files, run_options(given), dry_run=given["dry_run"]):
+    for added in wiring.add_each(
+        aircraft, files, run_options(given), dry_run=given["dry_run"], to_diagnose=to_diagnose
+    ):
         tell(added)
         refused += added.error is not None
         stored += [added.run] if added.run else []
