@@ -20,7 +20,8 @@ Stored = tuple[Run, str]
 def beside(store: WiringStore, arrival: Arrival, write: Callable[[], Stored]) -> Stored:
     """Write the run, and keep its diagnosis for `take`. Only one run has a head start at a time."""
     key = runs.run_key(arrival.revision.aircraft, arrival.results.serial, arrival.name)
-    if store.ahead or store.database.read(lambda tx: runs.get_run(tx, key)):
+    namesake = store.database.read(lambda tx: runs.get_run(tx, key))
+    if namesake or store.ahead:
         return write()
     with ThreadPoolExecutor(1) as pool:
         diagnosing = pool.submit(_diagnose, store, arrival)
