@@ -52,11 +52,17 @@ def _workspace_first(arguments: list[str]) -> list[str]:
     return arguments
 
 
+def _skip_last_collection() -> None:
+    # torch's extensions would report whatever isn't collected as leaked.
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         # Collecting among freshly imported modules, and again at exit, is a fifth of a command.
         gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
     for stream in (sys.stdout, sys.stderr):
         # Redirected on Windows, they would be in a code page that has no Ω.
         if isinstance(stream, io.TextIOWrapper):
