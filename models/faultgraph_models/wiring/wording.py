@@ -168,7 +168,11 @@ def _crossing(design: Design, cause: Cause) -> _Said:
     action = f"Check {where} against the drawing, and re-pin."
     if fault.form != miswires.CROSSED:
         moves = (f"{view.pins[cavity]} to {view.pins[contact]}" for cavity, contact in fault.moves)
-        action += f" In {view.plug_names[view.plug[fault.pins[0]]]}, move {_listed(moves)}."
+        sure = len({one.moves for one in cause.faults}) == 1
+        plug = view.plug_names[view.plug[fault.pins[0]]]
+        action += (
+            f" {'In' if sure else 'If it is the first, then in'} {plug}, move {_listed(moves)}."
+        )
     cavity, contact = fault.moves[0]
     check = (
         f"Read the marking of the wire in {_pin(view, cavity)}: if it belongs in pin "
