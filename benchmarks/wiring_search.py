@@ -59,9 +59,13 @@ def seconds(graph: Arrays) -> float:
 
 
 def main(data: object = None, scales: tuple[int, ...] = (1, 10)) -> None:
-    times = {scale: {name: seconds(graph) for name, graph in logs(scale)} for scale in scales}
-    table = pd.DataFrame(times).assign(ratio=lambda rows: rows.iloc[:, -1] / rows.iloc[:, 0])
-    print(f"Processor seconds, by multiples of the paper's size\n{table.round(2).to_string()}")
+    print("Processor seconds, by multiples of the paper's size")
+    first: dict[str, float] = {}
+    for scale in scales:
+        for name, graph in logs(scale):
+            taken = seconds(graph)
+            ratio = taken / first.setdefault(name, taken)
+            print(f"{scale:>3}  {name:<34}{taken:6.2f} s {ratio:5.1f} times", flush=True)
 
 
 if __name__ == "__main__":
