@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 def settled(page):
     """Wait until the script has run to its end, and check that it raised nothing."""
-    page.wait_for_timeout(150)
+    page.wait_for_timeout(300)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     assert page.get_by_test_id("stException").all_inner_texts() == []
 

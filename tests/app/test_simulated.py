@@ -57,8 +57,11 @@ def test_the_search_finds_a_plug_inside_a_connectors_finding(wiring, page):
     assert pin.plug not in finding["where"]
     page.goto(address("work-list", run))
     type_in(page, "Search", f"{pin.plug} {pin.pin}")
+    # Wait for the filtered table: the whole one holds that finding too.
+    listed = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
+    expect(listed.first).to_be_attached()
+    expect(listed.nth(4)).to_have_count(0)
     expect(page.locator("td", has_text=finding["where"])).to_have_count(1)
-    assert page.get_by_test_id("stDataFrame").first.locator("tbody tr").count() < 5
 
 
 def test_a_walk_pages_turns_and_is_shared_whole(wiring, page):
