@@ -16,8 +16,6 @@ def isolated_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("FAULTGRAPH_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
-        # The tests' servers are short-lived, so Java's optimising compiler would only cost time.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield
 
 
