@@ -15,9 +15,9 @@ from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_rules.wiring.design.nets import nets
 from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 from faultgraph_schema.wiring.findings import Finding
-from faultgraph_schema.wiring.nets import nets
 
 LOGS = ("continuity", "insulation", "scan")
 # The starter was trained on seed 0 and calibrated on 1. The circuit's odds were checked on 7.

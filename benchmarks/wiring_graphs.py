@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from faultgraph_cypher.wiring.graph_arrays import Arrays, aircraft_arrays, run_arrays
 from faultgraph_ingestion.wiring.logs.runs import find_runs
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_rules.wiring.design.neighbours import adjacent_pins, look_alike_plugs
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.graph_arrays import Arrays, aircraft_arrays, run_arrays
-from faultgraph_schema.wiring.neighbours import adjacent_pins, look_alike_plugs
 from faultgraph_schema.wiring.tables import NODE_LABELS, Topology
-from faultgraph_schema.wiring.verdicts import judge
 
 
 def graph_of(

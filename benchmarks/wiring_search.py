@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.wiring_graphs import graph_of
+from faultgraph_cypher.wiring.graph_arrays import Arrays
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
@@ -17,7 +18,6 @@ from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.wiring import tables as t
-from faultgraph_schema.wiring.graph_arrays import Arrays
 
 GROUND_PINS = 2_000
 

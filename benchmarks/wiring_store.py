@@ -16,8 +16,8 @@ from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, 
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.wiring.tables import Results
-from faultgraph_schema.wiring.verdicts import judge
 
 Work = Callable[[Transaction, int], object]
 

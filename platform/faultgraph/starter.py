@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator
 
 from faultgraph.cli.console import TerminalProgress, say
+from faultgraph_cypher.wiring.graph_arrays import aircraft_arrays, run_arrays
 from faultgraph_cypher.wiring.tensors import hetero_data
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_models.wiring.learning import evaluation, training
 from faultgraph_models.wiring.learning.examples import Examples
 from faultgraph_models.wiring.tn_gtn import STARTER_FILE
+from faultgraph_rules.wiring.design.neighbours import adjacent_pins, look_alike_plugs
 from faultgraph_schema.progress import Progress
-from faultgraph_schema.wiring.graph_arrays import aircraft_arrays, run_arrays
-from faultgraph_schema.wiring.neighbours import adjacent_pins, look_alike_plugs
 
 _TRAINING_AIRCRAFT, _HELD_OUT_AIRCRAFT, _RUNS_EACH = 240, 40, 3
 # So that the largest aircraft don't drown the rest.

@@ -5,7 +5,7 @@ from faultgraph_cypher.recipes import Recipe
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import NotFoundError, Remedy, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
-from faultgraph_schema.wiring.record.tables import Verdict
+from faultgraph_schema.wiring.record_tables import Verdict
 
 __all__ = [
     "COLOURS",

@@ -11,11 +11,12 @@ import pandas as pd
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_rules.wiring.design import neighbours
+from faultgraph_rules.wiring.record.events import Pins
 from faultgraph_schema.errors import ConflictError, NotFoundError, Remedy
 from faultgraph_schema.tables import checked
-from faultgraph_schema.wiring import neighbours, tables
+from faultgraph_schema.wiring import tables
 from faultgraph_schema.wiring.listings import AIRCRAFT
-from faultgraph_schema.wiring.record.events import Pins
 from faultgraph_schema.wiring.tables import Topology
 
 _CYPHER = statements_beside(__file__)

@@ -23,7 +23,9 @@ MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
 CREATE (run)-[:MEASURED {
   kind: row.kind, ohms: row.ohms, qualifier: row.qualifier, result: row.result,
   min_ohms: row.min_ohms, max_ohms: row.max_ohms, other: row.other, end: row.end,
-  status: row.status, retest: row.retest, found: row.found
+  status: row.status, retest: row.retest, found: row.found, against: row.against,
+  volts: row.volts, value: row.value, min_value: row.min_value, max_value: row.max_value,
+  unit: row.unit
 }]->(node)
 
 // name: create_labels

@@ -14,11 +14,11 @@ from faultgraph_cypher.wiring import events, records, runs
 from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key, build_to, lock_aircraft
 from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.record.events import Change, new_id
+from faultgraph_rules.wiring.record.times import LONG_AGO, stated, time_text
 from faultgraph_schema.errors import ConflictError, Remedy
 from faultgraph_schema.signatures import Signature, sign
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.record.events import Change, new_id
-from faultgraph_schema.wiring.record.times import LONG_AGO, stated, time_text
 from faultgraph_schema.wiring.tables import FAIL, NODE_LABELS, Results
 
 _CYPHER = statements_beside(__file__)

@@ -8,11 +8,11 @@ from faultgraph_cypher.wiring import events, records, runs
 from faultgraph_cypher.wiring.aircraft import build_to, built_to, find_revision, lock_aircraft
 from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.record.events import Change, new_id
+from faultgraph_rules.wiring.record.times import stated, time_text, wall
+from faultgraph_rules.wiring.record.wording import counted
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.signatures import Signature
-from faultgraph_schema.wiring.record.events import Change, new_id
-from faultgraph_schema.wiring.record.times import stated, time_text, wall
-from faultgraph_schema.wiring.record.wording import counted
 
 _CYPHER = statements_beside(__file__)
 

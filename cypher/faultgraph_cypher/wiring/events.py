@@ -10,11 +10,7 @@ import numpy as np
 from faultgraph_cypher.database import Transaction, native
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.wiring.aircraft import aircraft_key, find_revision, read_pins
-from faultgraph_schema.errors import NotFoundError
-from faultgraph_schema.signatures import Signature
-from faultgraph_schema.wiring.classes import REAL_FAULTS
-from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record.events import (
+from faultgraph_rules.wiring.record.events import (
     Change,
     Confirmation,
     Found,
@@ -25,7 +21,11 @@ from faultgraph_schema.wiring.record.events import (
     new_id,
     reading_of,
 )
-from faultgraph_schema.wiring.record.sightings import Sighting
+from faultgraph_rules.wiring.record.sightings import Sighting
+from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.signatures import Signature
+from faultgraph_schema.wiring.classes import REAL_FAULTS
+from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import FAIL, PASS
 
 _CYPHER = statements_beside(__file__)

@@ -11,7 +11,7 @@ from faultgraph_cypher.database import Transaction, native
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.wiring import records, runs
 from faultgraph_cypher.wiring.aircraft import aircraft_key, lock_aircraft
-from faultgraph_schema.wiring.record.events import new_id
+from faultgraph_rules.wiring.record.events import new_id
 
 _CYPHER = statements_beside(__file__)
 

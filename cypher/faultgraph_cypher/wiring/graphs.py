@@ -8,8 +8,8 @@ import pandas as pd
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import cookbook_statement, statements_beside
 from faultgraph_cypher.wiring.aircraft import Revision, read_topology
+from faultgraph_cypher.wiring.graph_arrays import Arrays, aircraft_arrays, run_arrays
 from faultgraph_cypher.wiring.runs import Run, read_labels
-from faultgraph_schema.wiring.graph_arrays import Arrays, aircraft_arrays, run_arrays
 
 _CYPHER = statements_beside(__file__)
 

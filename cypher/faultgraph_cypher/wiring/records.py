@@ -12,16 +12,17 @@ from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.wiring.aircraft import aircraft_key
 from faultgraph_cypher.wiring.events import read_record
+from faultgraph_rules.wiring.record import wording
+from faultgraph_rules.wiring.record.events import LoggedTest
+from faultgraph_rules.wiring.record.faults import anchors
+from faultgraph_rules.wiring.record.sightings import explanations, is_real
+from faultgraph_rules.wiring.record.state import Fault, State, assess
+from faultgraph_rules.wiring.record.wording import Row
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import checked, table
+from faultgraph_schema.wiring import record_tables as tables
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record import tables, wording
-from faultgraph_schema.wiring.record.events import LoggedTest
-from faultgraph_schema.wiring.record.faults import anchors
-from faultgraph_schema.wiring.record.sightings import explanations, is_real
-from faultgraph_schema.wiring.record.state import Fault, State, assess
-from faultgraph_schema.wiring.record.tables import Verdict
-from faultgraph_schema.wiring.record.wording import Row
+from faultgraph_schema.wiring.record_tables import Verdict
 
 _CYPHER = statements_beside(__file__)
 

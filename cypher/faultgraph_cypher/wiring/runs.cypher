@@ -58,7 +58,7 @@ MATCH (:Faultgraph {key: $key})-[r:MEASURED]->(node)
 WHERE $nodes IS NULL OR node.name IN $nodes
 RETURN collect([
   node.name, r.other, r.kind, r.ohms, r.qualifier, r.min_ohms, r.max_ohms, r.status, r.retest,
-  r.found, r.result
+  r.found, r.against, r.volts, r.value, r.min_value, r.max_value, r.unit, r.result
 ])
 
 // name: labels

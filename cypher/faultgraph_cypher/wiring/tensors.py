@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch_geometric.data import HeteroData
 
-from faultgraph_schema.wiring.graph_arrays import Arrays
+from faultgraph_cypher.wiring.graph_arrays import Arrays
 
 
 def hetero_data(arrays: Arrays) -> HeteroData:

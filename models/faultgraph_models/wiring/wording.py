@@ -12,9 +12,9 @@ from faultgraph_models.wiring.circuit.causes import Cause
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.circuit.fault import Place
 from faultgraph_models.wiring.run_view import RunView
+from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.neighbours import pin_order
 
 _OUTCOMES = {
     g.OPEN: "open",

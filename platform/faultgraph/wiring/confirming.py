@@ -8,14 +8,14 @@ from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import events, records, runs
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.record.checks import Check, confirmations
+from faultgraph_rules.wiring.record.events import Confirmation, Withdrawal
+from faultgraph_rules.wiring.record.sightings import Sighting
+from faultgraph_rules.wiring.record.state import Fault, State
+from faultgraph_rules.wiring.record.wording import fault_row
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import sign
 from faultgraph_schema.wiring.classes import FAULTS, NO_FAULT_FOUND, PLAIN_NAMES, SHORT
-from faultgraph_schema.wiring.record.checks import Check, confirmations
-from faultgraph_schema.wiring.record.events import Confirmation, Withdrawal
-from faultgraph_schema.wiring.record.sightings import Sighting
-from faultgraph_schema.wiring.record.state import Fault, State
-from faultgraph_schema.wiring.record.wording import fault_row
 
 CAUSES = (*FAULTS, SHORT, NO_FAULT_FOUND)
 

@@ -11,11 +11,11 @@ from faultgraph.wiring.results import finding_table, moves, node_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import surroundings
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.classes import INCONCLUSIVE, SUCCESS
 from faultgraph_schema.wiring.findings import PLUG_SWAP, SWAPPED_CONNECTORS
 from faultgraph_schema.wiring.graph import EQUIPMENT, NODE, PLUG
-from faultgraph_schema.wiring.neighbours import pin_order
 from faultgraph_schema.wiring.tables import Topology
 
 ASSOCIATED, DIRECT = "associated", "direct"

@@ -11,13 +11,14 @@ from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import events, records, runs
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring import outcomes
+from faultgraph_rules.wiring.record.coverage import KINDS_OF_TEST
+from faultgraph_rules.wiring.record.history import history as history_table
+from faultgraph_rules.wiring.record.wording import node_states
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.tables import checked, table
-from faultgraph_schema.wiring import listings, verdicts
-from faultgraph_schema.wiring.record.coverage import KINDS_OF_TEST
-from faultgraph_schema.wiring.record.history import history as history_table
-from faultgraph_schema.wiring.record.tables import Verdict
-from faultgraph_schema.wiring.record.wording import node_states
+from faultgraph_schema.wiring import listings
+from faultgraph_schema.wiring.record_tables import Verdict
 from faultgraph_schema.wiring.tables import READINGS
 
 
@@ -125,7 +126,7 @@ def retest_rows(store: WiringStore, run: Run) -> pd.DataFrame:
     last = pd.concat(read).drop_duplicates(identity, keep="last")[[*identity, *limits]]
     rows = owed.merge(last, on=identity, how="left")
     topology = find_topology(store, run.aircraft, chain[-1].revision)
-    rows[limits] = verdicts.judge(table(READINGS, rows), topology)[limits]
+    rows[limits] = outcomes.judge(table(READINGS, rows), topology)[limits]
     named = rows.rename(columns={"node": "from", "other": "to", "kind": "test"})
     return checked(listings.RETEST_ROWS, named.assign(serial=run.serial))
 

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import graphs
+from faultgraph_cypher.wiring.graph_arrays import Arrays
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.graph import NAMED_META_PATHS
-from faultgraph_schema.wiring.graph_arrays import Arrays
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -8,10 +8,10 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.arrivals import Arrival
+from faultgraph_cypher.wiring.graph_arrays import run_arrays
 from faultgraph_cypher.wiring.graphs import aircraft_graph
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.wiring.findings import Diagnosis
-from faultgraph_schema.wiring.graph_arrays import run_arrays
 
 # The stored run, and what became of the arrival.
 Stored = tuple[Run, str]

@@ -25,10 +25,10 @@ from faultgraph_ingestion.wiring.logs.log_header import read_header
 from faultgraph_ingestion.wiring.logs.runs import LoggedRun, find_runs, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import Signature, sign
 from faultgraph_schema.wiring.tables import Results, Topology
-from faultgraph_schema.wiring.verdicts import judge
 
 _REVISION_NUMBER = re.compile(r"(?:rev(?:ision)?|r)?[ .]*(\d{1,6})", re.IGNORECASE)
 

@@ -16,10 +16,10 @@ from faultgraph.wiring.models import is_starter
 from faultgraph.wiring.results import finding_readings, node_table, open_findings
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.design.neighbours import pin_order
+from faultgraph_rules.wiring.record.clearance import CLEARED
 from faultgraph_schema.errors import FaultgraphError, Remedy
 from faultgraph_schema.wiring.classes import COLOURS, PLAIN_NAMES, SUCCESS
-from faultgraph_schema.wiring.neighbours import pin_order
-from faultgraph_schema.wiring.record.clearance import CLEARED
 
 if TYPE_CHECKING:
     import jinja2

@@ -20,7 +20,7 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.graphs import aircraft_graph
 from faultgraph_schema.errors import FaultgraphError, InputError, NotFoundError, ServerError
 from faultgraph_schema.signatures import sign
-from faultgraph_schema.wiring.record.tables import Verdict
+from faultgraph_schema.wiring.record_tables import Verdict
 
 _POLL_SECONDS, _RETRY_SECONDS = 0.1, 5
 

@@ -20,6 +20,11 @@ MIN_INSULATION_OHMS = 100e6
 SPLICE = "splice"
 
 CONTINUITY, INSULATION, ISOLATION = "continuity", "insulation", "isolation"
+# These three aren't read in ohms. OTHER is any test that we have no name for.
+HIPOT, DIODE, OTHER = "hipot", "diode", "other"
+
+# The far end of a reading that has no second pin: the structure, or it and all other pins.
+GROUND, ALL = "ground", "all"
 
 # How a reading's `ohms` is meant. OPEN and BLANK have no value.
 EXACT, ABOVE, BELOW, OPEN, BLANK = "=", ">", "<", "open", "blank"
@@ -54,11 +59,21 @@ READINGS: Columns = {
     # The reading's own limits. An infinite `min_ohms` asks for an open circuit.
     "min_ohms": "float64",
     "max_ohms": "float64",
-    # PASS or FAIL: the tester's own verdict, and the outcome of its second try.
+    # The tester's worst word for it: PASS, FAIL or UNDECIDED. And the outcome of its second try.
     "status": "str",
     "retest": "str",
     # NOWHERE, on a failed continuity reading.
     "found": "str",
+    # GROUND or ALL, where the log says which.
+    "against": "str",
+    # The test voltage.
+    "volts": "float64",
+    # A reading that isn't in ohms, with its own limits. A diode's is from `node` to `other`.
+    "value": "float64",
+    "min_value": "float64",
+    "max_value": "float64",
+    # "V", "A" or "F", or else the log's own word.
+    "unit": "str",
 }
 NODE_LABELS: Columns = {"node": "str", "label": "str"}
 
@@ -108,14 +123,21 @@ class Results:
     serial: str | None = None
     date: datetime.date | None = None
     tester: str | None = None
-    # The time of day on the tester's clock.
+    # The time of day on the tester's clock, with its offset if the log gives one.
     time: datetime.time | None = None
     # The design's revision, as the log's header words it.
     revision: str | None = None
     # What the log didn't list is taken to have passed, and stands in `readings` as UNLISTED.
     failures_only: bool = False
+    # The log gives a date or a time that isn't wholly understood.
+    unreadable_time: bool = False
+    # The log gives the whole test as failed.
+    says_failed: bool = False
+    # The log says that the resistance of the tester's leads is taken off already.
+    leads_compensated: bool = False
 
     def digest(self) -> str:
-        # Stored digests were taken without `found`, so it counts only where it says something.
-        silent = ["found"] if self.readings["found"].isna().all() else []
+        # Stored digests were taken without these, so each counts only where it says something.
+        later = list(READINGS)[list(READINGS).index("found") :]
+        silent = [name for name in later if self.readings[name].isna().all()]
         return _digest(self.readings.drop(columns=silent), self.labels)

@@ -7,8 +7,8 @@ import pytest
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.runs import find_runs
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.wiring.verdicts import judge
 from tests.ingestion.files import CASES, write, write_workbook
 
 LOOM = read_topology([CASES / "loom"])[0]

@@ -5,8 +5,8 @@ import pytest
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.runs import find_runs, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.errors import FaultgraphError, InputError
-from faultgraph_schema.wiring.verdicts import judge
 from tests.ingestion.files import write, write_workbook
 
 NODES = "node,plug,pin,wire\nN1,P10,A,W1\nN2,P10,a,W2\nN3,P11,3,W1\nN4,P11,4,W2\n"

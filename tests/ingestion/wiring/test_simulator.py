@@ -10,7 +10,7 @@ from faultgraph_ingestion.wiring.simulator.files import write_run, write_topolog
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_ingestion.wiring.simulator.harness import Harness
 from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
-from faultgraph_schema.wiring.verdicts import judge
+from faultgraph_rules.wiring.outcomes import judge
 from tests.ingestion.files import CASES
 
 

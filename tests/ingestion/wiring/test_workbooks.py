@@ -8,8 +8,8 @@ from faultgraph_ingestion.tables.workbooks.formats import shown
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.runs import find_runs
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.wiring.verdicts import judge
 from tests.ingestion.files import CASES, write
 from tests.ingestion.wiring.topologies import nets
 

@@ -10,6 +10,7 @@ from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.keywords import LEAK, LOW, MISWIRE, SHORT, WIRED, fault_word
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring, names_no_pin
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.wiring.tables import (
     BLANK,
     CONTINUITY,
@@ -21,7 +22,6 @@ from faultgraph_schema.wiring.tables import (
     PASS,
     VERDICT,
 )
-from faultgraph_schema.wiring.verdicts import judge
 
 _NOWHERE = ("nowhere", "notfound", "nopin", "nothing", "noconnection", "isolated", "open", "nc")
 

@@ -25,6 +25,7 @@ from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import (
     ABOVE,
@@ -39,7 +40,6 @@ from faultgraph_schema.wiring.tables import (
     PASS,
     VERDICT,
 )
-from faultgraph_schema.wiring.verdicts import judge
 
 
 @dataclass(frozen=True, eq=False)

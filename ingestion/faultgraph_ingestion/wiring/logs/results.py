@@ -12,6 +12,7 @@ from faultgraph_ingestion.wiring.logs.run_rows import read_rows
 from faultgraph_ingestion.wiring.logs.unlisted import doubt, unlisted
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.errors import InputError, Remedy
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import SUCCESS
@@ -26,7 +27,6 @@ from faultgraph_schema.wiring.tables import (
     Results,
     Topology,
 )
-from faultgraph_schema.wiring.verdicts import judge
 
 _IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
 _ROWS = (
@@ -101,7 +101,7 @@ def read_run(
     if readings.empty:
         raise first.error("has a header but no readings under it", remedies=[_IF_FAILURES_ONLY])
     return Results(
-        table(READINGS, readings.sort_values(_IDENTITY)),
+        table(READINGS, readings.sort_values(_IDENTITY).drop(columns="against")),
         table(NODE_LABELS, labels),
         header.details,
         header.serial,

@@ -8,7 +8,7 @@ from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
-from faultgraph_schema.wiring.nets import NO_NET, nets
+from faultgraph_rules.wiring.design.nets import NO_NET, nets
 from faultgraph_schema.wiring.tables import Topology
 
 # What one pin is measured against, where that is no pin of the topology.

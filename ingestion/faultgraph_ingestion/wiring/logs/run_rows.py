@@ -19,12 +19,12 @@ from faultgraph_ingestion.wiring.logs.statuses import read_statuses
 from faultgraph_ingestion.wiring.logs.unused_columns import check_unused_columns
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.wiring.tables import (
     FAIL,
     PASS,
     VERDICT,
 )
-from faultgraph_schema.wiring.verdicts import judge
 
 _OTHER_UNIT = re.compile(r"[pnuµμmk]?(?:[VAFH]|V ?[AD]C|Hz|[Vv]olts?|[Aa]mps?)|m?s|sec")
 _ALWAYS_USED = ("unit", "min", "max", "limit", "status", "test", "retest", "label", "serial")

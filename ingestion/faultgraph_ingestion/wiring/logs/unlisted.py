@@ -4,7 +4,7 @@ import pandas as pd
 
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
-from faultgraph_schema.wiring.nets import NO_NET
+from faultgraph_rules.wiring.design.nets import NO_NET
 from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION, PASS, UNLISTED
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Cause, Harness
+from faultgraph_rules.wiring.design import neighbours
 from faultgraph_schema.wiring import findings as kinds
-from faultgraph_schema.wiring import neighbours
 from faultgraph_schema.wiring.classes import (
     CROSSED_PINS,
     DAMAGED_WIRE,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_schema.wiring.nets import joined, testable_nodes, wire_ends
+from faultgraph_rules.wiring.design.nets import joined, testable_nodes, wire_ends
 from faultgraph_schema.wiring.tables import Topology
 
 NO_CAUSE = -1

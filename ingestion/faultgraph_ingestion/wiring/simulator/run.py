@@ -9,11 +9,11 @@ from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
 from faultgraph_ingestion.wiring.simulator.tester import measure
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import LABELS, PSEUDO_FAULTS, SUCCESS
 from faultgraph_schema.wiring.tables import Results, Topology
-from faultgraph_schema.wiring.verdicts import judge
 
 # The insulation meter's range, in multiples of the limit.
 _FLOOR, _CEILING = 0.001, 50

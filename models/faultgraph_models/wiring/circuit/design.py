@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from faultgraph_models.wiring.run_view import RunView, members
+from faultgraph_rules.wiring.design.neighbours import pin_order
+from faultgraph_rules.wiring.design.nets import joined
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.neighbours import pin_order
-from faultgraph_schema.wiring.nets import joined
 
 # Work on a larger net, such as a ground, keeps to the pins that a fault touches.
 SMALL_NET = 16

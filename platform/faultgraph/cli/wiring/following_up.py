@@ -109,7 +109,7 @@ def status(
 ) -> None:
     """Show each pin of the run's airframe that was in doubt: cleared, open or uncovered."""
     from faultgraph.exports import refuse_overwriting, write_csv
-    from faultgraph_schema.wiring.record.clearance import CLEARED, STATES
+    from faultgraph_rules.wiring.record.clearance import CLEARED, STATES
 
     refuse_overwriting([out])
     wiring = workspace(context).wiring

@@ -124,7 +124,7 @@ def store_runs(
 
 def tell(added: "Added") -> None:
     from faultgraph_cypher.wiring.arrivals import REPLACES
-    from faultgraph_schema.wiring.record.times import time_text
+    from faultgraph_rules.wiring.record.times import time_text
 
     if added.report is None or added.counts is None:
         remark(f"Error: {added.error}")

@@ -13,7 +13,7 @@ from faultgraph_schema.errors import FaultgraphError, Remedy
 if TYPE_CHECKING:
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
-    from faultgraph_schema.wiring.record.tables import Verdict
+    from faultgraph_schema.wiring.record_tables import Verdict
 
 # Of each sort, set-up and real.
 _FAULTS_SHOWN = 20
@@ -32,7 +32,7 @@ def verdict(
 ) -> None:
     """Say what an airframe still owes, or list them all. Exits 0 only for `clear`."""
     from faultgraph.exports import refuse_overwriting
-    from faultgraph_schema.wiring.record.state import CLEAR
+    from faultgraph_rules.wiring.record.state import CLEAR
 
     files = retest, retest_rows, workbook, report
     refuse_overwriting(files)

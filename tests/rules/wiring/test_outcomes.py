@@ -2,8 +2,8 @@ import math
 
 import pytest
 
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.wiring import tables
-from faultgraph_schema.wiring.verdicts import judge
 
 TOPOLOGY = tables.Topology(
     tables.table(tables.EQUIPMENT),

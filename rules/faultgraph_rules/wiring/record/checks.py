@@ -4,15 +4,15 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, ends, new_id
+from faultgraph_rules.wiring.record.repairs import Repair, repair_span
+from faultgraph_rules.wiring.record.sightings import Sighting, is_real
+from faultgraph_rules.wiring.record.state import Fault
+from faultgraph_rules.wiring.record.times import stated, time_text, wall
 from faultgraph_schema.errors import FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.wiring.classes import PLAIN_NAMES, UNDIAGNOSED
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record.events import Confirmation, LoggedTest, ends, new_id
-from faultgraph_schema.wiring.record.repairs import Repair, repair_span
-from faultgraph_schema.wiring.record.sightings import Sighting, is_real
-from faultgraph_schema.wiring.record.state import Fault
-from faultgraph_schema.wiring.record.times import stated, time_text, wall
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from faultgraph_rules.wiring.design.nets import NO_NET
+from faultgraph_rules.wiring.record.events import LoggedTest, Pins, ends
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.nets import NO_NET
-from faultgraph_schema.wiring.record.events import LoggedTest, Pins, ends
 from faultgraph_schema.wiring.tables import CONTINUITY, FAIL, INSULATION, ISOLATION, PASS, UNDECIDED
 
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import count
 from typing import Generic, TypeVar
 
+from faultgraph_rules.wiring.record.events import Record, ends
+from faultgraph_rules.wiring.record.sightings import Sighting, is_real, predicted
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record.events import Record, ends
-from faultgraph_schema.wiring.record.sightings import Sighting, is_real, predicted
 from faultgraph_schema.wiring.tables import ISOLATION
 
 T = TypeVar("T")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from faultgraph_rules.wiring.record.events import Confirmation, Found, LoggedTest, Record, ends
+from faultgraph_rules.wiring.record.repairs import Repair, covered
 from faultgraph_schema.wiring.classes import (
     DAMAGED_WIRE,
     NO_FAULT_FOUND,
@@ -14,8 +16,6 @@ from faultgraph_schema.wiring.classes import (
     UNDIAGNOSED,
 )
 from faultgraph_schema.wiring.findings import TESTER_CHANNEL, Reading
-from faultgraph_schema.wiring.record.events import Confirmation, Found, LoggedTest, Record, ends
-from faultgraph_schema.wiring.record.repairs import Repair, covered
 from faultgraph_schema.wiring.tables import CONTINUITY
 
 _NODES_NAMED = 4

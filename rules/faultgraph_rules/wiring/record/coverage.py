@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultgraph_rules.wiring.design.nets import NO_NET
+from faultgraph_rules.wiring.record.events import Pins, Record, ends
+from faultgraph_rules.wiring.record.retests import Retest
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.nets import NO_NET
-from faultgraph_schema.wiring.record.events import Pins, Record, ends
-from faultgraph_schema.wiring.record.retests import Retest
 from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION, PASS
 
 KINDS_OF_TEST = (CONTINUITY, INSULATION, ISOLATION)

@@ -8,15 +8,15 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph_rules.wiring.record.clearance import STATES, Standing
+from faultgraph_rules.wiring.record.events import LoggedTest, ends
+from faultgraph_rules.wiring.record.repairs import covered
+from faultgraph_rules.wiring.record.sightings import Sighting, is_real, predicted
+from faultgraph_rules.wiring.record.state import CLEAR, Fault, Standings, State, summed_up
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import INCONCLUSIVE, PLAIN_NAMES, PSEUDO_FAULTS
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record.clearance import STATES, Standing
-from faultgraph_schema.wiring.record.events import LoggedTest, ends
-from faultgraph_schema.wiring.record.repairs import covered
-from faultgraph_schema.wiring.record.sightings import Sighting, is_real, predicted
-from faultgraph_schema.wiring.record.state import CLEAR, Fault, Standings, State, summed_up
-from faultgraph_schema.wiring.record.tables import NODE_STATES
+from faultgraph_schema.wiring.record_tables import NODE_STATES
 from faultgraph_schema.wiring.tables import CONTINUITY
 
 Row = dict[str, Any]

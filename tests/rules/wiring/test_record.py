@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from faultgraph_rules.wiring.design.nets import NO_NET
+from faultgraph_rules.wiring.record.checks import Check, confirmations
+from faultgraph_rules.wiring.record.events import Found, LoggedTest, Pins, Record, ends
+from faultgraph_rules.wiring.record.faults import anchors
+from faultgraph_rules.wiring.record.state import assess
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.signatures import Signature
-from faultgraph_schema.wiring.nets import NO_NET
-from faultgraph_schema.wiring.record.checks import Check, confirmations
-from faultgraph_schema.wiring.record.events import Found, LoggedTest, Pins, Record, ends
-from faultgraph_schema.wiring.record.faults import anchors
-from faultgraph_schema.wiring.record.state import assess
 
 NOW = datetime.datetime(2026, 4, 1, tzinfo=datetime.UTC)
 # A net of three pins, one of two, a one-ended wire and a pin with no wire.

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from faultgraph_rules.wiring.design.neighbours import MOST_FAR_ENDS
+from faultgraph_rules.wiring.design.nets import joined, testable_nodes, wire_ends
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import LABELS
-from faultgraph_schema.wiring.neighbours import MOST_FAR_ENDS
-from faultgraph_schema.wiring.nets import joined, testable_nodes, wire_ends
 
 Arrays = dict[Any, SimpleNamespace]
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, Record
+from faultgraph_rules.wiring.record.repairs import repair_span, standing_repairs
+from faultgraph_rules.wiring.record.times import time_text, wall
+from faultgraph_rules.wiring.record.wording import Row, counted, moment
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
-from faultgraph_schema.wiring.record.events import Confirmation, LoggedTest, Record
-from faultgraph_schema.wiring.record.repairs import repair_span, standing_repairs
-from faultgraph_schema.wiring.record.tables import HISTORY
-from faultgraph_schema.wiring.record.times import time_text, wall
-from faultgraph_schema.wiring.record.wording import Row, counted, moment
+from faultgraph_schema.wiring.record_tables import HISTORY
 
 
 def history(record: Record) -> pd.DataFrame:

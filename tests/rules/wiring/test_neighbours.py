@@ -1,4 +1,5 @@
-from faultgraph_schema.wiring import neighbours, tables
+from faultgraph_rules.wiring.design import neighbours
+from faultgraph_schema.wiring import tables
 
 
 def topology(plugs, pins, wires=()):

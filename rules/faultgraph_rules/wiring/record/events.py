@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from faultgraph_rules.wiring.design.nets import NO_NET, nets
+from faultgraph_rules.wiring.record.times import Span, between, stated, time_text
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.nets import NO_NET, nets
-from faultgraph_schema.wiring.record.times import Span, between, stated, time_text
 from faultgraph_schema.wiring.tables import FAIL, PASS, Topology
 
 

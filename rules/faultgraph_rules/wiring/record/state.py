@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from faultgraph_rules.wiring.record import clearance
+from faultgraph_rules.wiring.record.clearance import CLEARED, OPEN, STATES, UNCOVERED, Standing
+from faultgraph_rules.wiring.record.coverage import Coverage, coverage
+from faultgraph_rules.wiring.record.events import LoggedTest, Record, ends
+from faultgraph_rules.wiring.record.faults import ByReading, faults
+from faultgraph_rules.wiring.record.repairs import Repair, standing_repairs
+from faultgraph_rules.wiring.record.retests import Retest
+from faultgraph_rules.wiring.record.sightings import Sighting, predicted, sightings
 from faultgraph_schema.wiring.classes import CROSSED_PINS, PSEUDO_FAULTS, SHORT, UNDIAGNOSED
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record import clearance
-from faultgraph_schema.wiring.record.clearance import CLEARED, OPEN, STATES, UNCOVERED, Standing
-from faultgraph_schema.wiring.record.coverage import Coverage, coverage
-from faultgraph_schema.wiring.record.events import LoggedTest, Record, ends
-from faultgraph_schema.wiring.record.faults import ByReading, faults
-from faultgraph_schema.wiring.record.repairs import Repair, standing_repairs
-from faultgraph_schema.wiring.record.retests import Retest
-from faultgraph_schema.wiring.record.sightings import Sighting, predicted, sightings
 from faultgraph_schema.wiring.tables import PASS, UNDECIDED
 
 CLEAR, INCOMPLETE = "clear", "incomplete"

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, Record, ends
+from faultgraph_rules.wiring.record.times import Span, between, stated
 from faultgraph_schema.wiring.classes import REAL_FAULTS, SHORT
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record.events import Confirmation, LoggedTest, Record, ends
-from faultgraph_schema.wiring.record.times import Span, between, stated
 from faultgraph_schema.wiring.tables import ISOLATION
 
 

@@ -7,8 +7,8 @@ set-up fault wasn't seen, so it owes each reading that its test held.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from faultgraph_schema.wiring.record.events import LoggedTest
-from faultgraph_schema.wiring.record.repairs import Repair
+from faultgraph_rules.wiring.record.events import LoggedTest
+from faultgraph_rules.wiring.record.repairs import Repair
 from faultgraph_schema.wiring.tables import FAIL, PASS
 
 CLEARED, OPEN, INTERMITTENT, UNCOVERED = "cleared", "open", "intermittent", "uncovered"

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     BELOW,
     BLANK,
-    CONTINUITY,
     FAIL,
     OPEN,
     PASS,
@@ -19,22 +19,8 @@ from faultgraph_schema.wiring.tables import (
 
 
 def judge(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
-    """Fill in each reading's limits, and add its `result`: PASS, FAIL or UNDECIDED.
-
-    A reading's own limit comes first, then its nodes' (the stricter of two), then the aircraft's.
-    """
-    by_node = topology.nodes.set_index("node")
-
-    def of_both_ends(limit: str) -> pd.DataFrame:
-        return pd.concat([readings[end].map(by_node[limit]) for end in ("node", "other")], axis=1)
-
-    continuity = readings["kind"] == CONTINUITY
-    most = of_both_ends("max_resistance_ohms").min(axis=1).fillna(topology.max_resistance_ohms)
-    least = of_both_ends("min_insulation_ohms").max(axis=1).fillna(topology.min_insulation_ohms)
-    limited = readings.assign(
-        max_ohms=readings["max_ohms"].fillna(most.where(continuity)),
-        min_ohms=readings["min_ohms"].fillna(least.where(~continuity)),
-    )
+    """Fill in each reading's limits, and add its `result`: PASS, FAIL or UNDECIDED."""
+    limited = with_limits(readings, topology)
     return limited.assign(result=pd.Series(_results(limited), index=readings.index, dtype="str"))
 
 

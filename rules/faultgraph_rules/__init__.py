@@ -1,0 +1,1 @@
+"""All that decides pass, owed and clear, as pure functions of plain values."""

@@ -1,0 +1,1 @@
+"""Whether a rig's run is healthy."""

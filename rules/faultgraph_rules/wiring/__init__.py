@@ -1,0 +1,1 @@
+"""Whether a reading passes, and whether an airframe is clear."""
