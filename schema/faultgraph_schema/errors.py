@@ -1,5 +1,6 @@
 """Errors that a user can mend. The command line prints them as one message and exits 2."""
 
+import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -40,6 +41,9 @@ class FaultgraphError(Exception):
 class InputError(FaultgraphError):
     """A file can't be read. `row` counts from 1, as the user's editor shows it."""
 
+    # Each serial that a tester's log names, with its test's date and time where those can be told.
+    headers: tuple[tuple[str, datetime.date | None, datetime.time | None], ...] = ()
+
     def __init__(
         self,
         problem: str,
@@ -55,6 +59,10 @@ class InputError(FaultgraphError):
         if column is not None:
             place.append(f"column '{column}'")
         super().__init__(f"{', '.join(place)}: {problem}", *remedies)
+
+    @property
+    def serials(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(serial for serial, _, _ in self.headers))
 
 
 class UnreadableError(InputError):

@@ -144,4 +144,5 @@ class Body:
         if not is_total or (cells == first_words).to_numpy().sum() > 1:
             return cells
         self.skipped[int(cells.index[-1])] = "is a total"
+        self.notes = sorted([*self.notes, (int(cells.index[-1]), cells.iloc[-1].tolist())])
         return cells.iloc[:-1]

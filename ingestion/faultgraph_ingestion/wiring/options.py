@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.workbooks.sheet import READ, SKIP, MarkedRows
 from faultgraph_ingestion.wiring.cells.column_names import ALL_COLUMNS
+from faultgraph_ingestion.wiring.cells.columns import IGNORE, is_ignored
 from faultgraph_ingestion.wiring.cells.units import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
 UNIT_NAMES = ("resistance", "insulation", "value", "position")
+
+
+def ignoring(name: str) -> Remedy:
+    return Remedy(f"If '{name}' holds no result or limit, say so", "column", f'"{IGNORE}={name}"')
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,12 @@ class ReadOptions:
     # Whether to "read" or "skip" such rows of a workbook. With None, it is refused if it has any.
     hidden_rows: str | None = None
     struck_rows: str | None = None
+    # Those of `columns` that were given for earlier files, and not for these.
+    remembered: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         for ours, theirs in self.columns.items():
-            if ours not in ALL_COLUMNS:
+            if ours not in (*ALL_COLUMNS, IGNORE):
                 raise FaultgraphError(
                     f"'{ours}' in '{ours}={theirs}' isn't one of our columns, which are: "
                     + ", ".join(ALL_COLUMNS),
@@ -56,6 +63,13 @@ class ReadOptions:
     def chooses(self, ours: str, table: Table) -> bool:
         """Whether the user's mapping of a column applies to this table."""
         return ours in self.columns and bool(table.matching(self.columns[ours]))
+
+    def overrules(self, ours: str, table: Table) -> bool:
+        """Whether the user chose a column over its rivals, having this file in mind."""
+        return ours not in self.remembered and self.chooses(ours, table)
+
+    def ignores(self, name: str) -> bool:
+        return is_ignored(name, self.columns)
 
 
 DEFAULT_OPTIONS = ReadOptions()

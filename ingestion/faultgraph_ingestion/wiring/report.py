@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from faultgraph_schema.errors import Remedy, with_remedies
+from faultgraph_schema.wording import some as some
 
 Naming = Callable[[Remedy], str]
 
@@ -85,10 +86,3 @@ class ReadReport:
 
 def _in_words(counts: dict[str, int]) -> str:
     return ", ".join(f"{what}: {count:,}" for what, count in counts.items())
-
-
-def some(things: Iterable[object], most: int = 5) -> str:
-    """The first few of a list, and how many more there are."""
-    words = [str(thing) for thing in things]
-    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + rest

@@ -84,7 +84,7 @@ def read_options(store: WiringStore, aircraft: str, given: ReadOptions) -> ReadO
     """Only a column's header is remembered. A unit holds for the files that it is given with."""
     known = store.database.read(lambda tx: aircraft_store.remembered(tx, aircraft, "columns"))
     columns = {ours: theirs for ours, theirs in (known | dict(given.columns)).items() if theirs}
-    return replace(given, columns=columns)
+    return replace(given, columns=columns, remembered=frozenset(known) - set(given.columns))
 
 
 def filled(given: Mapping[str, str] | None) -> dict[str, str]:

@@ -7,6 +7,7 @@ Every resistance, insulation included, is in ohms, and every position is in metr
 import datetime
 import hashlib
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -20,13 +21,14 @@ MIN_INSULATION_OHMS = 100e6
 SPLICE = "splice"
 
 CONTINUITY, INSULATION, ISOLATION = "continuity", "insulation", "isolation"
+IN_OHMS = (CONTINUITY, INSULATION, ISOLATION)
 # These three aren't read in ohms. OTHER is any test that we have no name for.
 HIPOT, DIODE, OTHER = "hipot", "diode", "other"
 
 # The far end of a reading that has no second pin: the structure, or it and all other pins.
 GROUND, ALL = "ground", "all"
 
-# How a reading's `ohms` is meant. OPEN and BLANK have no value.
+# How a reading's `ohms` or `value` is meant. OPEN and BLANK have no value.
 EXACT, ABOVE, BELOW, OPEN, BLANK = "=", ">", "<", "open", "blank"
 # Nor have these. The tester gave its verdict alone, or lists failures only and left this one out.
 VERDICT, UNLISTED = "verdict", "unlisted"
@@ -35,7 +37,16 @@ VERDICT, UNLISTED = "verdict", "unlisted"
 # that is a failed isolation reading between the two pins.
 NOWHERE = "nowhere"
 
-PASS, FAIL, UNDECIDED = "pass", "fail", "inconclusive"
+
+class Outcome(StrEnum):
+    """What a reading comes to, or what a tester says of it. The worst is last."""
+
+    PASS = "pass"
+    UNDECIDED = "inconclusive"
+    FAIL = "fail"
+
+
+PASS, UNDECIDED, FAIL = Outcome
 
 EQUIPMENT: Columns = dict.fromkeys(["equipment", "parent", "type", "branch", "manufacturer"], "str")
 PLUGS: Columns = {"plug": "str", "type": "str", "x": "float64", "y": "float64", "z": "float64"}

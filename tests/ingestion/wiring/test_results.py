@@ -159,7 +159,7 @@ def test_a_logs_row_is_judged_by_its_own_limits(judged, row, kind, result):
     ],
 )
 def test_a_row_that_the_tester_failed_never_passes(judged, headers, cells):
-    assert judged(f"node,resistance,{headers}\nN1,0.2,{cells}\n", "result") == [("inconclusive",)]
+    assert judged(f"node,resistance,{headers}\nN1,0.2,{cells}\n", "result") == [("fail",)]
 
 
 def test_limits_above_the_header_hold_for_every_row(judged):
@@ -172,7 +172,10 @@ def test_naming_the_status_column_silences_the_others(judged):
     text = "node,resistance,Last result,Now\nN1,0.2,FAIL,PASS\n"
     assert judged(text, "result", columns={"status": "Now"}) == [("pass",)]
     other_file = text.replace("Now", "Status")
-    assert judged(other_file, "result", columns={"status": "Now"}) == [("inconclusive",)]
+    assert judged(other_file, "result", columns={"status": "Now"}) == [("fail",)]
+    remembered = {"columns": {"status": "Now"}, "remembered": frozenset(["status"])}
+    assert judged(text, "result", **remembered) == [("fail",)]
+    assert judged(text, "result", columns={"ignore": "Last result"}) == [("pass",)]
 
 
 @pytest.mark.parametrize(
@@ -187,10 +190,8 @@ def test_naming_the_status_column_silences_the_others(judged):
         (LOG + GOOD_WIRE + "P11-3,P10-A,NA,1,0.26,Ohms,F\n", "row 3.*twice, with another status"),
         (LOG + GOOD_WIRE + "P10-a,P11-4,NA,1,0.2", "row 3: the file ends in the middle"),
         (LOG + GOOD_WIRE.replace(",P\n", ",X\n"), "row 2, column 'STATUS'.*isn't a status"),
-        (LOG + "P10-A,P11-4,NA,5,9,mA,F\n", "row 2, column 'UNITS'.*isn't of resistance"),
         (LOG + GOOD_WIRE + "Error: P10-a shorted to P11-3\n", "row 3.*report on N2 in words"),
         (f"SN: 17\n{LOG}{GOOD_WIRE}Serial: 18\n", "row 4.*both serial '17' and serial '18'"),
-        ("from,to,resistance\nP10-A,P11-4,0.2\n", "row 2.*may be a short"),
         ("node,value (Mohm)\nN1,0\n", "row 2.*its kind is unclear"),
         ("node,resistance\nN1,1\nnode,insulation\n", "row 3.*another header starts here"),
         ("node,resistance,label\nN1,1,Fault9\n", "row 2, column 'label'.*isn't a label"),
@@ -249,9 +250,8 @@ def test_a_retest_value_is_judged_but_clears_nothing(judged):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (f"{LOG}{GOOD_WIRE}\nResult: FAIL\n", "says that the test failed, yet every reading"),
-        (f"{LOG}{GOOD_WIRE}** TEST FAILED **\n", "says that the test failed, yet every reading"),
-        (f"{LOG}{GOOD_WIRE}P10-A,GND,NA,5,1,mA,P\n", "aren't of resistance: row 3"),
+        (f"{LOG}{GOOD_WIRE}\nResult: FAIL\n", "says that the test failed, yet no reading"),
+        (f"{LOG}{GOOD_WIRE}** TEST FAILED **\n", "says that the test failed, yet no reading"),
         (f"Date: 01/02/2026\n{LOG}{GOOD_WIRE}", "could have its day or its month first"),
         ("node,resistance,insulation\nN1,1,\n", "'insulation' is empty"),
         ("node,resistance,Nominal (ohm)\nN1,1,0.9\n", "'Nominal (ohm)' aren't used"),

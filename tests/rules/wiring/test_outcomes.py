@@ -53,5 +53,6 @@ def test_an_isolation_check_that_asks_for_open_fails_on_any_value():
 
 
 def test_what_the_tester_failed_never_passes_and_its_pass_clears_nothing():
-    assert result("continuity", "=", 0.3, status="fail") != "pass"
+    assert result("continuity", "=", 0.3, status="fail") == "fail"
+    assert result("continuity", "=", 0.3, status="inconclusive") == "inconclusive"
     assert result("continuity", "=", 9.0, status="pass", retest="pass") == "fail"

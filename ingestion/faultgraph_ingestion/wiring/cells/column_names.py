@@ -105,6 +105,11 @@ RUN_COLUMNS: Names = {
         "max, maximum, max limit, limit max, high limit, upper limit, hi limit, limit high, "
         "high, upper, hi, usl, ul"
     ),
+    "min_volts": _words("min volts, min v, min voltage, v min"),
+    "max_volts": _words("max volts, max v, max voltage, v max"),
+    "volts": _words(
+        "test voltage, test volts, test v, v test, applied voltage, voltage, volts, prüfspannung"
+    ),
     "limit": _words("limit, limits, spec, threshold, expected, grenzwert"),
     "status": _words(
         "status, pass fail, p/f, verdict, outcome, test status, judgement, ergebnis, "

@@ -12,11 +12,14 @@ from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.workbooks.sheet import HIDDEN, READ, SKIP, STRUCK, UNSAVED
 from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS, TOPOLOGY_COLUMNS, Names
 from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import InputError, Remedy
+from faultgraph_schema.wording import some
 
 # Mapped to one of our columns, this says that the file has no such column.
 NO_COLUMN = "none"
+# Mapped to headers, keys or sheets, with commas between them, this says that they hold no results.
+IGNORE = "ignore"
 
 _TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m))")
 _UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
@@ -66,7 +69,7 @@ class Columns:
         return Columns(replace(self.table, cells=cells), self.headers)
 
     def with_column(self, ours: str, cells: pd.Series) -> "Columns":
-        header = self.headers.get(ours, f"({ours})")
+        header = self.headers.get(ours, f"{ours}*")
         table = replace(self.table, cells=self.table.cells.assign(**{header: cells}))
         return Columns(table, self.headers | {ours: header})
 
@@ -141,7 +144,7 @@ class Columns:
             if (broken := cells[cells.str.startswith("#")]).size:
                 is_error = broken.str.fullmatch(rf"#[A-Z/0]+[!?]|#{{3,}}|{UNSAVED}.*")
                 is_error |= (broken == "#N/A") & (ours.startswith(("min", "max", "limit")))
-                self.refuse(is_error, ours, "{} is a spreadsheet's error; mend its formula")
+                self.refuse(is_error, ours, "{} is a spreadsheet's error; correct its formula")
 
 
 def _rows_which(rows: list[int]) -> str:
@@ -166,6 +169,11 @@ def expected_headers(mapped: Mapping[str, str], *, of_run: bool) -> list[str]:
     return [*_ranked_keys(of_run), *mapped.values()]
 
 
+def is_ignored(name: str, mapped: Mapping[str, str]) -> bool:
+    ignored = mapped.get(IGNORE, "")
+    return bool(ignored) and header_key(name) in map(header_key, [ignored, *ignored.split(",")])
+
+
 def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> Columns:
     """The user's own mappings first, then the usual headers."""
     headers = {}
@@ -176,7 +184,7 @@ def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> C
     keys = _ranked_keys(of_run)
     settled = {*headers, *(ours for ours, theirs in mapped.items() if theirs.lower() == NO_COLUMN)}
     candidates: dict[str, list[tuple[int, str]]] = {}
-    for column in table.columns:
+    for column in (column for column in table.columns if not is_ignored(column, mapped)):
         written = table.repeats.get(column, column)
         name, unit = name_and_unit(written)
         known = keys.get(header_key(written)) or keys.get(header_key(name))

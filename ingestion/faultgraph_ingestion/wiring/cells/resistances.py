@@ -113,6 +113,9 @@ class Resistances:
         if asked is not None:
             return asked
         is_ours = not high and not any(stated) and header_key(headers[1]) in _HEADERS_IN_OHMS
+        # Our own programs give their limits in ohms, for readings that are written beside them.
+        limits = [self.columns.unit(name) or "" for name in ("min", "max") if name in self.columns]
+        is_ours |= not any(stated) and set(map(ohms_per, limits)) == {1}
         if is_ours and not self._mentions_another_unit():
             return 1.0
         unknown = next(filter(None, stated), None)

@@ -21,6 +21,17 @@ _PREFIX = "|".join(sorted([*_PREFIXES, "m"], key=len, reverse=True))
 OHM_UNIT = rf"(?i:(?:{_PREFIX})[ -]?(?:ohms?|Ω))"
 _UNIT = re.compile(rf"({_PREFIX})[ -]?(ohms?|Ω|r|)\.?", re.IGNORECASE)
 
+_SI = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "μ": 1e-6, "m": MILLI, "": 1.0, "k": 1e3, "K": 1e3}
+_OTHER_UNIT = re.compile(
+    rf"({'|'.join(_SI)})(?:([VAFH])(?: ?(?i:[AD]C|rms))?|((?i:volt|amp))s?|(Hz|s|dB))"
+)
+
+
+def other_unit(unit: str) -> tuple[float, str] | None:
+    """`mA` gives 0.001 and `A`. None for ohms, and for what isn't known."""
+    match = _OTHER_UNIT.fullmatch(unicodedata.normalize("NFKC", unit).strip())
+    return match and (_SI[match[1]], match[2] or match[4] or match[3][0].upper())
+
 
 def ohms_per(unit: str) -> float | None:
     """The size of a unit such as `kOhm`, with `m` as milli and `M` as mega; None if it is none."""

@@ -9,6 +9,7 @@ from faultgraph_ingestion.wiring.designs.program import is_log, program_columns
 from faultgraph_ingestion.wiring.designs.row_per_net import as_net_list
 from faultgraph_ingestion.wiring.designs.stated_plugs import with_stated_plugs
 from faultgraph_ingestion.wiring.logs.run_columns import run_columns
+from faultgraph_ingestion.wiring.logs.settings import with_stated_limits
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, FileReport, ReadReport
 from faultgraph_schema.errors import Remedy
@@ -72,7 +73,9 @@ def _form_and_columns(
     if not is_run:
         columns = with_stated_plugs(columns)
     if name != "hookup" and columns.end("from") and columns.end("to"):
-        program = program_columns(columns, run_columns(columns.table, options))
+        program = program_columns(
+            columns, with_stated_limits(run_columns(columns.table, options), options)
+        )
         if program:
             return LOG if is_log(program) else PROGRAM, program
     if is_run:

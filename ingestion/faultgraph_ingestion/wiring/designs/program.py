@@ -14,8 +14,8 @@ from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words
 from faultgraph_ingestion.wiring.logs.kinds import LOWEST_INSULATION_OHMS, LOWEST_ISOLATION_OHMS
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader
+from faultgraph_ingestion.wiring.logs.other_tests import are_other_tests
 from faultgraph_ingestion.wiring.logs.run_ends import names_no_pin
-from faultgraph_ingestion.wiring.logs.run_rows import are_other_tests
 from faultgraph_ingestion.wiring.logs.sections import split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions

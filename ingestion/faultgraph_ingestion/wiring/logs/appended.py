@@ -5,34 +5,38 @@ hide the failures above it, so a run ends only where the serial changes or readi
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.body import NOTE, REPEATED_HEADER
-from faultgraph_ingestion.tables.headers import Row, filled, read_preamble
+from faultgraph_ingestion.tables.headers import filled, read_preamble
 from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
-from faultgraph_ingestion.wiring.logs.log_header import LogHeader, is_about_one_test, log_header
-from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, run_columns
+from faultgraph_ingestion.wiring.logs.log_header import (
+    LogHeader,
+    is_about_one_test,
+    log_header,
+    names_a_serial,
+    stated_verdict,
+    tells_when,
+)
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.sections import split_sections
+from faultgraph_ingestion.wiring.logs.settings import overlaid, setting_of
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import Remedy
 
 _RETEST = re.compile(r"\W*(?:re-?test|re-?run|second (?:test|run|try))\b[^,;]{0,60}", re.I)
-_WHAT_IS_READ = re.compile(r"node|plug|pin|test|min|max|limit|(?:from|to)(?:_.*)?")
-_WHEN = ("date", "time", "datetime", "timestamp", "testdate", "testtime")
+_WHAT_IS_READ = re.compile(r"node|plug|pin|test|volts|min|max|limit|(?:from|to)(?:_.*)?")
 
 
 def split_runs(columns: Columns, options: ReadOptions) -> list[Columns]:
     if columns.table.cells.empty:
         return [columns]
     whole = _with_headings_as_notes(columns)
-    table, starts = whole.table, _block_starts(whole.table)
-    if starts:
-        starts = _run_starts(whole, starts, options)
-    tables = [_part(table, start, end) for start, end in _spans(starts)]
-    runs = [whole] if not starts else [_matched(part, columns, options) for part in tables]
+    starts = _block_starts(whole.table)
+    runs = _runs(whole, starts, options) if starts else [whole]
     return [_dated(test) for run in runs for unit in _by_serial(run) for test in _by_time(unit)]
 
 
@@ -40,33 +44,25 @@ def _spans(starts: list[int]) -> list[tuple[int, int | None]]:
     return list(zip([0, *starts], [*starts, None], strict=True))
 
 
-def _matched(part: Table, columns: Columns, options: ReadOptions) -> Columns:
-    """Limits that are stated above a header are each run's own."""
-    own = part.cells.drop(columns=list(columns.table.details), errors="ignore")
-    return run_columns(replace(part, cells=own), options)
-
-
 def _with_headings_as_notes(columns: Columns) -> Columns:
     """The lines that stood above the first header look like rows when they come again."""
     table = columns.table
-    first = table.cells.iloc[:, 0]
-    own = table.cells.drop(columns=list(table.details), errors="ignore")
-    sparse = own[(own.iloc[:, 2:] == "").all(axis="columns")] if own.shape[1] > 2 else own.iloc[:0]
+    cells = table.cells
+    sparse = cells[(cells.iloc[:, 2:] == "").all(axis="columns") & (cells.shape[1] > 2)]
     keys = set(map(header_key, table.details))
-    _, sections = split_sections(columns)
     headings = [
-        (row, cells)
-        for row, *cells in sparse[sparse.index.isin(sections.index)].itertuples()
-        if header_key(cells[0]) in keys
-        or " ".join(filled(cells)) in table.titles
-        or _RETEST.fullmatch(" ".join(filled(cells)))
+        (row, texts)
+        for row, *texts in sparse.itertuples()
+        if header_key(texts[0]) in keys
+        or (line := " ".join(filled(texts))) in table.titles
+        or _RETEST.fullmatch(line)
     ]
     if not headings:
         return columns
     rows = [row for row, _ in headings]
     noted = replace(
         table,
-        cells=table.cells[~first.index.isin(rows)],
+        cells=cells.drop(index=rows),
         notes=sorted([*table.notes, *headings]),
         skipped=table.skipped | dict.fromkeys(rows, NOTE),
     )
@@ -93,7 +89,7 @@ def _block_starts(table: Table) -> list[int]:
 
 
 def _part(table: Table, start: int, end: int | None) -> Table:
-    """The rows from `start` up to `end`, with the notes that head them as their details."""
+    """The rows from `start` up to `end`, with the notes that head them as their only details."""
 
     def holds(row: int) -> bool:
         return start <= row and (end is None or row < end)
@@ -101,58 +97,72 @@ def _part(table: Table, start: int, end: int | None) -> Table:
     cells = table.cells.loc[start : None if end is None else end - 1]
     notes = [note for note in table.notes if holds(note[0])]
     skipped = {row: why for row, why in table.skipped.items() if holds(row)}
+    marks = {row: mark for row, mark in table.marks.items() if holds(row)}
+    part = replace(table, cells=cells, notes=notes, skipped=skipped, marks=marks)
     if not start:
-        return replace(table, cells=cells, notes=notes, skipped=skipped)
-    heading: list[Row] = [note for note in notes if cells.empty or note[0] < cells.index[0]]
-    said, titles = read_preamble(heading, (table.separator or "").strip())
-    carried = {key: text for key, text in table.details.items() if not is_about_one_test(key)}
-    return replace(
-        table,
-        cells=cells,
-        header_row=start,
-        details=carried | said,
-        titles=[*table.titles, *titles],
-        notes=notes,
-        skipped={r: why for r, why in skipped.items() if len(cells) and r > cells.index[0]},
-    )
+        return part
+    heading = [note for note in notes if cells.empty or note[0] < cells.index[0]]
+    details, titles = read_preamble(heading, (table.separator or "").strip())
+    skipped = {row: why for row, why in skipped.items() if len(cells) and row > cells.index[0]}
+    return replace(part, header_row=start, details=details, titles=titles, skipped=skipped)
 
 
-@dataclass
-class _RunSoFar:
-    header: LogHeader
-    # What each reading came to, by what was read.
-    outcomes: dict[str, str]
-
-    def is_ended_by(self, block: "_RunSoFar", *, failures_only: bool) -> bool:
-        before, now = self.header, block.header
-        if before.serial and now.serial and before.serial != now.serial:
-            return True
-        is_later = now.is_at_another_time_than(before)
-        again = block.outcomes.keys() & self.outcomes.keys()
-        if failures_only:
-            is_clean = not block.outcomes and now.says_passed
-            return is_later or is_clean or 2 * len(again) > len(block.outcomes)
-        differs = any(block.outcomes[read] != self.outcomes[read] for read in again)
-        return 2 * len(again) > len(block.outcomes) and (differs or is_later)
-
-
-def _run_starts(columns: Columns, starts: list[int], options: ReadOptions) -> list[int]:
-    rows, sections = split_sections(columns)
-    what, outcomes = _what_is_read(rows) + sections, _outcomes(rows)
-    kept, run = [], None
+def _runs(columns: Columns, starts: list[int], options: ReadOptions) -> list[Columns]:
+    """Each run has the facts of the one above it, but for its own and those about one test."""
+    table = columns.table
+    kept, before = [0], LogHeader()
     for start, end in _spans(starts):
-        part = _part(rows.table, start, end)
-        read = part.cells.index
+        block = _part(table, start, end)
         # A column of serials is gone through afterwards.
-        header = log_header([Columns(part, {})])
-        block = _RunSoFar(header, dict(zip(what[read], outcomes[read], strict=True)))
-        only_failures = options.failures_only or header.says_failures_only
-        if run is None or run.is_ended_by(block, failures_only=only_failures):
-            kept += [start] * (run is not None)
-            run = block
-        else:
-            run.outcomes |= block.outcomes
-    return kept
+        header = log_header([Columns(block, {})])
+        if not start:
+            before, failures_only = header, options.failures_only or header.says_failures_only
+        elif _is_another_run(before, header, columns, kept[-1], block, failures_only):
+            kept.append(start)
+            before = replace(header, serial=header.serial or before.serial)
+
+    runs: list[Table] = []
+    for start, end in _spans(kept[1:]):
+        run = _part(table, start, end)
+        if runs:
+            later = read_preamble(runs[-1].notes, "")[0]
+            settings = {key: text for key, text in later.items() if setting_of(key, options)}
+            above = overlaid(runs[-1].details, settings, options)
+            carried = {key: text for key, text in above.items() if not is_about_one_test(key)}
+            if any(map(names_a_serial, run.details)):
+                carried = {key: text for key, text in carried.items() if not names_a_serial(key)}
+            titles = [title for title in table.titles if not stated_verdict(title)]
+            details = overlaid(carried, run.details, options)
+            run = replace(run, details=details, titles=[*titles, *run.titles])
+        runs.append(run)
+    return [Columns(run, columns.headers) for run in runs]
+
+
+def _is_another_run(
+    before: LogHeader,
+    now: LogHeader,
+    columns: Columns,
+    start: int,
+    block: Table,
+    failures_only: bool,
+) -> bool:
+    if before.serial and now.serial and before.serial != now.serial:
+        return True
+    is_later = now.is_at_another_time_than(before)
+    rows, sections = split_sections(
+        Columns(_part(columns.table, start, _end(block)), columns.headers)
+    )
+    what, outcomes = _what_is_read(rows) + sections, _outcomes(rows)
+    is_new = what.index >= block.header_row
+    old, new = (dict(zip(what[its], outcomes[its], strict=True)) for its in (~is_new, is_new))
+    again = old.keys() & new.keys()
+    if failures_only:
+        return is_later or (not new and now.says_passed) or 2 * len(again) > len(new)
+    return 2 * len(again) > len(new) and (is_later or any(old[it] != new[it] for it in again))
+
+
+def _end(block: Table) -> int:
+    return int(block.cells.index[-1]) + 1 if len(block.cells) else block.header_row
 
 
 def _what_is_read(columns: Columns) -> pd.Series:
@@ -189,7 +199,7 @@ def _by_serial(columns: Columns) -> list[Columns]:
 def _by_time(columns: Columns) -> list[Columns]:
     """With no header between them, a retest shows as a reading that comes again at another time."""
     cells = columns.table.cells
-    when = [name for name in cells.columns if header_key(name) in _WHEN]
+    when = [name for name in cells.columns if tells_when(name)]
     if not when or (what := _what_is_read(columns)).is_unique:
         return [columns]
     if len(set(zip(what, _outcomes(columns), strict=True))) == what.nunique():
@@ -206,7 +216,7 @@ def _by_time(columns: Columns) -> list[Columns]:
 def _dated(columns: Columns) -> Columns:
     """Where each row has its date or time, the run's is that of its first."""
     table = columns.table
-    when = [name for name in table.columns if header_key(name) in _WHEN]
+    when = [name for name in table.columns if tells_when(name)]
     if table.cells.empty or not when:
         return columns
     first = {name: text for name in when if (text := table.cells[name].iloc[0])}

@@ -3,9 +3,10 @@
 import re
 
 from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
+from faultgraph_ingestion.wiring.logs.keywords import is_alarming
 from faultgraph_ingestion.wiring.logs.layouts.logged import Entry
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.wiring.tables import CONTINUITY, FAIL, INSULATION
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, FAIL, HIPOT, INSULATION, OTHER
 
 # An error's words, and the status and the kind of test that they stand for.
 _ERRORS = {
@@ -14,8 +15,10 @@ _ERRORS = {
     r"intermittent(?: open)?": (FAIL, CONTINUITY),
     r"(?:intermittent )?short(?:ed|[ -]circuit)?|extra connection|isolation": ("short", ""),
     r"mis-?wired?|crossed|swapped": ("miswire", ""),
-    r"(?:low )?(?:insulation(?: resistance)?|ir)|(?:hv )?leak(?:age)?|hi-?pot|dielectric|dwv"
-    r"|overcurrent": (FAIL, INSULATION),
+    r"(?:low )?(?:insulation(?: resistance)?|ir)|(?:hv )?leak(?:age)?": (FAIL, INSULATION),
+    r"hi-?pot|dielectric|dwv|overcurrent|breakdown": (FAIL, HIPOT),
+    r"(?:bad |missing |reversed )?diode": (FAIL, DIODE),
+    r"(?:bad |missing |wrong )?(?:capacit(?:or|ance)|resistor|component)": (FAIL, OTHER),
 }
 _STARTS = {
     re.compile(
@@ -23,7 +26,10 @@ _STARTS = {
     ): meaning
     for words, meaning in _ERRORS.items()
 }
-_VALUE = re.compile(rf"(?<![\w.:/-])[<>]?=? ?[0-9][0-9.,]*(?:E[-+]?[0-9]+)? ?{OHM_UNIT}(?!\w)")
+_VALUE = re.compile(
+    r"(?<![\w.:/-])[<>]?=? ?[0-9][0-9.,]*(?:E[-+]?[0-9]+)? ?"
+    rf"(?:(?P<ohms>{OHM_UNIT})|[pnuµμmk]?[VAF](?:[AD]C)?)(?!\w)"
+)
 _LIMIT_BEFORE = re.compile(r"(?:limit|max\w*|min\w*|expected|spec)\W*$", re.I)
 _FILLER = re.compile(
     r"(?<![\w.:/-])(?:net ?#?\d+:?|to|and|from|between|at|on|in|with|pins?|found|detected|measured"
@@ -53,7 +59,7 @@ def split_errors(cell: str) -> list[str]:
                 errors.append(other.strip())
             else:
                 errors[-1] += f",{other}"
-    return errors
+    return [error for error in errors if error]
 
 
 def read_error(text: str, file: str, row: int, column: str | None = None) -> list[Entry]:
@@ -69,10 +75,12 @@ def read_error(text: str, file: str, row: int, column: str | None = None) -> lis
         raise refusal("isn't of a known kind, such as Open, Short or Miswire")
     rest, value = words[start.end() :], ""
     if measured := _VALUE.search(rest):
-        rest = rest[: measured.start()]
+        rest, after = rest[: measured.start()], _VALUE.sub("", rest[measured.end() :])
+        if re.search(r"\d", after) or is_alarming(after):
+            raise refusal("goes on after its value; give each error a line of its own")
         if limit := _LIMIT_BEFORE.search(rest):
             rest = rest[: limit.start()]
-        else:
+        elif measured["ohms"] or test not in ("", CONTINUITY, INSULATION):
             value = measured[0].strip()
     pins = _FILLER.sub(" ", rest.removeprefix(":")).split()
     if not pins:

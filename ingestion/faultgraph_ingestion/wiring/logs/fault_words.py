@@ -9,8 +9,7 @@ from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.keywords import LEAK, LOW, MISWIRE, SHORT, WIRED, fault_word
-from faultgraph_ingestion.wiring.logs.run_ends import Wiring, names_no_pin
-from faultgraph_rules.wiring.outcomes import judge
+from faultgraph_ingestion.wiring.logs.run_ends import Wiring, against, names_no_pin
 from faultgraph_schema.wiring.tables import (
     BLANK,
     CONTINUITY,
@@ -19,7 +18,6 @@ from faultgraph_schema.wiring.tables import (
     ISOLATION,
     NOWHERE,
     OPEN,
-    PASS,
     VERDICT,
 )
 
@@ -65,12 +63,15 @@ def with_arrivals(
     astray = (words == MISWIRE) & (readings["kind"] == ISOLATION)
     readings = readings.assign(
         found=pd.Series(NOWHERE, index=found.index).where(is_nowhere & is_continuity),
-        miswired=readings["source"].where(astray),
+        status=readings["status"].mask(is_nowhere & is_continuity, FAIL),
     )
+    # On a net of more than two pins, it is unclear which of them the wire no longer reaches.
     implied = [
         _failed(row, CONTINUITY, source, far)
-        for row, source in readings["source"][astray].items()
         if (far := wiring.far_end(source))
+        else _failed(row, CONTINUITY, source, "") | {"qualifier": BLANK, "status": ""}
+        for row, source in readings["source"][astray].items()
+        if wiring.is_wired(source)
     ]
     implied += [_failed(row, INSULATION, *pins) for row, *pins in leaks.itertuples()]
     for row, cell in found[~is_nowhere & ~found.str.lower().isin(MISSING)].items():
@@ -80,7 +81,7 @@ def with_arrivals(
             if pin is None and not names_no_pin(place):
                 raise columns.error(wiring.pins.explain_unknown(place), row, "found")
             if pin is None:
-                implied.append(_failed(row, INSULATION, source, "") | {"against": "ground"})
+                implied.append(_failed(row, INSULATION, source, "") | {"against": against(place)})
             elif pin not in (source, readings.at[row, "other"], readings.at[row, "node"]):
                 implied += [_failed(row, ISOLATION, source, pin)] * wiring.are_apart(source, pin)
     if not implied:
@@ -99,7 +100,7 @@ def _overruled(
     if not told.any():
         return readings, readings.iloc[:0][["node", "other"]]
     readings, apart = readings.copy(), wiring.on_different_nets(readings)
-    conducts = judge(readings.assign(status=""), wiring.topology)["result"] == PASS
+    conducts = readings["ohms"].le(readings["max_ohms"].fillna(wiring.topology.max_resistance_ohms))
     readings.loc[told & apart, ["kind", "min_ohms", "max_ohms"]] = ISOLATION, np.nan, np.nan
     # A good value on a miswire's row is the one to the wrong pin.
     says_nothing = told & conducts.mask(apart, ~conducts) & (apart | (words == MISWIRE))

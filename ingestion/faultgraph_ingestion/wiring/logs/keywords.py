@@ -1,4 +1,4 @@
-"""The words of a run's status, test-type and label columns."""
+"""The words in which testers give verdicts, kinds of test, labels and facts."""
 
 import re
 from collections.abc import Mapping
@@ -7,12 +7,21 @@ import pandas as pd
 
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
 from faultgraph_schema.wiring import classes
-from faultgraph_schema.wiring.tables import CONTINUITY, FAIL, INSULATION, ISOLATION, OPEN, PASS
+from faultgraph_schema.wiring.tables import (
+    CONTINUITY,
+    DIODE,
+    FAIL,
+    HIPOT,
+    INSULATION,
+    ISOLATION,
+    OPEN,
+    OTHER,
+    PASS,
+    UNDECIDED,
+)
 
-NOT_MEASURED = "not measured"
-# A test of something else than resistance.
-OTHER_TEST = "other"
 # What a failure's word says of it, beside OPEN. WIRED is a scan's: these two pins are joined.
 SHORT, MISWIRE, LEAK, LOW, WIRED = "short", "miswire", "leak", "low", "foundbyscan"
 
@@ -33,10 +42,12 @@ _FAULT_WORDS = {
 STATUSES = {
     **dict.fromkeys(_FAULT_WORDS, FAIL),
     **_NOTHING,
-    **_meaning(PASS, "p pass passed ok good go io ✓ ✔"),
+    **_meaning(PASS, "p pass passed ok good go io accept accepted bestanden ✓ ✔"),
     **_meaning(FAIL, "f fail failed failure nok notok ng bad nogo nio ✗ ✘"),
+    **_meaning(FAIL, "ko reject rejected defect defective faulty nichtbestanden"),
     **_meaning(FAIL, "high hi highresistance highres highr intermittent"),
-    **_meaning(NOT_MEASURED, "skip skipped nt nottested untested notrun abort aborted err error"),
+    **_meaning(UNDECIDED, "skip skipped nt nottested untested notrun abort aborted err error"),
+    **_meaning(UNDECIDED, "inconclusive notmeasured timeout"),
 }
 # What may stand in place of a value.
 VERDICTS = _meaning(PASS, "pass passed ok good ✓ ✔") | _meaning(FAIL, "fail failed nok ng bad ✗ ✘")
@@ -49,11 +60,62 @@ LABELS = {
 }
 # In this order, since "insulation resistance" and "open check" hold a continuity word too.
 _TESTS = {
-    OTHER_TEST: r"hi.?pot|dielectric|\bdwv\b|withstand|capacit|diode",
+    HIPOT: r"hi.?pot|high.?(?:pot|volt)|dielectric|\b(?:dwv|acw|dcw)\b|withstand",
+    DIODE: r"diode",
+    OTHER: r"capacit|induct|\bother\b",
     INSULATION: r"insul|megger|\b(?:ir|ins|riso)\b",
     ISOLATION: r"isol|short|\biso\b|non.?cont|discont|no.?conn",
     CONTINUITY: r"continu|durchgang|kelvin|bond|\b(?:cont|conn|[24].?wire|[24]w)\b",
 }
+
+PLAIN_FAILURE = r"(?i)\W*(?:fail(?:ed|ure)?|nok|not ok|no.?go|reject(?:ed)?)\W*"
+# In any text, these tell of a failure. The second lot do so beside a pin, or at its start.
+FAILURE = re.compile(
+    r"(?i)\b(?:fail(?:ed|ures?|s)?|nok|not (?:ok|passed)|no.?go|reject(?:ed)?|errors?|fault[sy]?"
+    r"|defect\w*|mis-?wire[ds]?|fehler\w*|n\.?i\.?o|nicht bestanden|out of (?:spec|tol|limit)\w*)\b"
+)
+FAULT = re.compile(
+    r"(?i)\b(?:open|short(?:ed)?|leak\w*|broken|breakdown|arc|intermittent|reversed|crossed|swapped"
+    r"|bad|wrong|missing|high res\w*|too (?:high|low)|O\.?L)\b"
+)
+_NO_FAILURE = re.compile(
+    r"(?i)\b(?:no|0|zero|without) (?:errors?|faults?|fail\w*|defects?|opens?|shorts?)\b"
+    r"|pass ?(?:/|or) ?fail|\b(?:errors|faults|failures|failed)\W+(?:0|none)\b(?![.,]\d)"
+)
+RESISTANCE = re.compile(rf"\d ?{OHM_UNIT}(?!\w)")
+REMARKS = re.compile(r"comment|remark|\bnotes?\b|message|\binfo|bemerkung|kommentar")
+# What names or describes a reading or a run, and is never its result.
+_FACT = re.compile(
+    r"#|\b(?:no|nr|num|number|id|idx|index|seq\w*|step|line|row|item|name|label|desc\w*|title"
+    r"|wire|cable|net|signal|circuit|function|harness|bundle|zone|area|side|group|loc\w*|part|pn"
+    r"|plug|conn\w*|pin|cavity|contact|terminal|node|point|tp|addr\w*|channel|ch|port|device"
+    r"|from|to|ref|equipment|adapter|fixture|zif|colou?r|gauge|awg|size|length|material|type|kind"
+    r"|date|time\w*|duration|dwell|ramp|delay|temp\w*|humid\w*|rh|range|mode|method|freq\w*"
+    r"|(?:test|source|set) current|stimulus|operator|user|by|tech\w*|inspector|shift|station|tester"
+    r"|program\w*|file\w*|procedure|job|order|lot|batch|customer|project|model|aircraft|drawing"
+    r"|rev\w*|version|serial|sn|s n|msn|dut|uut|units?|scale|run|cycle|effectivity|page)\b"
+)
+
+
+def plain_words(header: str) -> str:
+    """`WireNo`, `wire_no` and `Wire no.` all give `wire no`."""
+    parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header[:200])
+    return " ".join(re.findall(r"[^\W_]+|#", parted.lower()))
+
+
+def names_a_fact(header: str) -> bool:
+    words = plain_words(header)
+    return _FACT.search(words) is not None and not REMARKS.search(words)
+
+
+def without_denials(text: str) -> str:
+    return _NO_FAILURE.sub(" ", text)
+
+
+def is_alarming(text: str) -> bool:
+    """Whether free text may tell of a failure, or give a reading."""
+    text = without_denials(text)
+    return any(words.search(text) for words in (FAILURE, FAULT, RESISTANCE))
 
 
 def _key(cell: str) -> str:

@@ -61,10 +61,15 @@ def classify(
         columns.refuse(rows, measured, problem)
 
     refuse(has_max & (least > most), "the lower limit of {} is above its upper limit")
-    refuse((tests == CONTINUITY) & high_min, "{} is a continuity test with the limits of another")
+    refuse(
+        (tests == CONTINUITY) & high_min & ~has_max,
+        "{} is a continuity test with the limits of another",
+    )
     apart = wiring.on_different_nets(readings)
     # Between two nets, even a low "at least" limit can only be a check for shorts.
     shorts_check = apart & (least > 0) & ~has_max
+    is_high = (readings["ohms"] >= LOWEST_ISOLATION_OHMS) | (readings["qualifier"] == OPEN)
+    shorts_check |= apart & no_limits & is_high & (readings["status"] == PASS)
     high = high_min | shorts_check | (no_limits & (readings["against"] != ""))
     refuse(
         untyped & ~high & ~has_max & ~no_limits, f"the limits of {{}} fit no test; {_HOW_TO_SAY}"
@@ -80,26 +85,20 @@ def classify(
     kinds = kinds.mask((kinds == ISOLATION) & ~paired, INSULATION)
 
     continuity = kinds == CONTINUITY
-    is_stated = has_max | ((tests == CONTINUITY) & ("insulation" not in columns))
-    refuse(
-        continuity & apart & ~is_stated,
-        "no wire of the topology joins this row's two pins, so {} may be a short rather than a "
-        f"continuity reading. Check the pins, or {_HOW_TO_SAY}",
-    )
+    through_parts = paired & ~apart & ~wiring.on_one_net(readings) & readings["ohms"].notna()
     in_megohms = (ohms_per(columns.unit(measured) or "") or 0) >= MEGA
     refuse(
         continuity & untyped & no_limits & in_megohms,
         f"{{}} is in the unit of insulation, but its kind is unclear; {_HOW_TO_SAY}",
     )
-    is_high = (readings["ohms"] >= LOWEST_ISOLATION_OHMS) | (readings["qualifier"] == OPEN)
     refuse(
-        continuity & untyped & no_limits & is_high & (readings["status"] == PASS),
+        continuity & untyped & no_limits & is_high & (readings["status"] == PASS) & ~through_parts,
         f"{{}} passed, so it isn't a continuity reading, but its kind is unclear; {_HOW_TO_SAY}",
     )
     if (unwired := continuity & apart).any():
         report.warnings.append(
-            f"row {columns.list_rows(unwired)} tests continuity between pins that no wire of "
-            "the topology joins; check that the topology is the right revision"
+            f"row {columns.list_rows(unwired)} tests continuity between pins that the design "
+            "doesn't join, so it can't pass; check that the design is the right revision"
         )
     # A lower limit of zero would let a dead short pass as insulation.
     least = least.mask(~continuity & (least <= 0))

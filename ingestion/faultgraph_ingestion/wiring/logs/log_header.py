@@ -1,26 +1,30 @@
 """What the `key: value` lines of a tester's log say about the run."""
 
-import contextlib
 import datetime
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
 from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.headers import REPEATED_KEY, read_preamble
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.tables.workbooks.sheet import UNSAVED, unsaved_formula
+from faultgraph_ingestion.times import parse_moment
 from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.logs.keywords import FAILURE, STATUSES, without_denials
 from faultgraph_ingestion.wiring.report import Advice
-from faultgraph_schema.errors import Remedy
+from faultgraph_schema.errors import FaultgraphError, Remedy
 from faultgraph_schema.wiring.tables import FAIL, PASS
 
 _OF_THE_UNIT = "dut|uut|unit|aircraft|airframe|harness|cable"
 _SERIAL = re.compile(rf"(?:{_OF_THE_UNIT})?(?:m?sn|serial(?:number|n[o0r])?)|seriennummer")
-_DATE = re.compile(r"(?:test|run|start)?(?:date|datetime|timestamp)|tested(?:on)?|started|datum")
+_DATE = re.compile(
+    r"(?:test|run|start)?(?:date|datetime|dateandtime|timestamp)|tested(?:on|at)?|started|datum"
+)
 _TIME = re.compile(r"(?:test|run|start)?time|uhrzeit|zeit")
+_ZONE = re.compile(r"timezone|tz|utcoffset")
+_DURATION = re.compile(r"(?:[\d.,]+ ?(?:ms|s|secs?|seconds|mins?|minutes) ?)+")
 _TESTER = re.compile(r"(?:tester|(?:test)?station|testsystem)(?:id|name|no|sn)?")
 _REVISION = re.compile(
     rf"(?:{_OF_THE_UNIT}|design|drawing|dwg|part|wiring)?rev(?:ision)?(?:ofuut|no|level)?"
@@ -28,7 +32,10 @@ _REVISION = re.compile(
 _VERDICT = re.compile(
     r"(?:overall|test|final|dut|uut)?(?:test)?(?:result|status|verdict|outcome|passfail)|ergebnis"
 )
-_ERROR_COUNT = re.compile(r"\w*(?:errors|failures|faults|errorcount)(?:found)?|(?:tests)?failed")
+_ERROR_COUNT = re.compile(
+    r"(?!max|stop)\w*(?:errors|failures|faults|(?:error|fail)count)(?:found)?|(?:tests)?failed"
+)
+_COUNT_IN_WORDS = re.compile(r"\b([0-9]{1,9}|no) (?:errors?|faults?|failures?|failed)\b", re.I)
 _FAILED = re.compile(r"\W*(?:test )?(?:fail(?:ed)?|bad|ng|nok|no.?go)\W*", re.IGNORECASE)
 _PASSED = re.compile(r"\W*(?:test )?(?:pass(?:ed)?|good|ok)\W*", re.IGNORECASE)
 _FAULTS = r"(?:errors?|fail(?:ure)?s?|faults|failed (?:tests|steps|readings|results))"
@@ -41,12 +48,10 @@ _CUT_SHORT = re.compile(
     r"|(?:stop|halt) (?:on|at|after) (?:first )?(?:fail|error))",
     re.IGNORECASE,
 )
-_SWITCHED_OFF = re.compile(r"[:=] *(?:no|n|off|false|0|disabled|none)\W*$", re.IGNORECASE)
-_TIME_OF_DAY = re.compile(r"(?:^|[T ,]+)(\d{1,2}):(\d\d)(?::(\d\d))?[.,\d]* ?([AP]M)?.*", re.I)
-_DATE_FORMS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d.%m.%Y", "%d.%m.%y"),
-    *("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y"),
-    *("%d %b %Y", "%d %b %y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
+_SWITCHED_OFF = re.compile(r"[:=] *(?:no|n|off|false|0|disabled|none|not \w+)\W*$", re.IGNORECASE)
+_LEADS = re.compile(
+    r"(?i)\b(?:leads?|fixture|adapter)\W*(?:resistance\W*)?(?:is |are )?"
+    r"(?:compensat|null|zero|tare|subtract|correct)|^(?:tare|null|offset compensation)\b"
 )
 
 
@@ -60,7 +65,12 @@ class LogHeader:
     revision: str | None = None
     # The lines that aren't `key: value`.
     titles: list[str] = field(default_factory=list)
+    # Why the date or the time that the log gives isn't used.
     warnings: list[Advice] = field(default_factory=list)
+
+    @property
+    def unreadable_time(self) -> bool:
+        return bool(self.warnings)
 
     def _values(self, pattern: re.Pattern[str]) -> Iterator[str]:
         for key, values in self.details.items():
@@ -68,20 +78,20 @@ class LogHeader:
                 yield from values.split(REPEATED_KEY)
 
     @property
-    def errors_counted(self) -> int:
+    def errors_counted(self) -> int | None:
         """The most errors that any one line counts."""
-        counts = (text for text in self._values(_ERROR_COUNT) if re.fullmatch("[0-9]{1,9}", text))
-        return max(map(int, counts), default=0)
+        counts = [text for text in self._values(_ERROR_COUNT) if re.fullmatch("[0-9]{1,9}", text)]
+        counts += _COUNT_IN_WORDS.findall("\n".join([*self.titles, *self._values(_VERDICT)]))
+        return max((int(count) if count.isdigit() else 0 for count in counts), default=None)
 
     @property
     def verdict(self) -> str | None:
         """PASS or FAIL, where the log gives one for the whole test."""
-        stated = {*map(stated_verdict, self.titles)}
-        for text in self._values(_VERDICT):
-            is_failure = text.lower().startswith("fail") or text.upper() == "F"
-            stated.add(
-                FAIL if is_failure else PASS if text.upper() == "P" else stated_verdict(text)
-            )
+        stated = {*map(stated_verdict, self.titles), *map(_verdict_in, self._values(_VERDICT))}
+        # Under `Errors:`, anything but a count or a denial is one.
+        listed = (text for text in self._values(_ERROR_COUNT) if not text.isdigit())
+        if any(without_denials(text).strip().lower() not in (*MISSING, "no") for text in listed):
+            return FAIL
         return FAIL if FAIL in stated or self.errors_counted else PASS if PASS in stated else None
 
     @property
@@ -106,6 +116,10 @@ class LogHeader:
         """The line which says that the tester didn't, or may not, go through its whole program."""
         return self._line_that_says(_CUT_SHORT)
 
+    @property
+    def leads_compensated(self) -> bool:
+        return self._line_that_says(_LEADS) is not None
+
     def is_at_another_time_than(self, other: "LogHeader") -> bool:
         pairs = ((self.date, other.date), (self.time, other.time))
         return any(None not in pair and pair[0] != pair[1] for pair in pairs)
@@ -118,31 +132,34 @@ def stated_verdict(line: str) -> str | None:
     )
 
 
+def _verdict_in(text: str) -> str | None:
+    word = STATUSES.get(header_key(text) or text)
+    if word == FAIL or FAILURE.search(without_denials(text)):
+        return FAIL
+    return PASS if word == PASS or re.match(r"(?i)\W*(?:test )?pass", text) else None
+
+
+def gives_the_outcome(key: str) -> bool:
+    return any(form.fullmatch(header_key(split_unit(key)[0])) for form in (_VERDICT, _ERROR_COUNT))
+
+
+def is_about_the_listing(line: str) -> bool:
+    """Whether a line says which rows the log lists, or gives the verdict that is read from it."""
+    rest = _CUT_SHORT.sub("", _COUNT_IN_WORDS.sub("", _FAILURES_ONLY.sub("", line[:500])))
+    return stated_verdict(line) is not None or (rest != line and not FAILURE.search(rest))
+
+
 def names_a_serial(key: str) -> bool:
     return _SERIAL.fullmatch(header_key(key)) is not None
 
 
 def is_about_one_test(key: str) -> bool:
     """Whether a fact at the top of a file doesn't hold for the runs that are appended to it."""
-    return any(form.fullmatch(header_key(key)) for form in (_DATE, _TIME, _VERDICT, _ERROR_COUNT))
+    return tells_when(key) or gives_the_outcome(key)
 
 
-@lru_cache(maxsize=1000)
-def _possible_dates(text: str) -> frozenset[datetime.date]:
-    day, dates = _TIME_OF_DAY.sub("", text[:100]), set()
-    for form in _DATE_FORMS:
-        with contextlib.suppress(ValueError):
-            dates.add(datetime.datetime.strptime(day, form).date())
-    return frozenset(dates)
-
-
-def _time_of_day(text: str | None) -> datetime.time | None:
-    if (match := _TIME_OF_DAY.search((text or "")[:100])) is None:
-        return None
-    hour, minute, second = (int(part or 0) for part in match.groups()[:3])
-    if match[4]:
-        hour = hour % 12 + 12 * (match[4].upper() == "PM")
-    return datetime.time(hour, minute, second) if hour < 24 and max(minute, second) < 60 else None
+def tells_when(key: str) -> bool:
+    return any(form.fullmatch(header_key(split_unit(key)[0])) for form in (_DATE, _TIME))
 
 
 def _stated(details: Mapping[str, str], pattern: re.Pattern[str]) -> str | None:
@@ -150,30 +167,43 @@ def _stated(details: Mapping[str, str], pattern: re.Pattern[str]) -> str | None:
     return next((value for value in values if value.lower() not in MISSING), None)
 
 
+def _moment(
+    details: Mapping[str, str],
+) -> tuple[datetime.date | None, datetime.time | None, list[Advice]]:
+    date, time, warnings = None, None, []
+    for pattern, setting in ((_DATE, "date"), (_TIME, "time")):
+        for key, text in details.items():
+            # As in `Time (UTC)`.
+            name, zone = split_unit(key)
+            if not pattern.fullmatch(header_key(name)) or text.lower() in MISSING:
+                continue
+            if _DURATION.fullmatch(f"{text} {zone or ''}".strip()):
+                continue
+            zone = zone if re.match("UTC|GMT", zone or "") else _stated(details, _ZONE)
+            try:
+                its_date, its_time = parse_moment(text)
+                if its_time and zone and not its_time.tzinfo:
+                    its_time = parse_moment(f"{its_time} {zone}")[1]
+                date, time = date or its_date, time or its_time
+            except FaultgraphError as error:
+                problem = f"The log's {setting} isn't used, since {error.message}"
+                warnings.append(Advice(problem, Remedy(f"Give the {setting}", setting)))
+            break
+    return date, time, warnings
+
+
 def read_header(details: Mapping[str, str]) -> LogHeader:
-    written = _stated(details, _DATE)
-    dates = _possible_dates(written) if written else frozenset()
-    warnings = []
-    if written and len(dates) != 1:
-        why = "could have its day or its month first" if dates else "isn't in a known form"
-        problem = f"The log's date '{written}' {why}, so it isn't used"
-        warnings.append(Advice(problem, Remedy("Give the day", "date")))
-    return LogHeader(
-        dict(details),
-        _stated(details, _SERIAL),
-        next(iter(dates)) if len(dates) == 1 else None,
-        _time_of_day(written) or _time_of_day(_stated(details, _TIME)),
-        _stated(details, _TESTER),
-        _stated(details, _REVISION),
-        warnings=warnings,
-    )
+    date, time, warnings = _moment(details)
+    tester, revision = _stated(details, _TESTER), _stated(details, _REVISION)
+    serial = _stated(details, _SERIAL)
+    return LogHeader(dict(details), serial, date, time, tester, revision, warnings=warnings)
 
 
 def _details_by_row(table: Table) -> Iterator[tuple[int | None, dict[str, str]]]:
     """Those above the header, then those of a footer or of a later page."""
     yield None, table.details
     for row, cells in table.notes:
-        verdict = stated_verdict(cells[0])
+        verdict = stated_verdict(" ".join(cells))
         yield row, {"Result": verdict.upper()} if verdict else read_preamble([(row, cells)], ",")[0]
 
 

@@ -16,16 +16,13 @@ from faultgraph_ingestion.wiring.cells.values import (
     parse_values,
 )
 from faultgraph_ingestion.wiring.logs import keywords
-from faultgraph_ingestion.wiring.logs.fault_words import (
-    kinds_by_word,
-)
+from faultgraph_ingestion.wiring.logs.fault_words import kinds_by_word
 from faultgraph_ingestion.wiring.logs.kinds import Limits, classify, expects_high
-from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
-from faultgraph_rules.wiring.outcomes import judge
+from faultgraph_rules.wiring.outcomes import worst
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import (
     ABOVE,
@@ -38,8 +35,11 @@ from faultgraph_schema.wiring.tables import (
     ISOLATION,
     OPEN,
     PASS,
+    UNDECIDED,
     VERDICT,
 )
+
+_STRICTER = {"min_ohms": np.fmax, "max_ohms": np.fmin}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,22 +50,11 @@ class Rows:
     report: FileReport
     ends: pd.DataFrame
     statuses: pd.Series
-    # The kind of test that the title over each row names.
+    # The kind of test that each row names, and that the title over it names.
+    tests: pd.Series
     sections: pd.Series
     # What each status says of its failure, such as SHORT.
     words: pd.Series
-
-    def measured(self) -> list[str]:
-        """The columns of readings. One with nothing in it at all is a test that wasn't run."""
-        present = [ours for ours in MEASURED if ours in self.columns]
-        filled = [ours for ours in present if (self.columns[ours] != "").any()]
-        if not filled and (self.statuses == "").all():
-            raise self.columns.table.error("has no readings: every measured cell is empty")
-        for ours in present:
-            if filled and ours not in filled:
-                header = self.columns.headers[ours]
-                self.report.warnings.append(f"'{header}' is empty, so that test isn't covered")
-        return filled or present[:1]
 
     def readings(self, ours: str, *, alone: bool) -> pd.DataFrame:
         """The readings of one measured column, `alone` in its table or beside the other kind."""
@@ -77,10 +66,9 @@ class Rows:
                 INSULATION if ours == "insulation" else CONTINUITY, index=values.index
             )
         else:
-            tests = keywords.read_tests(columns).replace(keywords.OTHER_TEST, INSULATION)
             # A log titled "Continuity test" may still hold isolation checks, told by their limits.
             has_limits = (columns["min"] + columns["max"]).str.contains("(?i)[1-9]|open|ol|inf")
-            tests = tests.mask((tests == "") & ~has_limits, self.sections)
+            tests = self.tests.mask((self.tests == "") & ~has_limits, self.sections)
             by_word = kinds_by_word(self.words, is_verdict, self.ends, self.wiring)
             tests = tests.mask((tests == "") & ~has_limits, by_word)
         limits = self._limit_values(ours, tests, alone=alone)
@@ -97,14 +85,15 @@ class Rows:
             column=columns.headers[ours],
         )
         for bound, column, limit in limits:
-            readings[bound] = readings[bound].fillna(resistances.limit(column, limit))
+            readings[bound] = _STRICTER[bound](readings[bound], resistances.limit(column, limit))
         for bound, column, rows in (
-            ("max_ohms", "max_resistance", ~high),
+            # A range is that of a part, which a limit on wires doesn't hold for.
+            ("max_ohms", "max_resistance", ~high & ~(readings["min_ohms"] > 0)),
             ("min_ohms", "min_insulation", high),
         ):
             if column in columns:
                 own = read_node_limit(columns, column, self.options, self.report)
-                readings[bound] = readings[bound].fillna(own.where(rows))
+                readings[bound] = _STRICTER[bound](readings[bound], own.where(rows))
         readings = classify(readings, tests, columns, ours, self.wiring, self.report)
         readings = self._settle_words(readings, ours)
         retests = self._retests(readings, resistances, judge_values=alone or ours != "insulation")
@@ -128,8 +117,10 @@ class Rows:
             is_verdict = is_blank & (self.words != "") & alone & (self.words != OPEN)
         if (said != "").any():
             columns = columns.with_column(ours, cells.mask(said != "", ""))
-            is_overruled = (statuses == keywords.NOT_MEASURED) | ((statuses == FAIL) & alone)
-            statuses = statuses.mask((said != "") & ~is_overruled, said)
+            # A row's failure is of the reading that explains it, which `read_rows` sees to.
+            statuses = worst(
+                statuses.mask((said != "") & (statuses == FAIL) & (not alone), ""), said
+            )
         return columns, statuses, is_verdict | (said != "")
 
     def _limit_values(self, ours: str, tests: pd.Series, *, alone: bool) -> Limits:
@@ -148,6 +139,9 @@ class Rows:
                     "'max resistance' or 'min insulation'",
                 )
             elif column == "limit":
+                # Beside limits, a plain number is only what is expected.
+                has_others = (columns["min"] + columns["max"]).str.contains("[0-9]")
+                values = values.mask(has_others & (qualifier == EXACT))
                 is_min = qualifier.isin([ABOVE, OPEN]) | (
                     (qualifier != BELOW) & tests.isin([INSULATION, ISOLATION])
                 )
@@ -180,17 +174,13 @@ class Rows:
         )
         # Dashes are a meter's over-range or a person's "not measured". Either way they fail a
         # continuity test, and they pass another only on the tester's word.
-        dashes, unmeasured = qualifier == DASHES, status == keywords.NOT_MEASURED
+        dashes, unmeasured = qualifier == DASHES, status == UNDECIDED
         qualifier = qualifier.mask(dashes, BLANK).mask(
             dashes & (continuity | (status == PASS)), OPEN
         )
-        if unmeasured.any():
-            rows = self.columns.list_rows(unmeasured)
-            self.report.warnings.append(f"the status of row {rows} says that it wasn't measured")
         return readings.assign(
             qualifier=qualifier.mask(shorted, EXACT).mask(unmeasured, BLANK),
             ohms=readings["ohms"].mask(shorted, 0.0).mask(unmeasured),
-            status=status.mask(unmeasured, ""),
         )
 
     def _retests(
@@ -198,7 +188,7 @@ class Rows:
     ) -> pd.Series:
         """The second try's verdict, whether the file gives that or the value that was read."""
         cells = self.columns["retest"]
-        verdicts = meanings(cells, "retest").replace(keywords.NOT_MEASURED, "")
+        verdicts = meanings(cells, "retest").replace(UNDECIDED, "")
         is_value = verdicts.isna() | (cells.str.lower() == OPEN)
         if not is_value.any() or not judge_values:
             return verdicts.mask(is_value, "")
@@ -212,5 +202,5 @@ class Rows:
         again = readings.assign(
             ohms=resistances.ohms("retest", values), qualifier=values["qualifier"], status=""
         )
-        results = judge(again, self.wiring.topology)["result"]
+        results = self.wiring.results(again)
         return verdicts.mask(is_value, results.where(results.isin([PASS, FAIL]), ""))

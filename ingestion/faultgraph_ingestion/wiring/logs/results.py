@@ -2,48 +2,34 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.logs.layouts.logged import Logged
+from faultgraph_ingestion.wiring.logs.lines import lines_of, lines_of_sheet, tells_of_failure
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader
+from faultgraph_ingestion.wiring.logs.repeats import IDENTITY, node_labels, without_repeats
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_ingestion.wiring.logs.run_rows import read_rows
-from faultgraph_ingestion.wiring.logs.unlisted import doubt, unlisted
-from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_ingestion.wiring.logs.unlisted import unlisted
+from faultgraph_ingestion.wiring.options import ReadOptions, ignoring
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
-from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_schema.errors import InputError, Remedy
+from faultgraph_schema.errors import Remedy
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.classes import SUCCESS
 from faultgraph_schema.wiring.tables import (
+    ALL,
     FAIL,
-    ISOLATION,
+    GROUND,
     NODE_LABELS,
     PASS,
     READINGS,
-    UNDECIDED,
-    VERDICT,
     Results,
     Topology,
 )
 
 _IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
-_ROWS = (
-    READINGS
-    | dict.fromkeys(["against", "label", "source", "miswired", "file", "column"], "str")
-    | {"row": "int64"}
-)
-_IDENTITY = ["node", "other", "kind", "against"]
-_FACTS = {
-    "qualifier": "value",
-    "ohms": "value",
-    "min_ohms": "lower limit",
-    "max_ohms": "upper limit",
-    "status": "status",
-    "retest": "retest",
-    "label": "label",
-}
+_OUTCOMES = (*MEASURED, "status")
+_ROWS = READINGS | dict.fromkeys(["label", "source", "file", "column"], "str") | {"row": "int64"}
 
 
 def read_run(
@@ -54,10 +40,18 @@ def read_run(
     retested: pd.DataFrame | None,
 ) -> tuple[Results, ReadReport]:
     report, wiring = ReadReport(), Wiring(topology)
-    rows = pd.concat([_rows(part, wiring, options, report) for part in parts], ignore_index=True)
-    readings, labels = _without_repeats(_without_echoes(rows, topology)), _node_labels(rows)
-    results = judge(readings, topology)["result"]
-    readings["found"] = readings["found"].where(results == FAIL)
+    alarms = _alarms(parts, wiring, options, report)
+    rows = all_rows(parts, wiring, options, report)
+    first = parts[0].tables[0].table
+    tables = [columns for part in parts for columns in part.tables]
+    if len(rows) and not any((it[ours] != "").any() for it in tables for ours in _OUTCOMES):
+        raise first.error("has no readings: every measured cell is empty")
+    rows["result"] = wiring.results(rows)
+    for row in rows[rows["node"].isna() & (rows["result"] != PASS)].itertuples():
+        alarms.append(f"the test in row {row.row} didn't pass")
+        report.overall_warnings.append(f"The run counts as failed, since {alarms[-1]}.")
+    rows = rows.dropna(subset="node")
+    readings, labels = without_repeats(rows), node_labels(rows)
     report.counts = {
         "readings": len(readings),
         "nodes tested": pd.concat([readings["node"], readings["other"]]).nunique(),
@@ -67,22 +61,20 @@ def read_run(
         report.counts["equal repeats dropped"] = repeats
     report.overall_warnings += header.warnings
 
-    first = parts[0].tables[0].table
-    failures = int((results != PASS).sum())
+    failures, passes = int((rows["result"] == FAIL).sum()), bool((rows["result"] == PASS).any())
     # A log that lists a pass belies a header that says it lists none.
-    failures_only = options.failures_only or (
-        header.says_failures_only and failures == len(results)
-    )
+    failures_only = options.failures_only or (header.says_failures_only and not passes)
     failures_only |= all(part.lists_failures_only for part in parts)
-    if header.says_failed and not failures:
+    says_failed = header.says_failed or bool(alarms)
+    if says_failed and not failures:
         if failures_only or readings.empty:
             problem = "the log says that the test failed, but lists no failure; copy it again"
             raise first.error(problem, first.header_row)
         report.overall_warnings.append(
-            "The log says that the test failed, yet every reading in it passes; "
+            "The log says that the test failed, yet no reading in it fails; "
             "check that the log is complete."
         )
-    if failures_only and (why := doubt(header, failures)):
+    if failures_only and (why := _doubt(header, failures, alarms, options)):
         if readings.empty:
             raise first.error(f"the log has no readings, and isn't of a whole test: {why}")
         failures_only = False
@@ -93,15 +85,13 @@ def read_run(
         passed = unlisted(readings, wiring, retested)
         report.counts["not listed, so taken as passed"] = len(passed)
         readings = pd.concat([readings, passed], ignore_index=True)
-    elif (
-        failures and failures == len(readings) and report.counts["nodes tested"] < len(wiring.nets)
-    ):
+    elif failures and not passes and report.counts["nodes tested"] < len(wiring.nets):
         problem = "The log holds nothing that passed, and what it doesn't list is untested"
         report.overall_warnings.append(Advice(problem, _IF_FAILURES_ONLY))
-    if readings.empty:
+    if readings.empty and not failures_only:
         raise first.error("has a header but no readings under it", remedies=[_IF_FAILURES_ONLY])
     return Results(
-        table(READINGS, readings.sort_values(_IDENTITY).drop(columns="against")),
+        as_readings(readings),
         table(NODE_LABELS, labels),
         header.details,
         header.serial,
@@ -110,86 +100,62 @@ def read_run(
         header.time,
         header.revision,
         failures_only,
+        header.unreadable_time,
+        says_failed,
+        header.leads_compensated,
     ), report
 
 
-def _rows(part: Logged, wiring: Wiring, options: ReadOptions, report: ReadReport) -> pd.DataFrame:
-    if part.refusal:
-        raise part.refusal
-    for file, warning in part.warnings:
-        report.add(file).warnings.append(warning)
+def all_rows(
+    parts: Sequence[Logged], wiring: Wiring, options: ReadOptions, report: ReadReport
+) -> pd.DataFrame:
     read = [
         table(_ROWS, read_rows(columns, wiring, options, report.add(columns.table.file, part.form)))
+        for part in parts
         for columns in part.tables
     ]
     rows = pd.concat(read, ignore_index=True)
-    for column in ("other", "status", "retest", "label"):
+    for column in ("node", "other", "against", "status", "retest", "label", "unit"):
         rows[column] = rows[column].where(rows[column] != "")
-    if part.hides_limits:
-        # A value that the tester failed by a stricter limit than ours has failed.
-        stricter = (rows["status"] == FAIL) & (judge(rows, wiring.topology)["result"] == UNDECIDED)
-        rows.loc[stricter, ["qualifier", "ohms"]] = VERDICT, np.nan
     return rows
 
 
-def _without_echoes(rows: pd.DataFrame, topology: Topology) -> pd.DataFrame:
-    """A verdict adds nothing to a measurement of the same pins that came out the same way."""
-    is_verdict = rows["qualifier"] == VERDICT
-    if not is_verdict.any() or is_verdict.all():
-        return rows
-    outcomes = rows[_IDENTITY].assign(result=judge(rows, topology)["result"])
-    echoes = pd.concat([outcomes[~is_verdict], outcomes[is_verdict]]).duplicated().sort_index()
-    return rows[~(echoes & is_verdict)]
+def as_readings(rows: pd.DataFrame) -> pd.DataFrame:
+    readings = table(READINGS, rows).sort_values(IDENTITY, ignore_index=True)
+    return readings.assign(
+        against=readings["against"].where(readings["against"].isin([GROUND, ALL]))
+    )
 
 
-def _without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
-    repeated = rows.duplicated(_IDENTITY, keep=False)
-    if not repeated.any():
-        return rows
-    repeats = rows[repeated]
-    for fact, name in _FACTS.items():
-        given = repeats.dropna(subset=fact)
-        if given[fact].dtype == float:
-            given = given.assign(**{fact: given[fact].map("{:.12g}".format)})
-        if clash := _first_clash(given, _IDENTITY, fact):
-            first, second = clash
-            pins = " to ".join(second[["node", "other"]].dropna())
-            problem = f"the {second['kind']} of {pins} is given twice, with another {name}"
-            column = second["column"] if name == "value" else None
-            raise _given_twice(problem, first, second, column)
-    merged = repeats.groupby(_IDENTITY, dropna=False, as_index=False).first()
-    return pd.concat([rows[~repeated], merged], ignore_index=True)
+def _alarms(
+    parts: Sequence[Logged], wiring: Wiring, options: ReadOptions, report: ReadReport
+) -> list[str]:
+    """What the lines around the readings say of a failure that names no pin."""
+    lines = []
+    for part in parts:
+        if part.refusal:
+            raise part.refusal
+        lines += [line for columns in part.tables for line in lines_of(columns.table)]
+        for sheet in part.other_sheets:
+            why = f"skipped: no pins with readings under its header ({sheet.list_columns(8)})"
+            report.add(sheet.file).warnings.append(why)
+            lines += [] if options.ignores(sheet.sheet or "") else lines_of_sheet(sheet)
+    alarms = [line for line in lines if tells_of_failure(line, wiring.pins, options)]
+    for line in alarms[:5]:
+        problem = f"The run counts as failed, since its log says '{str(line)[:80]}'"
+        name = (line.is_aside and line.table.sheet) or line.key
+        report.overall_warnings.append(Advice(problem, ignoring(name)) if name else f"{problem}.")
+    return [f"it says '{str(line)[:80]}'" for line in alarms]
 
 
-def _node_labels(rows: pd.DataFrame) -> pd.DataFrame:
-    """A row's label is that of both its ends, and one faulty wire makes its pin faulty."""
-    labelled = rows[rows["label"].notna() & (rows["kind"] != ISOLATION)]
-    ends = pd.concat([labelled, labelled.assign(node=labelled["other"]).dropna(subset="node")])
-    faults = ends[ends["label"] != SUCCESS].sort_index()
-    if clash := _first_clash(faults, ["node"], "label"):
-        first, second = clash
-        problem = f"{second['node']} is labelled {second['label']} here and {first['label']}"
-        raise _given_twice(problem, first, second, "label")
-    return pd.concat([faults, ends]).drop_duplicates("node").sort_values("node")
-
-
-def _first_clash(
-    rows: pd.DataFrame, identity: list[str], fact: str
-) -> tuple[pd.Series, pd.Series] | None:
-    distinct = rows.drop_duplicates([*identity, fact])
-    later = distinct[distinct.duplicated(identity)]
-    if later.empty:
-        return None
-    second = later.iloc[0]
-    same = (distinct[identity].fillna("") == second[identity].fillna("")).all(axis="columns")
-    return distinct[same].iloc[0], second
-
-
-def _given_twice(
-    problem: str, first: pd.Series, second: pd.Series, column: str | None
-) -> InputError:
-    of_file = "" if first["file"] == second["file"] else f" of {first['file']}"
-    problem = f"{problem} in row {first['row']}{of_file}"
-    if column and not of_file:
-        problem += "; if a retest starts here, repeat the header above it"
-    return InputError(problem, file=second["file"], row=int(second["row"]), column=column)
+def _doubt(header: LogHeader, failures: int, alarms: list[str], options: ReadOptions) -> str | None:
+    """Why the list can't be taken for all the failures of a whole test, if it can't."""
+    if line := header.cut_short:
+        return f"it says '{line[:80]}'"
+    if (header.errors_counted or 0) > failures:
+        return f"it counts {header.errors_counted:,} errors and lists {failures:,}"
+    if not options.failures_only and header.verdict is None and header.errors_counted is None:
+        return (
+            "it has no verdict or count of errors, which would show that the test came to its end"
+        )
+    return next(iter(alarms), None)

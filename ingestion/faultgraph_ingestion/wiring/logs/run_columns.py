@@ -1,15 +1,9 @@
 """Which tables of a file hold a run, and which of their columns hold measurements."""
 
-import re
 from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
-from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS
-from faultgraph_ingestion.wiring.cells.columns import (
-    Columns,
-    match_columns,
-    name_and_unit,
-)
+from faultgraph_ingestion.wiring.cells.columns import Columns, match_columns
 from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
@@ -28,16 +22,20 @@ def has_values(columns: Columns) -> bool:
     return any(ours in columns for ours in MEASURED)
 
 
+def names_pins(columns: Columns) -> bool:
+    return any(map(columns.end, ("", "from")))
+
+
 def holds_readings(columns: Columns) -> bool:
-    return any(map(columns.end, ("", "from"))) and (has_values(columns) or "status" in columns)
+    return names_pins(columns) and (has_values(columns) or "status" in columns)
 
 
 def run_columns(table: Table, options: ReadOptions) -> Columns:
     headers = match_columns(table, options.columns, of_run=True).headers
     if "found" in headers and not options.chooses("found", table):
         # `Found` may also stand over a value, or over a yes and no.
-        names_pins = table.cells[headers["found"]].str.contains(r"^[A-Za-z]\w*[0-9]|(?i:nowhere)")
-        if header_key(headers["found"]) == "found" and not names_pins.any():
+        has_pins = table.cells[headers["found"]].str.contains(r"^[A-Za-z]\w*[0-9]|(?i:nowhere)")
+        if header_key(headers["found"]) == "found" and not has_pins.any():
             del headers["found"]
     if "found" not in headers and (status := headers.get("status") or headers.get("result")):
         table = _with_arrivals_apart(table, status, headers)
@@ -59,7 +57,7 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
         units = set(table.cells[headers["unit"]]) - {""}
         if all((ohms_per(unit) or 0) >= MEGA for unit in units):
             headers.setdefault("insulation_unit", headers.pop("unit"))
-    return _with_stated_limits(Columns(table, headers))
+    return Columns(table, headers)
 
 
 def _with_arrivals_apart(table: Table, status: str, headers: dict[str, str]) -> Table:
@@ -74,16 +72,3 @@ def _with_arrivals_apart(table: Table, status: str, headers: dict[str, str]) -> 
         headers["found"]: told["found"].reindex(cells.index).fillna(""),
     }
     return replace(table, cells=table.cells.assign(**parts))
-
-
-def _with_stated_limits(columns: Columns) -> Columns:
-    """A line such as `Max resistance: 1 Ω` above the header is every row's limit."""
-    table, headers = columns.table, dict(columns.headers)
-    for ours in ("max_resistance", "min_insulation"):
-        names = set(map(header_key, RUN_COLUMNS[ours]))
-        for key, text in table.details.items():
-            if ours not in headers and header_key(name_and_unit(key)[0]) in names:
-                without_voltage = re.split(r"@| at ", text)[0].strip()
-                table = replace(table, cells=table.cells.assign(**{key: without_voltage}))
-                headers[ours] = key
-    return Columns(table, headers)

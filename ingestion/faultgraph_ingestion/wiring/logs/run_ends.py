@@ -8,12 +8,22 @@ from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
+from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.design.nets import NO_NET, nets
-from faultgraph_schema.wiring.tables import Topology
+from faultgraph_rules.wiring.outcomes import are_apart, judge
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.tables import ALL, CONTINUITY, GROUND, READINGS, Topology
 
 # What one pin is measured against, where that is no pin of the topology.
-_GROUND = ("gnd", "ground", "earth", "chassis", "structure", "airframe", "shield", "shell", "masse")
-_ALL = ("all", "allothers", "allother", "allpins", "allotherpins", "others", "rest", "allgnd", "*")
+_AGAINST = {
+    **dict.fromkeys(
+        ["gnd", "ground", "earth", "chassis", "structure", "airframe", "masse"], GROUND
+    ),
+    **dict.fromkeys(["all", "allothers", "allother", "allpins", "allotherpins", "allgnd"], ALL),
+    **dict.fromkeys(["others", "rest", "*"], ALL),
+    # These may or may not be bonded to the structure.
+    **dict.fromkeys(["shield", "shell"], "shield"),
+}
 
 
 class Wiring:
@@ -41,6 +51,14 @@ class Wiring:
         pins = wired[wired.map(wired.value_counts()) == 2].sort_values().index.tolist()
         return dict(zip(pins[::2] + pins[1::2], pins[1::2] + pins[::2], strict=True))
 
+    def is_wired(self, node: str) -> bool:
+        return self.topology.wires.empty or node in self._wired
+
+    def results(self, readings: pd.DataFrame) -> pd.Series:
+        """What rows that are still being read would come to."""
+        rows = table(READINGS, readings).replace("", None)
+        return judge(rows, self.topology)["result"].set_axis(readings.index)
+
     def far_end(self, node: str) -> str | None:
         return self._far_ends.get(node)
 
@@ -63,19 +81,23 @@ class Wiring:
         return near.notna() & (near == far)
 
     def on_different_nets(self, ends: pd.DataFrame) -> pd.Series:
-        """Whether the topology shows that no wire joins a row's two pins."""
-        paired = ends["other"] != ""
-        if not paired.any() or self.topology.wires.empty:
-            return paired & False
+        """Whether the design lets no current pass between a row's two pins."""
         near, far = self._nets_of(ends)
-        # A probe on a splice is on no testable node, so its net isn't known.
-        testable = ends["node"].map(self.nets).notna() & ends["other"].map(self.nets).notna()
-        return paired & testable & (near != far) & (near.notna() | far.notna())
+        rows = ends[(ends["other"] != "") & (near != far)]
+        if rows.empty:
+            return pd.Series(False, index=ends.index)
+        pairs = table(READINGS, rows[["node", "other"]].assign(kind=CONTINUITY))
+        apart = are_apart(with_limits(pairs, self.topology), self.topology)
+        return apart.set_axis(rows.index).reindex(ends.index, fill_value=False)
+
+
+def against(place: str) -> str:
+    return _AGAINST.get(header_key(place) or place, "")
 
 
 def names_no_pin(place: str) -> bool:
     """Whether this stands for ground, or for all other pins."""
-    return (header_key(place) or place) in _GROUND + _ALL
+    return bool(against(place))
 
 
 def sides(columns: Columns) -> list[str]:
@@ -91,14 +113,23 @@ def sides(columns: Columns) -> list[str]:
     raise columns.missing("the tested pins: node, plug and pin, or from and to", "node")
 
 
-def read_ends(columns: Columns, wiring: Wiring) -> pd.DataFrame:
+def read_ends(
+    columns: Columns, wiring: Wiring, insulates: pd.Series, may_lack_pins: pd.Series
+) -> pd.DataFrame:
     """Each row's `node` and `other` in name order, and what a lone node is measured `against`.
 
-    `source` is the one of them that the row names first.
+    `source` is the one of them that the row names first. In the rows that test how well a pin
+    `insulates`, `GND` is the structure, even where the design has a pin of that name.
     """
     columns = _with_wires_as_ends(columns, wiring)
     near, *far = (_read_end(columns, side, wiring.pins) for side in sides(columns))
     one, two = near["node"], far[0]["node"] if far else columns[""]
+    if far:
+        to_structure = insulates & (one != "") & (two != "") & (far[0]["word"] == GROUND)
+        two, far[0]["against"] = (
+            two.mask(to_structure, ""),
+            far[0]["against"].mask(to_structure, GROUND),
+        )
     ends = pd.DataFrame({"node": one, "other": two, "against": near["against"]})
     first_column = next(filter(None, map(columns.end, sides(columns))))[0]
     if far:
@@ -106,7 +137,9 @@ def read_ends(columns: Columns, wiring: Wiring) -> pd.DataFrame:
         columns.refuse((one == two) & (one != ""), first_column, "{} is measured against itself")
         swap = (one == "") | ((two != "") & (two < one))
         ends = ends.assign(node=one.mask(swap, two), other=two.mask(swap, one))
-    columns.refuse(ends["node"] == "", first_column, "{} names no pin of the topology")
+    columns.refuse(
+        (ends["node"] == "") & ~may_lack_pins, first_column, "{} names no pin of the topology"
+    )
     return ends.assign(source=one.mask(one == "", two))
 
 
@@ -141,17 +174,19 @@ def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:
         ]
         problem = "the topology has {} on another plug or pin than this row gives"
         columns.refuse(pd.Series(differs, index=places.index), "node", problem)
-    against = [""] * len(pairs)
-    for position, (place, pin) in enumerate(pairs):
-        if nodes[position] or (place.lower() in MISSING and pin.lower() in MISSING):
-            continue
-        word = header_key(place) or place
-        if word in _GROUND + _ALL and pin.lower() in MISSING:
-            against[position] = "ground" if word in _GROUND else "all"
-            continue
+    # A name with a digit in it is a pin's.
+    wordy = places[~places.str.contains("[0-9]")].unique()
+    words = places.map({word: against(word) for word in wordy}).astype("str").fillna("")
+    ends = pd.DataFrame({"node": nodes}, index=places.index, dtype="str")
+    lacks_pin = pins.str.lower().isin(MISSING)
+    ends["word"] = words.astype("str").where(lacks_pin, "")
+    ends["against"] = ends["word"].where(ends["node"] == "", "")
+    is_blank = places.str.lower().isin(MISSING) & lacks_pin
+    for row in ends.index[(ends["node"] + ends["against"] == "") & ~is_blank]:
+        place, pin = places[row], pins[row]
         problem = index.explain_unknown(place, pin)
         if header_key(place) == header_key(columns.headers[place_column]):
             problem = "a table with another header starts here; give each a file or a sheet"
         column = pin_column if pin_column and problem.startswith("plug") else place_column
-        raise columns.error(problem, places.index[position], column)
-    return pd.DataFrame({"node": nodes, "against": against}, index=places.index, dtype="str")
+        raise columns.error(problem, row, column)
+    return ends

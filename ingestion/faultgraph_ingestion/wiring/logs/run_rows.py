@@ -1,135 +1,145 @@
-"""From the rows of one table to readings."""
-
-import re
+"""From the rows of one table to readings. Each cell is read, or plainly holds no result."""
 
 import pandas as pd
 
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.cells.units import ohms_per
-from faultgraph_ingestion.wiring.logs import keywords
-from faultgraph_ingestion.wiring.logs.fault_words import (
-    read_fault_words,
-    with_arrivals,
-)
+from faultgraph_ingestion.wiring.logs import keywords, other_tests
+from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words, with_arrivals
 from faultgraph_ingestion.wiring.logs.measured import Rows
-from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, has_values
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring, read_ends, sides
-from faultgraph_ingestion.wiring.logs.sections import check_notes, split_sections
-from faultgraph_ingestion.wiring.logs.statuses import read_statuses
-from faultgraph_ingestion.wiring.logs.unused_columns import check_unused_columns
+from faultgraph_ingestion.wiring.logs.sections import split_sections
+from faultgraph_ingestion.wiring.logs.settings import by_settings
+from faultgraph_ingestion.wiring.logs.statuses import objections, read_statuses
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
-from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_schema.wiring.tables import (
-    FAIL,
-    PASS,
-    VERDICT,
-)
+from faultgraph_rules.wiring.outcomes import worst
+from faultgraph_schema.wiring.tables import FAIL, HIPOT, IN_OHMS, INSULATION, UNDECIDED, VERDICT
 
-_OTHER_UNIT = re.compile(r"[pnuµμmk]?(?:[VAFH]|V ?[AD]C|Hz|[Vv]olts?|[Aa]mps?)|m?s|sec")
-_ALWAYS_USED = ("unit", "min", "max", "limit", "status", "test", "retest", "label", "serial")
-_ALSO_USED = (
-    "found",
-    "max_resistance",
-    "min_insulation",
-    "resistance_unit",
-    "insulation_unit",
-    "from_device",
-    "to_device",
+_NAMES = ("test", "serial", "from_device", "to_device")
+_READ = (
+    *(*MEASURED, "status", "retest", "found", "label", "volts"),
+    *("unit", "resistance_unit", "insulation_unit"),
+    *("min", "max", "limit", "max_resistance", "min_insulation", "min_volts", "max_volts"),
 )
 
 
 def read_rows(
     columns: Columns, wiring: Wiring, options: ReadOptions, report: FileReport
 ) -> pd.DataFrame:
-    """A table's readings, each with its `label`, and with its `file`, `row` and `column`."""
-    check_notes(columns, wiring.pins)
+    """A table's readings, each with its `label`, and with its `file`, `row` and `column`.
+
+    A test that names no pin, such as the tester's check of itself, has a blank `node`.
+    """
     columns, sections = split_sections(columns)
     if columns.table.cells.empty:
         columns.describe(report, [])
         return pd.DataFrame()
     ends = [ours for side in sides(columns) for ours in columns.end(side) or ()]
-    columns.describe(report, [*ends, *MEASURED, *_ALWAYS_USED, *_ALSO_USED])
-    by = (
-        "from-to"
-        if len(sides(columns)) == 2
-        else "by node"
-        if "node" in ends
-        else "by plug and pin"
-    )
-    is_log = "value" in columns or "status" in columns
-    report.form = report.form or (f"tester's log, {by}" if is_log else f"test run, {by}")
-    check_unused_columns(columns, options, report)
+    columns.describe(report, [*ends, *_READ, *_NAMES])
+    report.form = report.form or _form(columns, ends)
+    names = [columns.headers[ours] for ours in _NAMES if ours in columns]
+    others = objections(columns, [*report.unused_columns, *names], options, report)
+    statuses = worst(read_statuses(columns), others)
+    if (unmeasured := read_statuses(columns) == UNDECIDED).any():
+        rows = columns.list_rows(unmeasured)
+        report.warnings.append(f"the status of row {rows} says that it wasn't measured")
 
-    statuses = read_statuses(columns, options, report)
-    columns = _without_other_tests(columns, statuses, report)
-    if not has_values(columns):
-        columns = columns.with_column("value", columns[""])
-    pins, words = read_ends(columns, wiring), read_fault_words(columns)
-    if (words == keywords.WIRED).any():
-        # A scan also lists the pins that a source is meant to reach.
-        columns = columns.only((words != keywords.WIRED) | ~wiring.on_one_net(pins))
-    kept = columns.table.cells.index
-    rows = Rows(
-        columns,
-        wiring,
-        options,
-        report,
-        pins.loc[kept],
-        statuses[kept],
-        sections[kept],
-        words[kept],
+    measured = _measured(columns, report)
+    readings = pd.concat(
+        _read_part(part, measured, statuses, sections, wiring, options, report)
+        for part in by_settings(columns, options)
     )
-    measured = rows.measured()
-    parts = [rows.readings(ours, alone=len(measured) == 1) for ours in measured]
-    if len(parts) == 2 and (rows.statuses == FAIL).any():
-        # One verdict covers both of a row's readings; it is about the one that explains it.
-        failed = [
-            judge(
-                part.assign(status=part["status"].where(part["qualifier"] == VERDICT, "")),
-                wiring.topology,
-            )["result"]
-            == FAIL
-            for part in parts
-        ]
-        for part, own, other in zip(parts, failed, failed[::-1], strict=True):
-            part["status"] = part["status"].mask(other & ~own & (part["status"] == FAIL), "")
-    labels = keywords.read_labels(columns)
-    first, *others = (part.assign(label=labels) for part in parts)
-    readings = pd.concat([with_arrivals(first, rows.words, columns, wiring), *others])
     for kind, count in readings["kind"].value_counts().items():
         report.count(f"{kind} readings", count)
-    return readings.assign(file=columns.table.file, row=columns.table.rows(readings.index))
-
-
-def _are_in_other_units(columns: Columns) -> pd.Series:
-    return columns["unit"].isin([u for u in columns["unit"].unique() if _OTHER_UNIT.fullmatch(u)])
-
-
-def are_other_tests(columns: Columns) -> pd.Series:
-    """Whether each row tests voltage, current or capacitance."""
-    in_ohms = columns["unit"].isin([unit for unit in columns["unit"].unique() if ohms_per(unit)])
-    is_named = keywords.read_tests(columns) == keywords.OTHER_TEST
-    return _are_in_other_units(columns) | (is_named & ~in_ohms)
-
-
-def _without_other_tests(columns: Columns, statuses: pd.Series, report: FileReport) -> Columns:
-    """Leave out those that passed. A failed one must be heard."""
-    if "unit" not in columns and "test" not in columns:
-        return columns
-    other = are_other_tests(columns)
-    if not other.any():
-        return columns
-    columns.refuse(
-        other & (statuses != PASS),
-        "unit" if _are_in_other_units(columns).any() else "test",
-        "this test ({}) isn't of resistance, so it can't be diagnosed, and it isn't marked as "
-        "passed; deal with it separately and remove the row",
+    return readings.assign(
+        label=keywords.read_labels(columns).reindex(readings.index),
+        file=columns.table.file,
+        row=columns.table.rows(readings.index),
     )
-    if other.all():
-        raise columns.table.error("holds no readings of resistance")
-    report.count("rows skipped", int(other.sum()))
-    report.warnings.append(
-        f"skipped passed tests that aren't of resistance: row {columns.list_rows(other)}"
-    )
-    return columns.only(~other)
+
+
+def _form(columns: Columns, ends: list[str | None]) -> str:
+    by = "by node" if "node" in ends else "by plug and pin"
+    what = "tester's log" if "value" in columns or "status" in columns else "test run"
+    return f"{what}, {'from-to' if len(sides(columns)) == 2 else by}"
+
+
+def _measured(columns: Columns, report: FileReport) -> list[str]:
+    """The columns of readings. One with nothing in it at all is a test that wasn't run."""
+    present = [ours for ours in MEASURED if ours in columns]
+    filled = [ours for ours in present if (columns[ours] != "").any()]
+    for ours in present:
+        if filled and ours not in filled:
+            header = columns.headers[ours]
+            report.warnings.append(f"'{header}' is empty, so that test isn't covered")
+    return filled or present[:1] or ["value"]
+
+
+def _read_part(
+    columns: Columns,
+    measured: list[str],
+    statuses: pd.Series,
+    sections: pd.Series,
+    wiring: Wiring,
+    options: ReadOptions,
+    report: FileReport,
+) -> pd.DataFrame:
+    if measured[0] not in columns:
+        columns = columns.with_column("value", columns[""])
+    index, tests = columns.table.cells.index, keywords.read_tests(columns)
+    statuses, sections = statuses[index], sections[index]
+    titled = tests.mask((tests == "") & (columns["test"] == ""), sections)
+    kinds = other_tests.other_kinds(columns, titled)
+    is_other = kinds != ""
+    insulates = titled.isin([INSULATION, HIPOT]) | (measured == ["insulation"])
+    ends = read_ends(columns, wiring, insulates, may_lack_pins=is_other)
+
+    parts = []
+    for ours in measured:
+        rows = is_other & ((columns[ours] != "") | (ours == measured[0]))
+        if rows.any():
+            its = columns.only(rows), ours, kinds[rows], ends[rows], statuses[rows]
+            parts.append(other_tests.read_other_tests(*its))
+    # A hipot test that gives ohms reads the insulation too.
+    rows = ~is_other | ((kinds == HIPOT) & other_tests.are_in_ohms(columns))
+    words = read_fault_words(columns)
+    if (words == keywords.WIRED).any():
+        # A scan also lists the pins that a source is meant to reach.
+        rows &= (words != keywords.WIRED) | ~wiring.on_one_net(ends)
+    if rows.any() or not parts:
+        tests, sections = (names.mask(is_other, INSULATION)[rows] for names in (tests, sections))
+        its = (
+            ends[rows],
+            statuses[rows],
+            tests,
+            sections.where(sections.isin(IN_OHMS), ""),
+            words[rows],
+        )
+        parts += _resistances(Rows(columns.only(rows), wiring, options, report, *its), measured)
+    readings = pd.concat(parts)
+    return readings.assign(volts=other_tests.read_volts(columns, readings, options).to_numpy())
+
+
+def _resistances(rows: Rows, measured: list[str]) -> list[pd.DataFrame]:
+    """A row's failure, at its first try or its second, is of the readings that explain it.
+
+    Where none does, it is of them all.
+    """
+    parts = [rows.readings(ours, alone=len(measured) == 1) for ours in measured]
+    told = rows.statuses == FAIL
+    failed = told | pd.concat([part["retest"] == FAIL for part in parts], axis=1).any(axis=1)
+    if (failed & (~told | (len(parts) > 1))).any():
+        own = [
+            rows.wiring.results(_without_status(part[failed])).reindex(part.index) == FAIL
+            for part in parts
+        ]
+        explained = pd.concat(own, axis=1).any(axis=1)
+        for part, fails in zip(parts, own, strict=True):
+            status = part["status"].mask(told & explained & ~fails & (part["status"] == FAIL), "")
+            part["status"] = status.mask(failed & ~explained, FAIL)
+    return [with_arrivals(parts[0], rows.words, rows.columns, rows.wiring), *parts[1:]]
+
+
+def _without_status(readings: pd.DataFrame) -> pd.DataFrame:
+    return readings.assign(status=readings["status"].where(readings["qualifier"] == VERDICT, ""))

@@ -1,9 +1,11 @@
 """The runs that a tester's files hold. Their serials are known before any topology is."""
 
 import datetime
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -12,11 +14,14 @@ from faultgraph_ingestion.tables import plain_name, table_files
 from faultgraph_ingestion.wiring.logs.layouts import read_log
 from faultgraph_ingestion.wiring.logs.layouts.logged import Logged
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader, log_header
-from faultgraph_ingestion.wiring.logs.results import read_run
+from faultgraph_ingestion.wiring.logs.results import all_rows, as_readings, read_run
+from faultgraph_ingestion.wiring.logs.run_ends import Wiring
+from faultgraph_ingestion.wiring.logs.unreadable import tests_named
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
-from faultgraph_ingestion.wiring.report import ReadReport, some
+from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import FaultgraphError, InputError, Remedy
-from faultgraph_schema.wiring.tables import Results, Topology
+from faultgraph_schema.wiring.tables import BLANK, UNDECIDED, Results, Topology
+from faultgraph_schema.wording import some
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,19 @@ class LoggedRun:
     _parts: list[Logged]
     _options: ReadOptions
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same lines, wherever they stand in a file. It reads no pin or value."""
+        content = hashlib.sha256(repr((self.header.serial, self.header.date)).encode())
+        for part in self._parts:
+            content.update(repr(part.refusal and part.refusal.problem).encode())
+            for table in (*(columns.table for columns in part.tables), *part.other_sheets):
+                lines = table.columns, table.details, table.titles, [n for _, n in table.notes]
+                content.update(repr(lines).encode())
+                for _, cells in table.cells.items():
+                    content.update("\x1f".join(cells.tolist()).encode(errors="replace"))
+        return content.hexdigest()
+
     def read(
         self, topology: Topology, retested: pd.DataFrame | None = None
     ) -> tuple[Results, ReadReport]:
@@ -36,7 +54,32 @@ class LoggedRun:
 
         A retest that lists failures only is taken to have passed no more than that run read.
         """
-        return read_run(self._parts, self.header, topology, self._options, retested)
+        try:
+            return read_run(self._parts, self.header, topology, self._options, retested)
+        except InputError as error:
+            if serial := self.header.serial:
+                error.headers = ((serial, self.header.date, self.header.time),)
+            raise
+
+
+def read_program(
+    path: Path, topology: Topology, options: ReadOptions = DEFAULT_OPTIONS
+) -> pd.DataFrame:
+    """What a tester's program reads, or a log did, as readings that have no outcome yet."""
+    parts = read_log(path, options, is_program=True)
+    for part in parts:
+        if part.refusal:
+            raise part.refusal
+        if part.lists_failures_only or log_header(part.tables).says_failures_only:
+            problem = "lists failures only, so it doesn't show what was read; give the program"
+            raise InputError(problem, file=str(path))
+    rows = all_rows(parts, Wiring(topology), options, ReadReport())
+    rows = rows[rows["node"].notna() & (rows["status"] != UNDECIDED)]
+    if rows.empty:
+        raise InputError("has a header but no tests under it", file=str(path))
+    outcomes = ["ohms", "value", "status", "retest", "found"]
+    program = as_readings(rows.drop(columns=outcomes).assign(qualifier=BLANK))
+    return program.drop_duplicates(ignore_index=True)
 
 
 def run_files(path: Path) -> list[Path]:
@@ -68,6 +111,17 @@ def find_runs(
     """
     if not paths:
         raise FaultgraphError("a run needs at least one file")
+    try:
+        return _find_runs(paths, options, name, serial)
+    except InputError as error:
+        named = [(serial, None, None)] if serial else []
+        error.headers = tuple(named or (test for path in paths for test in tests_named(path)))
+        raise
+
+
+def _find_runs(
+    paths: Sequence[Path], options: ReadOptions, name: str | None, serial: str | None
+) -> list[LoggedRun]:
     by_file = [read_log(path, options) for path in paths]
     if len(paths) == 1:
         grouped = [[logged] for logged in by_file[0]]
@@ -108,5 +162,13 @@ def _in_order(runs: list[tuple[LogHeader, list[Logged]]]) -> list[tuple[LogHeade
             runs[position] = replace(header, date=above.date), run
     if not all(header.date for header, _ in runs):
         return runs
-    has_times = all(header.time is not None for header, _ in runs)
-    return sorted(runs, key=lambda r: (r[0].date, r[0].time if has_times else datetime.time()))
+    if any(header.time is None for header, _ in runs):
+        return sorted(runs, key=lambda run: str(run[0].date))
+    # One tester wrote them all, so a time with no offset is in the zone of one that has.
+    zone = next((h.time.tzinfo for h, _ in runs if h.time and h.time.tzinfo), datetime.UTC)
+    return sorted(runs, key=lambda run: _instant(run[0], zone))
+
+
+def _instant(header: LogHeader, zone: datetime.tzinfo) -> datetime.datetime:
+    time = header.time or datetime.time()
+    return datetime.datetime.combine(header.date or datetime.date.min, time, time.tzinfo or zone)

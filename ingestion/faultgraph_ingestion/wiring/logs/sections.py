@@ -1,18 +1,17 @@
-"""Titles and notes among a log's rows."""
+"""Titles among a log's rows, such as `Insulation test`."""
 
 import re
 
 import pandas as pd
 
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.cells.pins import PinIndex
-from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, HIPOT, INSULATION, ISOLATION
 
 _TITLE = re.compile(
     r"\W*(?:(?:test(?: type)?|type|section)\W+)?"
-    rf"({CONTINUITY}|{INSULATION}|{ISOLATION})(?: resistance)?(?: (?:test|check|result)s?)?\W*"
+    rf"({CONTINUITY}|{INSULATION}|{ISOLATION}|{HIPOT}|{DIODE})"
+    r"(?: resistance)?(?: (?:test|check|result)s?)?\W*"
 )
-_FAILURE = re.compile(r"(?i)short|open|fail|miswire|error|\bOL\b")
 
 
 def _kind(title: str) -> str | None:
@@ -36,18 +35,3 @@ def split_sections(columns: Columns) -> tuple[Columns, pd.Series]:
     columns = columns.only(pd.Series(~table.cells.index.isin(kinds), index=table.cells.index))
     starts = pd.Series(kinds, index=pd.Index(sorted(kinds), dtype="int64"), dtype="str")
     return columns, starts.reindex(columns.table.cells.index, method="ffill").fillna("")
-
-
-def check_notes(columns: Columns, pins: PinIndex) -> None:
-    """Some testers report a short in words, as in `Error: J1-1 shorted to J2-4`."""
-    for row, cells in columns.table.notes:
-        line = " ".join(cells)[:1000]
-        if line.startswith(("#", "//")):
-            continue
-        words = re.findall(r"\w[\w:./-]*\w", line) if _FAILURE.search(line) else []
-        if node := next(filter(None, map(pins.find, [cells[0].strip(), *words])), None):
-            raise columns.table.error(
-                f"this line seems to report on {node} in words; give it a row under the "
-                "header's columns, or start the line with '# '",
-                row,
-            )

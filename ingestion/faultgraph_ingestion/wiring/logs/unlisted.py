@@ -2,19 +2,9 @@
 
 import pandas as pd
 
-from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_rules.wiring.design.nets import NO_NET
 from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION, PASS, UNLISTED
-
-
-def doubt(header: LogHeader, failures: int) -> str | None:
-    """Why the list can't be taken for all the failures of a whole test, if it can't."""
-    if line := header.cut_short:
-        return f"it says '{line[:80]}'"
-    if header.errors_counted > failures:
-        return f"it counts {header.errors_counted:,} errors and lists {failures:,}"
-    return None
 
 
 def unlisted(listed: pd.DataFrame, wiring: Wiring, retested: pd.DataFrame | None) -> pd.DataFrame:
@@ -27,9 +17,7 @@ def unlisted(listed: pd.DataFrame, wiring: Wiring, retested: pd.DataFrame | None
     def on_nets_of(nodes: pd.Series) -> pd.Index:
         return net.index[group.isin(nodes.map(group))]
 
-    # A wire that arrives on a wrong pin hasn't passed, even where its right end is unclear.
-    failing = pd.concat([_nodes(listed, CONTINUITY), listed["miswired"].dropna()])
-    continuous = wired.difference(failing)
+    continuous = wired.difference(_nodes(listed, CONTINUITY))
     leaking = _nodes(listed, INSULATION)
     insulated = net.index.difference(on_nets_of(leaking))
     apart = listed.iloc[:0][["node", "other"]]

@@ -21,9 +21,9 @@ _TABLES = (row_per_reading, row_per_unit, column_per_wire)
 _TEXTS = (two_line, error_list)
 
 
-def read_log(path: Path, options: ReadOptions) -> list[Logged]:
+def read_log(path: Path, options: ReadOptions, *, is_program: bool = False) -> list[Logged]:
     """A file's runs, in the order in which it lists them."""
-    source = Source(path, options)
+    source = Source(path, options, is_program)
     refusals: list[InputError] = []
     for layout in _TABLES:
         try:

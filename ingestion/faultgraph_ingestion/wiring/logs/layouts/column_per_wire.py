@@ -7,8 +7,15 @@ from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.wiring.cells.columns import name_and_unit
 from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
 from faultgraph_ingestion.wiring.logs.keywords import kind_of_test
-from faultgraph_ingestion.wiring.logs.layouts.logged import Entry, Logged, Source, as_readings
-from faultgraph_ingestion.wiring.logs.log_header import names_a_serial
+from faultgraph_ingestion.wiring.logs.layouts.logged import (
+    Entry,
+    Logged,
+    Source,
+    as_readings,
+    of_one_unit,
+)
+from faultgraph_ingestion.wiring.logs.log_header import names_a_serial, read_header
+from faultgraph_ingestion.wiring.logs.statuses import check_is_no_result
 from faultgraph_schema.wiring.tables import INSULATION
 
 _END = r"[\w+][\w+.:/-]*"
@@ -26,13 +33,16 @@ _STATISTICS = ("mean", "average", "avg", "median", "stdev", "stddev", "std", "no
 
 
 def read(source: Source) -> list[Logged]:
-    runs = []
+    runs, others = [], []
     for table in source.tables_headed(_HEADERS):
         wires = {name: wire for name in table.columns if (wire := _wire(name))}
         serials = [name for name in table.columns if names_a_serial(name)]
         if wires and (serials or any(wire.target for wire in wires.values())):
+            check_is_no_result(table, set(table.columns) - set(wires), source.options)
             runs += _cables(table, wires, (serials or table.columns)[0])
-    return runs
+        else:
+            others.append(table)
+    return [replace(run, other_sheets=others) for run in runs]
 
 
 def _wire(header: str) -> Entry | None:
@@ -64,18 +74,10 @@ def _cables(table: Table, wires: dict[str, Entry], first: str) -> list[Logged]:
     others = [name for name in table.columns if name not in wires]
     runs = []
     for row, cells in rows.items():
-        if not any(cells[name] for name in wires):
-            continue
-        entries = [replace(wire, row=row, value=cells[name]) for name, wire in wires.items()]
-        facts = table.details | {name: cells[name] for name in others if cells[name]}
-        unread = [name for name in others if ohms_per(name_and_unit(name)[1] or "")]
-        runs.append(
-            Logged(
-                [as_readings(entries, replace(table, header_row=row, notes=[]), facts)],
-                "a column for each wire",
-                warnings=[
-                    (table.file, f"'{name}' names no pin, so it isn't read") for name in unread
-                ],
-            )
-        )
+        facts = {name: cells[name] for name in others if cells[name]}
+        # A sheet may be made ready with serials that aren't tested yet.
+        if any(cells[name] for name in wires) or read_header(facts).says_failed:
+            entries = [replace(wire, row=row, value=cells[name]) for name, wire in wires.items()]
+            readings = as_readings(entries, of_one_unit(table, row), table.details | facts)
+            runs.append(Logged([readings], "a column for each wire"))
     return runs

@@ -1,5 +1,6 @@
 """What a layout's reader is given, and what it hands back."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from faultgraph_ingestion.tables import Table, read_lines, read_tables
+from faultgraph_ingestion.tables.headers import Row
 from faultgraph_ingestion.wiring.cells.columns import Columns, expected_headers
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import InputError
@@ -19,6 +21,8 @@ class Source:
 
     path: Path
     options: ReadOptions
+    # A tester's program needs no readings.
+    is_program: bool = False
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -43,12 +47,10 @@ class Logged:
     form: str = ""
     # The layout has no place for a reading that passed.
     lists_failures_only: bool = False
-    # The tester judged by limits that the log doesn't give.
-    hides_limits: bool = False
     # Why this run can't be read, though the file's others can.
     refusal: InputError | None = None
-    # What was left out, by the file or sheet that held it.
-    warnings: list[tuple[str, str]] = field(default_factory=list)
+    # A workbook's sheets that hold no table of readings.
+    other_sheets: list[Table] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,13 @@ class Entry:
     max: str = ""
     min: str = ""
     column: str | None = None
+    # Whatever else its line says.
+    signal: str = ""
 
 
+_TALLY = re.compile(r"(?i)(?=.*\d)(?:total|units|tested|pass(?:ed)?|fail(?:ed)?|[\W\d])+")
 _OURS = {"source": "from", "target": "to"}
-_OPTIONAL = ("status", "test", "found", "unit", "max", "min")
+_OPTIONAL = ("status", "test", "found", "unit", "max", "min", "signal")
 
 
 def as_readings(entries: Sequence[Entry], like: Table, details: Mapping[str, str]) -> Columns:
@@ -87,6 +92,13 @@ def as_readings(entries: Sequence[Entry], like: Table, details: Mapping[str, str
     return Columns(table, {ours: ours for ours in cells.columns})
 
 
-def text_table(source: Source, first_row: int, skipped: dict[int, str] | None = None) -> Table:
-    """Stands for a file that is no table, in `as_readings`."""
-    return Table(str(source.path), pd.DataFrame(), first_row, skipped=skipped or {})
+def of_one_unit(table: Table, row: int) -> Table:
+    """A footer's tally is of the whole batch. Its other lines may be about any unit."""
+    notes = [note for note in table.notes if not _TALLY.fullmatch(" ".join(note[1])[:200])]
+    marks = {row: table.marks[row]} if row in table.marks else {}
+    return replace(table, header_row=row, notes=notes, marks=marks)
+
+
+def text_table(source: Source, first_row: int, notes: list[Row]) -> Table:
+    """Stands for a file that is no table, in `as_readings`. `notes` are its other lines."""
+    return Table(str(source.path), pd.DataFrame(), first_row, notes=notes)

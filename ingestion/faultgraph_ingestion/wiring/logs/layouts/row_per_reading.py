@@ -4,30 +4,36 @@ from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.appended import split_runs
 from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, Source
 from faultgraph_ingestion.wiring.logs.log_header import log_header
-from faultgraph_ingestion.wiring.logs.run_columns import has_values, holds_readings, run_columns
+from faultgraph_ingestion.wiring.logs.run_columns import (
+    has_values,
+    holds_readings,
+    names_pins,
+    run_columns,
+)
 from faultgraph_ingestion.wiring.logs.run_ends import sides
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.wiring.tables import FAIL
+from faultgraph_schema.wiring.tables import PASS
 
 
 def read(source: Source) -> list[Logged]:
     sheets = [run_columns(table, source.options) for table in source.tables]
     used = list(filter(holds_readings, sheets))
+    if source.is_program and not used:
+        used = list(filter(names_pins, sheets))
     if any(map(has_values, used)):
         # Beside measurements, a sheet of verdicts is a summary or a checklist.
-        used = [sheet for sheet in used if has_values(sheet) or _lists_a_failure(sheet)]
-    warnings = [
-        (table.file, f"skipped: no pins with readings under its header ({table.list_columns(8)})")
-        for table in (sheet.table for sheet in sheets if sheet not in used)
-    ]
+        used = [sheet for sheet in used if has_values(sheet) or _lists_more_than_passes(sheet)]
+    others = [sheet.table for sheet in sheets if sheet not in used]
     used = [sheet for sheet in used if not sheet.table.cells.empty] or used[:1]
     parts = [split_runs(sheet, source.options) for sheet in used]
+    if len(parts) == 1:
+        return [Logged([run], other_sheets=others) for run in parts[0]]
     if any(len(runs) > 1 for runs in parts):
-        return [Logged(run, warnings=warnings) for run in _nth_of_each_serial(parts)]
-    serials = {log_header([sheet]).serial for sheet in used} - {None}
+        return [Logged(run, other_sheets=others) for run in _nth_of_each_serial(parts)]
+    serials = {log_header(runs).serial for runs in parts} - {None}
     runs = _nth_of_each_serial(parts) if len(serials) > 1 else [[run for (run,) in parts]]
-    return [Logged(run, warnings=warnings) for run in runs if run]
+    return [Logged(run, other_sheets=others) for run in runs if run]
 
 
 def _nth_of_each_serial(sheets: list[list[Columns]]) -> list[list[Columns]]:
@@ -42,8 +48,8 @@ def _nth_of_each_serial(sheets: list[list[Columns]]) -> list[list[Columns]]:
     return list(runs.values())
 
 
-def _lists_a_failure(sheet: Columns) -> bool:
-    return bool((meanings(sheet["status"], sheet.headers["status"]) == FAIL).any())
+def _lists_more_than_passes(sheet: Columns) -> bool:
+    return not meanings(sheet["status"], sheet.headers["status"]).isin([PASS, ""]).all()
 
 
 def what_is_missing(source: Source) -> InputError:

@@ -6,8 +6,15 @@ from dataclasses import replace
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.logs.error_words import read_error, split_errors
-from faultgraph_ingestion.wiring.logs.layouts.logged import Entry, Logged, Source, as_readings
+from faultgraph_ingestion.wiring.logs.layouts.logged import (
+    Entry,
+    Logged,
+    Source,
+    as_readings,
+    of_one_unit,
+)
 from faultgraph_ingestion.wiring.logs.log_header import read_header, stated_verdict
+from faultgraph_ingestion.wiring.logs.statuses import check_is_no_result
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import PASS
 
@@ -20,15 +27,18 @@ _NO_ERROR = {*MISSING, "0", "no error", "no errors"}
 
 
 def read(source: Source) -> list[Logged]:
-    runs = []
+    runs, others = [], []
     for table in source.tables_headed(_HEADERS):
         errors = [name for name in table.columns if _ERRORS.fullmatch(header_key(name))]
         # Such a header may also stand over a count.
         errors = [name for name in errors if not table.cells[name].str.isdigit().all()]
         units = table.cells.to_dict("index") if errors else {}
         if any(read_header(facts).verdict for facts in units.values()):
+            check_is_no_result(table, set(table.columns) - set(errors), source.options)
             runs += [_unit(table, row, facts, errors) for row, facts in units.items()]
-    return runs
+        else:
+            others.append(table)
+    return [replace(run, other_sheets=others) for run in runs]
 
 
 def _unit(table: Table, row: int, cells: dict[str, str], errors: list[str]) -> Logged:
@@ -46,9 +56,8 @@ def _unit(table: Table, row: int, cells: dict[str, str], errors: list[str]) -> L
     if not (has_verdict or entries or refusal):
         refusal = table.error("this unit has neither a verdict nor an error", row)
     return Logged(
-        [as_readings(entries, replace(table, header_row=row, notes=[]), facts)],
+        [as_readings(entries, of_one_unit(table, row), facts)],
         "a row for each unit",
         lists_failures_only=has_verdict,
-        hides_limits=True,
         refusal=refusal,
     )

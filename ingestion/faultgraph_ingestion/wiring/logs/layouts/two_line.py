@@ -6,7 +6,7 @@ It is shaped after what programs expect of DIT-MCO's NETS, not after a manual.
 import re
 from dataclasses import dataclass, field, replace
 
-from faultgraph_ingestion.tables.headers import read_details
+from faultgraph_ingestion.tables.headers import Row
 from faultgraph_ingestion.wiring.logs.keywords import WIRED
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
     Entry,
@@ -15,7 +15,6 @@ from faultgraph_ingestion.wiring.logs.layouts.logged import (
     as_readings,
     text_table,
 )
-from faultgraph_ingestion.wiring.logs.log_header import stated_verdict
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import (
     CONTINUITY,
@@ -23,13 +22,15 @@ from faultgraph_schema.wiring.tables import (
     INSULATION,
     ISOLATION,
     NOWHERE,
+    OTHER,
     PASS,
+    UNDECIDED,
 )
 
 _RECORD = re.compile(
     r":\s*(?:(?P<code>[A-Z]{2})\s+)?(?:\d+\s+)?"
     r"(?:(?P<status>PASS|FAIL|LOW|HIGH|WIRED|ISOLATED)\s+(?P<value>\S+)\s+(?P<unit>\S+)\s*)?"
-    r"(?P<pin>\S*).*"
+    r"(?P<pin>\S*)(?P<rest>.*)"
 )
 _FIRST_RECORD = re.compile(r":\s+[A-Z]{2}\s+\d+\s")
 _BANNER = re.compile(r"\w+ ?(?:\(R\))? ?Version [0-9]", re.IGNORECASE)
@@ -44,56 +45,62 @@ class _Run:
     row: int
     details: dict[str, str] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
-    skipped: dict[int, str] = field(default_factory=dict)
+    notes: list[Row] = field(default_factory=list)
     refusal: InputError | None = None
     # Of the record that is being read.
     code: str = ""
     source: str = ""
+    unread: Entry | None = None
     # Where each source's failed continuity readings are among the entries.
     opens: dict[str, list[int]] = field(default_factory=dict)
 
-    def add_fact(self, line: str) -> None:
+    def add_fact(self, row: int, line: str) -> None:
         if _MOMENT.fullmatch(line):
             self.details.setdefault("Date", " ".join(line.split()))
         elif revision := _REVISION.fullmatch(line):
             self.details["Revision"] = revision[1]
-        elif verdict := stated_verdict(line):
-            self.details["Result"] = FAIL if self.details.get("Result") == FAIL else verdict
-        elif not line.startswith(";"):
-            self.details |= read_details(line)
+        else:
+            self.notes.append((row, [f"# {line}" if line.startswith(";") else line]))
+
+    def end_record(self) -> None:
+        """A source with no reading under it wasn't measured."""
+        if self.unread and self.code[0] in _TESTS:
+            self.entries.append(self.unread)
+        self.unread = None
 
     def add_record(self, row: int, line: str) -> str | None:
         """Returns what is wrong with the line, if anything is."""
         record = _RECORD.fullmatch(line)
         if record is None or not (record["status"] or record["code"]):
             return "is neither a source's line nor a reading"
-        status, pin = record["status"], record["pin"]
+        status, pin, rest = record["status"], record["pin"], record["rest"]
+        if re.search(r"(?:^|\s)FAIL(?:ED)?$", rest) and status in (None, "PASS"):
+            return "ends in a failure, where a signal's name belongs"
         if record["code"]:
+            self.end_record()
             self.code, self.source = record["code"], "" if status else pin
+        test = _TESTS.get(self.code[:1], OTHER)
+        self.unread = None if status else Entry(row, pin, status=UNDECIDED, test=test)
         if not status:
             return None
         if not self.code:
             return "is a reading with no source's line above it"
         source, target = (self.source, pin) if self.source else (pin, "")
         value = f"{record['value']} {record['unit'].lower()}".replace("m ohm", " milliohm")
-        test = _TESTS.get(self.code[0])
+        verdict = PASS if status == "PASS" else FAIL
         if status == "ISOLATED":
             for position in self.opens.get(source, []):
                 self.entries[position] = replace(self.entries[position], found=NOWHERE)
-        elif status == "WIRED" and not target:
-            self.skipped[row] = "doesn't say where the wire arrives"
         elif status == "WIRED":
-            self.entries.append(Entry(row, source, target, WIRED, value))
-        elif test and record["unit"].upper().startswith("OHM"):
+            self.entries.append(Entry(row, source, target, WIRED if target else "miswire", value))
+        elif test != OTHER and record["unit"].upper().startswith("OHM"):
             if test == CONTINUITY and status != "PASS":
                 self.opens.setdefault(source, []).append(len(self.entries))
             test = ISOLATION if test == INSULATION and target else test
-            verdict = PASS if status == "PASS" else FAIL
             self.entries.append(Entry(row, source, target, verdict, value, test))
-        elif status == "PASS":
-            self.skipped[row] = "is a passed test of a component"
         else:
-            return "is a failed test of a component, which can't be diagnosed; deal with it apart"
+            value = f"{record['value']}{record['unit']}"
+            self.entries.append(Entry(row, source, target, verdict, value, OTHER))
         return None
 
 
@@ -102,18 +109,19 @@ def read(source: Source) -> list[Logged]:
         return []
     runs: list[_Run] = []
     for row, line in source.lines:
-        if not runs or (_BANNER.match(line) and runs[-1].details):
+        if not runs or (_BANNER.match(line) and (runs[-1].details or runs[-1].entries)):
             runs.append(_Run(row))
         run = runs[-1]
         if not line.startswith(":"):
-            run.add_fact(line)
+            run.add_fact(row, line)
         elif (problem := run.add_record(row, line)) and run.refusal is None:
             run.refusal = InputError(problem, file=str(source.path), row=row)
+    for run in runs:
+        run.end_record()
     return [
         Logged(
-            [as_readings(run.entries, text_table(source, run.row, run.skipped), run.details)],
+            [as_readings(run.entries, text_table(source, run.row, run.notes), run.details)],
             "two-line records",
-            hides_limits=True,
             refusal=run.refusal,
         )
         for run in runs

@@ -1,0 +1,60 @@
+"""Dates and times as testers and people write them. Text is understood whole, or not at all."""
+
+import datetime
+import re
+import unicodedata
+from functools import lru_cache
+
+from dateutil import parser
+
+from faultgraph_schema.errors import FaultgraphError
+
+_LONGEST = 100
+# The parser takes what the text lacks from a default. Two defaults show what that is.
+_DEFAULTS = (datetime.datetime(2000, 1, 1, 0), datetime.datetime(2004, 3, 2, 1))
+_YEAR_FIRST = re.compile(r"\d{4}[-/.]\d|\d{8}")
+# Nobody who writes 04.03.2026 puts the month first.
+_DAY_FIRST = re.compile(r"\b\d\d?\.\d\d?\.\d\d")
+# The parser reads UTC+1 as POSIX does, an hour behind.
+_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")
+# In 26-03-04, the year may be first or last.
+_NO_CENTURY = re.compile(r"\d\d-\d\d-\d\d\b")
+_CLOCK = re.compile(r"(?i)\d:\d|\d ?[ap]\.?m|\dh\d|T\d{4}|\d{8} ?\d{4}")
+
+
+@lru_cache(maxsize=1000)
+def parse_moment(text: str) -> tuple[datetime.date | None, datetime.time | None]:
+    """The date and the time of day, where the text gives them. An offset stays with the time."""
+    plain = _BEFORE_OFFSET.sub("", " ".join(unicodedata.normalize("NFKC", text).split()))
+    orders = [False] if _YEAR_FIRST.search(plain) else [True] if _DAY_FIRST.search(plain) else []
+    try:
+        moments = {_parse(plain, day_first) for day_first in orders or [False, True]}
+    except (ValueError, OverflowError) as error:
+        problem = f"'{text[:_LONGEST]}' isn't a date or time such as 2026-03-04 14:30"
+        raise FaultgraphError(problem) from error
+    if len(moments) > 1:
+        raise FaultgraphError(f"'{text}' could have its day or its month first")
+    return moments.pop()
+
+
+def _parse(text: str, day_first: bool) -> tuple[datetime.date | None, datetime.time | None]:
+    if len(text) > _LONGEST or _NO_CENTURY.match(text):
+        raise ValueError("not clear")
+    one, two = (
+        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
+        for default in _DEFAULTS
+    )
+    has_date, has_time = one.date() == two.date(), one.hour == two.hour
+    lacks_date = (one.date(), two.date()) == tuple(default.date() for default in _DEFAULTS)
+    if not (has_date or (lacks_date and has_time)) or (has_time and not _CLOCK.search(text)):
+        raise ValueError("only a part is given")
+    time = one.timetz().replace(microsecond=0)
+    return one.date() if has_date else None, time if has_time else None
+
+
+def _zone(name: str | None, seconds: int | None) -> datetime.tzinfo | None:
+    if seconds is not None:
+        return datetime.timezone(datetime.timedelta(seconds=seconds))
+    if name:
+        raise ValueError("a name such as CST or IST stands for several zones")
+    return None
