@@ -12,6 +12,7 @@ WIRING = frozenset(
         "Fault",
         "Finding",
         "MetaPath",
+        "Part",
         "Plug",
         "ReplacedRun",
         "Revision",

@@ -81,7 +81,7 @@ OPTIONAL MATCH (connector:Faultgraph {key: $revision + '/equipment/' + row.equip
 CREATE (revision)-[:HAS_NODE]->(node:Faultgraph:TestNode {
   key: $revision + '/node/' + row.node, name: row.node, index: row.index,
   aircraft: revision.aircraft, revision: revision.number, plug: row.plug, pin: row.pin,
-  equipment: row.equipment,
+  equipment: row.equipment, access: row.access, lead_ohms: row.lead_ohms,
   max_resistance_ohms: row.max_resistance_ohms, min_insulation_ohms: row.min_insulation_ohms
 })-[:ON_PLUG]->(plug)
 WITH node, connector WHERE connector IS NOT NULL
@@ -98,12 +98,29 @@ MATCH (revision:Faultgraph {key: $revision})
 UNWIND $rows AS row
 CREATE (revision)-[:HAS_WIRE]->(wire:Faultgraph:Wire {
   key: $revision + '/wire/' + row.wire, name: row.wire,
-  aircraft: revision.aircraft, revision: revision.number
+  aircraft: revision.aircraft, revision: revision.number, gauge: row.gauge,
+  length_metres: row.length_metres, material: row.material, effectivity: row.effectivity
 })
 WITH wire, row
 UNWIND row.node AS name
 MATCH (node:Faultgraph {key: $revision + '/node/' + name})
 CREATE (node)-[:END_OF]->(wire)
+
+// name: create_parts
+MATCH (revision:Faultgraph {key: $revision})
+UNWIND $rows AS row
+CREATE (revision)-[:HAS_PART]->(part:Faultgraph:Part {
+  key: $revision + '/part/' + row.index, name: row.part, kind: row.kind,
+  aircraft: revision.aircraft, revision: revision.number,
+  value: row.value, tolerance: row.tolerance, effectivity: row.effectivity
+})
+WITH part, row
+UNWIND row.pins AS pin
+MATCH (node:Faultgraph {key: $revision + '/node/' + pin[0]})
+CREATE (node)-[:PIN_OF {to: pin[1]}]->(part)
+WITH part, pin
+MATCH (other:Faultgraph {key: $revision + '/node/' + pin[1]})
+CREATE (other)-[:PIN_OF {from: pin[0]}]->(part)
 
 // name: link_far_ends
 UNWIND $rows AS row
@@ -137,16 +154,28 @@ RETURN collect([p.name, p.type, p.x_metres, p.y_metres, p.z_metres])
 // name: read_nodes
 MATCH (:Faultgraph {key: $revision})-[:HAS_NODE]->(n)
 WITH n ORDER BY n.index
-RETURN collect([n.name, n.plug, n.pin, n.equipment, n.max_resistance_ohms, n.min_insulation_ohms])
+RETURN collect([n.name, n.plug, n.pin, n.equipment, n.max_resistance_ohms, n.min_insulation_ohms,
+                n.access, n.lead_ohms])
 
 // name: read_wires
 MATCH (:Faultgraph {key: $revision})-[:HAS_WIRE]->(wire)<-[:END_OF]-(node)
-RETURN collect([wire.name, node.name])
+RETURN collect([wire.name, node.name, wire.gauge, wire.length_metres, wire.material,
+                wire.effectivity])
+
+// name: read_parts
+MATCH (:Faultgraph {key: $revision})-[:HAS_PART]->(part)<-[pin:PIN_OF]-(node)
+WHERE pin.from IS NULL
+WITH part, pin, node ORDER BY part.name, node.name, pin.to
+RETURN collect([part.name, part.kind, node.name, pin.to, part.value, part.tolerance,
+                part.effectivity])
+
+// name: stated_defaults
+MATCH (revision:Faultgraph {key: $revision}) RETURN revision.stated_defaults
 
 // name: delete
 MATCH (aircraft:Faultgraph {key: $key})-[:HAS_REVISION|HAS_AIRFRAME]->(owned)
 CALL (owned) {
-  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_EQUIPMENT|HAS_FAULT|HAS_CHANGE]->(part)
+  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_PART|HAS_EQUIPMENT|HAS_FAULT|HAS_CHANGE]->(part)
   DETACH DELETE part
 }
 DETACH DELETE owned, aircraft

@@ -129,7 +129,10 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
 
     limits = topology.max_resistance_ohms, topology.min_insulation_ohms
     revision = Revision(revision_key, aircraft, len(earlier) + 1, *limits)
-    properties = vars(revision) | {"testable_nodes": len(neighbours.testable_nodes(topology))}
+    properties = vars(revision) | {
+        "testable_nodes": len(neighbours.testable_nodes(topology)),
+        "stated_defaults": list(topology.stated_defaults),
+    }
     tx.run(_CYPHER["create_revision"], aircraft=aircraft_key(aircraft), revision=properties)
 
     def write(statement: str, rows: pd.DataFrame) -> None:
@@ -144,11 +147,20 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
     write("create_plugs", numbered(topology.plugs, "plug"))
     write("create_nodes", numbered(topology.nodes, "node"))
     write("hook_up", topology.nodes[["plug", "equipment"]].dropna().drop_duplicates())
-    write("create_wires", topology.wires.groupby("wire")["node"].agg(list).reset_index())
+    write("create_wires", _gathered(topology.wires, "node"))
+    parts = topology.parts.drop(columns=["node", "other"])
+    pins = topology.parts[["node", "other"]].to_numpy(dtype=object, na_value=None).tolist()
+    write("create_parts", numbered(_gathered(parts.assign(pins=pins), "pins"), "part"))
     write("link_far_ends", neighbours.far_ends(topology))
     write("link_adjacent", neighbours.adjacent_pins(topology))
     write("link_look_alikes", neighbours.look_alike_plugs(topology))
     return revision, True
+
+
+def _gathered(rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Rows that differ only in that column become one, with a list there."""
+    facts = rows.columns.drop(column).tolist()
+    return rows.groupby(facts, dropna=False)[column].agg(list).reset_index()
 
 
 def read_topology(tx: Transaction, revision: Revision) -> Topology:
@@ -164,6 +176,8 @@ def read_topology(tx: Transaction, revision: Revision) -> Topology:
         read("read_wires", tables.WIRES),
         revision.max_resistance_ohms,
         revision.min_insulation_ohms,
+        read("read_parts", tables.PARTS),
+        tuple(tx.value(_CYPHER["stated_defaults"], revision=revision.key) or ()),
     )
     for oldest in list(_last_read)[: 1 - _MOST_KEPT]:
         _last_read.pop(oldest, None)

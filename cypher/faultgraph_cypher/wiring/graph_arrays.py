@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_rules.wiring.design.neighbours import MOST_FAR_ENDS
-from faultgraph_rules.wiring.design.nets import joined, testable_nodes, wire_ends
+from faultgraph_rules.wiring.design.nets import conductors
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import LABELS
@@ -25,14 +25,13 @@ def aircraft_arrays(topology: t.Topology, adjacent: pd.DataFrame, alike: pd.Data
     nodes, plugs, equipment = topology.nodes, topology.plugs, topology.equipment
     node_at, plug_at = pd.Index(nodes["node"]).get_indexer, pd.Index(plugs["plug"]).get_indexer
     equipment_at = pd.Index(equipment["equipment"]).get_indexer
-    ends = wire_ends(topology)
-    net = joined(len(nodes), ends)
-    testable = nodes["node"].isin(testable_nodes(topology)["node"]).to_numpy()
+    wiring = conductors(topology)
+    ends, net, testable = wiring.ends, wiring.net[: len(nodes)], wiring.reachable
     graph: Arrays = {
         g.NODE: _named(nodes["node"], pin=_texts(nodes["pin"]), net=net, testable=testable),
         g.PLUG: _named(plugs["plug"], type=_texts(plugs["type"])),
         g.EQUIPMENT: _named(equipment["equipment"], type=_texts(equipment["type"])),
-        g.CONDUCTOR: _named(topology.wires["wire"].drop_duplicates().sort_values()),
+        g.CONDUCTOR: _named(pd.Series(wiring.names)),
         g.END_OF: SimpleNamespace(edge_index=ends),
     }
 

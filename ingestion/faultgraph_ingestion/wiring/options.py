@@ -10,7 +10,7 @@ from faultgraph_ingestion.wiring.cells.columns import IGNORE, is_ignored
 from faultgraph_ingestion.wiring.cells.units import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
-UNIT_NAMES = ("resistance", "insulation", "value", "position")
+UNIT_NAMES = ("resistance", "insulation", "value", "position", "length")
 
 
 def ignoring(name: str) -> Remedy:
@@ -45,12 +45,12 @@ class ReadOptions:
                     f"'{name}' in '{name}={unit}' isn't one of {', '.join(UNIT_NAMES)}",
                     Remedy("Say what is in that unit", "unit", f"resistance={unit}"),
                 )
-            if name != "position":
+            if name not in ("position", "length"):
                 named_ohms(unit)
             elif unit.lower() not in METRES:
                 raise FaultgraphError(
                     f"'{unit}' isn't a unit of length",
-                    Remedy(f"Use one of {', '.join(METRES)}", "unit", "position=mm"),
+                    Remedy(f"Use one of {', '.join(METRES)}", "unit", f"{name}=mm"),
                 )
         for choice in (self.hidden_rows, self.struck_rows):
             if choice not in (None, READ, SKIP):

@@ -6,8 +6,10 @@ Every resistance, insulation included, is in ohms, and every position is in metr
 
 import datetime
 import hashlib
+import json
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,8 @@ MIN_INSULATION_OHMS = 100e6
 
 # A plug of this type joins wires inside the harness, where no tester reaches.
 SPLICE = "splice"
+# A node's `access`, where the design says that no tester reaches it.
+NO_ACCESS = "none"
 
 CONTINUITY, INSULATION, ISOLATION = "continuity", "insulation", "isolation"
 IN_OHMS = (CONTINUITY, INSULATION, ISOLATION)
@@ -57,9 +61,34 @@ NODES: Columns = {
     "equipment": "str",
     "max_resistance_ohms": "float64",
     "min_insulation_ohms": "float64",
+    "access": "str",
+    # The resistance of the tester's lead to it.
+    "lead_ohms": "float64",
 }
 # One row for each end of a wire. A wire may have any number of ends, and a pin several wires.
-WIRES: Columns = {"wire": "str", "node": "str"}
+WIRES: Columns = {
+    "wire": "str",
+    "node": "str",
+    # Such as "22 AWG" or "0.35 mm²".
+    "gauge": "str",
+    "length_metres": "float64",
+    "material": "str",
+    # The serials that have it, such as "1-4,9,15+". Blank for all.
+    "effectivity": "str",
+}
+# One row for each two pins that a part lies between: a diode's `node` is its anode. A part that
+# joins all its pins has a row for each, with no `other`. The kinds are in `parts`.
+PARTS: Columns = {
+    "part": "str",
+    "kind": "str",
+    "node": "str",
+    "other": "str",
+    # In ohms, or volts for a diode. The tolerance is in the same unit, either way.
+    "value": "float64",
+    "tolerance": "float64",
+    "effectivity": "str",
+}
+HOOKED_PINS: Columns = {"node": "str", "equipment": "str", "lead_ohms": "float64"}
 READINGS: Columns = {
     "node": "str",
     # The second node of a from-to reading.
@@ -117,10 +146,48 @@ class Topology:
     wires: pd.DataFrame
     max_resistance_ohms: float = MAX_RESISTANCE_OHMS
     min_insulation_ohms: float = MIN_INSULATION_OHMS
+    parts: pd.DataFrame = field(default_factory=lambda: table(PARTS))
+    # Which of CONTINUITY and INSULATION someone gave a limit that happens to equal our default.
+    stated_defaults: tuple[str, ...] = ()
+
+    def stated_limit(self, kind: str) -> float:
+        """The aircraft's limit on CONTINUITY or INSULATION. NaN where it is only our default."""
+        limit, default = {
+            CONTINUITY: (self.max_resistance_ohms, MAX_RESISTANCE_OHMS),
+            INSULATION: (self.min_insulation_ohms, MIN_INSULATION_OHMS),
+        }[kind]
+        return limit if limit != default or kind in self.stated_defaults else np.nan
 
     def digest(self) -> str:
         limits = pd.DataFrame([[self.max_resistance_ohms, self.min_insulation_ohms]], dtype=float)
-        return _digest(self.equipment, self.plugs, self.nodes, self.wires, limits)
+        # Stored digests were taken without the later facts, so each counts only where it is given.
+        nodes, wires = self.nodes.iloc[:, :6], self.wires.iloc[:, :2]
+        later = [
+            self.nodes[["node", *self.nodes.columns[6:]]].dropna(thresh=2),
+            self.wires.dropna(thresh=3),
+            self.parts,
+            pd.DataFrame({"stated": self.stated_defaults}, dtype="str"),
+        ]
+        given = later if any(map(len, later)) else []
+        return _digest(self.equipment, self.plugs, nodes, wires, limits, *given)
+
+
+@dataclass(frozen=True, eq=False)
+class HookUp:
+    """How the tester was connected for one run: tables of EQUIPMENT and HOOKED_PINS."""
+
+    equipment: pd.DataFrame
+    pins: pd.DataFrame
+
+    def to_json(self) -> str:
+        """Equal hook-ups give equal texts."""
+        frames = self.equipment.sort_values("equipment"), self.pins.sort_values("node")
+        return json.dumps([f.astype(object).where(f.notna(), None).to_dict("list") for f in frames])
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        equipment, pins = json.loads(text)
+        return cls(table(EQUIPMENT, equipment), table(HOOKED_PINS, pins))
 
 
 @dataclass(frozen=True, eq=False)

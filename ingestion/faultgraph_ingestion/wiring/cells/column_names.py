@@ -70,6 +70,18 @@ TOPOLOGY_COLUMNS: Names = {
         "equipment, tester connector, zif connector, zif, test connector, tester zif, "
         "tester plug, tester conn, tester port, tester, test equipment, adapter, fixture"
     ),
+    "gauge": _words(
+        "gauge, awg, wire gauge, wire awg, gauge awg, awg size, gage, wire size, csa, "
+        "cross section, csa mm2, cross section mm2, mm2, mm², size, section, querschnitt"
+    ),
+    "length": _words("length, wire length, cut length, length ft, länge, longueur"),
+    "material": _words("conductor material, material, wire material"),
+    "effectivity": _words(
+        "effectivity, effectivities, eff, effective, applicability, msn effectivity, "
+        "serial effectivity, aircraft effectivity, msn range, serial range, serials"
+    ),
+    "reachable": _words("reachable, accessible, testable"),
+    "lead": _words("lead resistance, lead ohms, lead res, lead r, lead offset"),
     "parent": _words("parent, parent equipment"),
     "type": _words("type, plug type, connector type, equipment type, part number, part no, pn"),
     "branch": ["branch"],

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from faultgraph_ingestion.tables import Table, header_key, plain_name, read_tables
 from faultgraph_ingestion.wiring.cells.columns import Columns, expected_headers, match_columns
-from faultgraph_ingestion.wiring.designs import net_list
+from faultgraph_ingestion.wiring.designs import net_list, parts_table
 from faultgraph_ingestion.wiring.designs.program import is_log, program_columns
 from faultgraph_ingestion.wiring.designs.row_per_net import as_net_list
 from faultgraph_ingestion.wiring.designs.stated_plugs import with_stated_plugs
@@ -15,7 +15,7 @@ from faultgraph_ingestion.wiring.report import Advice, FileReport, ReadReport
 from faultgraph_schema.errors import Remedy
 
 EQUIPMENT, PLUGS, NODES = "equipment table", "plug table", "node table"
-WIRE_LIST, HOOKUP = "from-to wire list", "hook-up table"
+WIRE_LIST, HOOKUP, PARTS = "from-to wire list", "hook-up table", "parts table"
 NET_LIST, PROGRAM, LOG = "net list", "test program", "tester's log, read as the design"
 _FORM_OF_NAME = {"equipment": EQUIPMENT, "plugs": PLUGS, "nodes": NODES, "hookup": HOOKUP}
 _RUN = "test run"
@@ -30,13 +30,22 @@ Tables = dict[str, list[tuple[Columns, FileReport]]]
 
 
 def sort_tables(
-    path: Path, options: ReadOptions, tables: Tables, report: ReadReport, *, was_named: bool
+    path: Path,
+    options: ReadOptions,
+    tables: Tables,
+    report: ReadReport,
+    *,
+    was_named: bool,
+    is_hook_up: bool = False,
 ) -> None:
     """File each of a file's tables under its form. A file that the user named must have one."""
-    sheets = read_tables(path, expected_headers(options.columns, of_run=False), options.marked_rows)
+    headers = [*expected_headers(options.columns, of_run=False), "part", "kind"]
+    sheets = read_tables(path, headers, options.marked_rows)
     skipped = []
     for table in sheets:
         name = header_key((table.sheet if len(sheets) > 1 else plain_name(path)) or "")
+        if is_hook_up and was_named and name != "equipment":
+            name = "hookup"
         file_report = report.add(table.file)
         form, columns = _form_and_columns(table, name, options, file_report, was_named=was_named)
         if form and form != _RUN and not columns.table.cells.empty:
@@ -61,6 +70,8 @@ def sort_tables(
 def _form_and_columns(
     table: Table, name: str, options: ReadOptions, report: FileReport, *, was_named: bool
 ) -> tuple[str | None, Columns]:
+    if of_parts := parts_table.part_columns(table, options, is_named=name == "parts"):
+        return PARTS, of_parts
     name = "hookup" if "hookup" in name else name
     is_mapped = any(options.chooses(ours, table) for ours in options.columns if ours != "net")
     if name not in _FORM_OF_NAME and not is_mapped and (by_pin := as_net_list(table)):

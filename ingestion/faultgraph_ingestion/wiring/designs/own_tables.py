@@ -11,11 +11,14 @@ from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import plain_pin
 from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
 from faultgraph_ingestion.wiring.cells.units import METRES
+from faultgraph_ingestion.wiring.designs import wire_facts
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.net_list import net_names
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, some
-from faultgraph_schema.wiring.tables import EQUIPMENT, SPLICE
+from faultgraph_schema.wiring.tables import EQUIPMENT, NO_ACCESS, SPLICE
+
+_YES, _NO = ("", "yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
 
 def each_row(*columns: pd.Series) -> Iterator[tuple[Any, ...]]:
@@ -35,11 +38,17 @@ def require(columns: Columns, *names: str) -> None:
         columns.refuse(columns[ours] == "", ours, f"the {ours} is missing")
 
 
+def unreachable(columns: Columns) -> pd.Series:
+    words = columns["reachable"].str.lower()
+    columns.refuse(~words.isin(_YES + _NO), "reachable", "{} isn't yes or no")
+    return words.isin(_NO)
+
+
 def name_plug(draft: Draft, columns: Columns, name: str, row: int, ours: str) -> str:
     """The plug that a cell names, made if no table of plugs says that it can't exist."""
     if known := draft.known_plug(name):
         return known
-    if draft.plugs_file:
+    if draft.plugs_file and name.lower() not in draft.declared:
         raise columns.error(f"plug '{name}' isn't in {draft.plugs_file}", row, ours)
     draft.add_plug(name)
     return name
@@ -87,7 +96,7 @@ def read_equipment(tables: Sequence[tuple[Columns, FileReport]], draft: Draft) -
 
 def read_plugs(columns: Columns, draft: Draft, options: ReadOptions, report: FileReport) -> None:
     require(columns, "plug")
-    columns.describe(report, ["plug", "type", "x", "y", "z", "equipment"])
+    columns.describe(report, ["plug", "type", "x", "y", "z", "equipment", "reachable"])
     draft.plugs_file = columns.table.file
     axes = [_metres(columns, axis, options, report) for axis in "xyz"]
     first_rows: dict[str, tuple[int, object]] = {}
@@ -100,6 +109,8 @@ def read_plugs(columns: Columns, draft: Draft, options: ReadOptions, report: Fil
             plug.type = SPLICE if kind.lower() == SPLICE else kind
         if not all(map(math.isnan, point)):
             plug.position = point[0], point[1], point[2]
+    for name in columns["plug"][unreachable(columns)]:
+        draft.plugs[name].access = NO_ACCESS
 
 
 def _metres(columns: Columns, axis: str, options: ReadOptions, report: FileReport) -> pd.Series:
@@ -125,14 +136,15 @@ def read_nodes(
     """`joined_by` is the column in which pins that are joined have one name."""
     require(columns, *(["node"] if "node" in columns else []), "plug", "pin")
     limit_columns = ["max_resistance", "min_insulation"]
-    columns.describe(
-        report, ["node", "device", "plug", "pin", "equipment", joined_by, *limit_columns]
-    )
+    used = ["node", "device", "plug", "pin", "equipment", "reachable", joined_by]
+    columns.describe(report, [*used, *limit_columns, *wire_facts.COLUMNS])
+    of_wire, hidden = wire_facts.read_wire_facts(columns, options, report), unreachable(columns)
     limits = [read_node_limit(columns, ours, options, report) for ours in limit_columns]
     names = [columns["node"], columns["plug"], columns["pin"]]
     links = [net_names(columns, joined_by, report), optional(columns, "equipment")]
     first_rows: dict[str, int] = {}
-    for row, name, plug, pin, wire, equipment, *own_limits in each_row(*names, *links, *limits):
+    rows = each_row(*names, *links, of_wire, hidden, *limits)
+    for row, name, plug, pin, wire, equipment, its_facts, is_hidden, *own_limits in rows:
         place = name_plug(draft, columns, plug, row, "plug"), plain_pin(pin)
         if name in draft.nodes and draft.node_at.get(place) != name:
             problem = f"node '{name}' is on another pin in {_earlier(first_rows, name)}"
@@ -156,8 +168,10 @@ def read_nodes(
                 raise columns.error(problem, row, fact.removesuffix("_ohms"))
             setattr(draft.nodes[node], fact, value)
         first_rows.setdefault(node, row)
-        if wire:
-            draft.wire_ends.setdefault(wire, []).append(node)
+        if is_hidden:
+            draft.nodes[node].access = NO_ACCESS
+        if wire and not draft.add_ends(wire, [node], its_facts):
+            raise columns.error(wire_facts.ENDS_DIFFER.format(wire), row, "effectivity")
 
 
 def _earlier(first_rows: dict[str, int], node: str) -> str:

@@ -8,7 +8,9 @@ from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
 from faultgraph_ingestion.wiring.cells.units import ohms_per
 from faultgraph_ingestion.wiring.cells.values import UNREADABLE, parse_values
-from faultgraph_ingestion.wiring.designs.draft import Draft
+from faultgraph_ingestion.wiring.designs.draft import Draft, Part
+from faultgraph_ingestion.wiring.designs.own_tables import each_row
+from faultgraph_ingestion.wiring.designs.wire_facts import read_effectivity
 from faultgraph_ingestion.wiring.designs.wire_list import add_wires, read_wire_ends, set_limits
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words
@@ -21,7 +23,17 @@ from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_rules.wiring.design.nets import NO_NET, nets
-from faultgraph_schema.wiring.tables import ABOVE, BLANK, CONTINUITY, EXACT, FAIL, OPEN, PASS
+from faultgraph_schema.wiring.parts import STATED_RANGE
+from faultgraph_schema.wiring.tables import (
+    ABOVE,
+    BLANK,
+    CONTINUITY,
+    EXACT,
+    FAIL,
+    MAX_RESISTANCE_OHMS,
+    OPEN,
+    PASS,
+)
 
 _LIMITS = ("min", "max", "limit")
 
@@ -101,6 +113,15 @@ def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: F
 
     known = nets(draft.topology()).to_dict() if draft.has_wires else {}
     near, far = read_wire_ends(_without_grounds(columns, is_wire), draft, report)
+    is_range = is_wire & (least <= most) & (near != "") & (far != "") & (near != far)
+    effectivities = read_effectivity(columns)
+    for _, *ends, low, high, serials in each_row(
+        *(c[is_range] for c in (near, far, least, most, effectivities))
+    ):
+        name, value = f"{' to '.join(sorted(ends))}, {low:g} to {high:g} Ω", (low + high) / 2
+        draft.add_part(Part(name, STATED_RANGE, ends[0], ends[1], value, high - value, serials))
+    # What must read more than any wire may is a part, and its two ends are two nets.
+    is_wire &= ~(is_range & (least >= MAX_RESISTANCE_OHMS))
     set_limits(draft, near, far, "max_resistance", most.where(is_wire))
     is_insulation = ~is_wire & least.between(LOWEST_INSULATION_OHMS, np.inf, inclusive="left")
     set_limits(draft, near, far, "min_insulation", least.where(is_insulation))
@@ -109,7 +130,7 @@ def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: F
     is_new = is_wire & ~((net == far_net) & (net != NO_NET))
     report.count("rows that test no wire", int((~is_wire).sum()))
     if is_new.any():
-        add_wires(columns.only(is_new), near[is_new], far[is_new], draft, report)
+        add_wires(columns.only(is_new), near[is_new], far[is_new], draft, options, report)
 
 
 def _limits(

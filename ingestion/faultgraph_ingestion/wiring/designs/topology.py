@@ -12,11 +12,13 @@ from faultgraph_ingestion.wiring.designs.harness import add_harnesses
 from faultgraph_ingestion.wiring.designs.hookup import read_hookups
 from faultgraph_ingestion.wiring.designs.kbl import read_kbl
 from faultgraph_ingestion.wiring.designs.own_tables import read_equipment, read_nodes, read_plugs
+from faultgraph_ingestion.wiring.designs.parts_table import declare_parts, read_parts
 from faultgraph_ingestion.wiring.designs.program import read_program
 from faultgraph_ingestion.wiring.designs.wire_list import read_wire_list
 from faultgraph_ingestion.wiring.designs.wireviz import project as wireviz
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, ReadReport, some
+from faultgraph_rules.wiring.design.nets import testable_nodes
 from faultgraph_schema.errors import FaultgraphError, InputError
 from faultgraph_schema.wiring.tables import SPLICE, Topology
 
@@ -61,6 +63,7 @@ def read_topology(
             raise _no_wiring(paths, report)
 
     read_equipment(tables[forms.EQUIPMENT], draft)
+    declare_parts(tables[forms.PARTS], draft)
     add_harnesses(harnesses, draft)
     for columns, file_report in tables[forms.PLUGS]:
         read_plugs(columns, draft, options, file_report)
@@ -75,11 +78,13 @@ def read_topology(
         net_list.join_misspelt(draft, report)
     for columns, file_report in tables[forms.WIRE_LIST]:
         read_wire_list(columns, draft, options, file_report)
+    read_parts(tables[forms.PARTS], draft)
     for columns, file_report in tables[forms.PROGRAM]:
         read_program(columns, draft, options, file_report)
     read_hookups(
         tables[forms.HOOKUP] + [pair for pair in tables[forms.PLUGS] if "equipment" in pair[0]],
         draft,
+        options,
     )
 
     topology = draft.topology()
@@ -124,7 +129,7 @@ def _no_wiring(paths: Sequence[Path], report: ReadReport) -> InputError:
 def _summarise(topology: Topology, report: ReadReport) -> None:
     plugs, nodes = topology.plugs, topology.nodes
     splices = plugs["plug"][plugs["type"] == SPLICE]
-    reachable = nodes[~nodes["plug"].isin(splices)]
+    reachable = testable_nodes(topology)
     report.counts = {
         "plugs": len(plugs) - len(splices),
         "splices": len(splices),
@@ -132,6 +137,8 @@ def _summarise(topology: Topology, report: ReadReport) -> None:
         "wires": topology.wires["wire"].nunique(),
         "equipment": len(topology.equipment),
     }
+    if len(topology.parts):
+        report.counts["parts"] = topology.parts["part"].nunique()
     if topology.wires.empty and not any("node" in file.columns for file in report.files):
         report.overall_warnings.append("No column joins the design's pins, so it has no wires.")
     elif (topology.wires["wire"].value_counts() == 1).mean() > 0.5:

@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections import Counter
 
 import pandas as pd
 
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import (
+    DESIGNATOR,
     NOT_CONNECTED,
     ONLY_PIN,
     SPLICE_NAME,
@@ -16,12 +18,16 @@ from faultgraph_ingestion.wiring.cells.pins import (
     without_plug,
 )
 from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
+from faultgraph_ingestion.wiring.designs import wire_facts
 from faultgraph_ingestion.wiring.designs.devices import told_apart
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.own_tables import each_row, name_plug, optional
+from faultgraph_ingestion.wiring.designs.part_kinds import STUD, UNREACHABLE, kind_of
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_rules.wiring.design.nets import GROUND_NAME
 from faultgraph_schema.errors import Remedy
+from faultgraph_schema.wiring.parts import JOINING_ALL
 from faultgraph_schema.wiring.tables import SPLICE
 
 # A dash isn't among them: it is a battery's pin.
@@ -29,6 +35,13 @@ _NO_PIN = {*MISSING, "?", "tbd", "tba"} - {"-"}
 _SEVERAL_PINS = r"(?s).*(?:[,;&\n]|\.\.).*"
 _LIMITS = {"max_resistance": min, "min_insulation": max}
 _DITTO = ('"', "''", "〃", "ditto")
+# Names and kinds that are plainly one point, however many wires end there.
+_STUD_NAME = re.compile(
+    r"(?i)(?:.*[^a-z])?(?:gnd|ground|stud|lug|ring)(?:[^a-z].*)?|(?:gs|gp)[ _]?[0-9]+[a-z]?"
+)
+_ONE_POINT = (*JOINING_ALL, SPLICE, STUD, UNREACHABLE)
+# The plug of a design whose points have only numbers.
+_POINTS = "points"
 
 
 def read_wire_list(
@@ -36,11 +49,11 @@ def read_wire_list(
 ) -> None:
     ends = [ours for side in ("from", "to") for ours in _end(columns, side)]
     whereabouts = [f"{side}_{part}" for side in ("from", "to") for part in ("device", "location")]
-    columns.describe(report, [*ends, "wire", *whereabouts, *_LIMITS])
+    columns.describe(report, [*ends, "wire", *whereabouts, *_LIMITS, *wire_facts.COLUMNS])
     near, far = read_wire_ends(columns, draft, report)
     for ours in _LIMITS:
         set_limits(draft, near, far, ours, read_node_limit(columns, ours, options, report))
-    add_wires(columns, near, far, draft, report)
+    add_wires(columns, near, far, draft, options, report)
 
 
 def _end(columns: Columns, side: str) -> tuple[str, str | None]:
@@ -56,6 +69,12 @@ def read_wire_ends(
     ends = [_end(columns, side) for side in ("from", "to")]
     reader = _EndReader(columns, draft, report)
     places = _places(columns, [place for place, _ in ends], report)
+    if not any(pin for _, pin in ends) and all(p.str.fullmatch("[0-9]*").all() for p in places):
+        for number in {*places[0], *places[1]} - {""} - reader.known_nodes:
+            draft.add_plug(_POINTS)
+            node = draft.add_node(_POINTS, plain_pin(number), plain_pin(number))
+            reader.known_nodes.add(node)
+        places = [cells.map(plain_pin) for cells in places]
     near, far = (
         pd.Series(reader.nodes(cells, *end), index=cells.index, dtype="str").fillna("")
         for cells, end in zip(places, ends, strict=True)
@@ -73,7 +92,12 @@ def set_limits(draft: Draft, near: pd.Series, far: pd.Series, ours: str, limits:
 
 
 def add_wires(
-    columns: Columns, near: pd.Series, far: pd.Series, draft: Draft, report: FileReport
+    columns: Columns,
+    near: pd.Series,
+    far: pd.Series,
+    draft: Draft,
+    options: ReadOptions,
+    report: FileReport,
 ) -> None:
     no_ends, one_end = [], []
     names = optional(columns, "wire")
@@ -86,17 +110,19 @@ def add_wires(
         & (names != "")
         & (names.map(names.value_counts()) == 2)
     )
-    for row, wire, half, *pair in each_row(names, is_half, near, far):
+    all_facts = wire_facts.read_wire_facts(columns, options, report)
+    for row, wire, half, facts, *pair in each_row(names, is_half, all_facts, near, far):
         nodes = [node for node in pair if node]
         if half:
-            draft.wire_ends.setdefault(wire, []).extend(nodes)
+            if not draft.add_ends(wire, nodes, facts):
+                raise columns.error(wire_facts.ENDS_DIFFER.format(wire), row, "effectivity")
             report.count("two-ended connections", bool(pair[0]))
         elif not nodes:
             no_ends.append(row)
         elif pair[0] == pair[1]:
             problem = f"the wire starts and ends at {nodes[0]}"
             raise columns.error(problem, row, _end(columns, "to")[0])
-        elif not draft.add_wire(wire, nodes):
+        elif not draft.add_wire(wire, nodes, facts):
             report.count("repeated rows")
         elif len(nodes) == 1:
             one_end.append(row)
@@ -123,7 +149,9 @@ class _EndReader:
     def __init__(self, columns: Columns, draft: Draft, report: FileReport) -> None:
         self.columns, self.draft, self.report = columns, draft, report
         # As they were before this list, so that the order of its rows doesn't matter.
-        self.known_plugs, self.known_nodes = set(draft.plug_spellings), set(draft.nodes)
+        self.known_plugs = {*draft.plug_spellings, *draft.declared}
+        self.known_nodes = set(draft.nodes)
+        self.times_named: Counter[str] = Counter()
         self.without_pin: dict[str, tuple[int, str]] = {}
         self.with_pin: set[str] = set()
 
@@ -180,11 +208,17 @@ class _EndReader:
                 raise self.columns.error(
                     f"'{place}' names several pins; give each wire a row", row, ours
                 )
-            if pin is None and place.endswith(("-", ":", ".", "/")):
+            # A lead may be called SENSE-, but J1- is a slip.
+            is_lead = place.endswith("-") and not re.fullmatch(DESIGNATOR, place[:-1])
+            if pin is None and place.endswith(("-", ":", ".", "/")) and not is_lead:
                 raise self.columns.error(f"the pin of '{place}' is missing", row, ours)
         plug = name_plug(draft, self.columns, plug, row, ours)
+        if pin is None and draft.declared.get(plug.lower(), STUD) not in _ONE_POINT:
+            draft.without_pins[plug.lower()] += 1
+            pin = str(draft.without_pins[plug.lower()])
         if pin is None:
             self.without_pin.setdefault(plug, (row, ours))
+            self.times_named[plug] += 1
         else:
             self.with_pin.add(plug)
         if pin and (plug, pin) not in draft.node_at and (plug, written_pin) in draft.node_at:
@@ -197,7 +231,9 @@ class _EndReader:
         for plug, (row, ours) in self.without_pin.items():
             if self.draft.plugs[plug].type == SPLICE:
                 report.count("splices")
-            elif plug in self.with_pin or not self.with_pin:
+            elif plug.lower() in self.draft.declared:
+                continue
+            elif {plug, plug.removesuffix("-")} & self.with_pin or not self.with_pin:
                 side = ours.partition("_")[0]
                 raise self.columns.error(
                     f"the pin of '{plug}' is missing; write it like J1-12, P3.A or X5:7",
@@ -205,9 +241,22 @@ class _EndReader:
                     ours,
                     Remedy("If a column holds the pins, name it", "column", f"{side}_pin=HEADER"),
                 )
-            else:
+            elif self.times_named[plug] > 1 and not self._is_one_point(plug):
+                raise self.columns.error(
+                    f"{self.times_named[plug]} wires end at '{plug}', which has no pin. Is it a "
+                    "stud, a splice or a part? Load a table of parts too, with the header "
+                    f"Part,Kind,Value and a row such as {plug},stud or {plug},splice or "
+                    f"{plug},resistor,10 kohm",
+                    row,
+                    ours,
+                )
+            elif not GROUND_NAME.fullmatch(plug):
                 studs.append(plug)
         if studs:
             report.warnings.append(
                 f"read as single terminals, since they have no pin: {some(studs)}"
             )
+
+    def _is_one_point(self, plug: str) -> bool:
+        named = GROUND_NAME.fullmatch(plug) or _STUD_NAME.fullmatch(plug)
+        return bool(named) or kind_of(self.draft.plugs[plug].type or "") in _ONE_POINT

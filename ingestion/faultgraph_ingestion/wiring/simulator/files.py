@@ -15,7 +15,7 @@ def write_topology(topology: Topology, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     nodes = topology.nodes[["node", "plug", "pin", "equipment"]]
     if len(topology.wires):
-        nodes = nodes.merge(topology.wires, on="node", how="left")
+        nodes = nodes.merge(topology.wires.dropna(axis=1, how="all"), on="node", how="left")
     topology.equipment.to_csv(folder / "equipment.csv", index=False)
     topology.plugs.to_csv(folder / "plugs.csv", index=False)
     nodes.to_csv(folder / "nodes.csv", index=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_rules.wiring.design.nets import joined, testable_nodes, wire_ends
+from faultgraph_rules.wiring.design.nets import conductors, joined
 from faultgraph_schema.wiring.tables import Topology
 
 NO_CAUSE = -1
@@ -31,9 +31,8 @@ class Harness:
     def __init__(self, topology: Topology) -> None:
         self.topology, self.size = topology, len(topology.nodes)
         self.names = topology.nodes["node"].to_numpy(dtype=object)
-        testable = topology.nodes["node"].isin(testable_nodes(topology)["node"])
-        self.pins = np.flatnonzero(testable)
-        self.ends = wire_ends(topology)
+        wiring = conductors(topology)
+        self.pins, self.ends = np.flatnonzero(wiring.reachable), wiring.ends
         self.net = joined(self.size, self.ends)
         self.pins_on_net = np.bincount(self.net[self.pins], minlength=self.size)[self.net]
 

@@ -1,21 +1,156 @@
-"""The limits that each reading is held to."""
+"""The limits that each reading is held to: the strictest that anyone stated, or else our own."""
 
+import numpy as np
 import pandas as pd
 
-from faultgraph_schema.wiring.tables import CONTINUITY, Topology
+from faultgraph_rules.wiring.design.circuit import Circuit, circuit_of, wire_limit
+from faultgraph_schema.wiring import tables as t
+
+# A passing reading is marked when it is this many times its expected value, and this much more.
+_FAR_TIMES, _FAR_OHMS = 1.25, 0.5
+
+_Range = tuple[np.ndarray, np.ndarray]
 
 
-def with_limits(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
-    """A reading's own limit comes first, then its nodes' (the stricter), then the aircraft's."""
-    by_node = topology.nodes.set_index("node")
+def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
+    """Fill in the limits, and add `expected` (ohms, or NaN) and `joined` (current may pass)."""
+    circuit = circuit_of(topology)
+    kind = readings["kind"].to_numpy(dtype=object)
+    continuity, diode = kind == t.CONTINUITY, kind == t.DIODE
+    insulating = (kind == t.INSULATION) | (kind == t.ISOLATION)
+    near, named, far = _ends(readings, circuit, continuity)
+    one_net = circuit.net[near] == circuit.net[far]
+    # With no wires in the design, only the log says which pins belong together.
+    joined = circuit.conducts(near, far) | (~diode & circuit.conducts(far, near))
+    joined = np.where(near == far, continuity, joined | (continuity & topology.wires.empty))
+    through = ~one_net & (circuit.group[near] == circuit.group[far]) & joined
+    of_wires = continuity & ~through
+    of_parts = through & (continuity | (insulating & (circuit.ohmic[near] == circuit.ohmic[far])))
+    of_parts &= continuity | (named >= 0)
+    insulating &= ~of_parts
 
-    def of_both_ends(limit: str) -> pd.DataFrame:
-        return pd.concat([readings[end].map(by_node[limit]) for end in ("node", "other")], axis=1)
+    def of_ends(limit: str, stricter: np.ufunc, aircraft: str) -> np.ndarray:
+        limits = np.append(topology.nodes[limit].to_numpy(), np.nan)
+        return stricter(stricter(limits[near], limits[named]), topology.stated_limit(aircraft))
 
-    continuity = readings["kind"] == CONTINUITY
-    most = of_both_ends("max_resistance_ohms").min(axis=1).fillna(topology.max_resistance_ohms)
-    least = of_both_ends("min_insulation_ohms").max(axis=1).fillna(topology.min_insulation_ohms)
+    least, most = (readings[name].to_numpy(float) for name in ("min_ohms", "max_ohms"))
+    # A low-voltage scan's "over 10 MΩ" shows that two nets are apart, and nothing of insulation.
+    scanned = (kind == t.ISOLATION) & (least > 0) & (readings["qualifier"] == t.ABOVE).to_numpy()
+    insulation = of_ends("min_insulation_ohms", np.fmax, t.INSULATION)
+    least = np.fmax(least, np.where(insulating & ~scanned, insulation, np.nan))
+    resistance = of_ends("max_resistance_ohms", np.fmin, t.CONTINUITY)
+    most = np.fmin(most, np.where(of_wires, resistance, np.nan))
+    least, most = _stricter((least, most), _stated_ranges(circuit, near, far), of_wires | of_parts)
+
+    own = circuit.nominal.between(near, far) if _has_values(circuit) else np.zeros(len(near))
+    own[np.isinf(own) | ~(of_wires | of_parts) | (of_wires & ~one_net)] = np.nan
+    solved = of_parts & (own > 0)
+    if solved.any():
+        predicted = circuit.ohms_range(near, far)
+        guessed = circuit.group[circuit.near[circuit.resistive & ~circuit.has_tolerance]]
+        is_stated = solved & ~np.isin(circuit.group[near], guessed)
+        least, most = _stricter((least, most), predicted, is_stated)
+        # A lower limit of zero says nothing, and would pass a shorted part.
+        least = np.where(solved & ~(least > 0), predicted[0], least)
+        most = np.where(solved & np.isnan(most), predicted[1], most)
+    # Whatever else lies between two nets, it doesn't read as a bare wire.
+    least = np.where(of_parts & ~(least > 0), t.MAX_RESISTANCE_OHMS, least)
+    least = np.where(insulating & np.isnan(least), t.MIN_INSULATION_OHMS, least)
+    most = np.where(continuity & np.isnan(most), wire_limit(own), most)
+
+    unknown = circuit.net[circuit.conductors.first :][np.isnan(circuit.own_ohms)]
+    is_known = one_net & (near != far) & ~np.isin(circuit.net[near], unknown)
+    least_volts, most_volts = _diode_limits(readings, circuit, near, far, diode)
     return readings.assign(
-        max_ohms=readings["max_ohms"].fillna(most.where(continuity)),
-        min_ohms=readings["min_ohms"].fillna(least.where(~continuity)),
+        min_ohms=least,
+        max_ohms=most,
+        min_value=least_volts,
+        max_value=most_volts,
+        expected=np.where(solved | is_known, own, np.nan),
+        joined=joined,
     )
+
+
+def far_above(judged: pd.DataFrame) -> pd.Series:
+    """The readings that pass, though they are far above what the design predicts."""
+    is_high = judged["ohms"] > _FAR_TIMES * judged["expected"] + _FAR_OHMS
+    return is_high & (judged["qualifier"] == t.EXACT) & (judged["result"] == t.PASS)
+
+
+def without_leads(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
+    """Take the tester's leads off each continuity reading, at the pins that it names."""
+    leads = np.append(np.nan_to_num(topology.nodes["lead_ohms"].to_numpy()), 0)
+    if not leads.any():
+        return readings
+    row_of = circuit_of(topology).conductors.nodes.get_indexer
+    both = leads[row_of(readings["node"])] + leads[row_of(readings["other"])]
+    less = (readings["ohms"] - both).clip(lower=0).round(9)
+    return readings.assign(
+        ohms=readings["ohms"].mask((readings["kind"] == t.CONTINUITY) & (both > 0), less)
+    )
+
+
+def _ends(
+    readings: pd.DataFrame, circuit: Circuit, continuity: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each reading's node, the other one that it names or -1, and the point that it is read to.
+
+    For a lone pin that is the structure, the other pin of a net of two, or else the pin itself.
+    """
+    wiring = circuit.conductors
+    near, named = (wiring.nodes.get_indexer(readings[end]) for end in ("node", "other"))
+    pins, net = np.flatnonzero(wiring.reachable), circuit.net[near]
+    count, total = (np.bincount(circuit.net[pins], w, wiring.size) for w in (None, pins))
+    partner = np.where((count[net] == 2) & wiring.reachable[near], total[net] - near, near)
+    to_ground = ~continuity | (readings["against"] == t.GROUND).to_numpy()
+    lone = np.where(to_ground, wiring.structure, partner).astype(int)
+    return near, named, np.where(named >= 0, named, lone)
+
+
+def _has_values(circuit: Circuit) -> bool:
+    return bool(circuit.resistive.any() or (circuit.own_ohms > 0).any())
+
+
+def _stricter(limits: _Range, others: _Range, rows: np.ndarray) -> _Range:
+    least, most = (np.where(rows, limit, np.nan) for limit in others)
+    return np.fmax(limits[0], least), np.fmin(limits[1], most)
+
+
+def _stated_ranges(circuit: Circuit, near: np.ndarray, far: np.ndarray) -> _Range:
+    """A program's range holds between its two nets. Within one net, it holds for its own pins."""
+
+    def pairs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        size, nets = circuit.conductors.size, circuit.net[[one, other]]
+        low, high = np.sort(np.where(nets[0] == nets[1], np.array([one, other]) + size, nets), 0)
+        return low * 2 * size + high
+
+    return _range_by(pairs(circuit.near, circuit.far), circuit, circuit.stated, pairs(near, far))
+
+
+def _diode_limits(
+    readings: pd.DataFrame, circuit: Circuit, near: np.ndarray, far: np.ndarray, diode: np.ndarray
+) -> _Range:
+    def pairs(anode: np.ndarray, cathode: np.ndarray) -> np.ndarray:
+        return circuit.net[anode] * circuit.conductors.size + circuit.net[cathode]
+
+    own, forwards = pairs(circuit.near, circuit.far), pairs(near, far)
+    least, most = (readings[name].to_numpy(float) for name in ("min_value", "max_value"))
+    stated = _range_by(own, circuit, circuit.diode & circuit.has_tolerance, forwards)
+    least, most = _stricter((least, most), stated, diode)
+    usual = _range_by(own, circuit, circuit.diode, forwards)
+    least = np.where(diode & ~(least > 0), np.fmax(usual[0], least), least)
+    most = np.where(diode & np.isnan(most), usual[1], most)
+    # Backwards it must block, whatever range the log gives.
+    blocked = diode & ~circuit.conducts(near, far)
+    backwards = _range_by(own, circuit, circuit.diode, pairs(far, near))[1]
+    return np.fmax(least, np.where(blocked, 2 * backwards, np.nan)), most
+
+
+def _range_by(keys: np.ndarray, circuit: Circuit, parts: np.ndarray, wanted: np.ndarray) -> _Range:
+    """For each wanted key, the narrowest range of those parts that have it, or NaN."""
+    known, number = np.unique(keys[parts], return_inverse=True)
+    least, most = np.full((2, len(known) + 1), np.nan)
+    np.fmax.at(least, number, circuit.least[parts])
+    np.fmin.at(most, number, circuit.most[parts])
+    row = np.where(np.isin(wanted, known), np.searchsorted(known, wanted), -1)
+    return least[row], most[row]
