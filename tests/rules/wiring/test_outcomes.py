@@ -42,9 +42,9 @@ def test_a_reading_is_judged_by_the_default_limits(kind, qualifier, ohms, expect
     assert result(kind, qualifier, ohms) == expected
 
 
-def test_the_stricter_end_sets_the_limit_unless_the_row_has_its_own():
+def test_the_stricter_end_sets_the_limit_whatever_the_row_allows():
     assert result("continuity", "=", 1.0, other="strict") == "fail"
-    assert result("continuity", "=", 1.0, other="strict", max_ohms=1.5) == "pass"
+    assert result("continuity", "=", 1.0, other="strict", max_ohms=1.5) == "fail"
 
 
 def test_an_isolation_check_that_asks_for_open_fails_on_any_value():

@@ -9,12 +9,15 @@ from faultgraph_schema.wiring import tables as t
 # A passing reading is marked when it is this many times its expected value, and this much more.
 _FAR_TIMES, _FAR_OHMS = 1.25, 0.5
 
+_OPTIONAL = ("min_ohms", "max_ohms", "min_value", "max_value", "qualifier", "against")
+
 _Range = tuple[np.ndarray, np.ndarray]
 
 
 def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     """Fill in the limits, and add `expected` (ohms, or NaN) and `joined` (current may pass)."""
     circuit = circuit_of(topology)
+    readings = readings.assign(**{name: np.nan for name in _OPTIONAL if name not in readings})
     kind = readings["kind"].to_numpy(dtype=object)
     continuity, diode = kind == t.CONTINUITY, kind == t.DIODE
     insulating = (kind == t.INSULATION) | (kind == t.ISOLATION)

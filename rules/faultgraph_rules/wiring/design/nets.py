@@ -49,7 +49,7 @@ class Conductors:
     def __init__(self, topology: Topology) -> None:
         nodes, wires, parts = topology.nodes, topology.wires, topology.parts
         self.nodes, self.first = pd.Index(nodes["node"]), len(nodes)
-        plug, plugs = pd.factorize(nodes["plug"])
+        plug, plugs = pd.factorize(nodes["plug"].fillna(""))
         names, kinds = (parts[name].to_numpy(dtype=object) for name in ("part", "kind"))
         near, far = (self.nodes.get_indexer(parts[end]) for end in ("node", "other"))
 
