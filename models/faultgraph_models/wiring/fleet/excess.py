@@ -1,0 +1,112 @@
+"""Groups with more faults than their size explains: the strongest, then the next without those."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import bdtrc, ndtr
+
+from faultgraph_models.wiring.fleet.groups import Groups, all_groups, naming, plug_pairs
+from faultgraph_models.wiring.fleet.line import Line
+from faultgraph_models.wiring.fleet.periods import periods, running
+from faultgraph_schema.wiring import fleet as f
+
+# The most that may be expected to be chance, as a share of the patterns that are listed.
+FALSE_DISCOVERIES = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Excess:
+    pattern: str
+    scope: f.Scope
+    label: str | None
+    # The faults that chance would put there, on each airframe.
+    expected: np.ndarray
+    chance: float
+
+
+class _Count:
+    """The faults in groups of one sort, given how many each airframe has in all."""
+
+    def __init__(self, line: Line, groups: Groups, share: np.ndarray | None = None) -> None:
+        self.groups, (self.faults, named) = groups, naming(line, groups)
+        at = line.faults["airframe"].to_numpy()[self.faults], np.arange(len(self.faults))
+        self.on = sparse.csr_array((np.ones(len(self.faults)), at), (line.size, len(self.faults)))
+        # A fault that may lie at either end counts at both, so it has two chances of doing so.
+        self.chances, hits = named.sum(axis=1), named @ groups.holds.T
+        if groups.pattern == f.WIRE_TYPE:
+            hits = hits.multiply(1 / self.chances.clip(1)[:, None]) > 0.5
+        if groups.pattern in (f.WIRE_TYPE, f.PLUG_PAIR):
+            self.chances = self.chances.clip(max=1)
+        hits = sparse.csc_array(hits >= groups.least, dtype=float)
+        self.kept = np.flatnonzero(((self.on @ hits) > 0).sum(axis=0) >= f.FEWEST_AIRFRAMES)
+        self.hits = hits[:, self.kept]
+        self.share = (
+            (groups.size @ groups.holds[self.kept].T) / groups.size.sum(axis=1)[:, None].clip(1)
+            if share is None
+            else share[self.kept]
+        )
+
+    def strongest(self, left: np.ndarray) -> Excess | None:
+        """Among the faults that are left. Its chance allows for all these groups and periods."""
+        left = left[self.faults]
+        totals = self.on @ left
+        observed = (self.on @ self.hits.multiply(left[:, None])).toarray()
+        expected = np.minimum(self.share * (self.on @ (left * self.chances))[:, None], totals[:, None])
+        # One accident can do much damage in one place, and is no standing cause.
+        counted = np.minimum(observed, 1 + np.floor(expected + 3 * np.sqrt(expected)))
+
+        start, stop, allowed = periods(len(totals))
+        seen, due, hit, tries = (
+            sums[stop] - sums[start]
+            for sums in map(running, (counted, expected, observed > 0, totals))
+        )
+        period, group = np.nonzero((hit >= f.FEWEST_AIRFRAMES) & (seen > due + 2 * np.sqrt(due)))
+        if not len(group):
+            return None
+        seen, due, tries = seen[period, group], due[period, group].clip(1e-6), tries[period]
+        tail = bdtrc(seen - 1, tries.astype(int), due / tries) / allowed[period]
+        groups, best = self.groups, group[tail.argmin()]
+        return Excess(
+            groups.pattern,
+            groups.scope(self.kept[best]),
+            None if groups.labels is None else groups.labels[self.kept[best]],
+            expected[:, best],
+            tail.min() * groups.holds.shape[0],
+        )
+
+
+def excesses(line: Line) -> Iterator[Excess]:
+    counts = [_Count(line, groups) for groups in all_groups(line) if groups.holds.shape[0]]
+    counts.append(_Count(line, *plug_pairs(line)))
+    sorts = 1 + sum(len(count.faults) >= f.FEWEST_AIRFRAMES for count in counts)
+    left = np.ones(len(line.faults))
+    best = {count: count.strongest(left) for count in counts if len(count.kept)}
+    for rank in range(1, len(line.faults)):
+        candidates = [*filter(None, best.values()), *_testers(line, left)]
+        found = min(candidates, key=lambda one: one.chance, default=None)
+        # Benjamini and Hochberg's limit, which rises with each pattern that is found.
+        if found is None or (chance := found.chance * sorts / rank) > FALSE_DISCOVERIES:
+            return
+        yield Excess(found.pattern, found.scope, found.label, found.expected, chance)
+        left[line.belonging(found.scope)] = 0
+        for count in best:
+            if not set(count.groups.kinds).isdisjoint(found.scope.kinds):
+                best[count] = count.strongest(left)
+
+
+def _testers(line: Line, left: np.ndarray) -> Iterator[Excess]:
+    """A tester whose airframes have more set-up faults than the others', by their ranks."""
+    faults = line.faults[line.faults["set_up"] & (left > 0)]
+    counts = faults["airframe"].value_counts().reindex(range(line.size), fill_value=0)
+    for tester in line.testers:
+        here = (line.airframes["tester"] == tester).to_numpy()
+        its, others = here.sum(), (~here).sum()
+        if min(its, others) >= f.FEWEST_AIRFRAMES and counts.std():
+            ranks = counts.rank()
+            spread = ranks.std() * np.sqrt(its * others / line.size)
+            chance = ndtr((ranks.mean() * its - ranks[here].sum()) / spread) * len(line.testers)
+            scope = f.Scope(tuple(faults["kind"].unique()), f.TESTER, (tester,))
+            expected = here * max(counts[~here].sum(), 1) / others
+            yield Excess(f.TESTER, scope, tester, expected, chance)

@@ -1,0 +1,83 @@
+"""What the airframes of one design show together: patterns, marginal wires and associations."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from faultgraph_schema.tables import Columns
+
+PLUG_TYPE, WIRE_TYPE, ZONE, PINS, PLUG_PAIR = "plug type", "wire type", "zone", "pins", "plug pair"
+TESTER_CONNECTOR, LEAD, TESTER, DRIFT = "tester connector", "lead", "tester", "drift"
+# These blame the test's set-up, and the others the aircraft.
+OF_SET_UP = (PLUG_PAIR, TESTER_CONNECTOR, LEAD, TESTER, DRIFT)
+
+# What a pattern's members are.
+PIN, PLUG, EQUIPMENT = "pin", "plug", "equipment"
+
+# A pattern shows on at least this many airframes, and only the plainest on fewer than the next.
+FEWEST_AIRFRAMES, ENOUGH_AIRFRAMES = 3, 10
+# A wire's usual value needs this many readings.
+FEWEST_SIBLINGS = 5
+
+# A run's continuity and insulation readings, each once. Only one that passed has `ohms`.
+SAMPLE: Columns = {
+    **dict.fromkeys(["node", "other", "kind", "connector", "other_connector"], "str"),
+    "passed": "bool",
+    "ohms": "float32",
+}
+# Each fault once. `kind` and `predicted` are its finding's, and `at` holds that finding's places
+# as pairs of PIN, PLUG or EQUIPMENT and a name. `nodes` are all that it failed.
+FAULTS: Columns = {
+    **dict.fromkeys(["key", "airframe", "diagnosis", "predicted", "kind"], "str"),
+    "confirmed": "bool",
+    "at": "object",
+    "nodes": "object",
+}
+# Each reading's usual value, and its scatter as a natural logarithm.
+USUAL: Columns = {
+    **dict.fromkeys(["node", "other", "kind"], "str"),
+    **dict.fromkeys(["usual", "sigma"], "float64"),
+}
+
+PATTERNS: Columns = {
+    **dict.fromkeys(["kind", "where", "cause"], "str"),
+    **dict.fromkeys(
+        ["observed", "expected", "ratio", "ratio_low", "ratio_high", "chance"], "float64"
+    ),
+    **dict.fromkeys(["since", "serials", "action", "until"], "str"),
+}
+MARGINAL: Columns = {
+    **dict.fromkeys(["serial", "from", "to"], "str"),
+    **dict.fromkeys(["ohms", "expected", "sigmas"], "float64"),
+    **dict.fromkeys(["test", "run"], "str"),
+}
+ASSOCIATIONS: Columns = {
+    **dict.fromkeys(["meta_path", "cause"], "str"),
+    "pairs": "int64",
+    **dict.fromkeys(["ratio", "ratio_low", "ratio_high", "score", "weight"], "float64"),
+}
+# A pattern on each airframe, and the band in which chance would keep it.
+SERIES: Columns = dict.fromkeys(["observed", "expected", "low", "high"], "float64")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which faults belong to a pattern: those of these kinds that lie at one of its members."""
+
+    kinds: tuple[str, ...]
+    # PIN, PLUG, EQUIPMENT or TESTER.
+    of: str
+    members: tuple[str, ...]
+    # How many of the members a fault must name.
+    least: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    # As `PATTERNS`.
+    row: dict[str, object]
+    scope: Scope
+    # The keys of its faults.
+    faults: list[str]
+    # `SERIES`, with a row for each airframe in the order of the line.
+    series: pd.DataFrame
