@@ -173,7 +173,8 @@ RETURN collect([part.name, part.kind, node.name, pin.to, part.value, part.tolera
 MATCH (revision:Faultgraph {key: $revision}) RETURN revision.stated_defaults
 
 // name: delete
-MATCH (aircraft:Faultgraph {key: $key})-[:HAS_REVISION|HAS_AIRFRAME]->(owned)
+MATCH (aircraft:Faultgraph {key: $key})
+      -[:HAS_REVISION|HAS_AIRFRAME|HAS_FLEET|HAS_SAMPLE|HAS_PATTERN|HAS_ASSOCIATION]->(owned)
 CALL (owned) {
   MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_PART|HAS_EQUIPMENT|HAS_FAULT|HAS_CHANGE]->(part)
   DETACH DELETE part

@@ -18,6 +18,9 @@ from faultgraph.wiring import (
     training,
     watching,
 )
+from faultgraph.wiring.fleet import analysing, following
+from faultgraph.wiring.fleet.reporting import fleet_report
+from faultgraph.wiring.fleet.simulating import simulate_line
 from faultgraph.wiring.store import WiringStore
 
 
@@ -61,9 +64,16 @@ class Wiring(WiringStore):
     retest_list = following_up.retest_list
     retest_rows = following_up.retest_rows
     history = following_up.history
-    recurring = following_up.recurring
     required = following_up.required
     require = following_up.require
+
+    fleet = analysing.fleet
+    patterns = analysing.patterns
+    marginal = analysing.marginal
+    associations = analysing.associations
+    recurring = following.recurring
+    fleet_report = fleet_report
+    simulate_line = simulate_line
 
     find_fault = confirming.find_fault
     confirm = confirming.confirm

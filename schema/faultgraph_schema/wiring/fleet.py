@@ -1,10 +1,11 @@
 """What the airframes of one design show together: patterns, marginal wires and associations."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
 
-from faultgraph_schema.tables import Columns
+from faultgraph_schema.tables import Columns, table
 
 PLUG_TYPE, WIRE_TYPE, ZONE, PINS, PLUG_PAIR = "plug type", "wire type", "zone", "pins", "plug pair"
 TESTER_CONNECTOR, LEAD, TESTER, DRIFT = "tester connector", "lead", "tester", "drift"
@@ -13,6 +14,8 @@ OF_SET_UP = (PLUG_PAIR, TESTER_CONNECTOR, LEAD, TESTER, DRIFT)
 
 # What a pattern's members are.
 PIN, PLUG, EQUIPMENT = "pin", "plug", "equipment"
+# On a line with several testers, equipment is named as in "ZIF003 of Tester 2".
+OF_TESTER = " of "
 
 # A pattern shows on at least this many airframes, and only the plainest on fewer than the next.
 FEWEST_AIRFRAMES, ENOUGH_AIRFRAMES = 3, 10
@@ -56,6 +59,10 @@ ASSOCIATIONS: Columns = {
     "pairs": "int64",
     **dict.fromkeys(["ratio", "ratio_low", "ratio_high", "score", "weight"], "float64"),
 }
+RECURRING: Columns = {
+    **dict.fromkeys(["aircraft", "where", "cause"], "str"),
+    **dict.fromkeys(["serials", "open"], "int64"),
+}
 # A pattern on each airframe, and the band in which chance would keep it.
 SERIES: Columns = dict.fromkeys(["observed", "expected", "low", "high"], "float64")
 
@@ -71,6 +78,11 @@ class Scope:
     # How many of the members a fault must name.
     least: int = 1
 
+    @property
+    def parts(self) -> list[str]:
+        """The members by the design's names for them, without their tester's."""
+        return [name.partition(OF_TESTER)[0] for name in self.members]
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
@@ -81,3 +93,9 @@ class Pattern:
     faults: list[str]
     # `SERIES`, with a row for each airframe in the order of the line.
     series: pd.DataFrame
+
+
+def pattern_table(patterns: Iterable[Pattern]) -> pd.DataFrame:
+    rows = table(PATTERNS, [pattern.row for pattern in patterns])
+    figures = rows.select_dtypes("number").map(lambda figure: float(f"{figure:.3g}"))
+    return table(PATTERNS, rows.assign(**figures.drop(columns="observed"))).round({"observed": 3})

@@ -3,12 +3,14 @@
 import datetime
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.faults import Faults
+from faultgraph_ingestion.wiring.simulator.files import from_to
 from faultgraph_ingestion.wiring.simulator.harness import Cause, Harness
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, run_on
 from faultgraph_schema.errors import FaultgraphError
@@ -42,6 +44,13 @@ class SimulatedAirframe:
     run: SimulatedRun
     # The `node` and `other` of each reading that a poor crimp has raised, and that passes.
     crimps: pd.DataFrame
+
+    def write(self, folder: Path) -> Path:
+        folder.mkdir(parents=True, exist_ok=True)
+        file, log = folder / f"sn{self.serial}.csv", from_to(self.run).drop(columns="label")
+        rows = log.to_csv(index=False, lineterminator="\n")
+        file.write_text(f"Serial: {self.serial}\nDate: {self.date}\n\n{rows}", encoding="utf-8")
+        return file
 
 
 class SimulatedLine:

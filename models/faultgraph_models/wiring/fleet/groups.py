@@ -122,7 +122,7 @@ def _of_the_set_up(line: Line) -> Iterator[Groups]:
 
     box = line.connectors["name"].map(line.design.equipment.set_index("equipment")["parent"])
     if len(line.testers) > 1:
-        box = box.astype("str") + " of " + line.connectors["tester"]
+        box = box.astype("str") + f.OF_TESTER + line.connectors["tester"]
     on_box, boxes = by_label(box)
     yield Groups(f.TESTER, (kinds.BOX_DOWN,), f.EQUIPMENT, boxes, _each(boxes), used @ on_box.T)
 

@@ -10,7 +10,7 @@ from faultgraph_rules.wiring.design.nets import NO_NET, nets
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import classes, findings
 from faultgraph_schema.wiring import tables as t
-from faultgraph_schema.wiring.fleet import EQUIPMENT, PIN, PLUG, SAMPLE, TESTER, Scope
+from faultgraph_schema.wiring.fleet import EQUIPMENT, OF_TESTER, PIN, PLUG, SAMPLE, TESTER, Scope
 
 # A person found the tester's contact at fault, where the model had blamed the aircraft.
 CONTACT = "contact"
@@ -50,7 +50,8 @@ def sample(judged: pd.DataFrame, design: t.Topology) -> pd.DataFrame:
 
 class Line:
     """`designs` and `runs` come oldest first. A run has its `airframe`, that one's `name`, its own
-    name as `run`, its `tester` and a sample. `faults` is as `fleet.FAULTS`.
+    name as `run`, its `tester` and a sample. `faults` is as `fleet.FAULTS`. `testers` are
+    those of the whole line, where these are only some of its airframes.
     """
 
     def __init__(
@@ -59,8 +60,10 @@ class Line:
         runs: pd.DataFrame,
         samples: Sequence[pd.DataFrame],
         faults: pd.DataFrame,
+        testers: Sequence[str] = (),
     ) -> None:
         self.design, self.runs = designs[-1], runs.reset_index(drop=True)
+        self.testers = pd.Index([*testers, *runs["tester"].dropna()], dtype="str").unique()
         self.airframes = runs.drop_duplicates("airframe").set_index("airframe")
         self.size, self.names = len(self.airframes), self.airframes["name"].to_numpy(object)
         self.pins = _latest([_pins(design, n) for n, design in enumerate(designs)], "node")
@@ -74,7 +77,7 @@ class Line:
         """The readings by numbers, with -1 for none. Each tester has connectors of its own."""
         run = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
         airframe = self.airframes.index.get_indexer(self.runs["airframe"])[run]
-        tester, self.testers = pd.factorize(self.runs["tester"])
+        tester = self.testers.get_indexer(self.runs["tester"])
         names = pd.Index(pd.concat([rows["connector"], rows["other_connector"]]).dropna().unique())
         # A run that names no tester is taken to be on the first.
         first_of_tester = len(names) * tester.clip(0)[run]
@@ -98,7 +101,7 @@ class Line:
     def connector_names(self) -> pd.Index:
         names = self.connectors["name"].astype("str")
         return pd.Index(
-            names + " of " + self.connectors["tester"] if len(self.testers) > 1 else names
+            names + OF_TESTER + self.connectors["tester"] if len(self.testers) > 1 else names
         )
 
     @cached_property
@@ -129,7 +132,7 @@ class Line:
         if len(self.testers) > 1:
             whose = pd.Series(tester[equipment["fault"]], equipment.index, "str")
             equipment = equipment.assign(
-                name=equipment["name"] + " of " + whose.fillna(self.testers[0])
+                name=equipment["name"] + OF_TESTER + whose.fillna(self.testers[0])
             )
         parts = [
             (fault, PIN, self.pins.index[pin]),

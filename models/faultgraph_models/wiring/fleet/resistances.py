@@ -114,7 +114,7 @@ class Resistances:
         return table(USUAL, self._wires().assign(usual=self.usual, sigma=self.sigma).dropna())
 
     def marginal(self) -> pd.DataFrame:
-        """As `MARGINAL`, indexed by each reading's airframe and wire."""
+        """As `MARGINAL`, with the numbers of each one's `airframe`, `wire` and run, `of_run`."""
         sigmas = self.remainder() / self.sigma
         at = airframe, wire = np.nonzero(sigmas >= MARGINAL_SIGMAS)
         wires = self._wires().iloc[wire]
@@ -128,7 +128,8 @@ class Resistances:
             "test": wires["kind"].to_numpy(),
             "run": self.line.runs["run"].to_numpy()[self.run[at]],
         }
-        return table(MARGINAL, columns).set_axis(pd.MultiIndex.from_arrays(at))
+        listed = table(MARGINAL, columns).assign(airframe=airframe, wire=wire, of_run=self.run[at])
+        return listed.sort_values(["airframe", "sigmas"], ascending=[True, False], ignore_index=True)
 
 
 def _last_digit(ohms: np.ndarray) -> float:

@@ -1,0 +1,74 @@
+// name: sizes
+MATCH (aircraft:Faultgraph {key: $aircraft})
+OPTIONAL MATCH (aircraft)-[:HAS_FLEET]->(fleet)
+RETURN [COUNT { (aircraft)-[:HAS_AIRFRAME]->() }, coalesce(fleet.among, 0)]
+
+// name: stamp
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet) RETURN fleet.stamp
+
+// name: known
+MATCH (aircraft:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet)
+RETURN fleet.usual AS usual, fleet.testers AS testers,
+       [(aircraft)-[:HAS_PATTERN]->(p) WHERE p.until IS NULL
+        | p {.key, .rank, .kinds, .of, .members, .least}] AS patterns
+
+// name: store_fleet
+MATCH (aircraft:Faultgraph {key: $aircraft})
+CALL (aircraft) {
+  MATCH (aircraft)-[:HAS_PATTERN|HAS_ASSOCIATION]->(earlier)
+  DETACH DELETE earlier
+}
+MERGE (fleet:Faultgraph {key: $aircraft + '/fleet'})
+SET fleet:Fleet, fleet += $fleet, fleet.analysed = datetime(),
+    fleet.among = COUNT { (aircraft)-[:HAS_AIRFRAME]->() }
+MERGE (aircraft)-[:HAS_FLEET]->(fleet)
+WITH aircraft
+UNWIND $associations AS row
+CREATE (aircraft)-[:HAS_ASSOCIATION]->(association:Faultgraph:Association {
+  key: $aircraft + '/association/' + row.meta_path + '/' + row.cause
+})
+SET association += row
+
+// name: store_patterns
+MATCH (aircraft:Faultgraph {key: $aircraft})
+UNWIND $rows AS row
+CREATE (aircraft)-[:HAS_PATTERN]->(pattern:Faultgraph:Pattern)
+SET pattern = row.properties, pattern.aircraft = aircraft.name
+WITH pattern, row
+UNWIND row.parts AS part
+MATCH (at:Faultgraph {key: $revision + '/' + part})
+CREATE (pattern)-[:AT]->(at)
+
+// name: join_pattern
+MATCH (pattern:Faultgraph {key: $pattern})
+UNWIND $faults AS key
+MATCH (fault:Faultgraph {key: key}) WHERE NOT EXISTS { (fault)-[:IN_PATTERN]->() }
+CREATE (fault)-[:IN_PATTERN]->(pattern)
+
+// name: store_marginal
+CALL () {
+  UNWIND $airframes AS key
+  MATCH (:Faultgraph {key: key})-[:HAS_TEST]->()-[earlier:MARGINAL]->()
+  DELETE earlier
+}
+UNWIND $rows AS row
+MATCH (run:Faultgraph {key: row.key})-[:OF_REVISION]->(revision)
+MATCH (node:Faultgraph {key: revision.key + '/node/' + row.from})
+CREATE (run)-[:MARGINAL {
+  other: row.to, kind: row.test, ohms: row.ohms, expected: row.expected, sigmas: row.sigmas
+}]->(node)
+
+// name: marginal
+MATCH (airframe:Faultgraph {key: $airframe})-[:HAS_TEST]->(run)-[m:MARGINAL]->(node)
+WHERE NOT run.withdrawn
+RETURN coalesce(airframe.serial, airframe.runs[0]) AS serial, node.name AS from, m.other AS to,
+       m.ohms AS ohms, m.expected AS expected, m.sigmas AS sigmas, m.kind AS test, run.name AS run
+ORDER BY sigmas DESC, from
+
+// name: recurring
+MATCH (aircraft:Aircraft:Faultgraph)-[:HAS_PATTERN]->(pattern)
+WHERE $aircraft IS NULL OR aircraft.name = $aircraft
+MATCH (pattern)<-[:IN_PATTERN]-(fault {real: true})<-[:HAS_FAULT]-(airframe)
+RETURN aircraft.name AS aircraft, pattern.where AS where, pattern.cause AS cause,
+       count(DISTINCT airframe) AS serials, count(CASE WHEN fault.state <> 'cleared' THEN 1 END) AS open
+ORDER BY serials DESC, aircraft, where

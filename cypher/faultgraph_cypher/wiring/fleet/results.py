@@ -1,0 +1,91 @@
+"""Patterns, associations and marginal wires in the graph."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+from faultgraph_cypher.database import Transaction, records
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
+from faultgraph_cypher.wiring.fleet.inputs import packed, unpacked
+from faultgraph_schema.tables import checked
+from faultgraph_schema.wiring import fleet as f
+
+_CYPHER = statements_beside(__file__)
+
+# How the key of each sort of member goes on from its revision's.
+_PARTS = {f.PIN: "node", f.PLUG: "plug", f.EQUIPMENT: "equipment", f.TESTER: "equipment"}
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """What a new airframe is compared with, until the fleet is analysed again."""
+
+    usual: pd.DataFrame
+    testers: list[str]
+    # The patterns that haven't ended, by their keys, the strongest first.
+    scopes: dict[str, f.Scope]
+
+
+def sizes(tx: Transaction, aircraft: str) -> tuple[int, int]:
+    """How many airframes there are, and how many there were at the last analysis."""
+    now, then = tx.value(_CYPHER["sizes"], aircraft=aircraft_key(aircraft)) or (0, 0)
+    return now, then
+
+
+def read_stamp(tx: Transaction, aircraft: str) -> str | None:
+    return tx.value(_CYPHER["stamp"], aircraft=aircraft_key(aircraft))
+
+
+def read_known(tx: Transaction, aircraft: str) -> Known:
+    (row,) = tx.run(_CYPHER["known"], aircraft=aircraft_key(aircraft))
+    scopes = {
+        p["key"]: f.Scope(tuple(p["kinds"]), p["of"], tuple(p["members"]), p["least"])
+        for p in sorted(row["patterns"], key=lambda pattern: pattern["rank"])
+    }
+    return Known(unpacked(row["usual"]), row["testers"], scopes)
+
+
+def store_fleet(
+    tx: Transaction,
+    revision: Revision,
+    facts: dict[str, object],
+    usual: pd.DataFrame,
+    patterns: Sequence[f.Pattern],
+    associations: pd.DataFrame,
+) -> None:
+    """In place of the last analysis. A pattern is tied to the parts of that revision."""
+    aircraft, fleet = aircraft_key(revision.aircraft), facts | {"usual": packed(usual)}
+    tx.run(_CYPHER["store_fleet"], aircraft=aircraft, fleet=fleet, associations=records(associations))
+    keys = [f"{aircraft}/pattern/{rank}" for rank in range(1, len(patterns) + 1)]
+    listed = records(f.pattern_table(patterns))
+    rows = [
+        {
+            "properties": row
+            | asdict(pattern.scope)
+            | {"key": key, "rank": rank, "set_up": row["kind"] in f.OF_SET_UP},
+            "parts": [f"{_PARTS[pattern.scope.of]}/{name}" for name in pattern.scope.parts],
+        }
+        for rank, (key, pattern, row) in enumerate(zip(keys, patterns, listed, strict=True), 1)
+    ]
+    tx.run(_CYPHER["store_patterns"], aircraft=aircraft, revision=revision.key, rows=rows)
+    for key, pattern in zip(keys, patterns, strict=True):
+        join_pattern(tx, key, pattern.faults)
+
+
+def join_pattern(tx: Transaction, pattern: str, faults: list[str]) -> None:
+    tx.run(_CYPHER["join_pattern"], pattern=pattern, faults=faults)
+
+
+def store_marginal(tx: Transaction, airframes: list[str], wires: pd.DataFrame) -> None:
+    """In place of those that these airframes had. Each row has its run's `key`."""
+    tx.run(_CYPHER["store_marginal"], airframes=airframes, rows=records(wires))
+
+
+def read_marginal(tx: Transaction, airframe: str) -> pd.DataFrame:
+    return checked(f.MARGINAL, tx.frame(_CYPHER["marginal"], airframe=airframe))
+
+
+def read_recurring(tx: Transaction, aircraft: str | None) -> pd.DataFrame:
+    return checked(f.RECURRING, tx.frame(_CYPHER["recurring"], aircraft=aircraft))

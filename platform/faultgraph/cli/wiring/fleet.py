@@ -1,0 +1,97 @@
+"""`wiring patterns`, `marginal`, `associations` and `simulate-line`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faultgraph.cli.console import Seed, remark, say, show, workspace
+from faultgraph.cli.wiring.options import Aircraft, Serial
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from faultgraph.wiring.api import Wiring
+    from faultgraph.wiring.fleet.analysing import Fleet
+
+Out = Annotated[Path | None, typer.Option(metavar="CSV", help="Write the table.")]
+Report = Annotated[
+    Path | None, typer.Option(metavar="HTML", help="The whole fleet on one page, with charts.")
+]
+
+
+def patterns(
+    context: typer.Context, aircraft: Aircraft, out: Out = None, report: Report = None
+) -> None:
+    """List what goes wrong on its airframes more often than chance, and what is drifting."""
+    wiring, fleet = _analyse(context, aircraft, out, report)
+    for row in fleet.patterns.itertuples():
+        say(f"{row.kind}: {row.where}\n  {fleet.evidence(row.Index)}\n  {row.action}")
+    if fleet.patterns.empty and not fleet.too_few:
+        say(f"No pattern: chance explains the faults of these {len(fleet.airframes)} airframes.")
+    _write(wiring, aircraft, fleet.patterns, out, report)
+
+
+def marginal(
+    context: typer.Context,
+    aircraft: Aircraft,
+    serial: Serial = None,
+    out: Out = None,
+    report: Report = None,
+) -> None:
+    """List wires that pass, but are far from the same wire on other airframes."""
+    wiring, fleet = _analyse(context, aircraft, out, report)
+    wires = fleet.marginal if serial is None else wiring.marginal(aircraft, serial)
+    if len(wires):
+        show(wires, digits=None)
+    elif not fleet.too_few:
+        say("No wire is far from the same wire on other airframes.")
+    _write(wiring, aircraft, wires, out, report)
+
+
+def associations(context: typer.Context, aircraft: Aircraft, out: Out = None) -> None:
+    """Show how much likelier a fault is at a node whose partner has one, for each meta-path."""
+    wiring, fleet = _analyse(context, aircraft, out, None)
+    show(fleet.associations, digits=2)
+    _write(wiring, aircraft, fleet.associations, out, None)
+
+
+def _analyse(
+    context: typer.Context, aircraft: str, *outputs: Path | None
+) -> tuple["Wiring", "Fleet"]:
+    from faultgraph.exports import refuse_overwriting
+
+    refuse_overwriting(outputs)
+    wiring = workspace(context).wiring
+    fleet = wiring.fleet(aircraft)
+    if fleet.too_few:
+        say(fleet.too_few)
+    if waiting := wiring.runs(aircraft)["model"].isna().sum():
+        remark(f"Runs that aren't diagnosed are left out: {waiting}.")
+    return wiring, fleet
+
+
+def _write(
+    wiring: "Wiring", aircraft: str, rows: "pd.DataFrame", out: Path | None, report: Path | None
+) -> None:
+    from faultgraph.exports import replacing, write_csv
+
+    if out:
+        write_csv(rows, out)
+    if report:
+        with replacing(report) as stream:
+            stream.write(wiring.fleet_report(aircraft).encode())
+
+
+def simulate_line(
+    context: typer.Context,
+    folder: Path,
+    nodes: int = 2000,
+    airframes: int = 20,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Plant no standing cause.")] = False,
+    seed: Seed = 0,
+) -> None:
+    """Write a made-up production line, with standing causes and poor crimps to find."""
+    wiring = workspace(context).wiring
+    logs = wiring.simulate_line(folder, nodes=nodes, airframes=airframes, quiet=quiet, seed=seed)
+    say(f"Wrote an aircraft, {len(logs)} logs and the truth about them to {folder}.")

@@ -1,0 +1,58 @@
+"""Keep the fleet's advice up to date as runs are diagnosed, at a cost that doesn't grow with it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from faultgraph.wiring.fleet.analysing import fleet
+from faultgraph.wiring.fleet.lines import line_of, runs_and_faults, with_run_keys
+from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.wiring.aircraft import lock_aircraft
+from faultgraph_cypher.wiring.fleet import results
+from faultgraph_cypher.wiring.runs import Run
+from faultgraph_schema.wiring.fleet import FEWEST_AIRFRAMES
+
+# A whole analysis waits for this much growth, so each airframe's share of the cost stays level.
+_GROWTH = 1.15
+
+
+def follow(store: WiringStore, diagnosed: Sequence[Run]) -> None:
+    for aircraft in {run.aircraft for run in diagnosed}:
+        _follow(store, aircraft, list({r.airframe for r in diagnosed if r.aircraft == aircraft}))
+
+
+def _follow(store: WiringStore, aircraft: str, airframes: list[str]) -> None:
+    now, analysed = store.database.read(lambda tx: results.sizes(tx, aircraft))
+    if now < FEWEST_AIRFRAMES:
+        return
+    runs, faults = runs_and_faults(store, aircraft, airframes)
+    if runs.empty:
+        return
+    if now >= _GROWTH * analysed or 2 * len(airframes) > now:
+        fleet(store, aircraft)
+    else:
+        _compare(store, aircraft, runs, faults)
+
+
+def _compare(store: WiringStore, aircraft: str, runs: pd.DataFrame, faults: pd.DataFrame) -> None:
+    """Hold these airframes alone to the patterns and usual values of the last analysis."""
+    from faultgraph_models.wiring.fleet.resistances import Resistances
+
+    known = store.database.read(lambda tx: results.read_known(tx, aircraft))
+    line = line_of(store, aircraft, runs, faults, known.testers)
+    wires = with_run_keys(Resistances(line, known.usual).marginal(), line)
+
+    def write(tx: Transaction) -> None:
+        lock_aircraft(tx, aircraft)
+        results.store_marginal(tx, line.airframes.index.tolist(), wires)
+        for key, scope in known.scopes.items():
+            if its := line.faults["key"].iloc[line.belonging(scope)].tolist():
+                results.join_pattern(tx, key, its)
+
+    store.database.write(write)
+
+
+def recurring(store: WiringStore, aircraft: str | None = None) -> pd.DataFrame:
+    """Where real faults come more often than chance, as last analysed."""
+    return store.database.read(lambda tx: results.read_recurring(tx, aircraft))

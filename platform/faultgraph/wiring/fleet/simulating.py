@@ -1,0 +1,52 @@
+"""A simulated production line, as files or in the workspace."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from faultgraph.wiring.store import WiringStore
+from faultgraph_schema.errors import ConflictError, FaultgraphError
+
+_FEWEST_NODES, _MOST_NODES, _MOST_AIRFRAMES = 500, 200_000, 1000
+
+
+def simulate_line(
+    store: WiringStore,
+    folder: str | Path,
+    *,
+    nodes: int = 2000,
+    airframes: int = 20,
+    quiet: bool = False,
+    seed: int = 0,
+) -> list[Path]:
+    """Write a made-up aircraft and a log of each airframe, and return the logs.
+
+    Unless it is `quiet`, the line has standing causes and poor crimps, which `truth/` lists.
+    """
+    from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+    from faultgraph_ingestion.wiring.simulator.files import write_topology
+    from faultgraph_ingestion.wiring.simulator.line import CAUSES, SimulatedLine
+
+    folder, rng = Path(folder), np.random.default_rng(seed)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise ConflictError(f"{folder} isn't empty. Give a new folder.")
+    if not (_FEWEST_NODES <= nodes <= _MOST_NODES and 0 < airframes <= _MOST_AIRFRAMES):
+        raise FaultgraphError(
+            f"Give {_FEWEST_NODES} to {_MOST_NODES:,} nodes, and 1 to {_MOST_AIRFRAMES} airframes."
+        )
+    topology = simulate_aircraft(Layout(nodes=nodes), rng)
+    line = SimulatedLine(topology, airframes, rng, () if quiet else CAUSES)
+    write_topology(topology, folder / "aircraft")
+    logs, crimps = [], []
+    for airframe in line.airframes():
+        logs.append(airframe.write(folder / "logs"))
+        crimps.append(airframe.crimps.assign(serial=airframe.serial))
+        store.progress("Simulating airframes", len(logs) / airframes)
+    (folder / "truth").mkdir()
+    causes = [(one.kind, " ".join(one.where), f"{one.since + 1:04}") for one in line.causes]
+    listed = pd.DataFrame(causes, columns=["kind", "where", "since"])
+    listed.to_csv(folder / "truth" / "patterns.csv", index=False)
+    poor = pd.concat(crimps).rename(columns={"node": "from", "other": "to"})
+    poor[["serial", "from", "to"]].to_csv(folder / "truth" / "marginal.csv", index=False)
+    return logs
