@@ -7,6 +7,7 @@ from pathlib import Path
 ON_DATA = [
     "wiring_circuit",
     "wiring_accuracy",
+    "wiring_fleet",
     "wiring_files",
     "harness_counts",
     "wiring_acm",
@@ -22,6 +23,7 @@ SELF_CONTAINED = [
     "wiring_gtn",
     "wiring_store",
     "wiring_scale",
+    "wiring_fleet_speed",
     "refusals",
     "rudder_speed",
     "app_speed",

@@ -4,14 +4,15 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from benchmarks.wiring_graphs import graph_of
+from faultgraph_cypher.wiring.graph_arrays import aircraft_arrays, run_arrays
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.fleet.line import Line, sample
 from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_rules.wiring.design.neighbours import adjacent_pins, look_alike_plugs
 from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import fleet as f
-from faultgraph_schema.wiring.tables import Topology
+from faultgraph_schema.wiring.tables import NODE_LABELS, Topology
 
 # A serial, its sample and its faults.
 Diagnosed = tuple[str, pd.DataFrame, pd.DataFrame]
@@ -21,7 +22,10 @@ _PLACES = {"node": f.PIN, "plug": f.PLUG, "equipment": f.EQUIPMENT}
 
 def diagnosed(topology: Topology, logs: Iterable[tuple[str, pd.DataFrame]]) -> list[Diagnosed]:
     model, airframes = TnGtn.starter(), []
+    aircraft = aircraft_arrays(topology, adjacent_pins(topology), look_alike_plugs(topology))
     for serial, readings in logs:
+        judged = judge(readings, topology)
+        graph = run_arrays(aircraft, judged, table(NODE_LABELS))
         faults = [
             {
                 "key": f"{serial}/{rank}",
@@ -33,11 +37,9 @@ def diagnosed(topology: Topology, logs: Iterable[tuple[str, pd.DataFrame]]) -> l
                 "at": [(_PLACES[of], name) for of, name in found.places if of in _PLACES],
                 "nodes": list(found.nodes),
             }
-            for rank, found in enumerate(diagnose(model, graph_of(topology, readings)).findings)
+            for rank, found in enumerate(diagnose(model, graph).findings)
         ]
-        airframes.append(
-            (serial, sample(judge(readings, topology), topology), table(f.FAULTS, faults))
-        )
+        airframes.append((serial, sample(judged, topology), table(f.FAULTS, faults)))
     return airframes
 
 

@@ -1,4 +1,5 @@
 // Pins that fail continuity on several serials with one tester: check its channel too.
+// These are counts: `patterns` lists, as a `lead`, those that are more than chance.
 // Failures that a loose connector or swapped plugs explain are left out.
 // A run that names no tester may have been on any, so it counts with each that is named.
 // param $aircraft (text) : the aircraft's name

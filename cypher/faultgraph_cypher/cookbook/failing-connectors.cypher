@@ -1,4 +1,5 @@
 // The tester's ZIF connectors that keep failing, by maker.
+// `pattern` says whether that is more often than chance.
 // A run and its retests count once. Findings that name two possible connectors count for both.
 // A run that names no tester may have been on any, so it counts with each that is named.
 // param $aircraft (text) : the aircraft's name
@@ -15,5 +16,8 @@ UNWIND CASE WHEN testers = [] THEN [null] ELSE testers END AS tester
 UNWIND [failure IN failures WHERE coalesce(failure[0].tester = tester, true)] AS failure
 WITH maker, connector, tester, count(DISTINCT failure[1]) AS runs, max(failure[0].date) AS last_seen
 WHERE runs >= $times
-RETURN maker, connector, tester, runs, last_seen
-ORDER BY maker, runs DESC, connector
+RETURN maker, connector, tester, runs, last_seen, EXISTS {
+  MATCH (:Faultgraph:Aircraft {name: $aircraft})-[:HAS_PATTERN]->({kind: 'tester connector'})
+        -[:AT]->({name: connector})
+} AS pattern
+ORDER BY pattern DESC, maker, runs DESC, connector

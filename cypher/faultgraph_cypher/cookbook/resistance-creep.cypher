@@ -1,5 +1,6 @@
 // Wires whose resistance rises from run to run while they still pass.
-// Each airframe is followed by itself, over its latest readings of the wire.
+// Each airframe is followed by itself, over its latest readings of the wire. Across airframes,
+// `patterns` lists drift, and `marginal-wires` poor crimps.
 // param $aircraft (text) : the aircraft's name
 // param $serial (text) = null : one airframe; all if null
 // param $runs (integer) = 3 : how many readings in a row must rise

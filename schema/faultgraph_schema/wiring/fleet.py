@@ -23,8 +23,10 @@ FEWEST_AIRFRAMES, ENOUGH_AIRFRAMES = 3, 10
 FEWEST_SIBLINGS = 5
 
 # A run's continuity and insulation readings, each once. Only one that passed has `ohms`.
+# `made` is a hash of the wires at its ends, so that a wire that a revision changes starts anew.
 SAMPLE: Columns = {
     **dict.fromkeys(["node", "other", "kind", "connector", "other_connector"], "str"),
+    "made": "uint16",
     "passed": "bool",
     "ohms": "float32",
 }
@@ -39,6 +41,7 @@ FAULTS: Columns = {
 # Each reading's usual value, and its scatter as a natural logarithm.
 USUAL: Columns = {
     **dict.fromkeys(["node", "other", "kind"], "str"),
+    "made": "uint16",
     **dict.fromkeys(["usual", "sigma"], "float64"),
 }
 

@@ -57,7 +57,9 @@ def store_fleet(
 ) -> None:
     """In place of the last analysis. A pattern is tied to the parts of that revision."""
     aircraft, fleet = aircraft_key(revision.aircraft), facts | {"usual": packed(usual)}
-    tx.run(_CYPHER["store_fleet"], aircraft=aircraft, fleet=fleet, associations=records(associations))
+    tx.run(
+        _CYPHER["store_fleet"], aircraft=aircraft, fleet=fleet, associations=records(associations)
+    )
     keys = [f"{aircraft}/pattern/{rank}" for rank in range(1, len(patterns) + 1)]
     listed = records(f.pattern_table(patterns))
     rows = [

@@ -23,7 +23,7 @@ def write_topology(topology: Topology, folder: Path) -> None:
 
 def write_run(run: SimulatedRun, folder: Path, name: str, *, confirmed: bool) -> Path:
     """A confirmed run has a label column. Any other has its answers written to `truth/`."""
-    log = _from_to(run) if run.readings["other"].notna().any() else _by_node(run)
+    log = from_to(run) if run.readings["other"].notna().any() else _by_node(run)
     folder.mkdir(parents=True, exist_ok=True)
     if confirmed:
         file = folder / f"{name}-confirmed.csv"
@@ -57,7 +57,7 @@ def _by_node(run: SimulatedRun) -> pd.DataFrame:
     return log.assign(retest=continuity["retest"], label=labels).reset_index()
 
 
-def _from_to(run: SimulatedRun) -> pd.DataFrame:
+def from_to(run: SimulatedRun) -> pd.DataFrame:
     readings = run.readings
     labels = run.results().labels.set_index("node")["label"]
     near, far = (readings[end].map(labels) for end in ("node", "other"))

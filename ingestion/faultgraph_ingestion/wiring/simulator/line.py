@@ -57,7 +57,11 @@ class SimulatedLine:
     """Without causes it has only chance faults, and no poor crimps."""
 
     def __init__(
-        self, topology: Topology, size: int, rng: np.random.Generator, causes: Sequence[str] = CAUSES
+        self,
+        topology: Topology,
+        size: int,
+        rng: np.random.Generator,
+        causes: Sequence[str] = CAUSES,
     ) -> None:
         self.topology, self.size, self._rng = topology, size, rng
         harness = Harness(topology)
@@ -79,7 +83,9 @@ class SimulatedLine:
         rng, pins, places = self._rng, self._pins, self._places
         since = int(rng.integers(self.size // 5, self.size // 2 + 1)) * (rng.random() < 0.5)
 
-        def now_and_then(chance: float, put_in: Callable[[Faults], object], *where: str) -> StandingCause:
+        def now_and_then(
+            chance: float, put_in: Callable[[Faults], object], *where: str
+        ) -> StandingCause:
             return StandingCause(
                 kind, where, since, lambda faults: rng.random() < chance and put_in(faults)
             )
@@ -98,9 +104,13 @@ class SimulatedLine:
             weak = (shares - 0.02).abs().idxmin()
             return now_and_then(0.9, damage(pins[pins["type"] == weak], chafed=0), weak)
         if kind == f.ZONE:
-            away = np.linalg.norm((pins[["x", "y", "z"]] - pin[["x", "y", "z"]]).astype(float), axis=1)
+            away = np.linalg.norm(
+                (pins[["x", "y", "z"]] - pin[["x", "y", "z"]]).astype(float), axis=1
+            )
             near = pins[away < 0.4]
-            return now_and_then(0.7, damage(near, chafed=1, chafed_only=0.7), *near["plug"].unique())
+            return now_and_then(
+                0.7, damage(near, chafed=1, chafed_only=0.7), *near["plug"].unique()
+            )
         if kind == f.PINS:
             pair = rng.choice(np.flatnonzero(np.isin(places.adjacent, pins.index).all(axis=1)))
             plug = pins.loc[places.adjacent[pair, 0], "plug"]
@@ -129,7 +139,9 @@ class SimulatedLine:
             run = run_on(faults.harness, conditions, rng)
             readings, crimps = self._as_on_a_line(run.readings, number)
             day = _FIRST_DAY + datetime.timedelta(days=3 * number)
-            yield SimulatedAirframe(f"{number + 1:04}", day, replace(run, readings=readings), crimps)
+            yield SimulatedAirframe(
+                f"{number + 1:04}", day, replace(run, readings=readings), crimps
+            )
 
     def _as_on_a_line(self, rows: pd.DataFrame, number: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Give the passing readings values that each wire keeps from one airframe to the next."""

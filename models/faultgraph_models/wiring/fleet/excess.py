@@ -1,9 +1,10 @@
 """Groups with more faults than their size explains: the strongest, then the next without those."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import bdtrc, ndtr
 
@@ -23,6 +24,8 @@ class Excess:
     label: str | None
     # The faults that chance would put there, on each airframe.
     expected: np.ndarray
+    # The group's share of what could be seen, on each.
+    share: np.ndarray
     chance: float
 
 
@@ -53,9 +56,13 @@ class _Count:
         left = left[self.faults]
         totals = self.on @ left
         observed = (self.on @ self.hits.multiply(left[:, None])).toarray()
-        expected = np.minimum(self.share * (self.on @ (left * self.chances))[:, None], totals[:, None])
+        expected = np.minimum(
+            self.share * (self.on @ (left * self.chances))[:, None], totals[:, None]
+        )
         # One accident can do much damage in one place, and is no standing cause.
-        counted = np.minimum(observed, 1 + np.floor(expected + 3 * np.sqrt(expected)))
+        second_worst = np.sort(observed - expected, axis=0)[-2]
+        most = expected + np.minimum(1 + 3 * np.sqrt(expected), second_worst.clip(1))
+        counted = np.minimum(observed, np.floor(most + 1e-9))
 
         start, stop, allowed = periods(len(totals))
         seen, due, hit, tries = (
@@ -73,6 +80,7 @@ class _Count:
             groups.scope(self.kept[best]),
             None if groups.labels is None else groups.labels[self.kept[best]],
             expected[:, best],
+            np.broadcast_to(self.share, expected.shape)[:, best],
             tail.min() * groups.holds.shape[0],
         )
 
@@ -89,7 +97,7 @@ def excesses(line: Line) -> Iterator[Excess]:
         # Benjamini and Hochberg's limit, which rises with each pattern that is found.
         if found is None or (chance := found.chance * sorts / rank) > FALSE_DISCOVERIES:
             return
-        yield Excess(found.pattern, found.scope, found.label, found.expected, chance)
+        yield replace(found, chance=chance)
         left[line.belonging(found.scope)] = 0
         for count in best:
             if not set(count.groups.kinds).isdisjoint(found.scope.kinds):
@@ -97,16 +105,20 @@ def excesses(line: Line) -> Iterator[Excess]:
 
 
 def _testers(line: Line, left: np.ndarray) -> Iterator[Excess]:
-    """A tester whose airframes have more set-up faults than the others', by their ranks."""
-    faults = line.faults[line.faults["set_up"] & (left > 0)]
-    counts = faults["airframe"].value_counts().reindex(range(line.size), fill_value=0)
+    """A tester whose airframes have more set-up faults than the others', by their ranks.
+
+    That must hold both with the faults of stronger patterns and without them.
+    """
+    faults = line.faults[line.faults["set_up"]]
+    weights = None, left[faults.index]
+    counts = pd.DataFrame([np.bincount(faults["airframe"], w, line.size) for w in weights]).T
+    ranks = counts.rank()
     for tester in line.testers:
         here = (line.airframes["tester"] == tester).to_numpy()
         its, others = here.sum(), (~here).sum()
-        if min(its, others) >= f.FEWEST_AIRFRAMES and counts.std():
-            ranks = counts.rank()
+        if min(its, others) >= f.FEWEST_AIRFRAMES and ranks.std().all():
             spread = ranks.std() * np.sqrt(its * others / line.size)
-            chance = ndtr((ranks.mean() * its - ranks[here].sum()) / spread) * len(line.testers)
+            chance = ndtr((ranks.mean() * its - ranks[here].sum()) / spread).max()
             scope = f.Scope(tuple(faults["kind"].unique()), f.TESTER, (tester,))
-            expected = here * max(counts[~here].sum(), 1) / others
-            yield Excess(f.TESTER, scope, tester, expected, chance)
+            expected = here * max(counts[0][~here].sum(), 1) / others
+            yield Excess(f.TESTER, scope, tester, expected, expected, chance * len(line.testers))

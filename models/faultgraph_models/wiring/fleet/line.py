@@ -36,7 +36,10 @@ def sample(judged: pd.DataFrame, design: t.Topology) -> pd.DataFrame:
         (rows["qualifier"] == t.ABOVE) & (rows["kind"] == t.INSULATION)
     )
     connector = design.nodes.set_index("node")["equipment"]
+    wires = design.wires.set_index("node")[["gauge", "length_metres", "material"]]
+    made = (pd.util.hash_pandas_object(wires, index=False) % 2**16).groupby("node").sum()
     columns = {
+        "made": sum(made.reindex(end, fill_value=0).to_numpy() for end in (node, other)) % 2**16,
         "node": node,
         "other": other,
         "kind": rows["kind"],
@@ -86,7 +89,7 @@ class Line:
             columns=["name", "tester"],
         )
         self.readings = pd.DataFrame({"run": run, "airframe": airframe}).assign(
-            insulation=rows["kind"] == t.INSULATION, passed=rows["passed"], ohms=rows["ohms"]
+            insulation=rows["kind"] == t.INSULATION, **rows[["made", "passed", "ohms"]]
         )
         self.connector = np.full((self.size, len(self.pins)), -1, dtype=np.int32)
         for end, through in (("node", "connector"), ("other", "other_connector")):
@@ -184,8 +187,7 @@ def _pins(design: t.Topology, number: int) -> pd.DataFrame:
     net = nets(design)
     pins = design.nodes.set_index("node").loc[net.index, ["plug", "pin"]]
     own = np.where(net == NO_NET, len(net) + np.arange(len(net)), net)
-    wires = design.wires.drop_duplicates("node").set_index("node")
-    gauge = wires.reindex(columns=["gauge"])["gauge"].astype("str")
+    gauge = design.wires.drop_duplicates("node").set_index("node")["gauge"]
     return pins.assign(net=own + (number << 32), gauge=gauge).reset_index(names="node")
 
 

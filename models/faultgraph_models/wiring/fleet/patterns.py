@@ -28,7 +28,7 @@ _ACTIONS = {
 def find_patterns(line: Line) -> list[f.Pattern]:
     """The strongest first."""
     merged: list[Excess] = []
-    for found in map(lambda one: _blamed(line, one), excesses(line)):
+    for found in (_blamed(line, one) for one in excesses(line)):
         for at, earlier in enumerate(merged):
             if one := _as_one(line, earlier, found):
                 merged[at] = one
@@ -113,7 +113,7 @@ def _pattern(line: Line, found: Excess, taken: np.ndarray) -> f.Pattern:
     faults = line.faults.iloc[its[~taken[its]] if not taken[its].all() else its]
     taken[its] = True
     observed = np.bincount(faults["airframe"], minlength=line.size)
-    period = likeliest_period(observed, found.expected)
+    period = likeliest_period(observed, found.share)
     faults = faults[faults["airframe"].between(period.start, period.stop - 1)]
     count, expected = len(faults), max(found.expected[period].sum(), 1e-6)
     where = _where(line, found, faults)

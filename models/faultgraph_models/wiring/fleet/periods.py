@@ -28,13 +28,13 @@ def running(values: np.ndarray) -> np.ndarray:
     return np.insert(values.cumsum(axis=0), 0, 0, axis=0)
 
 
-def likeliest_period(observed: np.ndarray, expected: np.ndarray) -> slice:
+def likeliest_period(observed: np.ndarray, share: np.ndarray) -> slice:
     """Where the rate was raised. It is the whole line, unless the counts show otherwise."""
     start, stop = np.triu_indices(len(observed) + 1, FEWEST_AIRFRAMES)
     seen, due, hit = (
-        running(one)[stop] - running(one)[start] for one in (observed, expected, observed > 0)
+        running(one)[stop] - running(one)[start] for one in (observed, share, observed > 0)
     )
-    rest, rest_due = observed.sum() - seen, expected.sum() - due
+    rest, rest_due = observed.sum() - seen, share.sum() - due
     changes = (start > 0) * 1 + (stop < len(observed))
     fit = xlogy(seen, seen / due.clip(1e-9)) + xlogy(rest, rest / rest_due.clip(1e-9))
     raised = (seen * rest_due >= rest * due) & (hit >= FEWEST_AIRFRAMES) | (changes == 0)

@@ -43,7 +43,8 @@ class Resistances:
         self.line, rows = line, line.readings[line.readings["node"] >= 0]
         pins = len(line.pins) + 1
         code = (rows["node"].to_numpy(int) * pins + rows["other"] + 1) * 2 + rows["insulation"]
-        wire, codes = pd.factorize(code.to_numpy())
+        wire, codes = pd.factorize(code.to_numpy() << 16 | rows["made"].to_numpy())
+        codes, self._made = codes >> 16, codes.astype(np.uint16)
         self.node, self.other = codes // 2 // pins, codes // 2 % pins - 1
         self.insulation = codes % 2 == 1
 
@@ -108,7 +109,7 @@ class Resistances:
         names = np.append(self.line.pins.index.to_numpy(object), "")
         kind = np.where(self.insulation, INSULATION, CONTINUITY)
         columns = {"node": names[self.node], "other": names[self.other], "kind": kind}
-        return pd.DataFrame(columns, dtype="str")
+        return pd.DataFrame(columns, dtype="str").assign(made=self._made)
 
     def usual_table(self) -> pd.DataFrame:
         return table(USUAL, self._wires().assign(usual=self.usual, sigma=self.sigma).dropna())
@@ -129,7 +130,9 @@ class Resistances:
             "run": self.line.runs["run"].to_numpy()[self.run[at]],
         }
         listed = table(MARGINAL, columns).assign(airframe=airframe, wire=wire, of_run=self.run[at])
-        return listed.sort_values(["airframe", "sigmas"], ascending=[True, False], ignore_index=True)
+        return listed.sort_values(
+            ["airframe", "sigmas"], ascending=[True, False], ignore_index=True
+        )
 
 
 def _last_digit(ohms: np.ndarray) -> float:

@@ -59,7 +59,7 @@ class Fleet:
         """That pattern's figures, in a sentence."""
         p = self.patterns.iloc[pattern]
         amount = (
-            f"Contact resistance has risen by {p.observed:.3g} Ω, and scatters by {p.expected:.2g} Ω"
+            f"Its resistance has risen by {p.observed:.3g} Ω, and scatters by {p.expected:.2g} Ω"
             if p.kind == f.DRIFT
             else f"{p.cause.capitalize()}: {p.observed:.0f} faults, where {p.expected:.2g} were "
             f"expected ({p.ratio:.3g} times, {p.ratio_low:.3g} to {p.ratio_high:.3g})"
@@ -149,7 +149,9 @@ def _analysed(store: WiringStore, aircraft: str, line: "Line", stamp: str) -> Fl
 
 def _learned_weights(store: WiringStore) -> dict[str, float]:
     model = current_model(store)
-    paths = store.database.read(lambda tx: diagnoses.read_meta_paths(tx, model.key if model else ""))
+    paths = store.database.read(
+        lambda tx: diagnoses.read_meta_paths(tx, model.key if model else "")
+    )
     return paths.groupby("meta_path")["weight"].max().to_dict()
 
 

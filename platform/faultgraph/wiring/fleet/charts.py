@@ -51,7 +51,9 @@ def over_serials(fleet: Fleet, pattern: int) -> go.Figure:
     figure = _figure("Serial", "Contact, Ω above usual" if drift else "Faults", by_airframe=fleet)
     edge = {"mode": "lines", "line": {"width": 0, "shape": "hvh"}, "hoverinfo": "skip"}
     figure.add_scatter(y=series["low"], showlegend=False, **edge)
-    figure.add_scatter(y=series["high"], fill="tonexty", fillcolor=_BAND, name="Chance, 95%", **edge)
+    figure.add_scatter(
+        y=series["high"], fill="tonexty", fillcolor=_BAND, name="Chance, 95%", **edge
+    )
     figure.add_scatter(y=series["expected"], mode="lines", line_color=_MUTED, name="Expected")
     _on_airframes(figure, fleet, series["observed"], marker_color=_INK, name="Observed")
     return figure
@@ -68,10 +70,14 @@ def against_siblings(fleet: Fleet, wire: int) -> go.Figure:
 def pareto(fleet: Fleet) -> go.Figure:
     causes, figure = fleet.causes, _figure("", "Faults")
     by_chance = causes["faults"] - causes["in_patterns"]
-    figure.add_bar(x=causes["cause"], y=causes["in_patterns"], name="In patterns", marker_color=_MARKED)
+    figure.add_bar(
+        x=causes["cause"], y=causes["in_patterns"], name="In patterns", marker_color=_MARKED
+    )
     figure.add_bar(x=causes["cause"], y=by_chance, name="Others", marker_color=_MUTED)
     share = causes["faults"].cumsum() / causes["faults"].sum()
-    figure.add_scatter(x=causes["cause"], y=share, yaxis="y2", name="Running share", line_color=_INK)
+    figure.add_scatter(
+        x=causes["cause"], y=share, yaxis="y2", name="Running share", line_color=_INK
+    )
     right = {"overlaying": "y", "side": "right", "tickformat": ".0%", "range": [0, 1.05]}
     return figure.update_layout(
         barmode="stack", yaxis2=right | {"showgrid": False, "tickmode": "auto"}, margin_r=45
