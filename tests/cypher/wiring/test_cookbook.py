@@ -163,8 +163,8 @@ def test_set_up_time_lost(ask):
     ]
 
 
-def test_recurring_defects(ask):
-    assert ask("recurring-defects", "pins serials") == [[f"P22-4, {FAR}", ["0017", "0018"]]]
+def test_a_defect_on_two_airframes_of_three_may_be_chance(ask):
+    assert ask("recurring-defects", "pins serials") == []
 
 
 def test_who_confirmed_what(ask):

@@ -62,7 +62,7 @@ def _rising(ohms: np.ndarray, least_sigma: np.ndarray) -> Iterator[tuple[int, fl
     ramps -= ramps.mean(axis=1, keepdims=True)
     sigma = np.fmax(scatter(ohms), least_sigma)
     scores = np.nan_to_num((ohms - median(ohms)) / sigma).clip(-_CLIP, _CLIP)
-    lengths = np.linalg.norm(ramps, axis=1, keepdims=True)
+    lengths = np.linalg.norm(ramps, axis=1, keepdims=True).clip(1e-9)
     sums = ramps @ scores / lengths
     tails = np.where(sums / lengths >= _LEAST_RISE, ndtr(-sums) / allowed[:, None], 1)
     chances = tails.min(axis=0) * ohms.shape[1] * 2
