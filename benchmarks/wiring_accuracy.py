@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import wiring_truth as truth
-from benchmarks.wiring_circuit import NoNetwork
 from benchmarks.wiring_graphs import graph_of_log
 from faultgraph_cypher.wiring.tensors import hetero_data
 from faultgraph_ingestion.wiring.designs.topology import read_topology
@@ -46,8 +45,8 @@ def measure(folder: Path) -> dict[str, dict[str, float]]:
     def of_network(scores: np.ndarray) -> float:
         return truth.mean_f1(labels, np.array(FAULTS)[scores.argmax(1)])
 
-    def scored(model: TnGtn) -> dict[str, float]:
-        diagnosis = diagnose(model, graph)
+    def scored(model: TnGtn, method: str = "both") -> dict[str, float]:
+        diagnosis = diagnose(model, graph, method)
         matches = truth.matched(diagnosis.findings, causes, nets(topology).to_dict())
         return truth.node_figures(truth.labelled(diagnosis, nodes)) | truth.finding_figures(
             *matches
@@ -75,7 +74,7 @@ def measure(folder: Path) -> dict[str, dict[str, float]]:
     four = [training.labelled_run(one, str(n), str(n)) for n, one in enumerate(confirmed)]
     starter = TnGtn.starter()
     return {
-        "circuit alone": scored(NoNetwork(starter.weights)),
+        "circuit alone": scored(starter, "circuit"),
         "starter": scored(starter)
         | {"mean F1, TN-GTN alone": of_network(starter.probabilities(view))},
         "20% of a run": over_seeds([trained(a_fifth(seed), seed) for seed in SEEDS]),

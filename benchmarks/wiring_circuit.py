@@ -5,7 +5,6 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from benchmarks import wiring_truth as truth
@@ -13,7 +12,6 @@ from benchmarks.wiring_graphs import graph_of, graph_of_log
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_models.wiring.diagnosis import diagnose
-from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.nets import nets
 from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
@@ -22,13 +20,6 @@ from faultgraph_schema.wiring.findings import Finding
 LOGS = ("continuity", "insulation", "scan")
 # The starter was trained on seed 0 and calibrated on 1. The circuit's odds were checked on 7.
 FLEET = {"aircraft": 60, "runs_each": 2, "seed": 2}
-
-
-class NoNetwork(TnGtn):
-    """Leaves the circuit to itself."""
-
-    def probabilities(self, view: RunView) -> np.ndarray:
-        return np.ones((len(view.failed), 4))
 
 
 def pooled(matches: list[tuple[pd.DataFrame, pd.DataFrame]]) -> dict[str, float]:
@@ -42,7 +33,6 @@ def listed(findings: tuple[Finding, ...]) -> list[tuple[str, str]]:
 
 def outside(folder: Path, scratch: Path) -> None:
     starter = TnGtn.starter()
-    models = {"both": starter, "circuit alone": NoNetwork(starter.weights)}
     matches = defaultdict(list)
     for aircraft in sorted(folder.iterdir()):
         topology, _ = read_topology([aircraft / "aircraft"])
@@ -50,7 +40,7 @@ def outside(folder: Path, scratch: Path) -> None:
         for log in LOGS:
             graph = graph_of_log(topology, aircraft / f"{log}.csv")
             its_causes = causes.assign(where=causes["at"], visible=causes[f"visible_in_{log}"])
-            found = {name: diagnose(model, graph).findings for name, model in models.items()}
+            found = {name: diagnose(starter, graph, name).findings for name in ("both", "circuit")}
             for name, findings in found.items():
                 matches[name, log].append(truth.matched(findings, its_causes, net_of))
 

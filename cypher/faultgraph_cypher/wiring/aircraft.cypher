@@ -110,7 +110,7 @@ CREATE (node)-[:END_OF]->(wire)
 MATCH (revision:Faultgraph {key: $revision})
 UNWIND $rows AS row
 CREATE (revision)-[:HAS_PART]->(part:Faultgraph:Part {
-  key: $revision + '/part/' + row.index, name: row.part, kind: row.kind,
+  key: $revision + '/part/' + row.key, name: row.part, kind: row.kind,
   aircraft: revision.aircraft, revision: revision.number,
   value: row.value, tolerance: row.tolerance, effectivity: row.effectivity
 })

@@ -150,7 +150,10 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
     write("create_wires", _gathered(topology.wires, "node"))
     parts = topology.parts.drop(columns=["node", "other"])
     pins = topology.parts[["node", "other"]].to_numpy(dtype=object, na_value=None).tolist()
-    write("create_parts", numbered(_gathered(parts.assign(pins=pins), "pins"), "part"))
+    parts = _gathered(parts.assign(pins=pins), "pins")
+    # A relay's coil and its contacts are several parts of one name.
+    later = parts.groupby("part").cumcount().map(lambda number: f"/{number}" if number else "")
+    write("create_parts", parts.assign(key=parts["part"] + later.astype("str")))
     write("link_far_ends", neighbours.far_ends(topology))
     write("link_adjacent", neighbours.adjacent_pins(topology))
     write("link_look_alikes", neighbours.look_alike_plugs(topology))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from faultgraph_rules.wiring.design.circuit import circuit_of
 from faultgraph_rules.wiring.design.neighbours import MOST_FAR_ENDS
-from faultgraph_rules.wiring.design.nets import conductors
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import LABELS
@@ -18,6 +18,7 @@ Arrays = dict[Any, SimpleNamespace]
 _DECADES = 4.0
 # An insulation meter reads no more than this, in ohms, on two nets that touch.
 _SHORTED_OHMS = 1e6
+_OPTIONAL = ["against", "value", "min_value", "max_value"]
 
 
 def aircraft_arrays(topology: t.Topology, adjacent: pd.DataFrame, alike: pd.DataFrame) -> Arrays:
@@ -25,13 +26,23 @@ def aircraft_arrays(topology: t.Topology, adjacent: pd.DataFrame, alike: pd.Data
     nodes, plugs, equipment = topology.nodes, topology.plugs, topology.equipment
     node_at, plug_at = pd.Index(nodes["node"]).get_indexer, pd.Index(plugs["plug"]).get_indexer
     equipment_at = pd.Index(equipment["equipment"]).get_indexer
-    wiring = conductors(topology)
+    circuit = circuit_of(topology)
+    wiring = circuit.conductors
+    gauges = np.full(len(wiring.names), None, dtype=object)
+    gauges[: len(wiring.wire_rows)] = _texts(topology.wires["gauge"])[wiring.wire_rows]
+    tied = {name: getattr(circuit, name)[: len(nodes)] for name in ("group", "ohmic")}
     ends, net, testable = wiring.ends, wiring.net[: len(nodes)], wiring.reachable
     graph: Arrays = {
-        g.NODE: _named(nodes["node"], pin=_texts(nodes["pin"]), net=net, testable=testable),
+        g.NODE: _named(nodes["node"], pin=_texts(nodes["pin"]), net=net, testable=testable, **tied),
         g.PLUG: _named(plugs["plug"], type=_texts(plugs["type"])),
         g.EQUIPMENT: _named(equipment["equipment"], type=_texts(equipment["type"])),
-        g.CONDUCTOR: _named(pd.Series(wiring.names)),
+        g.CONDUCTOR: _named(pd.Series(wiring.names), kind=wiring.kinds, gauge=gauges),
+        g.PART: _named(
+            pd.Series(circuit.names),
+            kind=circuit.kinds,
+            value=circuit.value,
+            ends=np.array([circuit.near, circuit.far]),
+        ),
         g.END_OF: SimpleNamespace(edge_index=ends),
     }
 
@@ -73,14 +84,26 @@ def run_arrays(aircraft: Arrays, judged: pd.DataFrame, labels: pd.DataFrame) -> 
     nodes.y = np.full(nodes.num_nodes, -1)
     nodes.y[node_at(labels["node"])] = pd.Index(LABELS).get_indexer(labels["label"])
 
-    outcome, decades = _outcomes(judged, kind == 0, failed)
+    judged = judged.reindex(columns=judged.columns.union(_OPTIONAL, sort=False))
+    through = _through_parts(aircraft, judged, ends)
+    in_ohms = judged["kind"].isin(t.IN_OHMS).to_numpy()
+    value, least, most = (
+        np.where(in_ohms, judged[ohms].to_numpy(float), judged[other].to_numpy(float))
+        for ohms, other in (("ohms", "value"), ("min_ohms", "min_value"), ("max_ohms", "max_value"))
+    )
+    conducting = (kind == 0) | through | np.asarray(judged["kind"] == t.DIODE)
+    outcome, decades = _outcomes(judged, (value, least, most), conducting, failed)
     # In a fixed order, so that the order of a file's rows has no say.
-    order = np.lexsort((outcome, ends[1], ends[0], kind))
+    order = np.lexsort((value, outcome, ends[1], ends[0], kind))
     kept = order[(passed | failed)[order]]
     read = SimpleNamespace(
         edge_index=ends[:, kept],
         kind=kind[kept],
         outcome=outcome[kept],
+        value=np.where(judged["qualifier"] == t.EXACT, value, np.nan)[kept],
+        least=least[kept],
+        most=most[kept],
+        through=through[kept],
         recovered=(failed & np.asarray(judged["retest"] == t.PASS))[kept],
         nowhere=np.asarray(judged["found"] == t.NOWHERE)[kept],
     )
@@ -89,11 +112,25 @@ def run_arrays(aircraft: Arrays, judged: pd.DataFrame, labels: pd.DataFrame) -> 
     return aircraft | {g.NODE: nodes, g.READ: read}
 
 
+def _through_parts(aircraft: Arrays, judged: pd.DataFrame, ends: np.ndarray) -> np.ndarray:
+    nodes, (node, conductor) = aircraft[g.NODE], aircraft[g.END_OF].edge_index
+    near, far = ends
+    for stud in node[conductor == aircraft[g.CONDUCTOR].num_nodes - 1][:1]:
+        to_ground = (judged["against"] == t.GROUND) & (judged["kind"] != t.INSULATION)
+        far = np.where((near == far) & to_ground, stud, far)
+    net, group, ohmic = (one[near] == one[far] for one in (nodes.net, nodes.group, nodes.ohmic))
+    one_way = judged["kind"].isin([t.CONTINUITY, t.DIODE]).to_numpy()
+    return ~net & ((group & one_way) | (ohmic & judged["kind"].isin(t.IN_OHMS).to_numpy()))
+
+
 def _outcomes(
-    judged: pd.DataFrame, continuity: np.ndarray, failed: np.ndarray
+    judged: pd.DataFrame,
+    amounts: tuple[np.ndarray, ...],
+    continuity: np.ndarray,
+    failed: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each reading's outcome, and how many decades from its limit a failed one lies."""
-    ohms, least, most = (judged[name].to_numpy(float) for name in ("ohms", "min_ohms", "max_ohms"))
+    ohms, least, most = amounts
     is_open, above, below, unlisted = (
         np.asarray(judged["qualifier"] == mark) for mark in (t.OPEN, t.ABOVE, t.BELOW, t.UNLISTED)
     )
@@ -101,6 +138,8 @@ def _outcomes(
         ratio = np.where(continuity, ohms / most, least / ohms.clip(1e-9))
         decades = np.nan_to_num(np.log10(ratio), nan=_DECADES).clip(0, _DECADES)
     no_value = np.isnan(ohms)
+    # Across an open circuit, a diode test reads all the volts that the meter has.
+    is_open = is_open | (np.asarray(judged["kind"] == t.DIODE) & (ohms > 2 * most))
     outcome = np.select(
         [
             ~failed,
@@ -125,9 +164,10 @@ def _features(
     nodes: SimpleNamespace, read: SimpleNamespace, decades: np.ndarray, failed_again: np.ndarray
 ) -> np.ndarray:
     ends, net = read.edge_index, nodes.net
-    failed, continuity = read.outcome > g.ASSUMED, read.kind == 0
+    failed, continuity = read.outcome > g.ASSUMED, (read.kind == 0) | read.through
+    apart = ~continuity & (read.kind < len(t.IN_OHMS))
     # Isolation from all the others is insulation by another name.
-    insulation = ~continuity & (net[ends[0]] == net[ends[1]])
+    insulation = apart & (net[ends[0]] == net[ends[1]])
     two_ended = np.bincount(net, nodes.testable)[net] == 2
 
     def of_net(values: np.ndarray) -> np.ndarray:
@@ -140,12 +180,12 @@ def _features(
     columns = {
         "continuity_tested": of_wire(continuity),
         "continuity_failed": of_wire(continuity & failed),
-        "open": of_wire(np.isin(read.outcome, (g.OPEN, g.BAD))),
+        "open": of_wire(continuity & np.isin(read.outcome, (g.OPEN, g.BAD))),
         "resistance": of_wire(continuity * decades),
         "insulation_tested": of_net(insulation),
         "insulation_failed": of_net(insulation & failed),
         "insulation": of_net(insulation * decades),
-        "isolation_failed": of_net(~continuity & ~insulation & failed),
+        "isolation_failed": of_net(apart & ~insulation & failed),
         "retest_passed": of_wire(read.recovered),
         "retest_failed": of_wire(failed_again),
     }

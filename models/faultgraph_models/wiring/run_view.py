@@ -5,6 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.findings import Reading
+from faultgraph_schema.wiring.tables import DIODE, IN_OHMS
 
 
 class RunView:
@@ -15,6 +17,7 @@ class RunView:
         self.names, self.pins = nodes.name, nodes.pin
         self.plug_names, self.plug_types = graph[g.PLUG].name, graph[g.PLUG].type
         self.equipment_names, self.wire_names = graph[g.EQUIPMENT].name, graph[g.CONDUCTOR].name
+        self.wire_kinds, self.gauges = graph[g.CONDUCTOR].kind, graph[g.CONDUCTOR].gauge
         self.x, self.y, self.result, self.unsure, self.testable = (
             np.asarray(getattr(nodes, name)) for name in ("x", "y", "result", "unsure", "testable")
         )
@@ -32,6 +35,20 @@ class RunView:
         self.kind, self.outcome, self.recovered, self.nowhere = (
             np.asarray(getattr(read, name)) for name in ("kind", "outcome", "recovered", "nowhere")
         )
+        self.value, self.least, self.most, self.through = (
+            np.asarray(getattr(read, name)) for name in ("value", "least", "most", "through")
+        )
+        self.in_ohms = self.kind < len(IN_OHMS)
+        self.of_diode = self.kind == g.READ_KINDS.index(DIODE)
+        # The readings that pass when current does.
+        self.conducting = (self.kind == 0) | self.through
+
+    def readings(self, rows: list[int]) -> tuple[Reading, ...]:
+        ends, names = (
+            zip(*self.read[:, rows].tolist(), self.kind[rows].tolist(), strict=True),
+            self.names,
+        )
+        return tuple((names[a], names[b] if a != b else "", g.READ_KINDS[k]) for a, b, k in ends)
 
     def edges(self, edge_type: g.EdgeType) -> np.ndarray:
         return np.asarray(self.graph[edge_type].edge_index)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from faultgraph_schema.tables import Columns
-from faultgraph_schema.wiring.classes import FAULTS
+from faultgraph_schema.wiring.classes import FAULTS, PLAIN_NAMES
 
 # The kinds of finding, quick set-up fixes first: the order of the work list.
 BOX_DOWN = "box down"
@@ -14,10 +14,14 @@ CONNECTOR = "connector"
 PLUG_SWAP = "plug swap"
 # Only diagnoses of stored format 1 have this kind.
 TESTER_CHANNEL = "tester channel"
+STILL_CONNECTED = "equipment connected"
+PART = "part"
 SHORT_CIRCUIT = "short"
 CROSSING = "crossing"
 WIRE_DAMAGE = "wire"
 LEAK = "leak"
+# A failed hipot test.
+BREAKDOWN = "breakdown"
 UNEXPLAINED = "unexplained"
 KINDS = (
     BOX_DOWN,
@@ -25,12 +29,20 @@ KINDS = (
     CONNECTOR,
     PLUG_SWAP,
     TESTER_CHANNEL,
+    STILL_CONNECTED,
+    PART,
     SHORT_CIRCUIT,
     CROSSING,
     WIRE_DAMAGE,
     LEAK,
+    BREAKDOWN,
     UNEXPLAINED,
 )
+
+# A finding with less confidence than this is marked for review.
+REVIEW_BELOW = 0.8
+# What may diagnose a run: the network and the circuit together, or either by itself.
+BOTH, NETWORK, CIRCUIT = METHODS = ("both", "tn-gtn", "circuit")
 
 PROBABILITIES = [f"p_{fault.lower()}" for fault in FAULTS]
 
@@ -77,6 +89,12 @@ class Finding:
     check: str | None = None
     # For misplaced wires and swapped leads: the node where each belongs, and where it is.
     moves: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def cause(self) -> str:
+        """In plain words. A part's fault has the class of a wire's, but not its name."""
+        own = {PART: "faulty part", STILL_CONNECTED: "equipment connected"}
+        return own.get(self.kind, PLAIN_NAMES[self.diagnosis])
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,16 +7,20 @@ diagnosis, which needs no torch. Besides its edges, it holds:
 - `x` on test nodes, with the columns of `READING_FEATURES`;
 - `result` on test nodes, an index into `RESULTS`, and `y`, an index into `LABELS` or -1;
 - `unsure` on test nodes, true where a reading neither passed nor failed;
-- `net` on test nodes, a number that those of one net share, and `testable`, false on a splice;
+- `net` on test nodes, a number that those of one net share, and `testable`, false out of reach;
 - `metres` on look-alike edges, NaN where the plugs have no position;
-- `kind`, `outcome`, `recovered` and `nowhere` on READ edges.
+- `group` on test nodes, which parts widen `net` to, and `ohmic`, the same without diodes;
+- `kind` and `gauge` on conductors: the wires, then the zero-ohm parts, then the structure;
+- `kind`, `value` and `ends` (two rows of nodes) on the parts that have a value;
+- `kind`, `outcome`, `recovered` and `nowhere` on READ edges, with `value`, `least` and `most` in
+  ohms or a diode's volts, and `through`, true where the reading is made through valued parts.
 """
 
 from typing import Any, Protocol
 
-from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, HIPOT, INSULATION, ISOLATION, OTHER
 
-NODE, PLUG, EQUIPMENT, CONDUCTOR = "node", "plug", "equipment", "wire"
+NODE, PLUG, EQUIPMENT, CONDUCTOR, PART = "node", "plug", "equipment", "wire", "part"
 
 EdgeType = tuple[str, str, str]
 
@@ -42,7 +46,7 @@ END_OF = (NODE, "end_of", CONDUCTOR)
 # A reading that passed or failed. One of a single node leads from that node to itself.
 READ = (NODE, "read", NODE)
 
-READ_KINDS = (CONTINUITY, INSULATION, ISOLATION)
+READ_KINDS = (CONTINUITY, INSULATION, ISOLATION, HIPOT, DIODE, OTHER)
 # GOOD passed, and so did ASSUMED, by the word of a log that lists failures only. Continuity fails
 # as HIGH, OPEN, LOW (under its minimum) or BAD (no value), and the other kinds as LEAKY or SHORTED.
 GOOD, ASSUMED, HIGH, BAD, OPEN, LOW, SHORTED, LEAKY = range(8)

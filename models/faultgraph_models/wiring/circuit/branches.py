@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.circuit.fault import Place
+from faultgraph_rules.wiring.design.bridges import bridges
 from faultgraph_schema.wiring import graph as g
 
 # A contact that leaves its wires joined to each other, against a whole wire.
@@ -33,20 +35,25 @@ class Branch:
 
 def branches(design: Design, net: int) -> tuple[list[int], list[Branch]]:
     """The net's pins in the order of a walk along it, and its branches."""
-    pins, links, size = design.net_pins[net], design.links, design.view.size
-    if len(pins) == 1 or (len(pins) == 2 and links[pins[0]] == links[pins[1]]):
-        return pins, [Branch(0, 1, (Place(g.NODE, tuple(pins)),), 1.0)]
+    if net not in design.branches:
+        design.branches[net] = _branches(design, net)
+    return design.branches[net]
 
-    order, bridges = _walk(design, pins[0])
+
+def _branches(design: Design, net: int) -> tuple[list[int], list[Branch]]:
+    pins, links = design.net_pins[net], design.links
+    if not pins:
+        return [], []
+    if len(pins) == 1 or (len(pins) == 2 and links[pins[0]] == links[pins[1]]):
+        wire = links[pins[0]][0] - design.view.size if links[pins[0]] else -1
+        return pins, [Branch(0, 1, (Place(g.NODE, tuple(pins), wire),), 1.0)]
+
+    order, found = bridges(links, pins[0], design.is_pin)
     places: dict[tuple[int, int], dict[Place, float]] = defaultdict(dict)
-    for start, stop, ends in bridges:
-        joint, wire = sorted(ends)
-        # A wire of many ends is a splice, so only its branch to this joint is meant.
-        joints = links[wire] if len(links[wire]) == 2 else [joint]
-        at_pins = tuple(one for one in joints if design.view.testable[one])
-        place = Place(g.NODE, at_pins) if at_pins else Place(g.CONDUCTOR, (wire - size,))
+    # The walk leaves the far links first, and a technician starts at the near ones.
+    for start, stop, ends in reversed(found):
         if start < stop:
-            places[start, stop][place] = 1.0
+            places[start, stop][_place(design, *sorted(ends))] = 1.0
     for position, pin in enumerate(order):
         if len(links[pin]) > 1:
             span = (position, position + 1) if position else (1, len(order))
@@ -54,26 +61,26 @@ def branches(design: Design, net: int) -> tuple[list[int], list[Branch]]:
     return order, [Branch(*span, tuple(at), sum(at.values())) for span, at in places.items()]
 
 
-def _walk(design: Design, root: int) -> tuple[list[int], list[tuple[int, int, tuple[int, int]]]]:
-    """Depth first, by Tarjan's rule: the pins, and each link on no loop with the pins beyond it."""
-    links, size, testable = design.links, design.view.size, design.view.testable
-    order, bridges = [root], []
-    entered, lowest = {root: 0}, {root: 0}
-    stack = [(root, -1, 0, iter(links[root]))]
-    while stack:
-        at, parent, start, onward = stack[-1]
-        step = next(onward, None)
-        if step is None:
-            stack.pop()
-            if parent >= 0:
-                lowest[parent] = min(lowest[parent], lowest[at])
-                if lowest[at] > entered[parent]:
-                    bridges.append((start, len(order), (parent, at)))
-        elif step not in entered:
-            entered[step] = lowest[step] = len(entered)
-            stack.append((step, at, len(order), iter(links[step])))
-            if step < size and testable[step]:
-                order.append(step)
-        elif step != parent:
-            lowest[at] = min(lowest[at], entered[step])
-    return order, bridges
+def _place(design: Design, joint: int, link: int) -> Place:
+    """A wire of many ends is a splice, so only its branch to this joint is meant."""
+    wire, ends = link - design.view.size, design.links[link]
+    if wire == design.structure:
+        return Place(g.NODE, (joint,), wire)
+    pins = tuple(one for one in (ends if len(ends) == 2 else [joint]) if design.is_pin[one])
+    return Place(g.NODE, pins, wire) if pins else Place(g.CONDUCTOR, (wire,), wire)
+
+
+def wires_between(design: Design, start: int, goal: int | None) -> list[Place]:
+    """The conductors from a node to another of its net, or to the structure."""
+    structure = design.view.size + design.structure
+    came_from, reached = {start: start}, [start]
+    for at in reached:
+        if at in (goal, structure):
+            path = [at]
+            while path[-1] != start:
+                path.append(came_from[path[-1]])
+            return list(dict.fromkeys(_place(design, *sorted(step)) for step in pairwise(path)))
+        onward = [step for step in design.links[at] if step not in came_from]
+        came_from.update(dict.fromkeys(onward, at))
+        reached += onward
+    return []

@@ -1,23 +1,22 @@
 """From a run's readings to its causes, each with its readings, its places and its confidence."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import Counter
 from math import exp
 
 import numpy as np
 
+from faultgraph_models.wiring.circuit.cause import Cause
 from faultgraph_models.wiring.circuit.checks import Checks
 from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
-from faultgraph_models.wiring.circuit.fault import Fault, Place
+from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.follow_ups import follow_up
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_models.wiring.circuit.odds import Odds
 from faultgraph_models.wiring.circuit.search import Rival, search
 from faultgraph_models.wiring.circuit.weights import check_weights
 from faultgraph_models.wiring.run_view import members
-from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.classes import DAMAGED_WIRE, PSEUDO_FAULTS, SHORT
-from faultgraph_schema.wiring.tables import ISOLATION
+from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 
 # Another place is named too where it costs at most this much more, or, where it reads just the
 # same and is only rarer, this much.
@@ -26,26 +25,6 @@ _TIE, _SAME_READINGS_TIE = 1.5, 5.0
 _TEMPERATURE, _UNTRIED = 1.4, 0.012
 # A reading contradicts a fault that makes it this much less likely.
 _CONTRADICTS = 2.0
-_UNEXPLAINED_CONFIDENCE = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Cause:
-    # The likeliest first, then those of its class that tie with it.
-    faults: list[Fault]
-    # Numbers of readings, as `RunView.read` has them.
-    explains: list[int]
-    # That its class and one of its places are right, and that its class is.
-    confidence: float
-    class_confidence: float
-    # The nodes that must be seen again once it is mended.
-    retest: set[int]
-    contradicted_by: list[int] = field(default_factory=list)
-    runner_up: str | None = None
-
-    @property
-    def places(self) -> list[Place]:
-        return list(dict.fromkeys(place for fault in self.faults for place in fault.places))
 
 
 def find_causes(design: Design, probabilities: np.ndarray) -> list[Cause]:
@@ -74,18 +53,10 @@ def find_causes(design: Design, probabilities: np.ndarray) -> list[Cause]:
             ]
             causes.append(Cause(faults, explains, sure, sure_of_class, retest, against, runner_up))
 
-    left = defaultdict(list)
-    for row in np.flatnonzero(failed).tolist():
-        check = checks.of_reading[row]
-        if check < 0 or likelihood.blamed[check] is None:
-            left[design.net[read[row][0]], view.kind[row]].append(row)
-    for (_, kind), rows in left.items():
-        pins = tuple(sorted({pin for row in rows for pin in read[row]}))
-        diagnosis = SHORT if g.READ_KINDS[kind] == ISOLATION else DAMAGED_WIRE
-        fault = Fault(kinds.UNEXPLAINED, diagnosis, (Place(g.NODE, pins),), "", 0, pins, ())
-        doubt = _UNEXPLAINED_CONFIDENCE
-        causes.append(Cause([fault], rows, doubt, doubt, set(pins)))
-    return causes
+    explained = {row for cause in causes for row in cause.explains}
+    return follow_up(
+        design, causes, [r for r in np.flatnonzero(failed).tolist() if r not in explained]
+    )
 
 
 def _weigh(fault: Fault, rivals: list[Rival]) -> tuple[list[Fault], float, float, str | None]:

@@ -11,7 +11,7 @@ import numpy as np
 from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
 from faultgraph_models.wiring.run_view import members
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.tables import CONTINUITY, ISOLATION
+from faultgraph_schema.wiring.tables import ISOLATION
 
 UNREAD = -1
 
@@ -19,14 +19,14 @@ UNREAD = -1
 class Checks:
     def __init__(self, design: Design) -> None:
         view, net = design.view, design.nets
-        continuity, isolation = (
-            view.kind == g.READ_KINDS.index(k) for k in (CONTINUITY, ISOLATION)
-        )
+        continuity, isolation = view.conducting, view.kind == g.READ_KINDS.index(ISOLATION)
         one_net = net[view.read[0]] == net[view.read[1]]
-        ends = np.where(continuity, _continuity_ends(design, continuity), view.read)
+        of_wires = continuity & ~view.through
+        ends = np.where(of_wires, _continuity_ends(design, of_wires), view.read)
         # No fault of ours lowers a resistance, or parts two pins that the design joins.
         beyond_us = (view.outcome == g.LOW) | (isolation & one_net & (ends[0] != ends[1]))
-        sorts = [continuity & ~beyond_us & (ends[0] >= 0), ~continuity & ~one_net]
+        apart = ~continuity & ~beyond_us & view.in_ohms
+        sorts = [continuity & ~beyond_us & (ends[0] >= 0), apart & ~one_net]
         # The check that each reading belongs to, or -1.
         self.of_reading = np.full(len(view.kind), -1)
         pairs: list[np.ndarray] = []
@@ -37,13 +37,14 @@ class Checks:
             pairs.append(np.array(np.divmod(codes, view.size)))
         self.ends = np.hstack(pairs)
         self.first_pair, self.first_net = pairs[0].shape[1], self.ends.shape[1]
-        of_nets = ~continuity & one_net & ~beyond_us
+        of_nets = apart & one_net
         self.of_reading[of_nets] = self.first_net + net[ends[0, of_nets]]
 
         self.count = self.first_net + design.net_count
         self.outcomes = self.worst(
             np.where(view.outcome == g.ASSUMED, g.GOOD, view.outcome), UNREAD
         )
+        self.through: list[bool] = (self.worst(view.through) > 0).tolist()
         self.outcome: list[int] = self.outcomes.tolist()
         self.pins: list[list[int]] = self.ends.T.tolist()
         self.failed: list[int] = np.flatnonzero(self.outcomes > g.GOOD).tolist()

@@ -29,7 +29,8 @@ def breaks(clues: Clues, least_failed: int = 1) -> Iterator[Fault]:
     design, checks = clues.design, clues.checks
     puzzling = defaultdict(list)
     for check in clues.continuity:
-        puzzling[design.net[checks.pins[check][0]]].append(check)
+        if not checks.through[check]:
+            puzzling[design.net[checks.pins[check][0]]].append(check)
     for net, failed in puzzling.items():
         if len(failed) < least_failed:
             continue
@@ -51,7 +52,14 @@ def _best_trunks(clues: Clues, order: list[int], trunks: list[Branch]) -> list[B
     if len(trunks) <= _MOST_TRUNKS:
         return trunks
     checks = clues.checks
-    of_net = sorted({c for pin in order for c in checks.at[pin] if c < checks.first_pair})
+    of_net = sorted(
+        {
+            c
+            for pin in order
+            for c in checks.at[pin]
+            if c < checks.first_pair and not checks.through[c]
+        }
+    )
     position = np.zeros(clues.design.view.size, dtype=int)
     position[order] = np.arange(len(order))
     near, far = position[checks.ends[:, of_net]]
@@ -97,13 +105,19 @@ def leaks(clues: Clues) -> Iterator[Fault]:
         yield Fault(
             kinds.LEAK,
             DAMAGED_WIRE,
-            (Place(g.NODE, tuple(pins[:SMALL_NET])),),
+            (Place(g.NODE, tuple(pins[:SMALL_NET]), _only_wire(clues, pins)),),
             "leaking",
             cost(odds.LEAK),
             tuple(pins[:1]),
             slots=((kinds.LEAK, net),),
             leak=net,
         )
+
+
+def _only_wire(clues: Clues, pins: list[int]) -> int:
+    design = clues.design
+    links = {link for pin in pins[:SMALL_NET] for link in design.links[pin]}
+    return links.pop() - design.view.size if len(links) == 1 else -1
 
 
 def shorts(clues: Clues) -> Iterator[Fault]:

@@ -11,6 +11,8 @@ class Place:
     # A node type of the graph, and the numbers of some of those.
     of: str
     parts: tuple[int, ...]
+    # The conductor that is meant, or -1.
+    wire: int = -1
 
 
 @dataclass(eq=False, slots=True)
@@ -38,8 +40,10 @@ class Fault:
     leads: Pairs = ()
     # Cavities, each with the contact that it holds.
     moves: Pairs = ()
-    # Contacts that are parted from the rest of their net, as `open` and `high` say.
+    # Contacts that are parted from the rest of their nets, as `open` and `high` say.
     cut: frozenset[int] = frozenset()
+    # Contacts that it parts from the resistors, coils and diodes of their nets.
+    off_parts: tuple[int, ...] = ()
     # A net that leaks, and two that touch.
     leak: int | None = None
     bridge: tuple[int, int] | None = None

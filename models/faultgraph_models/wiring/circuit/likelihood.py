@@ -14,18 +14,18 @@ from faultgraph_models.wiring.circuit.odds import Odds
 from faultgraph_models.wiring.circuit.state import State
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE, FAULTS, PSEUDO_FAULTS
+from faultgraph_schema.wiring.findings import PART
 
 # A cost, and the fault that explains the check if it failed.
 Judgement = tuple[float, Fault | None]
 
 # The chances that a misrouted channel reads open, and finds some path through other wiring.
-_MISROUTED, _MISROUTED_IN_THE_PAPER = (0.98, 0.016), (0.93, 0.04)
+_MISROUTED = (0.98, 0.016)
 # The chance that a channel which passed another check fails this one, against one that didn't.
 _COMES_AND_GOES = 0.1
 # The chances that insulation reads as a short, and as a leak. The set-up never makes a leak.
 _LEAKING, _BRIDGED, _SCRAMBLED = (0.25, 0.73), (0.75, 0.2), (0.7, 0.0)
-_MISPLACED, _MISPLACED_IN_THE_PAPER = (0.97, 0.01), (0.47, 0.51)
-_SWAPPED = 0.95
+_MISPLACED, _SWAPPED = 0.98, 0.95
 # The chance that misplaced wires still fail insulation behind a fault of the set-up.
 _SHOWS_THROUGH = 0.7
 # The chances that a pair reads joined where its pins are, and where only its nets are.
@@ -46,8 +46,7 @@ class Likelihood:
         }
         self._times_read: list[int] = checks.times_read.tolist()
         self._lost: list[bool] = checks.lost.tolist()
-        self._misrouted = _MISROUTED_IN_THE_PAPER if odds.as_in_the_paper else _MISROUTED
-        self._misplaced = _MISPLACED_IN_THE_PAPER if odds.as_in_the_paper else _MISPLACED
+        self._misplaced = _MISPLACED * (1 - odds.miswire_leaks), _MISPLACED * odds.miswire_leaks
 
         self.cost = [0.0] * checks.count
         self.blamed: list[Fault | None] = [None] * checks.count
@@ -60,9 +59,8 @@ class Likelihood:
         at, outcome = self.checks.at, self.checks.outcome
         fault.nets = frozenset(self.design.net[pin] for pin in fault.pins)
         joins = fault.leads or fault.moves or fault.bridge or fault.scrambled
-        checks = {
-            check for pin in fault.pins for check in at[pin] if joins or fault.cut or fault.loose
-        }
+        opens = joins or fault.cut or fault.loose or fault.off_parts
+        checks = {check for pin in fault.pins for check in at[pin] if opens}
         if joins:
             checks.update(self._of_nets(fault.nets))
         elif fault.leak is not None:
@@ -153,11 +151,19 @@ class Likelihood:
         first, second = self.checks.pins[check]
         near, far = state.reach[first], state.reach[second]
         # Each cause, with its chances of an open and of a high reading, and its share in the check.
-        if net[near] == net[far if first != second else first]:
+        if self.checks.through[check]:
+            # Breaks on the way to a part are left to `parts`, which knows the values.
+            astray = [one for one in {first, second} if net[state.reach[one]] != net[one]]
+            exchanged = (net[near], net[far]) == (net[second], net[first])
+            movers = [mover for one in astray for mover in state.misrouting(one, one)]
+            causes = [(mover, *_MISROUTED, 1.0) for mover in dict.fromkeys(movers) if not exchanged]
+            cuts = (cut for contact in {near, far} for cut in state.off_parts.get(contact, ()))
+            causes += [(cut, cut.open, cut.high, 1.0) for cut in dict.fromkeys(cuts)]
+        elif net[near] == net[far if first != second else first]:
             causes = [(cut, cut.open, cut.high, 1.0) for cut in state.cuts_between(near, far)]
         else:
             movers = state.misrouting(first, second)
-            causes = [(mover, *self._misrouted, 1.0) for mover in movers]
+            causes = [(mover, *_MISROUTED, 1.0) for mover in movers]
         for channel in (first, second) if first != second else (first,):
             for fault in state.loose.get(channel, ()):
                 # One contact holds or fails for all the checks that use it, so they share its cost.
@@ -184,7 +190,8 @@ class Likelihood:
             else:
                 chance = (is_open if outcome == g.OPEN else is_open + high) ** share
             either += chance
-            chance *= weights[fault.diagnosis] ** share
+            # The network knows nothing of parts.
+            chance *= weights[fault.diagnosis] ** share if fault.kind != PART else 1
             total += chance
             if chance > best:
                 best, blamed = chance, fault

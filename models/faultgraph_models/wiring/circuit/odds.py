@@ -11,6 +11,7 @@ from faultgraph_models.wiring.circuit.checks import Checks
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.run_view import total
 from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring import parts
 
 BOX_DOWN = 3e-3
 # Askew or dirty. What is known of how many channels fail, and how, is paid for besides.
@@ -27,6 +28,8 @@ ROLLED, MIRRORED, SHIFTED = 2.5e-4, 5e-4, 3e-4
 ANY_TWO_CROSSED, ANY_TWO_SHORTED = 8e-4, 2e-4
 NEIGHBOURS_SHORTED, FAR_NETS_SHORTED = 1e-3, 2e-5
 LEAK = 2e-3
+# In a half-built aircraft, breakers are often pulled and production breaks left apart.
+LEFT_OPEN = {parts.BREAKER: 0.15, parts.MATE: 0.1, parts.FUSE: 0.05, parts.CLOSED_CONTACT: 0.05}
 # Of a wire, and of two neighbouring pins, each with the number of places that it counts for
 # against the run's own rate.
 _DAMAGED, _CROSSED = (0.008, 150), (0.004, 400)
@@ -82,8 +85,11 @@ class Odds:
         both = checks.opened & (insulation > g.GOOD)
         by_joining = both.sum() > 3 and (insulation[both] == g.SHORTED).mean() > 0.8
         self.join_shows = 0.9 if by_joining else 0.4
-        # In the paper's runs, misplaced wires leak, and a few pins of a swapped plug pass.
-        self.as_in_the_paper = both[view.adjacent].all(axis=0).any() and not by_joining
+        # Of their failed insulation, the share that reads as a leak, and not as a short.
+        beside = insulation[open_pairs[:, both[open_pairs].all(axis=0)]]
+        self.miswire_leaks = float(
+            np.clip((beside == g.LEAKY).sum() / (beside.size + 4), 0.01, 0.9)
+        )
         # The chance that a scan lists two nets that are joined. A few rows may be no scan at all.
         self.scan_lists = 0.9 if checks.first_net - checks.first_pair > 3 else 0.5
 

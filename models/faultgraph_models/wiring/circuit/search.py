@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from faultgraph_models.wiring.circuit import damage, miswires, set_up
+from faultgraph_models.wiring.circuit import damage, miswires, parts, set_up
 from faultgraph_models.wiring.circuit.clues import MANY, PUZZLING, Clues
 from faultgraph_models.wiring.circuit.fault import Fault
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
@@ -20,7 +20,11 @@ _SURE_EACH, _WIDEST_EACH = 3.5, 0.5
 # Only a fault that covers most of so many checks could stand in for the one that explains them.
 _VERY_MANY = 300
 
-_WIDEST: list[Source] = [set_up.dead_equipment, lambda clues: damage.breaks(clues, MANY)]
+_WIDEST: list[Source] = [
+    set_up.dead_equipment,
+    parts.open_links,
+    lambda clues: damage.breaks(clues, MANY),
+]
 _WIDE: list[Source] = [
     set_up.poor_connectors,
     set_up.loose_leads,
@@ -31,6 +35,7 @@ _NARROW: list[Source] = [
     miswires.few_pins,
     miswires.as_scanned,
     damage.breaks,
+    parts.open_links,
     damage.leaks,
     damage.shorts,
 ]
@@ -60,7 +65,11 @@ def search(likelihood: Likelihood) -> dict[Fault, list[Rival]]:
     plug = likelihood.design.plug
     for fault in sorted(widest, key=lambda fault: -len(fault.near)):
         # What a few plugs could account for waits until their faults are candidates too.
-        if fault.cut or len({plug[pin] for pin in fault.pins}) > 3:
+        if (
+            len(fault.near) >= MANY
+            if not fault.loose
+            else len({plug[pin] for pin in fault.pins}) > 3
+        ):
             searching.fill([fault], _WIDEST_EACH)
     wide = widest + searching.propose(_WIDE)
     searching.fill([fault for fault in wide if len(fault.near) >= MANY], _SURE_EACH)

@@ -28,6 +28,7 @@ class State:
         # By channel; by the one contact that a cut parts; and the rest by net.
         self.loose: dict[int, list[Fault]] = defaultdict(list)
         self._cut_pins: dict[int, list[Fault]] = defaultdict(list)
+        self.off_parts: dict[int, list[Fault]] = defaultdict(list)
         self._cut_nets: dict[int, list[Fault]] = defaultdict(list)
         self._bridges: dict[int, list[Fault]] = defaultdict(list)
         # The faults that lower a net's insulation by themselves.
@@ -48,10 +49,11 @@ class State:
                 del self.taken[slot]
 
         lists = [self.loose[channel] for channel in fault.loose]
+        lists += [self.off_parts[contact] for contact in fault.off_parts]
         if len(fault.cut) == 1:
             lists.append(self._cut_pins[min(fault.cut)])
         elif fault.cut:
-            lists.append(self._cut_nets[self.net[min(fault.cut)]])
+            lists += [self._cut_nets[net] for net in fault.nets]
         lists += [self._bridges[net] for net in fault.bridge or ()]
         if fault.leak is not None or (fault.shows and not fault.leads):
             lists += [self.lowering[net] for net in fault.nets]

@@ -10,7 +10,8 @@ import torch
 
 from faultgraph_models import gate, metrics
 from faultgraph_models.scores import score
-from faultgraph_models.wiring.circuit.causes import Cause, find_causes
+from faultgraph_models.wiring.circuit.cause import Cause
+from faultgraph_models.wiring.circuit.causes import find_causes
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.diagnosis import node_classes
 from faultgraph_models.wiring.learning.examples import Examples

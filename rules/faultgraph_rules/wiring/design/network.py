@@ -56,6 +56,16 @@ class Network:
         ohms = self._volts(one, one) + self._volts(other, other) - 2 * self._volts(one, other)
         return np.where(self._group[one] == self._group[other], ohms.clip(0), np.inf)
 
+    def transfer(
+        self, one: np.ndarray, other: np.ndarray, near: np.ndarray, far: np.ndarray
+    ) -> np.ndarray:
+        """The volts from `near` to `far` for one amp from `one` to `other`. NaN if apart."""
+        between = self.between
+        with np.errstate(invalid="ignore"):
+            return (
+                between(one, far) + between(other, near) - between(one, near) - between(other, far)
+            ) / 2
+
     def _volts(self, at: np.ndarray, source: np.ndarray) -> np.ndarray:
         """For one amp that goes in at `source`, and out at the point that is held at zero."""
         felt = self._free[at] & (self._mesh[at] == self._mesh[source])

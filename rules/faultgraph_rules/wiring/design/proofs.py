@@ -102,9 +102,8 @@ def _share(
     network: Network, circuit: Circuit, one: np.ndarray, other: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each part's reading, the square of the volts that one amp puts on it, and its own reading."""
-    between, near, far = network.between, circuit.near, circuit.far
-    volts = between(one, far) + between(other, near) - between(one, near) - between(other, far)
-    return between(one, other), (volts / 2) ** 2, between(near, far)
+    volts = network.transfer(one, other, circuit.near, circuit.far)
+    return network.between(one, other), volts**2, network.between(circuit.near, circuit.far)
 
 
 def _nearest_pins(circuit: Circuit) -> np.ndarray:

@@ -1,0 +1,143 @@
+"""After the search: the readings that it left, and the causes that turn out to be one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from faultgraph_models.wiring.circuit.cause import Cause
+from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.circuit.fault import Fault, Place
+from faultgraph_models.wiring.circuit.parts import valued_faults
+from faultgraph_schema.wiring import findings as kinds
+from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.classes import DAMAGED_WIRE, REAL_FAULTS, SHORT
+from faultgraph_schema.wiring.tables import HIPOT, ISOLATION, OTHER
+
+_UNEXPLAINED_CONFIDENCE, _PART_CONFIDENCE, _CONNECTED_CONFIDENCE = 0.5, 0.9, 0.7
+# Of neighbouring wires that run together and read open, the share that are crossed. The rest are
+# broken together, or not yet fitted.
+_CROSSED_SHARE = 0.75
+# Two wires that touch read less than this, and damaged insulation more. A circuit lies between.
+_EQUIPMENT_OHMS = (10, 1e5)
+
+
+def follow_up(design: Design, causes: list[Cause], left: list[int]) -> list[Cause]:
+    """The search's causes, and one for each failed reading in `left`."""
+    causes = [_doubted(design, cause) for cause in causes]
+    causes = _with_valued_parts(design, causes, [row for row in left if design.view.through[row]])
+    taken = {row for cause in causes for row in cause.explains}
+    causes += _unexplained(design, [row for row in left if row not in taken])
+    return _connected_equipment(design, _one_for_each_circuit(design, causes))
+
+
+def reads_as_equipment(design: Design, cause: Cause) -> bool:
+    view = design.view
+    ohms = view.value[[row for row in cause.explains if view.read[0, row] != view.read[1, row]]]
+    return bool(len(ohms) and ((_EQUIPMENT_OHMS[0] < ohms) & (ohms < _EQUIPMENT_OHMS[1])).all())
+
+
+def _doubted(design: Design, cause: Cause) -> Cause:
+    fault = cause.faults[0]
+    if fault.kind != kinds.CROSSING or (design.view.outcome[cause.explains] != g.OPEN).any():
+        return cause
+    if len({design.plug[pin] for pin in design.view.read[:, cause.explains].ravel()}) != 2:
+        return cause
+    sure, of_class = (_CROSSED_SHARE * one for one in (cause.confidence, cause.class_confidence))
+    return replace(cause, confidence=sure, class_confidence=of_class, runner_up=DAMAGED_WIRE)
+
+
+def _cause(design: Design, fault: Fault, rows: list[int], confidence: float) -> Cause:
+    return Cause(
+        [fault], rows, confidence, confidence, set(design.view.read[:, rows].ravel().tolist())
+    )
+
+
+def _with_valued_parts(design: Design, causes: list[Cause], rows: list[int]) -> list[Cause]:
+    """A break that the search found also accounts for a high reading through that net's part."""
+    if not rows:
+        return causes
+    view = design.view
+    breaks = [
+        cause for cause in causes if cause.faults[0].cut and cause.faults[0].kind != kinds.PART
+    ]
+    on_net = {net: cause for cause in breaks for net in cause.faults[0].nets - {design.ground}}
+    own = []
+    for row in rows:
+        on_its_nets = (on_net.get(design.net[pin]) for pin in view.read[:, row])
+        if view.outcome[row] != g.LOW and (cause := next(filter(None, on_its_nets), None)):
+            cause.take(_cause(design, cause.faults[0], [row], 0))
+        else:
+            own.append(row)
+    found = valued_faults(design, own)
+    return causes + [_cause(design, fault, its_rows, _PART_CONFIDENCE) for fault, its_rows in found]
+
+
+def _unexplained(design: Design, rows: list[int]) -> Iterator[Cause]:
+    view, alike = design.view, defaultdict(list)
+    for row in rows:
+        alike[design.net[view.read[0, row]], g.READ_KINDS[view.kind[row]]].append(row)
+    for (_, test), its_rows in alike.items():
+        pins = tuple(np.unique(view.read[:, its_rows]).tolist())
+        kind = kinds.BREAKDOWN if test == HIPOT else kinds.UNEXPLAINED
+        diagnosis = SHORT if test == ISOLATION else DAMAGED_WIRE
+        fault = Fault(kind, diagnosis, (Place(g.NODE, pins),), "", 0, pins, ())
+        yield _cause(design, fault, its_rows, _UNEXPLAINED_CONFIDENCE)
+
+
+def _one_for_each_circuit(design: Design, causes: list[Cause]) -> list[Cause]:
+    """What leaks from one net also leaks from those that parts tie to it, and fails hipot."""
+    view = design.view
+    group = np.asarray(view.graph[g.NODE].group)
+    leaking = ~view.conducting & (view.kind != g.READ_KINDS.index(OTHER))
+    kept: list[Cause] = []
+    on_group: dict[int, list[tuple[Cause, set[int]]]] = defaultdict(list)
+
+    def order(cause: Cause) -> tuple[bool, bool, float]:
+        pairs = [row for row in cause.explains if view.read[0, row] != view.read[1, row]]
+        lowest = np.nan_to_num(view.value[pairs], nan=0).min(initial=np.inf)
+        return cause.faults[0].kind == kinds.BREAKDOWN, leaking[cause.explains].all(), lowest
+
+    if not (len(view.graph[g.PART].name) or (view.kind == g.READ_KINDS.index(HIPOT)).any()):
+        return causes
+    for cause in sorted(causes, key=order):
+        rows = [row for row in cause.explains if leaking[row]]
+        pins = view.read[:, rows].ravel()
+        groups = set(group[pins].tolist())
+        is_hipot = cause.faults[0].kind == kinds.BREAKDOWN
+        is_second = len(rows) == len(cause.explains) and (is_hipot or design.is_tied[pins].any())
+        # The set-up can short two nets, but it makes no leak.
+        is_short = not is_hipot and (view.outcome[rows] == g.SHORTED).all()
+        firsts = (
+            one
+            for one, its_groups in (on_group[min(groups)] if is_second else ())
+            if groups <= its_groups and (is_short or one.faults[0].diagnosis in REAL_FAULTS)
+        )
+        if first := next(firsts, None):
+            first.take(cause)
+            continue
+        kept.append(cause)
+        for one in groups - {design.ground_group}:
+            on_group[one].append((cause, groups))
+    return kept
+
+
+def _connected_equipment(design: Design, causes: list[Cause]) -> list[Cause]:
+    """Several pairs of one plug that read as a circuit would. They stay real faults."""
+    at_plugs = defaultdict(list)
+    for cause in causes:
+        if cause.faults[0].kind == kinds.SHORT_CIRCUIT and reads_as_equipment(design, cause):
+            plugs = ({design.plug[pin] for pin in place.parts} for place in cause.places)
+            at_plugs[min((min(one) for one in plugs if len(one) == 1), default=-1)].append(cause)
+    for plug, shorts in at_plugs.items():
+        if plug >= 0 and len(shorts) > 1:
+            rows = sorted(row for cause in shorts for row in cause.explains)
+            ends = [{design.plug[p.parts[0]] for p in cause.places} for cause in shorts]
+            places = tuple(
+                Place(g.PLUG, (one,)) for one in sorted(set.intersection(*ends) | {plug})
+            )
+            fault = Fault(kinds.STILL_CONNECTED, SHORT, places, "", 0, (), ())
+            causes = [cause for cause in causes if cause not in shorts]
+            causes.append(_cause(design, fault, rows, _CONNECTED_CONFIDENCE))
+    return causes

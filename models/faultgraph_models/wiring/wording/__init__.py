@@ -1,0 +1,1 @@
+"""A cause in a technician's words: where it is, what to do, and why."""
