@@ -182,17 +182,23 @@ class Database:
             raise ServerError(
                 "Neo4j refused the user name or password. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
+        except exceptions.IncompleteCommit as error:  # first, since it is a ServiceUnavailable
+            self.close()
+            raise ServerError(
+                "Neo4j went away before it confirmed a write, which is either wholly stored or "
+                "not at all. Look before you repeat the command."
+            ) from error
         except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
             self.close()
             raise ServerError(
                 "Neo4j doesn't answer. Check NEO4J_URI if you set it, or run `faultgraph db "
                 "start`; then repeat the command."
             ) from error
-        except exceptions.IncompleteCommit as error:
+        except exceptions.ConnectionAcquisitionTimeoutError as error:
             self.close()
             raise ServerError(
-                "Neo4j went away before it confirmed a write, which is either wholly stored or "
-                "not at all. Look before you repeat the command."
+                "Neo4j gave no connection in time: it is overloaded, paused or still starting. "
+                "Wait a little, then repeat the command."
             ) from error
         except exceptions.Neo4jError as error:
             if not isinstance(error, exceptions.ClientError):

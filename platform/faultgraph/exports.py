@@ -15,13 +15,16 @@ from faultgraph_schema.errors import ConflictError
 
 # What a spreadsheet would run as a formula. A plain signed number is left alone.
 _FORMULA = r"^(?![+-]?\d+(?:\.\d+)?$)(?=\s*[=+\-@]|[\t\r])"
+# A cell is quoted only for the characters that end a row. U+FFFE is in no text.
+_ROW_END = "\r\ufffe\n"
 
 
 def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
     """CSV in which an apostrophe guards each text that would start a formula."""
     guarded = table.replace(_FORMULA, "'", regex=True)
     names = pd.Series(table.columns, dtype=object).replace(_FORMULA, "'", regex=True).tolist()
-    return guarded.to_csv(index=False, header=names if header else False, lineterminator="\n")
+    text = guarded.to_csv(index=False, header=names if header else False, lineterminator=_ROW_END)
+    return text.replace(_ROW_END, "\n")
 
 
 def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:

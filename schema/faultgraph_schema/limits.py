@@ -15,6 +15,8 @@ MAX_ROWS_ABOVE_HEADER = 200
 # Real tables pack about 5 to 20 times. The ratio binds only past the allowance.
 MAX_PACKING_RATIO = 200
 PACKING_ALLOWANCE_BYTES = 20 * MEGABYTE
+# A compressed MAT file is unpacked whole before its values can be counted.
+MAX_UNPACKED_MAT_BYTES = 200 * MEGABYTE
 
 MAX_XML_BYTES = 200 * MEGABYTE
 MAX_XML_ELEMENTS = 5_000_000

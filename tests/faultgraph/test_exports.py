@@ -1,10 +1,10 @@
-import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from faultgraph.exports import refuse_overwriting, replacing, whole_file, write_csv
+from faultgraph.exports import csv_text, refuse_overwriting, replacing, whole_file, write_csv
+from faultgraph_ingestion.tables import read_table
 from faultgraph_schema.errors import ConflictError
 
 TESTS = Path(__file__).parent.parent
@@ -48,13 +48,15 @@ def test_no_input_or_backup_is_replaced_even_through_a_link(tmp_path, content):
     assert file.read_bytes() == content
 
 
-@pytest.mark.parametrize(
-    "old", sorted((TESTS / "faultgraph" / "first_release_outputs").iterdir()), ids=lambda f: f.name
-)
-def test_the_first_releases_outputs_are_replaced(tmp_path, old):
-    file = Path(shutil.copy(old, tmp_path))
-    write_csv(RETESTS, file)
-    assert file.read_text().startswith("from,to")
+def test_a_carriage_return_starts_no_new_row():
+    text = csv_text(pd.DataFrame({"note": ["-2+3\r=4", "a\r\nb"]}))
+    assert text == 'note\n"\'-2+3\r=4"\n"a\r\nb"\n'
+
+
+def test_a_guarded_text_is_read_back_as_it_was(tmp_path):
+    write_csv(pd.DataFrame({"from": ["-X1-2"], "to": ["'a"]}), tmp_path / "plan.csv")
+    assert "'-X1-2" in (tmp_path / "plan.csv").read_text()
+    assert read_table(tmp_path / "plan.csv").cells.to_numpy().tolist() == [["-X1-2", "'a"]]
 
 
 def test_a_name_given_twice_or_a_folder_is_refused(tmp_path):

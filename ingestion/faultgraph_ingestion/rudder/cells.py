@@ -15,6 +15,7 @@ from faultgraph_schema.rudder.verdicts import OWN_WORDS
 _NO_LABEL = ("na", "n/a", "#n/a", "nan")
 # Instruments write 9.9E+37 for a reading that is out of range.
 _OVERLOAD = 1e30
+_HOUR, _DAY = 3600, 86_400
 
 
 def read_signal(table: Table, column: str) -> pd.Series:
@@ -26,7 +27,7 @@ def read_signal(table: Table, column: str) -> pd.Series:
 
 
 def read_labels(table: Table, column: str, healthy: str) -> pd.Series:
-    labels = table.cells[column]
+    labels = table.text(column)
     labels = labels.mask(labels.str.lower().isin(_NO_LABEL) & (labels != healthy), UNLABELLED)
     # A column of whole numbers with a blank in it comes out of pandas as 100.0.
     if healthy.isdigit() and labels.str.fullmatch(r"(\d+\.0)?").all():
@@ -41,47 +42,62 @@ def read_labels(table: Table, column: str, healthy: str) -> pd.Series:
 
 
 def read_names(table: Table, column: str) -> pd.Series:
-    names = table.cells[column]
+    names = table.text(column)
     table.refuse(names == "", column, "is blank, and every row needs one")
     table.refuse(names.str.len() > 200, column, "{} is longer than 200 characters")
     return names
 
 
-def read_times(table: Table, column: str) -> pd.Series:
+def read_times(table: Table, column: str, runs: pd.Series) -> pd.Series:
     """Numbers, or timestamps in UTC."""
+    numbers = to_floats(table.cells[column], table)[0]
+    if table.holds_numbers(column):
+        table.refuse(~np.isfinite(numbers), column, "is blank, and every row needs one")
+        return numbers
     text = read_names(table, column)
-    numbers = to_floats(text, table)[0]
     if numbers.notna().mean() > 0.5:
         table.refuse(numbers.isna(), column, "{} isn't a number, as the other times are")
         return numbers
     if text.str.fullmatch(r"\d+:\d\d:\d\d([.,]\d+)?").all():
         seconds = pd.to_timedelta(text.str.replace(",", ".")).dt.total_seconds()
         # A clock that falls back by over half a day has passed midnight.
-        return seconds + (seconds.diff() < -43_200).cumsum() * 86_400
+        seconds += (seconds.diff() < -_DAY / 2).cumsum() * _DAY
+        return seconds + _hour_repeated(seconds, runs)
     stamps = _stamps(table, column)
     table.refuse(
         stamps.isna(), column, "{} isn't a number, a time of day or a time like 2025-03-31 14:05:00"
     )
-    return stamps
+    seconds = (stamps - stamps.min().normalize()).dt.total_seconds()
+    return stamps + pd.to_timedelta(_hour_repeated(seconds, runs), unit="s")
+
+
+def _hour_repeated(seconds: pd.Series, runs: pd.Series) -> pd.Series:
+    """An hour for each row after the clocks went back, at night, in a run that is else in order."""
+    steps = seconds.groupby(runs).diff()
+    is_back = steps < 0
+    is_only = is_back & (is_back.groupby(runs).transform("sum") == 1)
+    goes_on = (steps + _HOUR).between(0, 2 * steps.groupby(runs).transform("max"), "right")
+    at_night = (seconds + _HOUR) % _DAY < 5 * _HOUR
+    return (is_only & goes_on & at_night).groupby(runs).cumsum() * _HOUR
 
 
 def read_dates(table: Table, column: str) -> pd.Series:
     """Timestamps in UTC. A cell may be blank."""
     stamps = _stamps(table, column)
     table.refuse(
-        stamps.isna() & (table.cells[column] != ""), column, "{} isn't a date like 2025-03-31"
+        stamps.isna() & (table.text(column) != ""), column, "{} isn't a date like 2025-03-31"
     )
     return stamps
 
 
 def _stamps(table: Table, column: str) -> pd.Series:
-    stamps = pd.to_datetime(table.cells[column], format="ISO8601", errors="coerce", utc=True)
+    stamps = pd.to_datetime(table.text(column), format="ISO8601", errors="coerce", utc=True)
     return _local_stamps(table, column) if stamps.isna().all() else stamps
 
 
 def _local_stamps(table: Table, column: str) -> pd.Series:
     """Dates with the day or the month first, where the column shows which."""
-    text = table.cells[column]
+    text = table.text(column)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         forms = {guess_datetime_format(text.iloc[0], dayfirst=first) for first in (True, False)}
     # Nobody writes the month first with points.
@@ -96,8 +112,8 @@ def _local_stamps(table: Table, column: str) -> pd.Series:
 
 def read_condition(table: Table, column: str) -> pd.Series:
     """Numbers or names, with None in a gap. Each cell stands alone, whatever the file's others."""
-    text = table.cells[column]
-    numbers, ambiguous = to_floats(text, table)
+    text = table.text(column)
+    numbers, ambiguous = to_floats(table.cells[column], table)
     if ambiguous.any():
         read_numbers(table, column)
     values = numbers.astype(object).where(np.isfinite(numbers), text.astype(object))
@@ -106,8 +122,10 @@ def read_condition(table: Table, column: str) -> pd.Series:
 
 def read_note(table: Table, column: str) -> pd.Series:
     """A column that is only stored: as numbers where that loses nothing, and otherwise as text."""
-    text = table.cells[column]
-    numbers = to_floats(text, table)[0]
+    numbers = to_floats(table.cells[column], table)[0]
+    if table.holds_numbers(column) and not (numbers.abs() >= 1e15).any():
+        return numbers
+    text = table.text(column)
     is_code = text.str.contains(r"^0\d|^\d{16}")
     if (np.isfinite(numbers) | (text == "")).all() and not is_code.any():
         return numbers

@@ -1,5 +1,6 @@
 """Which of a file's columns belong to which subsystem."""
 
+import re
 from fnmatch import fnmatchcase
 
 from faultgraph_ingestion.tables import Table, split_unit
@@ -10,6 +11,7 @@ from faultgraph_schema.rudder.rig import RigDescription, Signals, layout_of
 def match_signals(description: RigDescription, table: Table) -> Signals:
     """Expand the names and patterns. A pattern never takes the label or its like."""
     special = {table.find(name) for name in (*description.bookkeeping, *description.conditions)}
+    special |= {c for name in description.conditions for c in _matching(name, table.columns)}
     answers = {table.find(n) for n in (description.label, description.run, description.unit) if n}
     owners: dict[str, str] = {}
     for subsystem, patterns in description.subsystems.items():
@@ -46,14 +48,44 @@ def _matching(pattern: str, columns: list[str]) -> list[str]:
     def loose(text: str) -> str:
         return text.casefold().replace(" ", "_")
 
-    exact = [column for column in columns if fnmatchcase(column, pattern)]
-    return exact or [column for column in columns if fnmatchcase(loose(column), loose(pattern))]
+    spellings = {column: (column, split_unit(column)[0]) for column in columns}
+    exact = [c for c, its in spellings.items() if any(fnmatchcase(it, pattern) for it in its)]
+    return exact or [
+        c
+        for c, its in spellings.items()
+        if any(fnmatchcase(loose(it), loose(pattern)) for it in its)
+    ]
+
+
+def find_signals(table: Table, description: RigDescription, signals: Signals) -> dict[str, str]:
+    """Some recorders put a file's number in its channels' names: `T11_in`, then `T12_in`.
+
+    Where a pattern finds none of its settled names, it takes those that differ only by a number.
+    """
+    settled = [name for names in signals.values() for name in names]
+    renumbered = {}
+    for pattern in (it for patterns in description.subsystems.values() for it in patterns):
+        names = _matching(pattern, settled) if "*" in pattern or "?" in pattern else []
+        if any(table.matching(split_unit(name)[0]) for name in names):
+            continue
+        found = [column for column in _matching(pattern, table.columns) if column not in settled]
+        for name in names:
+            alike = [it for it in found if _without_number(it) == _without_number(name)]
+            renumbered |= {name: alike[0]} if len(alike) == 1 else {}
+    return {name: renumbered.get(name) or find_signal(table, name) for name in settled}
+
+
+def _without_number(name: str) -> str:
+    return re.sub(r"\d+", "#", name, count=1)
 
 
 def find_signal(table: Table, name: str) -> str:
     """A later file's column for a settled name, unless its header gives another unit."""
     bare, unit = split_unit(name)
-    column = table.find(name, bare) or table.require(name)
+    by_pattern = _matching(name, table.columns) if "*" in name else []
+    column = (
+        by_pattern[0] if len(by_pattern) == 1 else table.find(name, bare) or table.require(name)
+    )
     given = split_unit(column)[1]
     if unit and given and unit != given:
         raise table.error(f"is in {given}, but this rig's runs are in {unit}", column=column)

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from faultgraph_ingestion.rudder.description import described
+from faultgraph_ingestion.rudder.formats.channels import CLOCK
 from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.numbers import MISSING, to_floats
 from faultgraph_schema.labels import LABELS
@@ -19,7 +21,17 @@ _USUAL_NAMES = {
     "label": ("fault", "label", "state", "class", "status", "anomaly", "condition", "health"),
     "run": ("run", "run_id", "run_name", "test_id", "recording", "block", "stretch"),
     "unit": ("unit", "unit_id", "serial", "specimen"),
-    "time": ("time", "time_s", "timestamp", "datetime", "t", "second", "seconds", "time_ms"),
+    "time": (
+        "time",
+        "time_s",
+        "timestamp",
+        "datetime",
+        "t",
+        "second",
+        "seconds",
+        "time_ms",
+        "x-axis",
+    ),
     "date": ("date",),
 }
 _HEALTHY = ("healthy", "normal", "nor", "ok", "good", "nominal", "none", "0", "f0")
@@ -33,9 +45,13 @@ _FEW, _MOST_SHOWN = 5, 30
 
 
 def found_columns(table: Table) -> pd.DataFrame:
-    def row(name: str, text: pd.Series) -> list[Any]:
-        given = text[~text.str.lower().isin(MISSING)]
-        counts = text[text != ""].value_counts()
+    def row(name: str, cells: pd.Series) -> list[Any]:
+        if table.holds_numbers(name):
+            counts = cells.value_counts()
+            shown = counts.index[:_MOST_SHOWN].astype("str").str.removesuffix(".0")
+            return [name, bool(len(counts)), len(counts), shown.tolist()]
+        given = cells[~cells.str.lower().isin(MISSING)]
+        counts = cells[cells != ""].value_counts()
         is_numeric = bool(len(given)) and to_floats(given, table)[0].notna().mean() > 0.9
         return [name, is_numeric, len(counts), counts.index[:_MOST_SHOWN].tolist()]
 
@@ -63,7 +79,7 @@ def draft(table: Table, picked: Mapping[str, Any]) -> str:
         for it in numbers.itertuples()
         if it.Index not in settings["conditions"]
         and not _COUNTER.match(it.Index)
-        and not (1 < it.distinct <= _FEW < len(table.cells) and all(map(str.isdigit, it.values)))
+        and not (1 < it.distinct <= _FEW and _is_a_setting(table, it.Index))
     ]
     subsystems = settings.pop("subsystems", None) or _grouped(readings, table)
     settings["target"] = settings.get("target") or max(subsystems, key=lambda s: len(subsystems[s]))
@@ -73,17 +89,35 @@ def draft(table: Table, picked: Mapping[str, Any]) -> str:
         *(c for columns in subsystems.values() for c in columns),
     }
     unused = [name for name in found.index if name not in used]
+    settings["conditions"] = _for_any_file(settings["conditions"], table)
     lines = [
         "# A draft. Check the healthy label, and group the sensors by the part that they watch.",
         *([] if settings["label"] in found.index else [_NO_LABEL]),
         *(f"{name} = {_toml(value)}" for name, value in settings.items() if value),
         *([f"# Stored, but not learned from: {_toml(unused)}"] if unused else []),
         "\n[subsystems]",
-        *(f"{_toml(name)} = {_toml(list(columns))}" for name, columns in subsystems.items()),
+        *(
+            f"{_toml(name)} = {_toml(_for_any_file(columns, table))}"
+            for name, columns in subsystems.items()
+        ),
     ]
     text = "\n".join(lines) + "\n"
     described(text, f"The description of {table.file}")
     return text
+
+
+def _is_a_setting(table: Table, column: str) -> bool:
+    """Whole numbers in every row. A slow channel is blank in most."""
+    text = table.text(column)
+    return len(text) > _FEW and bool(text.str.isdigit().mean() > 0.5)
+
+
+def _for_any_file(names: Sequence[str], table: Table) -> list[str]:
+    """Where every name holds the number in its file's name, the next file's will hold another."""
+    numbers = re.findall(r"[1-9]\d*", Path(table.file).stem)
+    number = re.compile(rf"(?<=\D)0*{numbers[-1]}(?!\d)" if numbers else "$^")
+    is_numbered = all(number.search(name) for name in table.columns if name != CLOCK)
+    return [number.sub("*", name, count=1) if is_numbered else name for name in names]
 
 
 def _toml(value: Any) -> str:

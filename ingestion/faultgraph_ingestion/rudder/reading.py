@@ -8,7 +8,7 @@ import pandas as pd
 from faultgraph_ingestion.rudder.recordings import RigFile, read_runs
 from faultgraph_ingestion.rudder.sources import IN_MEMORY, Source, open_tables, stem
 from faultgraph_ingestion.tables import Table
-from faultgraph_schema.errors import InputError, Remedy
+from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.reading import ReadOptions, date_of
 from faultgraph_schema.rudder.recording import Recording
@@ -39,7 +39,6 @@ def read_source(
         file = recorded.name if isinstance(recorded, Path) else IN_MEMORY
         tables = open_tables(recorded, expected, options.columns)
         for part, table in tables.items():
-            _refuse_headless(table, expected)
             below = f"/{part}" if len(tables) > 1 else ""
             if description.cycle_per_file:
                 given[CYCLE_FILE], below = file + below, ""
@@ -62,21 +61,12 @@ def read_source(
     return replace(read[0], recordings=runs, skipped=skipped, remarks=remarks)
 
 
-def _refuse_headless(table: Table, expected: list[str]) -> None:
-    header = pd.Series(table.columns).str.replace(",", ".").str.replace(r" #\d+$", "", regex=True)
-    if pd.to_numeric(header, errors="coerce").notna().all() and not any(
-        map(table.matching, expected)
-    ):
-        advice = Remedy("Name the columns in their order", "columns", "A,B,…")
-        raise InputError("has numbers where a header should be", advice, file=table.file)
-
-
 def _filled(table: Table, given: dict[str, str]) -> Table:
     """What the user gave fills a column's blanks, and never overrules the file."""
     columns = {}
     for name, value in given.items():
         if column := table.find(name):
-            differs = ~table.cells[column].isin(["", value])
+            differs = ~table.text(column).isin(["", value])
             table.refuse(
                 differs, column, f"{{}} contradicts '{value}', which was given for the file"
             )

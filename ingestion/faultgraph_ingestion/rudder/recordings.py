@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.rudder import cells
-from faultgraph_ingestion.rudder.columns import find_signal, match_signals
+from faultgraph_ingestion.rudder.columns import find_signal, find_signals, match_signals
 from faultgraph_ingestion.rudder.cycles import cycle_features
-from faultgraph_ingestion.tables import Table
+from faultgraph_ingestion.tables import Table, header_key, split_unit
+from faultgraph_ingestion.tables.dates import stated_moment
 from faultgraph_ingestion.tables.numbers import to_floats
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.moments import UNLABELLED
+from faultgraph_schema.rudder.reading import date_of
 from faultgraph_schema.rudder.recording import Recording
 from faultgraph_schema.rudder.rig import RigDescription, Signals
 
@@ -42,7 +44,7 @@ def read_runs(
     `stem` names it where nothing else does."""
     special = _special_columns(table, description, is_first=signals is None)
     signals = signals or match_signals(description, table)
-    sources = {c: find_signal(table, c) for columns in signals.values() for c in columns}
+    sources = find_signals(table, description, signals)
     conditions = {c: find_signal(table, c) for c in description.conditions}
     roles = dict.fromkeys(table.columns, "stored only")
     roles |= {column: role for role, column in special.items()}
@@ -51,6 +53,11 @@ def read_runs(
 
     rows = _arrange(table, special, description.healthy, name, stem)
     rows["date"], remarks = _dates(table, description, rows["time"])
+    remarks += [
+        f"'{source}' is read as '{c}', which the same pattern found in the rig's first file"
+        for c, source in sources.items()
+        if header_key(split_unit(c)[0]) != header_key(split_unit(source)[0])
+    ]
     values = pd.DataFrame({c: cells.read_signal(table, source) for c, source in sources.items()})
     settings = pd.DataFrame(
         {c: cells.read_condition(table, source) for c, source in conditions.items()}, values.index
@@ -80,7 +87,8 @@ def read_runs(
 def _dates(
     table: Table, description: RigDescription, times: pd.Series
 ) -> tuple[pd.Series, list[str]]:
-    """From the column that rig.toml names, or one called date, or else from times with a date."""
+    """From the column that rig.toml names, or one called date, or else from times with a date,
+    or else from what the file says of itself."""
     remarks = []
     for column in table.matching(description.date or "date")[:1]:
         try:
@@ -89,7 +97,13 @@ def _dates(
             if description.date:
                 raise
             remarks.append(f"the column '{column}' doesn't date the runs, since {error.problem}")
-    return times if times.dtype.kind == "M" else pd.Series(pd.NaT, times.index), remarks
+    if times.dtype.kind == "M":
+        return times, remarks
+    stated = stated_moment(table.details)
+    if why := stated.problems.get("date"):
+        remarks.append(f"the date above the header isn't used, since {why}")
+    moment = stated.date and date_of(f"{stated.date} {stated.time or '00:00'}")
+    return pd.Series(moment or pd.NaT, times.index), remarks
 
 
 def _special_columns(table: Table, description: RigDescription, is_first: bool) -> dict[str, str]:
@@ -122,7 +136,9 @@ def _arrange(
     rows["label"] = (
         cells.read_labels(table, special["label"], healthy) if "label" in special else UNLABELLED
     )
-    rows["time"] = cells.read_times(table, special["time"]) if "time" in special else None
+    rows["time"] = (
+        cells.read_times(table, special["time"], rows["run"]) if "time" in special else None
+    )
     rows["run_number"] = pd.factorize(rows["run"])[0]
     order = ["run_number"]
     if "cycle" in special:

@@ -9,11 +9,17 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from faultgraph_ingestion.rudder.formats import READERS, check_size, read_parts
-from faultgraph_ingestion.tables import Table, plain_name, read_table, table_files
-from faultgraph_ingestion.tables.files import TABLE_SUFFIXES, plain_suffix, read_bytes, without_gz
+from faultgraph_ingestion.rudder.formats import READERS, channels, read_parts
+from faultgraph_ingestion.tables import Table, plain_name, read_numbers, read_table, table_files
+from faultgraph_ingestion.tables.files import (
+    TABLE_SUFFIXES,
+    check_size,
+    plain_suffix,
+    read_bytes,
+    without_gz,
+)
 from faultgraph_schema import limits
-from faultgraph_schema.errors import InputError
+from faultgraph_schema.errors import InputError, Remedy
 
 Recorded: TypeAlias = Path | pd.DataFrame
 Files: TypeAlias = Iterable[str | Recorded] | str | Recorded
@@ -114,19 +120,43 @@ def open_tables(
     if isinstance(recorded, pd.DataFrame):
         return {"": table_of(recorded, IN_MEMORY)}
     if (suffix := plain_suffix(recorded)) not in READERS:
-        return {"": read_table(recorded, expected, names)}
+        table = read_table(recorded, expected, names)
+        return {"": _with_clock(table if names else _headed(table, expected))}
     file = str(recorded)
-    parts = read_parts(suffix, read_bytes(recorded, limits.MAX_TABLE_BYTES), file, names)
-    for frame in parts.values():
-        for name, length in frame.attrs.get("left_out", {}).items():
-            if name in expected:
-                problem = f"has {length:,} values, and the longest vector has {len(frame):,}"
-                raise InputError(problem, file=file, column=name)
-    return {part: table_of(frame, file) for part, frame in parts.items()}
+    content = read_bytes(recorded, limits.MAX_TABLE_BYTES)
+    parts = read_parts(suffix, channels.Recorded(content, file, names))
+    return {
+        name: replace(table_of(part.rows, file), details={"date": str(part.date or "")})
+        for name, part in parts.items()
+    }
+
+
+def _headed(table: Table, expected: Sequence[str]) -> Table:
+    """Beside a name, numbers that count up are the channels' names. Other numbers are data."""
+    written = pd.Series([table.repeats.get(name, name) for name in table.columns], dtype="str")
+    written = written[~written.str.fullmatch(r"column \d+")]
+    numbers = pd.to_numeric(written.str.replace(",", "."), errors="coerce").dropna()
+    has_a_name = written.drop(numbers.index).str.match(r"[^\d]").any()
+    count_up = numbers.tolist() in (list(range(first, first + len(numbers))) for first in (0, 1))
+    are_named = written[numbers.index].isin(expected).all()
+    if 2 * len(numbers) >= len(written) > 0 and not (has_a_name and (count_up or are_named)):
+        advice = Remedy("Name the columns in their order", "columns", "A,B,…")
+        raise table.error("has numbers where a header should be", table.header_row, None, [advice])
+    return table
+
+
+def _with_clock(table: Table) -> Table:
+    """An oscilloscope may number its samples, and state when they start and how far apart."""
+    first = table.columns[0]
+    if not first.lower().endswith("(sequence)") or not {"Start", "Increment"} <= set(table.details):
+        return table
+    start, step = (float(table.details[key].replace(",", ".")) for key in ("Start", "Increment"))
+    clock = (start + step * read_numbers(table, first)).round(15)
+    return replace(table, cells=table.cells.drop(columns=first).assign(**{channels.CLOCK: clock}))
 
 
 def table_of(frame: pd.DataFrame, file: str) -> Table:
-    """As text, so that it is checked as any file is. Its rows count from 1."""
+    """Numbers stay numbers, and all else is checked as a file's text is. Its rows count from 1."""
     check_size(len(frame), len(frame.columns), file)
     frame = frame.reset_index(drop=not any(frame.index.names))
     names = pd.Index([str(name).strip() for name in frame.columns])
@@ -134,15 +164,16 @@ def table_of(frame: pd.DataFrame, file: str) -> Table:
         raise InputError("holds no readings", file=file)
     if names.has_duplicates:
         raise InputError("is there twice", file=file, column=names[names.duplicated()][0])
-    cells = pd.DataFrame({name: _text(frame.iloc[:, n]) for n, name in enumerate(names)})
+    cells = pd.DataFrame({name: _cells(frame.iloc[:, n]) for n, name in enumerate(names)})
     return Table(file, cells.set_axis(range(1, len(cells) + 1)), 1, ",")
 
 
-def _text(column: pd.Series) -> pd.Series:
-    if column.dtype == bool:
-        column = column.astype(int)
-    elif column.dtype.kind == "m":
-        column = column.dt.total_seconds()
-    text = column.astype("str").fillna("").str.strip()
-    # A whole number may be a label or a run's name, which 3.0 wouldn't match.
-    return text.str.removesuffix(".0") if column.dtype.kind == "f" else text
+def _cells(column: pd.Series) -> pd.Series:
+    kind = column.dtype.kind
+    if kind == "m":
+        return column.dt.total_seconds()
+    if kind in "biu" and not column.hasnans:
+        return column.astype("uint64" if kind == "u" else "int64")
+    if kind in "biuf":
+        return column.astype("float32" if column.dtype == "float32" else "float64")
+    return column.astype("str").fillna("").str.strip()

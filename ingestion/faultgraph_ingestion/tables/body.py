@@ -8,10 +8,8 @@ from itertools import chain, islice, pairwise
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.tables.delimited import ALIGNED
-from faultgraph_ingestion.tables.files import past_limit
+from faultgraph_ingestion.tables.delimited import ALIGNED, SPACED
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
-from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 
 # Why a row is skipped.
@@ -33,6 +31,12 @@ _CLOSING = re.compile(
 _TOTALS = ("total", "totals", "sum", "grandtotal")
 
 
+def _unguarded(cells: pd.Series) -> pd.Series:
+    """Our own CSV files put an apostrophe before a text that would start a formula."""
+    guarded = cells.str.startswith(("'=", "'+", "'-", "'@"))
+    return cells.mask(guarded, cells[guarded].str[1:]) if guarded.any() else cells
+
+
 @dataclass
 class Body:
     header: Sequence[str]
@@ -44,15 +48,12 @@ class Body:
     notes: list[Row] = field(default_factory=list)
 
     def read(self, rows: Iterator[Row]) -> pd.DataFrame:
-        """Pack rows a block at a time: as Python strings they take ten times the room."""
-        width, blocks, count = len(self.header), [], 0
+        """Pack rows a block at a time: as Python strings they take ten times the memory."""
+        width, blocks = len(self.header), []
         data = self._data_rows(rows)
         while block := list(islice(data, _CELLS_PER_BLOCK // width + 1)):
-            count += len(block) * width
-            if count > limits.MAX_CELLS:
-                raise past_limit(self.file, limits.MAX_CELLS, "cells")
             flat = list(chain.from_iterable(cells for _, cells in block))
-            text = pd.Series(flat, dtype="str").str.strip().array
+            text = _unguarded(pd.Series(flat, dtype="str").str.strip()).array
             columns = {n: text.take(np.arange(n, len(flat), width)) for n in range(width)}
             blocks.append(pd.DataFrame(columns, index=[number for number, _ in block]))
         if not blocks:
@@ -119,7 +120,7 @@ class Body:
 
     def _check_width(self, number: int, cells: list[str], usual_width: int) -> None:
         width = len(self.header)
-        if self.separator == ALIGNED:
+        if self.separator in (ALIGNED, SPACED):
             # A lone cell has no neighbour whose place it could take.
             if len(cells) == 1:
                 return

@@ -16,6 +16,11 @@ from faultgraph_schema.errors import InputError
 SEPARATORS = "\t;|,"
 # Stands for the separator of columns that are lined up with two or more spaces.
 ALIGNED = "  "
+# And for that of numbers with any spaces between them.
+SPACED = " "
+_NUMBER = re.compile(r"(?i)[-+]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:e[-+]?\d+)?|nan")
+# Far enough to tell a file with too many lines above its header from one with no header.
+LINES_SEARCHED = 5 * limits.MAX_ROWS_ABOVE_HEADER
 _GAP = re.compile(r" {2,}")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
@@ -45,8 +50,9 @@ def _aligned_cells(line: str) -> list[str]:
 
 
 def text_rows(text: str, separator: str, file: str) -> Iterator[Row]:
-    if separator == ALIGNED:
-        rows: Iterator[Row] = enumerate(map(_aligned_cells, _lines(text)), 1)
+    if separator in (ALIGNED, SPACED):
+        split = _aligned_cells if separator == ALIGNED else str.split
+        rows: Iterator[Row] = enumerate(map(split, _lines(text)), 1)
     else:
         rows = _separated_rows(text, separator, file)
     return ((number, cells) for number, cells in rows if cells)
@@ -78,11 +84,23 @@ def _holds_rows(cell: str, separator: str, cells: list[str]) -> bool:
     return any(line.count(separator) >= max(1, len(cells) - 1) for line in lines)
 
 
+def _numbers_in_a_row(lines: list[str]) -> int:
+    """How many there are, where most lines hold numbers with only spaces between them."""
+    rows = (line.split() for line in lines if "\t" not in line)
+    widths = Counter(len(row) for row in rows if all(map(_NUMBER.fullmatch, row)) and row[1:])
+    return next((width for width, count in widths.items() if 2 * count >= len(lines)), 0)
+
+
 def find_separator(text: str, expected: Collection[str]) -> str:
     """The separator that reveals the most expected names, or else the most regular rows."""
     if declared := _EXCEL_SEPARATOR_LINE.match(text):
         return declared[1]
-    lines = list(islice(_lines(text[:_BLOCK_CHARACTERS]), limits.MAX_ROWS_ABOVE_HEADER + 50))
+    lines = list(islice(_lines(text[:_BLOCK_CHARACTERS]), LINES_SEARCHED))
+    if width := _numbers_in_a_row(lines):
+        # With two spaces between them, a header's names may hold one.
+        aligned = [line for line in lines if len(_aligned_cells(line)) == width]
+        is_named = any(not _NUMBER.fullmatch(line.split()[0]) for line in aligned)
+        return ALIGNED if is_named and 2 * len(aligned) > len(lines) else SPACED
 
     def split(line: str, separator: str) -> list[str]:
         if separator == ALIGNED:

@@ -68,6 +68,16 @@ def past_limit(file: str, limit: int, of_what: str) -> InputError:
     return UnreadableError(f"has more than the limit of {limit:,} {of_what}", file=file)
 
 
+def check_size(rows: int, columns: int, file: str) -> None:
+    for count, limit, what in (
+        (rows, limits.MAX_ROWS, "rows"),
+        (columns, limits.MAX_COLUMNS, "columns"),
+        (rows * columns, limits.MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise past_limit(file, limit, what)
+
+
 def too_deep(file: str, row: int | None = None) -> InputError:
     problem = f"is nested deeper than the limit of {limits.MAX_NESTING} levels"
     return UnreadableError(problem, file=file, row=row)

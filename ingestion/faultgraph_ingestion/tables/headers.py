@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
 
 # A row's number in its file, counted from 1, and its cells.
 Row = tuple[int, list[str]]
@@ -19,13 +20,17 @@ _CLOSE_KEY = re.compile(
 )
 # Joins the values of a key that is given more than once.
 REPEATED_KEY = "; "
-_PLAIN_UNIT = re.compile(
-    r"[-–%]|°[CF]?|units?|[µμumkKMG]?(?:Ω|(?i:ohms?)|[VAWNgms]|Hz|Pa|Nm|bar)|cm|rpm|deg|min"
+_UNIT = (
+    r"(?:[-–%]|°[CF]?|[nµμucmhkKMG]?(?:Ω|(?i:ohms?)|[VAWNgmsl]|L|Hz|Pa|Nm|bar|rad)|min|rpm|psi|dB"
+    r"|(?i:(?:milli|micro)?(?:unit|volt|amp|ampere|watt|second|sec|deg|degree|newton|count)s?"
+    r"|deg ?[CF]|sequence|samples?))"
 )
+_PLAIN_UNIT = re.compile(rf"{_UNIT}(?:/{_UNIT}(?:\^?2)?)?")
 _VALUE_START = re.compile(r"[^:=]+[:=] *\S")
 _LONGEST_HEADER, _LONGEST_FACTS = 200, 10_000
 
 
+@lru_cache(maxsize=10_000)
 def header_key(name: str) -> str:
     """What is left of a name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -50,13 +55,13 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, in
     widths = [len(filled(cells)) for _, cells in rows]
     usual_width = max(Counter(widths).items(), key=lambda item: item[0] * item[1])[0]
 
+    @cache
+    def is_expected(name: str) -> bool:
+        return header_key(name) in expected or header_key(split_unit(name)[0]) in expected
+
     def fitness(position: int) -> tuple[int, bool]:
-        names = [name for name in filled(rows[position][1]) if not name[0].isdigit()]
-        known = [
-            name
-            for name in names
-            if header_key(name) in expected or header_key(split_unit(name)[0]) in expected
-        ]
+        names = filled(rows[position][1]) if expected else []
+        known = [name for name in names if name[0] not in "0123456789+-" and is_expected(name)]
         # Lone letters could as well be a row's pins.
         return len(known) * any(len(name) > 1 for name in known), widths[position] >= usual_width
 
@@ -64,13 +69,13 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, in
     return best, fitness(best)[0]
 
 
-def is_units_row(cells: Sequence[str]) -> bool:
-    """Whether the row under a header holds only its columns' units."""
+def is_units_row(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether the row under a header holds only its columns' units. `below` is the next row."""
     units = [unicodedata.normalize("NFKC", cell) for cell in filled(cells)]
     # A lone letter could as well be a name, and a dash a missing value.
-    return any(len(unit) > 1 or unit == "Ω" for unit in units) and all(
-        _PLAIN_UNIT.fullmatch(unit) or split_unit(unit)[0] == "" for unit in units
-    )
+    over_numbers = re.fullmatch(r"[-+0-9.,eE ]+", "".join(below)) and any(map(str.isalpha, units))
+    is_plain = bool(over_numbers) or any(len(unit) > 1 or unit == "Ω" for unit in units)
+    return is_plain and all(_PLAIN_UNIT.fullmatch(it) or split_unit(it)[0] == "" for it in units)
 
 
 def with_units(names: Sequence[str], units: Sequence[str]) -> list[str]:

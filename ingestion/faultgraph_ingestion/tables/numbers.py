@@ -46,7 +46,8 @@ def _marks_shown(cells: pd.Series) -> set[str]:
 
 def _marks_shown_in(table: Table) -> set[str]:
     if table not in _MARKS_BY_TABLE:
-        _MARKS_BY_TABLE[table] = _marks_shown(pd.concat(c for _, c in table.cells.items()))
+        texts = (table.cells[name] for name in table.columns if not table.holds_numbers(name))
+        _MARKS_BY_TABLE[table] = _marks_shown(pd.concat(texts))
     return _MARKS_BY_TABLE[table]
 
 
@@ -82,6 +83,9 @@ def to_floats(text: pd.Series, table: Table | None = None) -> tuple[pd.Series, p
     The column's other cells settle what 1,234 means or, failing them, the rest of `table`.
     """
     ambiguous = pd.Series(False, index=text.index)
+    if text.dtype.kind in "fiu":
+        # By way of its digits, a single-precision 0.1 doesn't become 0.10000000149.
+        return (text.astype("str") if text.dtype == "f4" else text).astype("float64"), ambiguous
     plain = text.str.fullmatch(_PLAIN)
     all_plain = bool((plain | (text == "")).all())
     if not all_plain:
@@ -117,6 +121,8 @@ AMBIGUOUS_NUMBER = (
 def read_numbers(table: Table, column: str) -> pd.Series:
     """A column as float64, indexed like the table, with NaN where a cell is blank or `NA`."""
     text = table.cells[column]
+    if table.holds_numbers(column):
+        return text.astype("float64")
     if table.sheet is not None:
         # A number format may show the column's one unit in every cell.
         units = text.str.extract(r"^[-0-9.]+ ?([^-0-9.,]+)$", expand=False).dropna().unique()

@@ -12,6 +12,31 @@ _SIGNATURES = {
     b"SQLite format 3": "an SQLite database",
     b"\0\x01\0\0Standard ": "an Access database",
     b"7z\xbc\xaf": "a 7-Zip archive",
+    b"Rar!": "a RAR archive",
+    b"BZh9": "a bzip2 archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    b"RIFF": "a WAV or AVI file",
+    b"\x93NUMPY": "a NumPy array",
+    b"\x80\x04\x95": "a Python pickle",
+    b"\x80\x05\x95": "a Python pickle",
+    b"ARROW1": "a Feather file",
+    b"CDF\x01": "a NetCDF file",
+    b"CDF\x02": "a NetCDF file",
+    b"LOGG\x90": "a Vector BLF log",
+    b"|CF,": "an imc FAMOS file",
+    b"MULTI_STREAM_FILE": "a Dewesoft recording",
+    b"TDSh": "the index of a TDMS recording",
+}
+# A rig's recording is known by the end of its name.
+_RECORDINGS = {
+    b"PAR1\x15": "a .parquet",
+    b"MATLAB 5.0 MAT": "a .mat",
+    b"MATLAB 7.3 MAT": "a .mat",
+    b"\x89HDF": "an .h5",
+    b"TDSm": "a .tdms",
+    b"MDF     ": "an .mf4",
+    b"UnFinMF ": "an .mf4",
 }
 _TEXTS = {
     r"(?is)(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|table)": "a web page (HTML)",
@@ -32,9 +57,17 @@ def kind_of_xml(start: str) -> str:
     return next((kind for mark, kind in _XML_KINDS.items() if re.search(mark, start)), "XML")
 
 
+def binary_kind(content: bytes) -> str | None:
+    kinds = _SIGNATURES | {start: f"{kind} file" for start, kind in _RECORDINGS.items()}
+    return next((kind for start, kind in kinds.items() if content.startswith(start)), None)
+
+
 def check_is_no_other_kind(content: bytes, file: str) -> None:
+    if content.startswith(tuple(_RECORDINGS)):
+        problem = f"is {binary_kind(content)}, which only a rig takes, under a name that ends so"
+        raise UnreadableError(problem, file=file)
     start = content[:_START].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
-    kinds = [kind for signature, kind in _SIGNATURES.items() if content.startswith(signature)]
+    kinds = list(filter(None, [binary_kind(content)]))
     kinds += [kind for opening, kind in _TEXTS.items() if re.match(opening, start)]
     if not kinds:
         return

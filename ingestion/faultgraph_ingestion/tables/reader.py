@@ -1,17 +1,23 @@
 """From a file to its tables: find the header, then gather the rows under it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import pandas as pd
 
 from faultgraph_ingestion.tables import headers
 from faultgraph_ingestion.tables.body import Body
-from faultgraph_ingestion.tables.delimited import clean_text, find_separator, text_rows
-from faultgraph_ingestion.tables.files import decode, past_limit, read_bytes
+from faultgraph_ingestion.tables.delimited import (
+    LINES_SEARCHED,
+    clean_text,
+    find_separator,
+    text_rows,
+)
+from faultgraph_ingestion.tables.files import check_size, decode, past_limit, read_bytes
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
 from faultgraph_ingestion.tables.other_kinds import check_is_no_other_kind
 from faultgraph_ingestion.tables.table import Table
@@ -20,7 +26,8 @@ from faultgraph_ingestion.tables.workbooks.sheet import READ, MarkedRows
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError, UnreadableError
 
-_EVERY_ROW = MarkedRows(READ, READ)
+# Every row of the visible sheets.
+_AS_SHOWN = MarkedRows(READ, READ)
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:
@@ -37,14 +44,19 @@ def _text(content: bytes, file: str) -> str:
     return clean_text(decode(content, file))
 
 
+def _is_unicode(content: bytes) -> bool:
+    start = content[:10_000]
+    return b"\0" in start or "\ufffd" not in start.decode(errors="replace")
+
+
 def read_tables(
     path: Path,
     expected: Iterable[str] = (),
-    marked: MarkedRows = _EVERY_ROW,
+    marked: MarkedRows = _AS_SHOWN,
     *,
     names: Sequence[str] = (),
 ) -> list[Table]:
-    """A text file's table, or one table for each visible sheet of a workbook that isn't empty.
+    """A text file's table, or one table for each sheet of a workbook that isn't empty.
 
     `expected` holds column names that the header may have. They tell it from title rows.
     `names` are the columns of a table that has no header.
@@ -53,23 +65,20 @@ def read_tables(
     content = read_bytes(path, limits.MAX_TABLE_BYTES)
     tables = []
     if is_workbook(content):
-        every_sheet = read_sheets(content, file)
-        sheets = [sheet for sheet in every_sheet if sheet.is_visible]
-        hidden = [sheet.name for sheet in every_sheet if not sheet.is_visible]
+        every_sheet = [sheet for sheet in read_sheets(content, file) if sheet.cells]
+        sheets = [sheet for sheet in every_sheet if sheet.is_visible or marked is not _AS_SHOWN]
         for sheet in sheets:
             place = f"{file}, sheet '{sheet.name}'" if len(sheets) > 1 else file
             if table := _table(sheet.rows(marked), keys, names, place, None):
-                marks = sheet.marks(marked)
-                tables.append(replace(table, sheet=sheet.name, hidden_sheets=hidden, marks=marks))
+                tables.append(replace(table, sheet=sheet.name, marks=sheet.marks(marked)))
     else:
-        text = _text(content, file)
+        text, is_guessed = _text(content, file), not _is_unicode(content)
         del content
         separator = find_separator(text, keys)
         if text.count(separator) > limits.MAX_CELLS:
             raise past_limit(file, limits.MAX_CELLS, "cells")
-        rows, ends_abruptly = text_rows(text, separator, file), text[-1:] not in "\r\n"
-        if table := _table(rows, keys, names, file, separator, ends_abruptly=ends_abruptly):
-            tables.append(table)
+        if table := _table(text_rows(text, separator, file), keys, names, file, separator, text):
+            tables.append(replace(table, is_guessed_text=is_guessed))
     if not tables:
         raise UnreadableError("is empty", file=file)
     return tables
@@ -99,30 +108,28 @@ def _table(
     given_names: Sequence[str],
     file: str,
     separator: str | None,
-    *,
-    ends_abruptly: bool = False,
+    text: str = "",
 ) -> Table | None:
-    top = list(islice((row for row in rows if filled(row[1])), limits.MAX_ROWS_ABOVE_HEADER + 1))
+    """`text` is the whole of a file that is no workbook."""
+    top = list(islice((row for row in rows if filled(row[1])), LINES_SEARCHED))
     if not top:
         return None
     if max(len(cells) for _, cells in top) > limits.MAX_COLUMNS:
         raise past_limit(file, limits.MAX_COLUMNS, "columns")
-    if given_names:
-        row, first = top[0]
-        if len(first) < len(given_names) or filled(first[len(given_names) :]):
-            problem = f"has {len(first)} cells, but {len(given_names)} columns are named"
-            raise InputError(problem, file=file, row=row)
-        top.insert(0, (row, list(given_names)))
-    position = 0 if given_names else headers.find_header(top, expected)[0]
+    position = _with_names(top, given_names, file) if given_names else _header(top, expected, file)
     above, (header_row, written), below = top[:position], top[position], top[position + 1 :]
+    # Short rows are filled out, so a small file can stand for a large table.
+    lines = max(text.count("\n"), text.count("\r"))
+    check_size(lines, len(written), file)
+    if lines * len(written) > (most := limits.MAX_PACKING_RATIO * (len(text) // 20 + 10_000)):
+        raise past_limit(file, most, "cells for its size, most of them empty")
 
     names = written = [" ".join(cell.split()) for cell in written]
     if above and (grouped := headers.with_groups(names, above[-1][1])) != names:
         names, above = grouped, above[:-1]
-    if below and headers.is_units_row(below[0][1]):
-        names, below = headers.with_units(names, below[0][1]), below[1:]
+    names, settings, below = _with_units(names, below)
 
-    body = Body(written, file, separator, ends_abruptly)
+    body = Body(written, file, separator, ends_abruptly=text[-1:] not in "\r\n")
     cells, repeats = _name_columns(body.read(chain(below, rows)), names)
     above = [row for row in above if not row[1][0].lower().startswith(("sep=", "```"))]
     details, titles = headers.read_preamble(above, (separator or "").strip())
@@ -132,12 +139,56 @@ def _table(
         header_row,
         separator,
         None,
-        details,
+        details | settings,
         titles,
         body.skipped,
         repeats,
         body.notes,
     )
+
+
+def _header(top: list[Row], expected: Collection[str], file: str) -> int:
+    position, known = headers.find_header(top[: limits.MAX_ROWS_ABOVE_HEADER + 1], expected)
+    if known < 2 and len(top) > limits.MAX_ROWS_ABOVE_HEADER:
+        further, more = headers.find_header(top, expected)
+        is_wider = len(top[further][1]) > len(top[position][1])
+        if further > limits.MAX_ROWS_ABOVE_HEADER and (more > known + 1 or is_wider):
+            raise past_limit(file, limits.MAX_ROWS_ABOVE_HEADER, "lines above its header")
+    return position
+
+
+def _with_names(top: list[Row], names: Sequence[str], file: str) -> int:
+    """Put the names above the first row that has a cell for each, and return where."""
+    position = next((n for n, (_, cells) in enumerate(top) if len(cells) >= len(names)), 0)
+    row, first = top[position]
+    if len(first) < len(names) or filled(first[len(names) :]):
+        problem = f"has {len(first)} cells, but {len(names)} columns are named"
+        raise InputError(problem, file=file, row=row)
+    # A row of numbers that lacks some is no title.
+    position = next(n for n, (_, cells) in enumerate(top) if n == position or _is_number(cells[0]))
+    top.insert(position, (top[position][0], list(names)))
+    return position
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(r"\s*[-+]?[0-9][-+0-9.,eE]*\s*", cell) is not None
+
+
+def _with_units(names: list[str], below: list[Row]) -> tuple[list[str], dict[str, str], list[Row]]:
+    """An oscilloscope may write its clock's start and step beside the units, over no data."""
+    units, following = ([*(cells for _, cells in below[:2]), [], []])[:2]
+    settings = {
+        name: cell.strip()
+        for n, (name, cell) in enumerate(zip(names, units, strict=False))
+        if _is_number(cell) and following and not filled(following[n:])
+    }
+    units = [
+        "" if name in settings else cell for name, cell in zip_longest(names, units, fillvalue="")
+    ]
+    if not headers.is_units_row(units, following):
+        return names, {}, below
+    names = ["" if name in settings else name for name in names]
+    return headers.with_units(names, units), settings, below[1:]
 
 
 def _name_columns(cells: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, dict[str, str]]:

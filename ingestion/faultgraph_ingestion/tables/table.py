@@ -16,6 +16,7 @@ class Table:
     # The path as the user gave it, with the sheet where a workbook has several.
     file: str
     # Trimmed `str` cells, "" where empty, indexed by the row numbers that an editor shows.
+    # A recorder's own format keeps its columns of numbers as numbers.
     cells: pd.DataFrame
     header_row: int
     # None for a workbook's sheet.
@@ -30,9 +31,9 @@ class Table:
     repeats: dict[str, str] = field(default_factory=dict)
     # Comments and `key: value` lines under the header. They are among the skipped rows.
     notes: list[Row] = field(default_factory=list)
-    # The workbook's sheets that weren't read.
-    hidden_sheets: list[str] = field(default_factory=list)
-    # Its hidden and struck-out rows: how each is marked, and whether the user wants it read.
+    # Its text isn't Unicode, so it was taken for Windows-1252.
+    is_guessed_text: bool = False
+    # A sheet's hidden and struck-out rows: how each is marked, and whether the user wants it read.
     marks: dict[int, tuple[str, str | None]] = field(default_factory=dict)
     # Where the cells were gathered from another layout: the file's row and column, by our index.
     origins: dict[int, tuple[int, str | None]] = field(default_factory=dict)
@@ -82,7 +83,19 @@ class Table:
 
     def list_columns(self, most: int = 30) -> str:
         names = [name[:60] for name in self.columns[:most]]
-        return ", ".join(names) + (", …" if len(self.columns) > most else "")
+        listed = ", ".join(names) + (", …" if len(self.columns) > most else "")
+        may_be_garbled = self.is_guessed_text and not listed.isascii()
+        return listed + "; if those look garbled, save the file as UTF-8" * may_be_garbled
+
+    def holds_numbers(self, column: str) -> bool:
+        return self.cells[column].dtype.kind in "fiu"
+
+    def text(self, column: str) -> pd.Series:
+        cells = self.cells[column]
+        if not self.holds_numbers(column):
+            return cells
+        # A whole number may be a label or a run's name, which 3.0 wouldn't match.
+        return cells.astype("str").fillna("").str.removesuffix(".0")
 
     def rows(self, index: Iterable[int]) -> list[int]:
         """The file's rows that these cells are from."""
@@ -104,7 +117,7 @@ class Table:
         if not bad.any():
             return
         row, others = int(bad.idxmax()), int(bad.sum()) - 1
-        cell = self.cells.at[row, column]
+        cell = str(self.cells.at[row, column])
         if cell.startswith(UNSAVED):
             problem, remedies = unsaved_formula(cell), ()
         shown = repr(cell if len(cell) <= 60 else f"{cell[:60]}…")

@@ -12,7 +12,7 @@ from faultgraph_cypher import model_store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_ingestion.rudder import drafting, mending
+from faultgraph_ingestion.rudder import drafting, regrouping
 from faultgraph_ingestion.rudder.description import read_description
 from faultgraph_ingestion.rudder.sources import Files, find_sources, open_tables
 from faultgraph_ingestion.tables import Table
@@ -76,7 +76,7 @@ def load(store: Store, rig: str, path: str | Path) -> RigDescription:
         if new.signals and set(_changed(old, new)) - _OUTSIDE_RUNS:
             for run in runs.list_runs(tx, old):
                 stored = runs.read_columns(tx, run)
-                read = mending.reread(
+                read = regrouping.reread(
                     run.name, *stored, old.description, new.description, new.signals
                 )
                 runs.regroup_run(tx, new, replace(read, file=run.file, unit=read.unit or run.unit))
@@ -118,7 +118,8 @@ def _settled(tx: Transaction, old: Rig | None, new: Rig) -> Rig:
     if not {"subsystems", "conditions", "label"} & set(changed):
         return replace(new, signals=old.signals)
     return replace(
-        new, signals=mending.mended_signals(old.description, old.signals, new.description, kept)
+        new,
+        signals=regrouping.regrouped_signals(old.description, old.signals, new.description, kept),
     )
 
 

@@ -95,7 +95,6 @@ def test_skipped_rows_and_sheets_are_listed(tmp_path):
     path = write_workbook(tmp_path / "t.xlsx", {"Data": rows, "Old": ROWS}, hidden=["Old"])
     table = read_table(path, NAMES)
     assert table.skipped == {4: "repeats the header", 5: "is a note"}
-    assert table.hidden_sheets == ["Old"]
 
 
 @pytest.mark.parametrize(

@@ -89,14 +89,35 @@ def _section(tokens: list[str]) -> _Section | None:
 
 
 @lru_cache(maxsize=1000)
-def _sections(number_format: str) -> list[_Section]:
+def _parts(number_format: str) -> list[list[str]]:
     parts: list[list[str]] = [[]]
     for token in _TOKEN.findall(number_format[:255]):
         if token == ";":
             parts.append([])
         else:
             parts[-1].append(token)
-    return [section for part in parts if (section := _section(part))]
+    return parts
+
+
+@lru_cache(maxsize=1000)
+def _sections(number_format: str) -> list[_Section]:
+    return [section for part in _parts(number_format) if (section := _section(part))]
+
+
+def _words_instead(number: float, number_format: str) -> str | None:
+    """A format may show `not tested` for a zero, or `OL` for a large number."""
+    for position, part in enumerate(_parts(number_format)[:3]):
+        if condition := next(filter(None, map(_CONDITION.fullmatch, part)), None):
+            applies = _COMPARISONS[condition[1]](number, float(condition[2]))
+        elif _CONDITION.search(number_format):
+            applies = True
+        else:
+            applies = (number > 0, number < 0, number == 0)[position]
+        if applies:
+            words = "".join(map(_literal, part)).strip()
+            has_number = any(token in ("0", "#") or token.lower() == "general" for token in part)
+            return words if re.search(r"[^\W\d_]", words) and not has_number else None
+    return None
 
 
 def shown(value: object, number_format: str = "General") -> str:
@@ -107,6 +128,8 @@ def shown(value: object, number_format: str = "General") -> str:
         return text + units.pop() if len(units) == 1 and _NUMBER.fullmatch(text) else text
     if isinstance(value, int | float) and not isinstance(value, bool):
         if number_format != "General":
+            if words := _words_instead(value, number_format):
+                return words
             for section in _sections(number_format):
                 if section.holds_for(value):
                     return section.show(value)

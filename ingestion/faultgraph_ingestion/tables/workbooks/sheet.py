@@ -56,10 +56,13 @@ class Sheet:
                     break
                 self.put(row, column, text, unstruck)
 
+    def _hides(self, row: int) -> bool:
+        return row in self.hidden or not self.is_visible
+
     def marks(self, choice: MarkedRows) -> dict[int, tuple[str, str | None]]:
         """How each marked row is marked, and what the user wants done with such rows."""
         marks = dict.fromkeys(self.unstruck, (STRUCK, choice.struck))
-        for row in self.hidden & self.cells.keys():
+        for row in filter(self._hides, self.cells):
             if choice.hidden != READ or row not in marks:
                 marks[row] = HIDDEN, choice.hidden
         return dict(sorted(marks.items()))
@@ -67,7 +70,7 @@ class Sheet:
     def rows(self, choice: MarkedRows) -> Iterator[Row]:
         width = max(map(len, self.cells.values()), default=0)
         for row, cells in sorted(self.cells.items()):
-            if choice.hidden == SKIP and row in self.hidden:
+            if choice.hidden == SKIP and self._hides(row):
                 continue
             if choice.struck == SKIP and (left := self.unstruck.get(row)):
                 gone = [column for column, text in left.items() if not text.strip()]

@@ -21,7 +21,7 @@ def read_xls(content: bytes, file: str) -> list[Sheet]:
 
 def _sheet(book: xlrd.Book, source: xlrd.sheet.Sheet) -> Sheet:
     sheet = Sheet(source.name, is_visible=source.visibility == 0)
-    for row in range(source.nrows if sheet.is_visible else 0):
+    for row in range(source.nrows):
         for column, cell in enumerate(source.row(row)):
             if cell.value == "":
                 continue

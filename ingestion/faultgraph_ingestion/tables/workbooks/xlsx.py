@@ -72,7 +72,7 @@ class _Reader:
     text_limit: int
     # A program that can't calculate saves 0 for each formula, and asks Excel to do it.
     is_uncalculated: bool
-    # A text is stored once, but takes room for each cell that shows it.
+    # A text is stored once, but takes memory for each cell that shows it.
     text_size: int = 0
     cells_before: int = 0
     # Each style's number format, and whether it is struck out.
@@ -80,8 +80,6 @@ class _Reader:
 
     def sheet(self, book: Any, source: Any) -> Sheet:
         sheet = Sheet(source.title, is_visible=source.sheet_state == "visible")
-        if not sheet.is_visible:
-            return sheet
         rows = columns = 0
         with source._get_source() as xml:
             parser = _Parser(

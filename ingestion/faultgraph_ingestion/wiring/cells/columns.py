@@ -116,8 +116,6 @@ class Columns:
         for reason in dict.fromkeys(self.table.skipped.values()):
             rows = [row for row, why in self.table.skipped.items() if why == reason]
             report.warnings.append(f"skipped {_rows_which(rows)} {reason}")
-        if self.table.hidden_sheets:
-            report.warnings.append(f"skipped hidden sheets: {some(self.table.hidden_sheets)}")
 
     def _check_marked_rows(self, report: FileReport) -> None:
         marks = {

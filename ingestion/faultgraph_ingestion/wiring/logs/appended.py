@@ -11,6 +11,7 @@ import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.body import NOTE, REPEATED_HEADER
+from faultgraph_ingestion.tables.dates import tells_when
 from faultgraph_ingestion.tables.headers import filled, read_preamble
 from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
 from faultgraph_ingestion.wiring.logs.log_header import (
@@ -19,7 +20,6 @@ from faultgraph_ingestion.wiring.logs.log_header import (
     log_header,
     names_a_serial,
     stated_verdict,
-    tells_when,
 )
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.sections import split_sections

@@ -7,24 +7,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from faultgraph_ingestion.tables import Table, header_key, split_unit
+from faultgraph_ingestion.tables.dates import stated_moment, tells_when
 from faultgraph_ingestion.tables.headers import REPEATED_KEY, read_preamble
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.tables.workbooks.sheet import UNSAVED, unsaved_formula
-from faultgraph_ingestion.times import parse_moment
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.keywords import FAILURE, STATUSES, without_denials
 from faultgraph_ingestion.wiring.report import Advice
-from faultgraph_schema.errors import FaultgraphError, Remedy
+from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.tables import FAIL, PASS
 
 _OF_THE_UNIT = "dut|uut|unit|aircraft|airframe|harness|cable"
 _SERIAL = re.compile(rf"(?:{_OF_THE_UNIT})?(?:m?sn|serial(?:number|n[o0r])?)|seriennummer")
-_DATE = re.compile(
-    r"(?:test|run|start)?(?:date|datetime|dateandtime|timestamp)|tested(?:on|at)?|started|datum"
-)
-_TIME = re.compile(r"(?:test|run|start)?time|uhrzeit|zeit")
-_ZONE = re.compile(r"timezone|tz|utcoffset")
-_DURATION = re.compile(r"(?:[\d.,]+ ?(?:ms|s|secs?|seconds|mins?|minutes) ?)+")
 _TESTER = re.compile(r"(?:tester|(?:test)?station|testsystem)(?:id|name|no|sn)?")
 _REVISION = re.compile(
     rf"(?:{_OF_THE_UNIT}|design|drawing|dwg|part|wiring)?rev(?:ision)?(?:ofuut|no|level)?"
@@ -155,11 +149,7 @@ def names_a_serial(key: str) -> bool:
 
 def is_about_one_test(key: str) -> bool:
     """Whether a fact at the top of a file doesn't hold for the runs that are appended to it."""
-    return tells_when(key) or gives_the_outcome(key)
-
-
-def tells_when(key: str) -> bool:
-    return any(form.fullmatch(header_key(split_unit(key)[0])) for form in (_DATE, _TIME))
+    return bool(tells_when(key)) or gives_the_outcome(key)
 
 
 def _stated(details: Mapping[str, str], pattern: re.Pattern[str]) -> str | None:
@@ -167,36 +157,14 @@ def _stated(details: Mapping[str, str], pattern: re.Pattern[str]) -> str | None:
     return next((value for value in values if value.lower() not in MISSING), None)
 
 
-def _moment(
-    details: Mapping[str, str],
-) -> tuple[datetime.date | None, datetime.time | None, list[Advice]]:
-    date, time, warnings = None, None, []
-    for pattern, setting in ((_DATE, "date"), (_TIME, "time")):
-        for key, text in details.items():
-            # As in `Time (UTC)`.
-            name, zone = split_unit(key)
-            if not pattern.fullmatch(header_key(name)) or text.lower() in MISSING:
-                continue
-            if _DURATION.fullmatch(f"{text} {zone or ''}".strip()):
-                continue
-            zone = zone if re.match("UTC|GMT", zone or "") else _stated(details, _ZONE)
-            try:
-                its_date, its_time = parse_moment(text)
-                if its_time and zone and not its_time.tzinfo:
-                    its_time = parse_moment(f"{its_time} {zone}")[1]
-                date, time = date or its_date, time or its_time
-            except FaultgraphError as error:
-                problem = f"The log's {setting} isn't used, since {error.message}"
-                warnings.append(Advice(problem, Remedy(f"Give the {setting}", setting)))
-            break
-    return date, time, warnings
-
-
 def read_header(details: Mapping[str, str]) -> LogHeader:
-    date, time, warnings = _moment(details)
-    tester, revision = _stated(details, _TESTER), _stated(details, _REVISION)
-    serial = _stated(details, _SERIAL)
-    return LogHeader(dict(details), serial, date, time, tester, revision, warnings=warnings)
+    when = stated_moment(details)
+    warnings = [
+        Advice(f"The log's {what} isn't used, since {why}", Remedy(f"Give the {what}", what))
+        for what, why in when.problems.items()
+    ]
+    serial, tester, revision = (_stated(details, key) for key in (_SERIAL, _TESTER, _REVISION))
+    return LogHeader(dict(details), serial, when.date, when.time, tester, revision, [], warnings)
 
 
 def _details_by_row(table: Table) -> Iterator[tuple[int | None, dict[str, str]]]:

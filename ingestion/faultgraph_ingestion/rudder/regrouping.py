@@ -1,4 +1,4 @@
-"""Reading a stored run again under a mended description, from the columns that were kept."""
+"""Reading a stored run again under a new description, from the columns that were kept."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from faultgraph_schema.rudder.rig import RigDescription, Signals, layout_of
 _MOMENT = "\x01moment"
 
 
-def mended_signals(
+def regrouped_signals(
     old: RigDescription, signals: Signals, new: RigDescription, stored: list[str]
 ) -> Signals:
     """What the new patterns mean among the stored columns. Those in use keep their order."""
