@@ -1,21 +1,24 @@
 """The rows under a header: which are data, and whether each has its cells in the right places."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pandas.api.extensions import ExtensionArray
+from pyarrow import compute
 
-from faultgraph_ingestion.tables.delimited import ALIGNED, SPACED
+from faultgraph_ingestion.tables.delimited import ALIGNED, SPACED, Block
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
 from faultgraph_schema.errors import InputError
 
 # Why a row is skipped.
 REPEATED_HEADER, NOTE = "repeats the header", "is a note"
 
-_CELLS_PER_BLOCK = 200_000
+_EMPTY_CELL = pa.array([""], pa.large_string())
 _SAMPLE_ROWS = 200
 _RULE = re.compile(r"[-–—]|:?[-=_*+ ]{3,}:?|```\w*")
 _COMMENT = re.compile(r"#+ |//")
@@ -46,48 +49,57 @@ class Body:
     ends_abruptly: bool
     skipped: dict[int, str] = field(default_factory=dict)
     notes: list[Row] = field(default_factory=list)
+    _usual_width: int = 0
+    _short_rows: list[int] = field(default_factory=list)
 
-    def read(self, rows: Iterator[Row]) -> pd.DataFrame:
-        """Pack rows a block at a time: as Python strings they take ten times the memory."""
-        width, blocks = len(self.header), []
-        data = self._data_rows(rows)
-        while block := list(islice(data, _CELLS_PER_BLOCK // width + 1)):
-            flat = list(chain.from_iterable(cells for _, cells in block))
-            text = _unguarded(pd.Series(flat, dtype="str").str.strip()).array
-            columns = {n: text.take(np.arange(n, len(flat), width)) for n in range(width)}
-            blocks.append(pd.DataFrame(columns, index=[number for number, _ in block]))
-        if not blocks:
+    def read(self, blocks: Iterable[Block]) -> pd.DataFrame:
+        parts, width = [], len(self.header)
+        for numbers, rows in blocks:
+            sizes = compute.list_value_length(rows).to_numpy()
+            starts, flat = sizes.cumsum() - sizes, compute.utf8_trim_whitespace(rows.flatten())
+            cells = _unguarded(pd.Series(pa.concat_arrays([flat, _EMPTY_CELL]), dtype="str")).array
+            if not parts:
+                # Wider than the header where every row ends with a separator.
+                self._usual_width = min((n for n in sizes[:_SAMPLE_ROWS] if n >= width), default=0)
+            is_data = self._are_plainly_data(cells, starts, sizes)
+            for n in np.flatnonzero(~is_data):
+                is_data[n] = self._is_checked_data(int(numbers[n]), rows[n].as_py())
+            starts, sizes = starts[is_data], sizes[is_data]
+            columns = {n: cells.take(np.where(n < sizes, starts + n, -1)) for n in range(width)}
+            parts.append(pd.DataFrame(columns, index=numbers[is_data]))
+            last = numbers[-1]
+        if not any(map(len, parts)):
             return pd.DataFrame(columns=range(width), dtype="str")
-        return self._without_total(pd.concat(blocks))
-
-    def _data_rows(self, rows: Iterator[Row]) -> Iterator[Row]:
-        sample = list(islice(rows, _SAMPLE_ROWS))
-        width, last = len(self.header), None
-        short_rows: list[int] = []
-        # Wider than the header where every row ends with a separator.
-        usual_width = min((len(cells) for _, cells in sample if len(cells) >= width), default=width)
-        for number, cells in chain(sample, rows):
-            last = number
-            # Most rows are plainly data, which spares them the slower questions.
-            is_plain = len(cells) == width > 2 and cells[-1] and cells[0][:1].isalnum()
-            if not (is_plain and cells[0].rstrip() != self.header[0]) and not self._is_data(
-                number, cells
-            ):
-                continue
-            if len(cells) != width:
-                self._check_width(number, cells, usual_width)
-                if len(cells) < width and len(short_rows) < 2:
-                    short_rows.append(number)
-                cells = cells[:width] + [""] * (width - len(cells))
-            yield number, cells
         # Some programs leave out empty cells at the end of a row, but then not only in the last.
-        if self.ends_abruptly and short_rows == [last]:
+        if self.ends_abruptly and self._short_rows == [last]:
             raise InputError(
                 f"the file ends in the middle of this row, which lacks some of the header's "
                 f"{width} cells. Copy the file again or, if the row is whole, end its line",
                 file=self.file,
-                row=last,
+                row=int(last),
             )
+        return self._without_total(pd.concat(parts))
+
+    def _are_plainly_data(
+        self, cells: ExtensionArray, starts: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        """Most rows are, which spares them the slower questions."""
+        first, second, last = (
+            pd.Series(cells.take(starts + np.minimum(n, sizes - 1))) for n in (0, 1, sizes)
+        )
+        is_full = (last != "") & (len(self.header) > 2)
+        is_one_word = first.str.fullmatch(r"[^ =]*[^ =:]") & (second != "")
+        is_plain = first.str.match(r"[-+]?[0-9A-Za-z]") & (first != self.header[0])
+        return (is_plain & (is_full | is_one_word)).to_numpy() & (sizes == len(self.header))
+
+    def _is_checked_data(self, number: int, cells: list[str]) -> bool:
+        if not self._is_data(number, cells):
+            return False
+        if len(cells) != len(self.header):
+            self._check_width(number, cells)
+        if len(cells) < len(self.header) and len(self._short_rows) < 2:
+            self._short_rows.append(number)
+        return True
 
     def _is_data(self, number: int, cells: list[str]) -> bool:
         first = cells[0].strip()
@@ -118,14 +130,16 @@ class Body:
         is_prose = " " in first or not filled(cells[1:])
         return bool(first and is_prose and _CLOSING.fullmatch(" ".join(filled(cells))[:200]))
 
-    def _check_width(self, number: int, cells: list[str], usual_width: int) -> None:
+    def _check_width(self, number: int, cells: list[str]) -> None:
         width = len(self.header)
         if self.separator in (ALIGNED, SPACED):
             # A lone cell has no neighbour whose place it could take.
             if len(cells) == 1:
                 return
             advice = "in columns lined up with spaces, put two between cells, and NA in empty ones"
-        elif filled(cells[width:]) or (len(cells) > usual_width and self._may_split_number(cells)):
+        elif filled(cells[width:]) or (
+            len(cells) > max(width, self._usual_width) and self._may_split_number(cells)
+        ):
             advice = "a value that holds the separator, such as a decimal comma, needs quotes"
         else:
             return

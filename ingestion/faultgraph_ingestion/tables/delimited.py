@@ -8,6 +8,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
+import numpy as np
+import pyarrow as pa
+from pyarrow import compute
+
 from faultgraph_ingestion.tables.headers import Row, filled, find_header, header_key, split_unit
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
@@ -25,7 +29,12 @@ _GAP = re.compile(r" {2,}")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS, _CELLS_PER_BLOCK = 1 << 20, 200_000
+_ROWS_SCORED = limits.MAX_ROWS_ABOVE_HEADER + 50
+_TOO_LONG = f"a cell is longer than {csv.field_size_limit():,} characters"
+
+# Some rows' numbers in their file, and a list of cells for each.
+Block = tuple[np.ndarray, pa.ListArray]
 
 
 def clean_text(text: str) -> str:
@@ -35,14 +44,40 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
 
 
-def _lines(text: str) -> Iterator[str]:
-    """A block at a time, so that a large file isn't held twice."""
+def _pieces(text: str) -> Iterator[str]:
+    """Whole lines, some at a time, so that a large file isn't held twice."""
     start = 0
     while start < len(text):
         line_end = _LINE.search(text, start + _BLOCK_CHARACTERS)
         end = line_end.end() if line_end else len(text)
-        yield from io.StringIO(text[start:end], newline="")
+        yield text[start:end]
         start = end
+
+
+def _lines(text: str) -> Iterator[str]:
+    return chain.from_iterable(io.StringIO(piece, newline="") for piece in _pieces(text))
+
+
+def in_blocks(rows: Iterator[Row], width: int) -> Iterator[Block]:
+    """As Python's strings, cells take ten times the memory."""
+    while block := list(islice(rows, _CELLS_PER_BLOCK // width + 1)):
+        numbers, cells = zip(*block, strict=True)
+        yield np.array(numbers), pa.array(cells, pa.list_(pa.large_string()))
+
+
+def unquoted_blocks(text: str, separator: str, first_row: int, file: str) -> Iterator[Block]:
+    """Without quotes, each line is a row, and Arrow splits them all at once."""
+    count = 0
+    for piece in _pieces(text):
+        piece = piece.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+        lines = compute.split_pattern(pa.array([piece], pa.large_string()), "\n").flatten()
+        numbers = np.arange(len(lines)) + count + 1
+        count += len(lines)
+        rows = compute.split_pattern(lines, separator)
+        if compute.max(compute.utf8_length(rows.flatten())).as_py() > csv.field_size_limit():
+            raise InputError(_TOO_LONG, file=file)
+        if count >= first_row:
+            yield numbers[numbers >= first_row], rows.filter(numbers >= first_row)
 
 
 def _aligned_cells(line: str) -> list[str]:
@@ -74,8 +109,7 @@ def _separated_rows(text: str, separator: str, file: str) -> Iterator[Row]:
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
-        problem = f"a cell is longer than {csv.field_size_limit():,} characters, or {unclosed}"
-        raise InputError(problem, file=file, row=number) from error
+        raise InputError(f"{_TOO_LONG}, or {unclosed}", file=file, row=number) from error
 
 
 def _holds_rows(cell: str, separator: str, cells: list[str]) -> bool:
@@ -108,12 +142,14 @@ def find_separator(text: str, expected: Collection[str]) -> str:
         return next(csv.reader([line], delimiter=separator))
 
     def fitness(separator: str) -> tuple[int, int]:
+        if not any(separator in line for line in lines):
+            return 0, 0
         # Line by line, so that a quote that is misread under the wrong separator does no harm.
         rows = [(0, cells) for line in lines if filled(cells := split(line[:100_000], separator))]
         widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
         if not widths:
             return 0, 0
-        return find_header(rows, expected)[1], max(widths.values())
+        return find_header(rows[:_ROWS_SCORED], expected)[1], max(widths.values())
 
     scores = {separator: fitness(separator) for separator in SEPARATORS}
     best = max(scores, key=scores.__getitem__)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -13,9 +14,12 @@ from faultgraph_ingestion.tables import headers
 from faultgraph_ingestion.tables.body import Body
 from faultgraph_ingestion.tables.delimited import (
     LINES_SEARCHED,
+    SEPARATORS,
     clean_text,
     find_separator,
+    in_blocks,
     text_rows,
+    unquoted_blocks,
 )
 from faultgraph_ingestion.tables.files import check_size, decode, past_limit, read_bytes
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
@@ -44,6 +48,11 @@ def _text(content: bytes, file: str) -> str:
     return clean_text(decode(content, file))
 
 
+@lru_cache(maxsize=10)
+def _keys(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(header_key, names)) - {""}
+
+
 def _is_unicode(content: bytes) -> bool:
     start = content[:10_000]
     return b"\0" in start or "\ufffd" not in start.decode(errors="replace")
@@ -61,7 +70,7 @@ def read_tables(
     `expected` holds column names that the header may have. They tell it from title rows.
     `names` are the columns of a table that has no header.
     """
-    file, keys = str(path), {header_key(name) for name in expected} - {""}
+    file, keys = str(path), _keys(tuple(expected))
     content = read_bytes(path, limits.MAX_TABLE_BYTES)
     tables = []
     if is_workbook(content):
@@ -130,7 +139,10 @@ def _table(
     names, settings, below = _with_units(names, below)
 
     body = Body(written, file, separator, ends_abruptly=text[-1:] not in "\r\n")
-    cells, repeats = _name_columns(body.read(chain(below, rows)), names)
+    blocks = in_blocks(chain(below, rows), len(written))
+    if below and separator and separator in SEPARATORS and '"' not in text:
+        blocks = unquoted_blocks(text, separator, below[0][0], file)
+    cells, repeats = _name_columns(body.read(blocks), names)
     above = [row for row in above if not row[1][0].lower().startswith(("sep=", "```"))]
     details, titles = headers.read_preamble(above, (separator or "").strip())
     return Table(

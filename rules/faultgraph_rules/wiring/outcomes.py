@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_rules.wiring.design.limits import with_limits
-from faultgraph_rules.wiring.design.nets import NO_NET, nets
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     BELOW,
     BLANK,
     CONTINUITY,
+    DIODE,
     FAIL,
+    GROUND,
     IN_OHMS,
     ISOLATION,
     OPEN,
@@ -22,7 +23,6 @@ from faultgraph_schema.wiring.tables import (
     UNDECIDED,
     UNLISTED,
     VERDICT,
-    Outcome,
     Topology,
 )
 
@@ -30,42 +30,52 @@ from faultgraph_schema.wiring.tables import (
 def judge(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
     """Fill in each reading's limits, and add its `result`, which is an `Outcome`."""
     limited = with_limits(readings, topology)
-    if (stray := are_apart(limited[limited["kind"] == CONTINUITY], topology)).any():
-        stray = stray.reindex(readings.index, fill_value=False)
+    apart = are_apart(limited, topology)
+    if (stray := apart & (limited["kind"] == CONTINUITY) & limited["other"].notna()).any():
         limited = with_limits(_as_isolation(readings, stray, topology), topology)
 
     inside, outside = _against_limits(limited)
     is_bare = limited["qualifier"].isin([VERDICT, UNLISTED])
-    # A pass by a looser limit than ours, with no value, doesn't show that ours is met.
-    looser = pd.Series(False, index=readings.index)
-    for unit in ("ohms", "value"):
-        looser |= readings[f"max_{unit}"] > limited[f"max_{unit}"]
-        looser |= readings[f"min_{unit}"] < limited[f"min_{unit}"]
-    status = limited["status"].mask(is_bare & looser & (limited["status"] == PASS), UNDECIDED)
     has_limits = limited[["min_value", "max_value"]].notna().any(axis="columns")
     on_testers_word = is_bare | ~(limited["kind"].isin(IN_OHMS) | has_limits)
-    good = inside.mask(on_testers_word, status == PASS)
-    by_value = pd.Series(np.select([outside, good], [FAIL, PASS], UNDECIDED), readings.index, "str")
-    return limited.assign(status=status, result=worst(by_value, status))
+    good = inside.mask(on_testers_word, limited["status"] == PASS)
+
+    # Where the design has no way for current, a diode that conducts is a short. Continuity to the
+    # structure is a short too, or a ground that the design doesn't declare.
+    conducts = apart & (limited["kind"] == DIODE) & np.isfinite(limited["max_value"])
+    grounded = apart & (limited["kind"] == CONTINUITY) & (limited["against"] == GROUND)
+    doubted = (grounded | (is_bare & _was_held_to_less(readings, limited))) & good
+    status = limited["status"].mask(doubted & (limited["status"] != FAIL), UNDECIDED)
+    failed = outside | (conducts & good) | (status == FAIL)
+    result = pd.Series(UNDECIDED, readings.index, "str").mask(good & (status != UNDECIDED), PASS)
+    return limited.assign(status=status, result=result.mask(failed, FAIL))
 
 
 def worst(words: pd.Series, others: pd.Series) -> pd.Series:
     """The worse of each two outcomes. A blank says nothing."""
-    rank = {outcome: position for position, outcome in enumerate(Outcome)}
-    return words.mask(others.map(rank).fillna(-1) > words.map(rank).fillna(-1), others)
+    is_worse = (others == FAIL) | ((others == UNDECIDED) & (words != FAIL))
+    is_worse |= (others == PASS) & (words != FAIL) & (words != UNDECIDED)
+    return words.mask(is_worse, others) if is_worse.any() else words
 
 
 def are_apart(limited: pd.DataFrame, topology: Topology) -> pd.Series:
-    """Whether the design has a row's two pins on two nets, with no way for current between them.
+    """Whether the design has no way for current between the ends of a row that asks for it.
 
     Of two pins that both lack a wire, it says nothing.
     """
-    if limited["other"].isna().all() or topology.wires.empty:
-        return pd.Series(False, index=limited.index)
-    net = nets(topology)
-    near, far = limited["node"].map(net), limited["other"].map(net)
-    apart = near.notna() & far.notna() & (near != far) & ((near != NO_NET) | (far != NO_NET))
-    return apart & ~limited["joined"] if "joined" in limited else apart
+    apart = ~limited["joined"] & limited["kind"].isin([CONTINUITY, DIODE])
+    if not apart.any():
+        return apart
+    wired = pd.Index(topology.wires["node"].unique())
+    near, far = (wired.get_indexer(limited[end]) >= 0 for end in ("node", "other"))
+    return apart & (near | far)
+
+
+def _was_held_to_less(readings: pd.DataFrame, limited: pd.DataFrame) -> pd.Series:
+    """A tester's pass by a looser limit than ours, with no value, doesn't show that ours is met."""
+    own = readings.reindex(columns=["min_ohms", "min_value", "max_ohms", "max_value"])
+    lower, upper = own.columns[:2], own.columns[2:]
+    return (own[lower] < limited[lower]).any(axis=1) | (own[upper] > limited[upper]).any(axis=1)
 
 
 def _as_isolation(readings: pd.DataFrame, stray: pd.Series, topology: Topology) -> pd.DataFrame:

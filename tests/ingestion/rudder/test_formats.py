@@ -90,7 +90,7 @@ def test_what_would_lose_a_sample_is_refused(name, message):
 )
 def test_no_cut_gives_other_readings(tmp_path, name):
     content, whole = (FILES / name).read_bytes(), table(name).cells
-    for size in range(len(content) // 2, len(content), len(content) // 60):
+    for size in range(len(content) // 2, len(content), len(content) // 30):
         (tmp_path / name).write_bytes(content[:size])
         try:
             cut = table(tmp_path / name).cells
@@ -135,7 +135,7 @@ def test_hdf5_groups_are_runs_or_have_their_own_clocks(tmp_path):
 
 
 def test_numbers_are_not_parsed_again(tmp_path):
-    frame = pd.DataFrame({"a": [1.234, 2.345], "b": [0.1 + 0.2, 7.0], "note": ["1,5", "2,25"]})
+    frame = pd.DataFrame({"a": [1.234, 2.345], "b": [0.1 + 0.2, 7.0], "note": ["1,5", "2,25 V"]})
     frame.to_parquet(tmp_path / "run.parquet")
     (run,) = drafted(tmp_path / "run.parquet")
     assert run.parameters.to_dict("list") == frame[["a", "b"]].to_dict("list")

@@ -87,6 +87,18 @@ def test_continuity_between_two_nets_never_passes(last, cells, result):
 
 
 @pytest.mark.parametrize(
+    ("row", "result"),
+    [
+        ("J1-1,GND,continuity,NA,2,0.1,ohm,PASS", "inconclusive"),
+        ("J1-1,J1-2,diode,0.5,0.8,0.6,V,PASS", "fail"),
+        ("J1-1,J1-2,diode,2,NA,OL,V,PASS", "pass"),
+    ],
+)
+def test_current_where_the_design_has_no_way_for_it_never_passes(last, row, result):
+    assert last(f"{LOG}{row}\n", "result") == (result,)
+
+
+@pytest.mark.parametrize(
     ("text", "volts"),
     [
         ("Test voltage: 0.5 kV\nnode,insulation (Mohm)\nJ1-1,900\n", 500),

@@ -56,3 +56,9 @@ def test_what_the_tester_failed_never_passes_and_its_pass_clears_nothing():
     assert result("continuity", "=", 0.3, status="fail") == "fail"
     assert result("continuity", "=", 0.3, status="inconclusive") == "inconclusive"
     assert result("continuity", "=", 9.0, status="pass", retest="pass") == "fail"
+
+
+def test_a_bare_pass_by_a_looser_limit_than_the_designs_is_inconclusive():
+    passed = {"other": "strict", "status": "pass"}
+    assert result("continuity", "verdict", None, max_ohms=5, **passed) == "inconclusive"
+    assert result("continuity", "verdict", None, max_ohms=0.5, **passed) == "pass"

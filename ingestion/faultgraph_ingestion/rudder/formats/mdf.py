@@ -1,7 +1,11 @@
 """ASAM's measurement data files. Their library is an optional extra."""
 
+import gc
 import io
+import sys
+from contextlib import suppress
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +22,9 @@ from faultgraph_ingestion.rudder.formats.channels import (
 def read(recorded: Recorded) -> Parts:
     if not find_spec("asammdf"):
         raise recorded.refusal("is an MDF file; to read it, run: pip install 'faultgraph[mdf]'")
-    from asammdf import MDF
-
     if recorded.content.startswith(b"UnFinMF"):
         raise recorded.cut_short("its recorder never closed it")
-    with MDF(io.BytesIO(recorded.content), process_bus_logging=False) as file:
+    with _opened(recorded) as file:
         counts = [group.channel_group.cycles_nr for group in file.groups]
         recorded.check_bytes(
             sum(
@@ -45,3 +47,17 @@ def read(recorded: Recorded) -> Parts:
                 channels.append(Channel(signal.name, values, signal.unit, signal.timestamps))
         start = file.start_time if file.start_time.year > 1970 else None
     return {"": Part(in_rows(channels, recorded), start)}
+
+
+def _opened(recorded: Recorded) -> Any:
+    from asammdf import MDF
+
+    # What is left of a file that fails to open prints a traceback when it is collected.
+    hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+    try:
+        with suppress(Exception):
+            return MDF(io.BytesIO(recorded.content), process_bus_logging=False)
+        gc.collect()
+    finally:
+        sys.unraisablehook = hook
+    raise recorded.refusal("is cut short or damaged, or isn't an MDF file")

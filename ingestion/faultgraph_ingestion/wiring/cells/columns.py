@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import pandas as pd
+import pyarrow as pa
 
 from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.workbooks.sheet import HIDDEN, READ, SKIP, STRUCK, UNSAVED
@@ -57,7 +58,12 @@ class Columns:
         """A column's cells, all empty if the table lacks it."""
         if ours in self.headers:
             return self.table.cells[self.headers[ours]]
-        return pd.Series("", index=self.table.cells.index, dtype="str")
+        return self._blank.copy(deep=False)
+
+    @cached_property
+    def _blank(self) -> pd.Series:
+        index = self.table.cells.index
+        return pd.Series(pa.repeat("", len(index)), index=index, dtype="str")
 
     def unit(self, ours: str) -> str | None:
         return name_and_unit(self.headers[ours])[1]

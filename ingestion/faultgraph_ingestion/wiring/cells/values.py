@@ -33,6 +33,7 @@ _VALUE = re.compile(
     r"(?P<number>[-+−]?[.,]?[0-9](?:[0-9.,]|[ '’](?=[0-9]))*(?:[eE][-+]?[0-9]+)?)"
     r" ?(?P<unit>[^0-9]*)"
 )
+_PLAIN = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,20})?")
 _WORD_WITH_UNIT = re.compile(r"(.+?) ?[mkg]?(?:ω|ohms?)")
 _LONGEST_VALUE = 60
 
@@ -44,6 +45,8 @@ class _Parts(NamedTuple):
 
 
 def _parts(cell: str) -> _Parts:
+    if _PLAIN.fullmatch(cell):
+        return _Parts(EXACT, cell)
     if len(cell) > _LONGEST_VALUE or re.search("[⁰¹²³⁴-⁹]", cell):
         return _Parts(UNREADABLE)
     text = " ".join(unicodedata.normalize("NFKC", cell).split())

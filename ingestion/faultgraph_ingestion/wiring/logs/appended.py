@@ -179,10 +179,9 @@ def _joined(columns: Columns, names: list[str]) -> pd.Series:
 
 def _by_serial(columns: Columns) -> list[Columns]:
     """A column may name each row's unit, maybe only on the first of its rows."""
-    serials = columns["serial"]
-    if serials[serials != ""].nunique() < 2:
+    if "serial" not in columns or columns["serial"].replace("", None).nunique() < 2:
         return [columns]
-    serials = serials.mask(serials == "").ffill()
+    serials = columns["serial"].replace("", None).ffill()
     columns.refuse(serials.isna(), "serial", "the serial is missing")
     if serials.is_unique and _what_is_read(columns).is_unique:
         raise columns.error(

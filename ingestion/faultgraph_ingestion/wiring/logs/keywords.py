@@ -1,7 +1,7 @@
 """The words in which testers give verdicts, kinds of test, labels and facts."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
@@ -82,6 +82,7 @@ _NO_FAILURE = re.compile(
     r"(?i)\b(?:no|0|zero|without) (?:errors?|faults?|fail\w*|defects?|opens?|shorts?)\b"
     r"|pass ?(?:/|or) ?fail|\b(?:errors|faults|failures|failed)\W+(?:0|none)\b(?![.,]\d)"
 )
+_PIN = re.compile(r"(?<![\w.:/-])[A-Za-z][\w+]*[0-9]\w*[-.:/]\w+")
 RESISTANCE = re.compile(rf"\d ?{OHM_UNIT}(?!\w)")
 REMARKS = re.compile(r"comment|remark|\bnotes?\b|message|\binfo|bemerkung|kommentar")
 # What names or describes a reading or a run, and is never its result.
@@ -108,6 +109,10 @@ def names_a_fact(header: str) -> bool:
     return _FACT.search(words) is not None and not REMARKS.search(words)
 
 
+def names_a_pin(text: str) -> bool:
+    return _PIN.search(text[:2000]) is not None
+
+
 def without_denials(text: str) -> str:
     return _NO_FAILURE.sub(" ", text)
 
@@ -122,9 +127,13 @@ def _key(cell: str) -> str:
     return header_key(cell) or cell.strip("-–— ")
 
 
-def translate(cells: pd.Series, words: Mapping[str, str]) -> pd.Series:
+def translate(
+    cells: pd.Series, words: Mapping[str, str], plain: Callable[[str], str] = str
+) -> pd.Series:
     """Each cell's meaning: "" for a blank, and NaN for an unknown word."""
-    meanings = {cell: words.get(key) if (key := _key(cell)) else "" for cell in cells.unique()}
+    meanings = {
+        cell: words.get(key) if (key := _key(plain(cell))) else "" for cell in cells.unique()
+    }
     return cells.map(meanings).astype("str")
 
 

@@ -98,7 +98,9 @@ def classify(
     if (unwired := continuity & apart).any():
         report.warnings.append(
             f"row {columns.list_rows(unwired)} tests continuity between pins that the design "
-            "doesn't join, so it can't pass; check that the design is the right revision"
+            "doesn't join, so it can't pass; check that the design is the right revision. If a "
+            "part such as a fuse lies between them, declare it in a table of parts "
+            "(Part,Kind,From,To), and load that with the design"
         )
     # A lower limit of zero would let a dead short pass as insulation.
     least = least.mask(~continuity & (least <= 0))

@@ -14,7 +14,11 @@ from faultgraph_ingestion.wiring.cells.columns import name_and_unit
 from faultgraph_ingestion.wiring.cells.pins import PinIndex
 from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
 from faultgraph_ingestion.wiring.logs import keywords
-from faultgraph_ingestion.wiring.logs.log_header import gives_the_outcome, is_about_the_listing
+from faultgraph_ingestion.wiring.logs.log_header import (
+    gives_the_outcome,
+    is_about_the_listing,
+    read_header,
+)
 from faultgraph_ingestion.wiring.logs.settings import setting_of
 from faultgraph_ingestion.wiring.options import ReadOptions, ignoring
 from faultgraph_schema.errors import InputError
@@ -99,11 +103,10 @@ def tells_of_failure(line: Line, pins: PinIndex, options: ReadOptions) -> bool:
             "could be a limit or a reading; write a limit as 'Max resistance: 1 ohm' or "
             "'Min insulation: 100 Mohm'"
         )
-    if (
-        gives_the_outcome(key)
-        or is_about_the_listing(str(line))
-        or text.strip().lower() in _NOTHING
-    ):
+    if gives_the_outcome(key):
+        # The log's header has all but those of other sheets.
+        return line.is_aside and read_header({key: line.text}).says_failed
+    if is_about_the_listing(str(line)) or text.strip().lower() in _NOTHING:
         return False
     if is_fact:
         return bool(

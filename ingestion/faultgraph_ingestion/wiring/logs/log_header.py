@@ -180,8 +180,8 @@ def _serials(columns: Columns) -> Iterator[tuple[str, int | None, str | None]]:
     for row, details in _details_by_row(columns.table):
         for serial in (_stated(details, _SERIAL) or "").split(REPEATED_KEY):
             yield serial, row, None
-    for row, serial in columns["serial"].drop_duplicates().items():
-        yield serial, row, columns.headers.get("serial")
+    if header := columns.headers.get("serial"):
+        yield from ((it, row, header) for row, it in columns["serial"].drop_duplicates().items())
 
 
 def log_header(tables: Sequence[Columns]) -> LogHeader:

@@ -117,10 +117,7 @@ class Rows:
             is_verdict = is_blank & (self.words != "") & alone & (self.words != OPEN)
         if (said != "").any():
             columns = columns.with_column(ours, cells.mask(said != "", ""))
-            # A row's failure is of the reading that explains it, which `read_rows` sees to.
-            statuses = worst(
-                statuses.mask((said != "") & (statuses == FAIL) & (not alone), ""), said
-            )
+            statuses = worst(statuses, said)
         return columns, statuses, is_verdict | (said != "")
 
     def _limit_values(self, ours: str, tests: pd.Series, *, alone: bool) -> Limits:

@@ -10,7 +10,7 @@ from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.repeats import IDENTITY, node_labels, without_repeats
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
-from faultgraph_ingestion.wiring.logs.run_rows import read_rows
+from faultgraph_ingestion.wiring.logs.run_rows import read_rows, with_results
 from faultgraph_ingestion.wiring.logs.unlisted import unlisted
 from faultgraph_ingestion.wiring.options import ReadOptions, ignoring
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
@@ -29,7 +29,8 @@ from faultgraph_schema.wiring.tables import (
 
 _IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
 _OUTCOMES = (*MEASURED, "status")
-_ROWS = READINGS | dict.fromkeys(["label", "source", "file", "column"], "str") | {"row": "int64"}
+_ORIGINS = dict.fromkeys(["label", "source", "file", "column"], "str")
+_ROWS = READINGS | _ORIGINS | {"row": "int64", "row_failed": "object"}
 
 
 def read_run(
@@ -46,7 +47,7 @@ def read_run(
     tables = [columns for part in parts for columns in part.tables]
     if len(rows) and not any((it[ours] != "").any() for it in tables for ours in _OUTCOMES):
         raise first.error("has no readings: every measured cell is empty")
-    rows["result"] = wiring.results(rows)
+    rows = with_results(rows, wiring)
     for row in rows[rows["node"].isna() & (rows["result"] != PASS)].itertuples():
         alarms.append(f"the test in row {row.row} didn't pass")
         report.overall_warnings.append(f"The run counts as failed, since {alarms[-1]}.")

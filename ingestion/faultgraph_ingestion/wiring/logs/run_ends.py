@@ -56,7 +56,8 @@ class Wiring:
 
     def results(self, readings: pd.DataFrame) -> pd.Series:
         """What rows that are still being read would come to."""
-        rows = table(READINGS, readings).replace("", None)
+        rows = table(READINGS, readings)
+        rows["other"] = rows["other"].where(rows["other"] != "")
         return judge(rows, self.topology)["result"].set_axis(readings.index)
 
     def far_end(self, node: str) -> str | None:
@@ -74,6 +75,8 @@ class Wiring:
         return bool(self._wired.get(one, one) != self._wired.get(two, two))
 
     def _nets_of(self, ends: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        if (ends["other"] == "").all():
+            return (unknown := pd.Series(float("nan"), index=ends.index)), unknown
         return ends["node"].map(self._wired), ends["other"].map(self._wired)
 
     def on_one_net(self, ends: pd.DataFrame) -> pd.Series:

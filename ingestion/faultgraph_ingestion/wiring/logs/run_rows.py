@@ -1,5 +1,7 @@
 """From the rows of one table to readings. Each cell is read, or plainly holds no result."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from faultgraph_ingestion.wiring.cells.columns import Columns
@@ -14,12 +16,12 @@ from faultgraph_ingestion.wiring.logs.statuses import objections, read_statuses
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_rules.wiring.outcomes import worst
-from faultgraph_schema.wiring.tables import FAIL, HIPOT, IN_OHMS, INSULATION, UNDECIDED, VERDICT
+from faultgraph_schema.wiring.tables import FAIL, HIPOT, IN_OHMS, INSULATION, UNDECIDED
 
-_NAMES = ("test", "serial", "from_device", "to_device")
+_NAMES = ("test", "unit", "serial", "from_device", "to_device")
 _READ = (
     *(*MEASURED, "status", "retest", "found", "label", "volts"),
-    *("unit", "resistance_unit", "insulation_unit"),
+    *("resistance_unit", "insulation_unit"),
     *("min", "max", "limit", "max_resistance", "min_insulation", "min_volts", "max_volts"),
 )
 
@@ -40,8 +42,9 @@ def read_rows(
     report.form = report.form or _form(columns, ends)
     names = [columns.headers[ours] for ours in _NAMES if ours in columns]
     others = objections(columns, [*report.unused_columns, *names], options, report)
-    statuses = worst(read_statuses(columns), others)
-    if (unmeasured := read_statuses(columns) == UNDECIDED).any():
+    own = read_statuses(columns)
+    statuses = worst(own, others)
+    if (unmeasured := own == UNDECIDED).any():
         rows = columns.list_rows(unmeasured)
         report.warnings.append(f"the status of row {rows} says that it wasn't measured")
 
@@ -122,24 +125,22 @@ def _read_part(
 
 
 def _resistances(rows: Rows, measured: list[str]) -> list[pd.DataFrame]:
+    """One status can't say which of a row's two readings failed, so it is kept as `row_failed`."""
+    alone, failed = len(measured) == 1, rows.statuses == FAIL
+    if not alone:
+        rows = replace(rows, statuses=rows.statuses.mask(failed, ""))
+    parts = [rows.readings(ours, alone=alone).assign(row_failed=failed) for ours in measured]
+    return [with_arrivals(parts[0], rows.words, rows.columns, rows.wiring), *parts[1:]]
+
+
+def with_results(rows: pd.DataFrame, wiring: Wiring) -> pd.DataFrame:
     """A row's failure, at its first try or its second, is of the readings that explain it.
 
     Where none does, it is of them all.
     """
-    parts = [rows.readings(ours, alone=len(measured) == 1) for ours in measured]
-    told = rows.statuses == FAIL
-    failed = told | pd.concat([part["retest"] == FAIL for part in parts], axis=1).any(axis=1)
-    if (failed & (~told | (len(parts) > 1))).any():
-        own = [
-            rows.wiring.results(_without_status(part[failed])).reindex(part.index) == FAIL
-            for part in parts
-        ]
-        explained = pd.concat(own, axis=1).any(axis=1)
-        for part, fails in zip(parts, own, strict=True):
-            status = part["status"].mask(told & explained & ~fails & (part["status"] == FAIL), "")
-            part["status"] = status.mask(failed & ~explained, FAIL)
-    return [with_arrivals(parts[0], rows.words, rows.columns, rows.wiring), *parts[1:]]
-
-
-def _without_status(readings: pd.DataFrame) -> pd.DataFrame:
-    return readings.assign(status=readings["status"].where(readings["qualifier"] == VERDICT, ""))
+    results = wiring.results(rows)
+    told, fails = rows["row_failed"].eq(True), results == FAIL
+    explained = fails.groupby([rows["file"], rows["row"]]).transform("any")
+    unexplained = (told | (rows["retest"] == FAIL)) & ~explained
+    status = rows["status"].mask(unexplained | (told & fails), FAIL)
+    return rows.assign(status=status, result=results.mask(unexplained, FAIL))

@@ -26,8 +26,7 @@ _ANSWERS = {
     **dict.fromkeys(["pass", "passed", "ok"], _ASKS_IF_PASSED),
     **dict.fromkeys(["fail", "failed", "fault", "error"], _ASKS_IF_FAILED),
 }
-_PASS_BY_ITS_START = r"(?i)^\W*(pass)(?:ed)? *\(.*\)$"
-_FAIL_BY_ITS_START = r"(?i)^\W*(fail).*"
+_BY_ITS_START = re.compile(r"(?is)^\W*(?:(pass)(?:ed)? *\(.*\)$|(fail).*)")
 
 _VERDICT_HEADER = re.compile(r"status|result|verdict|outcome|pass|fail|state|error|fault|\bp f\b")
 _UPPER = re.compile(r"\b(?:max|maximum|upper|hi|high|allow\w*)\b")
@@ -42,9 +41,8 @@ _FAULT_ID = re.compile(r"(?:F[0-9a-f]{8}\W*)+")
 
 def meanings(cells: pd.Series, header: str) -> pd.Series:
     """An `Outcome`, "" for a blank, and NaN for what isn't a verdict."""
-    for start in (_PASS_BY_ITS_START, _FAIL_BY_ITS_START):
-        cells = cells.str.replace(start, r"\1", regex=True)
-    return keywords.translate(cells, keywords.STATUSES | _ANSWERS.get(header_key(header), {}))
+    known = keywords.STATUSES | _ANSWERS.get(header_key(header), {})
+    return keywords.translate(cells, known, lambda cell: _BY_ITS_START.sub(r"\1\2", cell))
 
 
 def read_statuses(columns: Columns) -> pd.Series:
@@ -76,6 +74,10 @@ def _column_says(
     columns: Columns, header: str, cells: pd.Series, options: ReadOptions, report: FileReport
 ) -> pd.Series:
     table, title = columns.table, keywords.plain_words(header)
+    for row, cell in cells[cells.str.contains(" ")].items():
+        if keywords.FAULT.match(cell) and keywords.names_a_pin(cell):
+            problem = f"'{cell[:80]}' reports an error in words; give it a row of its own"
+            raise table.error(problem, row, header, [ignoring(header)])
     verdicts = meanings(cells, header)
     unknown = cells[verdicts.isna()]
     if _VERDICT_HEADER.search(title) or header_key(header) in _ANSWERS:
@@ -85,21 +87,27 @@ def _column_says(
     ours = _likely_column(header, title)
     is_name = header in columns.headers.values() or (not ours and keywords.names_a_fact(header))
     if is_name:
-        # `F` may be a pin, and `DOOR OPEN` a signal.
-        return columns[""][cells.index].mask(cells.str.fullmatch(keywords.PLAIN_FAILURE), FAIL)
+        return _in_names(cells)
     if keywords.REMARKS.search(title):
         unknown = unknown[:0]
     elif unknown.str.fullmatch(_VALUE).any() and not _counts_rows(table.cells[header]):
         rivals = (ours or "", "value" if ours == "resistance" else "")
         if _NOT_MEASURED_NOW.search(title) or any(options.overrules(r, table) for r in rivals):
             report.warnings.append(f"the values under '{header}' aren't used")
-            return columns[""][cells.index].mask(cells.str.fullmatch(keywords.PLAIN_FAILURE), FAIL)
+            return _in_names(cells)
         raise _not_understood(table, header, ours)
     flags = unknown[~unknown.str.isdigit()]
     if ((flags.str.len() <= 2) | flags.str.lower().isin([*_YES, *_NO])).any():
         raise _not_understood(table, header, "status")
     alarming = cells.map(keywords.is_alarming) | (verdicts.isna() & (verdicts == PASS).any())
     return verdicts.fillna("").mask(verdicts.isna() & alarming, UNDECIDED)
+
+
+def _in_names(cells: pd.Series) -> pd.Series:
+    """`F` may be a pin, and `DOOR OPEN` a signal, so only a plain failure counts."""
+    return pd.Series(FAIL, cells.index, "str").where(
+        cells.str.fullmatch(keywords.PLAIN_FAILURE), ""
+    )
 
 
 def check_is_no_result(table: Table, headers: Iterable[str], options: ReadOptions) -> None:

@@ -61,23 +61,24 @@ def _wire(header: str) -> Entry | None:
 
 
 def _cables(table: Table, wires: dict[str, Entry], first: str) -> list[Logged]:
-    rows = table.cells.to_dict("index")
-    for row, cells in list(rows.items()):
+    units, notes = {}, list(table.notes)
+    for row, cells in table.cells.to_dict("index").items():
         word = header_key(cells[first])
-        if word in _LIMITS or word in _STATISTICS:
-            del rows[row]
+        facts = {name: text for name, text in cells.items() if text and name not in wires}
         if word in _LIMITS:
             for name, wire in wires.items():
                 is_low = _LIMITS[word] == "min" or (word[:3] != "max" and wire.test == INSULATION)
                 limit = cells[name]
                 wires[name] = replace(wire, min=limit) if is_low else replace(wire, max=limit)
-    others = [name for name in table.columns if name not in wires]
-    runs = []
-    for row, cells in rows.items():
-        facts = {name: cells[name] for name in others if cells[name]}
         # A sheet may be made ready with serials that aren't tested yet.
-        if any(cells[name] for name in wires) or read_header(facts).says_failed:
-            entries = [replace(wire, row=row, value=cells[name]) for name, wire in wires.items()]
-            readings = as_readings(entries, of_one_unit(table, row), table.details | facts)
-            runs.append(Logged([readings], "a column for each wire"))
+        is_tested = any(cells[name] for name in wires) or read_header(facts).says_failed
+        if is_tested and word not in _LIMITS and word not in _STATISTICS:
+            units[row] = cells, facts
+        else:
+            notes += [(row, [text]) for text in facts.values()]
+    table, runs = replace(table, notes=notes), []
+    for row, (cells, facts) in units.items():
+        entries = [replace(wire, row=row, value=cells[name]) for name, wire in wires.items()]
+        readings = as_readings(entries, of_one_unit(table, row), table.details | facts)
+        runs.append(Logged([readings], "a column for each wire"))
     return runs

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, field
 
 from faultgraph_ingestion.tables.headers import Row, read_details
-from faultgraph_ingestion.wiring.logs.error_words import (
-    names_a_pin,
+from faultgraph_ingestion.wiring.logs.keywords import names_a_pin
+from faultgraph_ingestion.wiring.logs.layouts.error_words import (
     read_error,
     split_errors,
     starts_an_error,

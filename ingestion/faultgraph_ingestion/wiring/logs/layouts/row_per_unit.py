@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.numbers import MISSING
-from faultgraph_ingestion.wiring.logs.error_words import read_error, split_errors
+from faultgraph_ingestion.wiring.logs.layouts.error_words import read_error, split_errors
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
     Entry,
     Logged,

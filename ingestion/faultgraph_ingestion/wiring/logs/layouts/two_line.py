@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from faultgraph_ingestion.tables.headers import Row
-from faultgraph_ingestion.wiring.logs.keywords import WIRED
+from faultgraph_ingestion.wiring.logs.keywords import WIRED, is_alarming
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
     Entry,
     Logged,
@@ -98,6 +98,8 @@ class _Run:
                 self.opens.setdefault(source, []).append(len(self.entries))
             test = ISOLATION if test == INSULATION and target else test
             self.entries.append(Entry(row, source, target, verdict, value, test))
+        elif is_alarming(record["unit"]):
+            return f"has '{record['unit']}' where a unit belongs"
         else:
             value = f"{record['value']}{record['unit']}"
             self.entries.append(Entry(row, source, target, verdict, value, OTHER))

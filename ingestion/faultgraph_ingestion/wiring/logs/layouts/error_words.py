@@ -36,16 +36,11 @@ _FILLER = re.compile(
     r"|<?[-=]+>?|→|&|:)(?![\w.:/-])|[(),]",
     re.I,
 )
-_PIN = re.compile(r"(?<![\w.:/-])[A-Za-z][\w+]*[0-9]\w*[-.:/]\w+")
 _LONGEST_ERROR = 2000
 
 
 def starts_an_error(text: str) -> bool:
     return any(start.match(text[:100] + " ") for start in _STARTS)
-
-
-def names_a_pin(text: str) -> bool:
-    return _PIN.search(text[:_LONGEST_ERROR]) is not None
 
 
 def split_errors(cell: str) -> list[str]:

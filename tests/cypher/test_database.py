@@ -1,0 +1,18 @@
+import pytest
+from neo4j import exceptions
+
+from faultgraph_schema.errors import ServerError
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (exceptions.IncompleteCommit, "wholly stored or not at all"),
+        (exceptions.ServiceUnavailable, "doesn't answer"),
+        (exceptions.ConnectionAcquisitionTimeoutError, "no connection in time"),
+    ],
+)
+def test_the_drivers_errors_are_explained(workspace, error, message):
+    with pytest.raises(ServerError, match=message), workspace.database.session():
+        raise error("from the driver")
+    assert workspace.database.read(lambda tx: tx.value("RETURN 1")) == 1
