@@ -6,7 +6,7 @@ import pandas as pd
 
 from faultgraph_models.metrics import calibration_error, class_scores
 from faultgraph_schema.wiring.classes import FAULTS, PSEUDO_FAULTS, REAL_FAULTS, SHORT
-from faultgraph_schema.wiring.findings import LEAK, Diagnosis, Finding
+from faultgraph_schema.wiring.findings import LEAK, PART, Diagnosis, Finding
 
 
 def matched(
@@ -19,7 +19,7 @@ def matched(
     """
     found, right = pd.Series(False, causes.index), []
     at = [set(where.split()) for where in causes["where"]]
-    by_net = (causes["label"] == SHORT) | (causes["kind"] == LEAK)
+    by_net = ((causes["label"] == SHORT) & (causes["kind"] != PART)) | (causes["kind"] == LEAK)
     listed = list(zip(causes.index, causes["label"], at, by_net, strict=True))
     for finding in findings:
         named = {name for _, name in finding.places}

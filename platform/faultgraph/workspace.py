@@ -62,7 +62,7 @@ class Workspace:
     def wiring(self) -> "Wiring":
         from faultgraph.wiring.api import Wiring
 
-        return Wiring(self.database, self._progress)
+        return Wiring(self.database, self._progress, lambda: self.is_private and self.server.is_new)
 
     @cached_property
     def rudder(self) -> "Rudder":

@@ -39,6 +39,10 @@ class PrivateServer:
         self._cache = cache.resolve()
         self._progress = progress
 
+    @property
+    def is_new(self) -> bool:
+        return not self._data.exists()
+
     def process(self) -> psutil.Process | None:
         """The JVM itself."""
         return next(reversed(self._processes()), None)

@@ -8,12 +8,12 @@ from faultgraph_schema.wiring.tables import Topology
 
 
 def topology_changes(before: Topology, after: Topology) -> pd.DataFrame:
-    old, new = _parts(before), _parts(after)
+    old, new = _tables(before), _tables(after)
     rows = [row for part in old for row in _differences(part, old[part], new[part])]
     return table(CHANGES, pd.DataFrame(rows, columns=list(CHANGES)))
 
 
-def _parts(topology: Topology) -> dict[str, pd.DataFrame]:
+def _tables(topology: Topology) -> dict[str, pd.DataFrame]:
     ends = topology.wires.sort_values("node").groupby("wire")["node"].agg(", ".join)
     limits = {
         "continuity": topology.max_resistance_ohms,
@@ -23,9 +23,16 @@ def _parts(topology: Topology) -> dict[str, pd.DataFrame]:
         "equipment": topology.equipment.set_index("equipment"),
         "plug": topology.plugs.set_index("plug"),
         "node": topology.nodes.set_index("node"),
-        "wire": ends.to_frame("ends"),
+        "wire": topology.wires.drop(columns="node").groupby("wire").first().assign(ends=ends),
+        "part": _listed(topology.parts),
         "limit": pd.Series(limits).to_frame("ohms"),
     }
+
+
+def _listed(parts: pd.DataFrame) -> pd.DataFrame:
+    """A row for each name, with all the values that its rows have."""
+    texts = parts.astype(object).fillna("blank").astype(str)
+    return texts.groupby("part").agg(lambda values: ", ".join(sorted(set(values))))
 
 
 def _differences(part: str, old: pd.DataFrame, new: pd.DataFrame) -> list[tuple[str, ...]]:

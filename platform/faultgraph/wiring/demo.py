@@ -26,7 +26,7 @@ def demo(store: WiringStore) -> list[Run]:
 
     They carry no labels, so that no simulated fault gets into a user's own training.
     """
-    topology = simulate_aircraft(Layout(), np.random.default_rng(0))
+    topology = simulate_aircraft(Layout(parts=0.1), np.random.default_rng(0))
     stored = []
     for number, (serial, scale) in enumerate(_AIRFRAMES.items()):
         conditions = Conditions().scaled(scale)

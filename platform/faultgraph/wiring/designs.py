@@ -1,5 +1,6 @@
 """An aircraft's design, from users' files into the graph."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +19,13 @@ from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.listings import CHANGES
-from faultgraph_schema.wiring.tables import Topology
+from faultgraph_schema.wiring.tables import (
+    CONTINUITY,
+    INSULATION,
+    MAX_RESISTANCE_OHMS,
+    MIN_INSULATION_OHMS,
+    Topology,
+)
 
 Paths = str | Path | Sequence[str | Path]
 # Whether to "read" or "skip" the rows that a workbook hides or strikes out.
@@ -45,29 +52,29 @@ def load(
     units: Mapping[str, str] | None = None,
     max_resistance: str | None = None,
     min_insulation: str | None = None,
+    configurations: Sequence[str] = (),
     hidden_rows: Rows = None,
     struck_rows: Rows = None,
     dry_run: bool = False,
 ) -> Loaded:
     """Store a topology as the aircraft's next revision, unless it is stored already.
 
-    The limits are texts such as "1.5 ohm". One that isn't given stays as it was.
+    The limits are texts such as "1.5 ohm". One that isn't given stays as it was. Each of
+    `configurations` names what a KBL file is built as, maybe with its serials: "LHD=1-9".
     """
     if not aircraft.strip():
         raise FaultgraphError("The aircraft needs a name.")
-    options = read_options(
-        store, aircraft, ReadOptions(columns or {}, filled(units), False, hidden_rows, struck_rows)
+    options = ReadOptions(columns or {}, filled(units), False, hidden_rows, struck_rows)
+    before = None
+    if not store.is_new():
+        options = read_options(store, aircraft, options)
+        earlier = store.database.read(lambda tx: aircraft_store.stored_revisions(tx, aircraft))
+        before = store.topology_of(earlier[-1]) if earlier else None
+    topology, report = read_topology(
+        as_paths(paths), options, configurations=configurations, before=before
     )
-    topology, report = read_topology(as_paths(paths), options)
-    earlier = store.database.read(lambda tx: aircraft_store.stored_revisions(tx, aircraft))
-    before = store.topology_of(earlier[-1]) if earlier else topology
-    most, least = before.max_resistance_ohms, before.min_insulation_ohms
-    topology = replace(
-        topology,
-        max_resistance_ohms=parse_limit(max_resistance, "ohm") if max_resistance else most,
-        min_insulation_ohms=parse_limit(min_insulation, "Mohm") if min_insulation else least,
-    )
-    changes = topology_changes(before, topology) if earlier else table(CHANGES)
+    topology = _with_aircraft_limits(topology, before or topology, max_resistance, min_insulation)
+    changes = topology_changes(before, topology) if before else table(CHANGES)
     if dry_run:
         return Loaded(topology, report, None, False, changes)
 
@@ -78,6 +85,21 @@ def load(
 
     revision, new = store.database.write(write)
     return Loaded(topology, report, revision.number, new, changes)
+
+
+def _with_aircraft_limits(
+    topology: Topology, before: Topology, resistance: str | None, insulation: str | None
+) -> Topology:
+    most = parse_limit(resistance, "ohm") if resistance else before.stated_limit(CONTINUITY)
+    least = parse_limit(insulation, "Mohm") if insulation else before.stated_limit(INSULATION)
+    limits = {CONTINUITY: (most, MAX_RESISTANCE_OHMS), INSULATION: (least, MIN_INSULATION_OHMS)}
+    most, least = (usual if math.isnan(given) else given for given, usual in limits.values())
+    return replace(
+        topology,
+        max_resistance_ohms=most,
+        min_insulation_ohms=least,
+        stated_defaults=tuple(kind for kind, (given, usual) in limits.items() if given == usual),
+    )
 
 
 def read_options(store: WiringStore, aircraft: str, given: ReadOptions) -> ReadOptions:

@@ -15,9 +15,10 @@ from faultgraph_ingestion.wiring.simulator.conditions import (
 )
 from faultgraph_ingestion.wiring.simulator.files import write_run, write_topology
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
+from faultgraph_rules.wiring.design.builds import has_effectivity
 from faultgraph_schema.errors import ConflictError, FaultgraphError
 
-_FEWEST_NODES, _MOST_NODES, _MOST_FAULTS = 20, 1_000_000, 5
+_FEWEST_NODES, _MOST_NODES, _MOST_FAULTS, _MOST_PARTS = 20, 1_000_000, 5, 0.5
 
 
 def simulate(
@@ -31,11 +32,13 @@ def simulate(
     faults: float = 1.0,
     seed: int = 0,
     test: str = SCAN,
+    parts: float = 0.1,
 ) -> list[Path]:
     """Write runs of a stored `aircraft`, or else of a made-up one, and return their files.
 
     All runs but the last are confirmed, and `truth/` holds the answers for the last. `faults`
-    scales the paper's fault rates. `test` is continuity, insulation, scan or nodes.
+    scales the paper's fault rates. `test` is continuity, insulation, scan or nodes. `parts` is the
+    share of a made-up aircraft's wires that run through parts.
     """
     folder = Path(folder)
     if folder.is_dir() and any(folder.iterdir()):
@@ -45,14 +48,20 @@ def simulate(
             f"Give {_FEWEST_NODES} to {_MOST_NODES:,} nodes, a fault scale of 0 to "
             f"{_MOST_FAULTS}, and at least one run."
         )
+    if not 0 <= parts <= _MOST_PARTS:
+        raise FaultgraphError(f"The share of wires with parts is 0 to {_MOST_PARTS}.")
     if test not in WAYS_OF_TESTING:
         raise FaultgraphError(f"The ways of testing are {', '.join(WAYS_OF_TESTING)}.")
     rng = np.random.default_rng(seed)
     if aircraft is None:
-        topology = simulate_aircraft(Layout(nodes=nodes, wired=wired), rng)
+        topology = simulate_aircraft(
+            Layout(nodes=nodes, wired=wired, parts=parts * (test != BY_NODE)), rng
+        )
         write_topology(topology, folder / "aircraft")
     else:
         topology = find_topology(store, aircraft)
+        if has_effectivity(topology):
+            raise FaultgraphError(f"{aircraft} differs by serial, so it can't be simulated.")
     conditions = Conditions().scaled(faults).tested(test if len(topology.wires) else BY_NODE)
     files = []
     for number in range(1, runs + 1):

@@ -50,10 +50,9 @@ def test_a_colour_code_names_wires(tmp_path):
     assert set(read_topology([path])[0].wires["wire"]) == {"W1:1"}
 
 
-def test_mated_pins_are_joined_and_a_mating_without_pins_is_reported(tmp_path):
-    topology, report = read(tmp_path, "X1: NO, -->, A9-J1.1: NC", "X1, ==>, A9-J1.1")
+def test_mated_pins_are_joined(tmp_path):
+    topology, _ = read(tmp_path, "X1: NO, -->, A9-J1.1: NC")
     assert nets(topology) == ["A9-J1.1-NC X1-NO"]
-    assert "skipped the mating of 'X1' and 'A9-J1.1'" in report.warnings()[0]
 
 
 def test_names_are_local_to_a_file(tmp_path):

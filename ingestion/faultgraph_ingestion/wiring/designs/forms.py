@@ -4,6 +4,7 @@ from pathlib import Path
 
 from faultgraph_ingestion.tables import Table, header_key, plain_name, read_tables
 from faultgraph_ingestion.wiring.cells.columns import Columns, expected_headers, match_columns
+from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
 from faultgraph_ingestion.wiring.designs import net_list, parts_table
 from faultgraph_ingestion.wiring.designs.program import is_log, program_columns
 from faultgraph_ingestion.wiring.designs.row_per_net import as_net_list
@@ -54,7 +55,11 @@ def sort_tables(
             continue
         if form in (NODES, WIRE_LIST) and len(sheets) == 1:
             raise table.error("holds no wiring: it has a header but no rows")
-        if form:
+        if form in (None, _RUN) and (pairs := _both_ends_in_one(table)):
+            problem = "each cell names two pins, but the two ends need two columns, From and To"
+            file_report.warnings.append(f"skipped, since {problem}")
+            skipped.append(table.error(problem, table.header_row, pairs))
+        elif form:
             why = "holds a test run's readings" if form == _RUN else "has a header but no rows"
             file_report.warnings.append(f"skipped, since it {why}")
             skipped.append(table.error(f"holds no wiring: it {why}", table.header_row))
@@ -65,6 +70,16 @@ def sort_tables(
             skipped.append(table.error(problem, table.header_row, remedies=[_NAME_ITS_COLUMNS]))
     if was_named and len(skipped) == len(sheets):
         raise skipped[0]
+
+
+def _both_ends_in_one(table: Table) -> str | None:
+    """A column of cells such as `P1-1-P2-1` or `P1:1 to P2:1`."""
+    pin = rf"{DESIGNATOR}[-.:/]\w+"
+    cells = table.cells.head(20)
+    fits = (
+        c for c in cells if cells[c].str.fullmatch(rf"{pin} ?(?:[-<>=/_ ]+|to) ?{pin}").mean() > 0.5
+    )
+    return next(fits, None)
 
 
 def _form_and_columns(

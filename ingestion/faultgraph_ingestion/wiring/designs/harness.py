@@ -1,14 +1,16 @@
 """A harness design file's connectors and wires, and how several files become one topology."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from faultgraph_ingestion.tables.files import without_gz
-from faultgraph_ingestion.wiring.designs.draft import Draft, Plug
+from faultgraph_ingestion.wiring.designs.draft import NO_FACTS, Draft, Part, Plug, WireFacts
+from faultgraph_ingestion.wiring.designs.part_kinds import STUD, kind_of
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.parts import MATE
 from faultgraph_schema.wiring.tables import SPLICE
 
 # A connector's name and one of its pins.
@@ -25,13 +27,20 @@ class Harness:
     wires: dict[str, list[End]] = field(default_factory=dict)
     # The connectors and cables that a library defines, and that other files may use too.
     borrowed: set[str] = field(default_factory=set)
+    # Those of them that another harness file defines, which makes the two files one harness.
+    continued: set[str] = field(default_factory=set)
+    facts: dict[str, WireFacts] = field(default_factory=dict)
+    # With no pins, all the like-named pins of two plugs are mated.
+    mates: list[tuple[End, End]] = field(default_factory=list)
+    unknown_configurations: set[str] = field(default_factory=set)
 
-    def connect(self, wire: str, ends: Sequence[End]) -> None:
+    def connect(self, wire: str, ends: Sequence[End], facts: WireFacts = NO_FACTS) -> None:
         shapes = {0: "connections skipped for having no end", 1: "one-ended connections"}
         many = "two-ended connections" if len(ends) == 2 else "connections with more ends"
         self.report.count(shapes.get(len(ends), many))
         if ends:
             self.wires.setdefault(wire, []).extend(ends)
+            self.facts[wire] = facts
 
 
 def _count_shared_once(
@@ -41,6 +50,7 @@ def _count_shared_once(
     own = {name for harness in harnesses for name in harness.plugs.keys() - harness.borrowed}
     pin_uses = Counter(end for h in harnesses for end in {e for w in h.wires.values() for e in w})
     own |= {plug for (plug, _), uses in pin_uses.items() if uses > 1}
+    own -= {name for harness in harnesses for name in harness.continued}
     for plug in plug_uses.keys() - own:
         plug_uses[plug] = 1
     halves = Counter(
@@ -60,6 +70,7 @@ def add_harnesses(harnesses: Sequence[Harness], draft: Draft) -> None:
     wire_uses = Counter(name for harness in harnesses for name in harness.wires)
     _count_shared_once(harnesses, plug_uses, wire_uses)
     stems = [without_gz(harness.path).stem for harness in harnesses]
+    mates: list[tuple[End, End]] = []
     for harness, stem in zip(harnesses, stems, strict=True):
         if not harness.wires:
             raise InputError("holds no wiring: no connection reaches a pin", file=str(harness.path))
@@ -75,10 +86,12 @@ def add_harnesses(harnesses: Sequence[Harness], draft: Draft) -> None:
         for wire, ends in harness.wires.items():
             nodes = [draft.add_node(names[plug], pin) for plug, pin in ends]
             name = f"{prefix}/{wire}" if wire_uses[wire] > 1 else wire
+            facts = harness.facts.get(wire, NO_FACTS)
             if wire.rpartition(":")[0] in harness.borrowed:
-                draft.wire_ends.setdefault(name, []).extend(nodes)
+                draft.add_ends(name, nodes, facts)
             else:
-                draft.add_wire(name, nodes)
+                draft.add_wire(name, nodes, facts)
+        mates += [((names[a], pin), (names[b], its)) for (a, pin), (b, its) in harness.mates]
 
         report, plugs = harness.report, harness.plugs.values()
         report.counts = {"connectors": len(plugs), **report.counts}
@@ -90,3 +103,24 @@ def add_harnesses(harnesses: Sequence[Harness], draft: Draft) -> None:
             report.notes.append(f"renamed, since another file has the same name: {some(shared)}")
         if skipped := report.counts.get("connections skipped for having no end"):
             report.warnings.append(f"connections skipped for having no end: {skipped}")
+        for name, plug in harness.plugs.items():
+            kind = kind_of(plug.type or "")
+            if kind not in (None, SPLICE, STUD) and names[name].lower() not in draft.declared:
+                report.warnings.append(
+                    f"{names[name]} is read as a plug. If that {kind} is fitted for the test, "
+                    "load a table of parts too, with the header Part,Kind and the row "
+                    f"{names[name]},{kind}"
+                )
+    _add_mates(mates, draft)
+
+
+def _add_mates(mates: list[tuple[End, End]], draft: Draft) -> None:
+    """Only pins that have wires on both sides: a plug that meets a device stays a test point."""
+    pins = defaultdict(list)
+    for plug, pin in draft.node_at:
+        pins[plug].append(pin)
+    for (plug, pin), (other, its_pin) in mates:
+        for one, two in [(pin, its_pin)] if pin else zip(pins[plug], pins[plug], strict=True):
+            if (plug, one) in draft.node_at and (other, two) in draft.node_at:
+                ends = draft.node_at[plug, one], draft.node_at[other, two]
+                draft.add_part(Part("/".join(sorted([plug, other])), MATE, *ends))

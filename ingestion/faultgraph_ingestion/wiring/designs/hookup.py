@@ -40,6 +40,10 @@ def read_hook_up(path: Path, topology: Topology, options: ReadOptions = DEFAULT_
             "holds no hook-up: a table with the columns 'Tester connector' and 'Plug' is needed"
         )
         raise InputError(problem, file=str(path))
+    return hook_up_of(tables, topology, options)
+
+
+def hook_up_of(tables: forms.Tables, topology: Topology, options: ReadOptions) -> HookUp:
     draft = Draft()
     for node, plug, pin in topology.nodes[["node", "plug", "pin"]].to_numpy().tolist():
         draft.add_plug(plug)

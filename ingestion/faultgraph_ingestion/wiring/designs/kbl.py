@@ -5,14 +5,16 @@ A connection ends at contact points, each of which lies in a cavity of a connect
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultgraph_ingestion.wiring.cells.pins import ONLY_PIN
-from faultgraph_ingestion.wiring.designs.draft import Plug, Position
+from faultgraph_ingestion.wiring.designs import wire_facts
+from faultgraph_ingestion.wiring.designs.draft import Plug, Position, WireFacts
 from faultgraph_ingestion.wiring.designs.harness import End, Harness
-from faultgraph_ingestion.wiring.designs.kbl_file import load_kbl
+from faultgraph_ingestion.wiring.designs.kbl_file import load_kbl, text_of
+from faultgraph_ingestion.wiring.designs.kbl_modules import Modules
 from faultgraph_ingestion.wiring.report import FileReport, some
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import SPLICE
@@ -23,18 +25,15 @@ if TYPE_CHECKING:
 _CONNECTORS = ("Connector_occurrence", "Component_box_occurrence")
 _CAVITIES = ("Cavities", "Component_cavities")
 _WIRING_PARTS = (*_CONNECTORS, "General_wire_occurrence")
-_BLUNT_CUT = "no end"
+_LENGTHS = {"metre": "m", "metre centi": "cm", "metre milli": "mm"}
+_NO_END = "no end"
 _MILLIMETRES_PER_METRE = 1000
 
 
-def read_kbl(path: Path, report: FileReport) -> Harness:
+def read_kbl(path: Path, report: FileReport, configurations: Sequence[str] = ()) -> Harness:
     root = load_kbl(path)
     report.form = "KBL harness"
-    return _KblReader(root, Harness(path, report)).read()
-
-
-def _text(element: "Element | None", tag: str) -> str:
-    return "" if element is None else element.findtext(tag, "").strip()
+    return _KblReader(root, Harness(path, report)).read(configurations)
 
 
 class _KblReader:
@@ -44,33 +43,52 @@ class _KblReader:
         self.contacts: dict[str, list[End]] = {}
         # The pin of each cavity that holds a wire, by the cavity's id.
         self.pins: dict[str, End] = {}
+        # The cable of each core, by their ids.
+        self.cables = {
+            core.get("id", ""): cable.get("id", "")
+            for cable in root.iter("General_wire_occurrence")
+            for core in cable.iter("Core_occurrence")
+        }
         self.routing_nodes = {
             component: node
             for node in root.findall("Node")
-            for component in _text(node, "Referenced_components").split()
+            for component in text_of(node, "Referenced_components").split()
         }
 
-    def read(self) -> Harness:
+    def read(self, configurations: Sequence[str]) -> Harness:
         parts = [part for harness in self.root.findall("Harness") for part in harness]
         report, on_boxes, repeated = self.harness.report, set(), []
         plug_uses: Counter[str] = Counter()
         for part in parts:
-            if part.tag in _CONNECTORS and _text(part, "Usage").lower() == _BLUNT_CUT:
+            if part.tag in _CONNECTORS and text_of(part, "Usage").lower() == _NO_END:
                 self.contacts |= {point.get("id", ""): [] for point in part.iter("Contact_points")}
-                report.count("blunt-cut ends")
+                report.count("wires cut off with no terminal")
             elif part.tag in _CONNECTORS:
-                name = _numbered(_text(part, "Id") or part.get("id", ""), plug_uses)
+                name = _numbered(text_of(part, "Id") or part.get("id", ""), plug_uses)
                 self._add_connector(name, part)
-                if name != (_text(part, "Id") or name):
+                if name != (text_of(part, "Id") or name):
                     repeated.append(name)
                 if part.tag == "Component_box_occurrence":
                     on_boxes.add(name)
 
         wire_uses: Counter[str] = Counter()
-        for connection in (part for part in parts if part.tag == "Connection"):
+        owners = {
+            connection: [connection.get("id", ""), wire, self.cables.get(wire, "")]
+            for connection in parts
+            if connection.tag == "Connection"
+            for wire in [text_of(connection, "Wire")]
+        }
+        built = Modules(self.root, owners, self.harness).effectivities(configurations)
+        for connection, serials in built.items():
             ends = list(self._ends(connection))
-            name = _text(self._linked(connection, "Wire"), "Wire_number") or _text(connection, "Id")
-            self.harness.connect(_numbered(name or connection.get("id", ""), wire_uses), ends)
+            name = text_of(self._linked(connection, "Wire"), "Wire_number") or text_of(
+                connection, "Id"
+            )
+            self.harness.connect(
+                _numbered(name or connection.get("id", ""), wire_uses),
+                ends,
+                self._facts(connection, serials),
+            )
             report.count(
                 "connections to a component box", any(plug in on_boxes for plug, _ in ends)
             )
@@ -90,20 +108,47 @@ class _KblReader:
             report.notes.append(
                 "skipped the paths inside component boxes, through fuses and relays"
             )
-        if (modules := sum(part.tag == "Module" for part in parts)) > 1:
-            report.notes.append(f"all {modules} modules are read, though one build may have fewer")
         return self.harness
 
     def _linked(self, element: "Element | None", tag: str) -> "Element | None":
-        return self.by_id.get(_text(element, tag))
+        return self.by_id.get(text_of(element, tag))
+
+    def _facts(self, connection: "Element", serials: str) -> WireFacts:
+        wire = self._linked(connection, "Wire")
+        if wire is None:
+            return WireFacts(effectivity=serials)
+        kind = self._linked(wire, "Part")
+        area = None if kind is None else kind.find("Cross_section_area")
+        unit = self._unit(area)
+        unit = (
+            wire_facts.AWG
+            if "awg" in unit
+            else wire_facts.SQUARE_MM * (unit == "metre milli square")
+        )
+        lengths = (
+            wire_facts.metres(
+                text_of(length, "Value_component"), _LENGTHS.get(self._unit(length), "")
+            )
+            for length in wire.findall("Length_information/Length_value")
+        )
+        return WireFacts(
+            wire_facts.gauge(text_of(area, "Value_component"), unit),
+            min(filter(None, lengths), default=None),
+            wire_facts.material(text_of(kind, "Conductor_material")),
+            serials,
+        )
+
+    def _unit(self, amount: "Element | None") -> str:
+        unit = self._linked(amount, "Unit_component")
+        return "" if unit is None else " ".join(" ".join(unit.itertext()).lower().split())
 
     def _add_connector(self, name: str, connector: "Element") -> None:
-        is_splice = _text(connector, "Usage").lower() == SPLICE
-        kind = SPLICE if is_splice else _text(self._linked(connector, "Part"), "Part_number")
+        is_splice = text_of(connector, "Usage").lower() == SPLICE
+        kind = SPLICE if is_splice else text_of(self._linked(connector, "Part"), "Part_number")
         self.harness.plugs[name] = Plug(kind or None, self._position(name, connector))
 
         cavities = [
-            (_text(self._linked(group, "Part"), "Id") or str(place), cavity)
+            (text_of(self._linked(group, "Part"), "Id") or str(place), cavity)
             for place, group in enumerate(connector, 1)
             for cavity in group.iter()
             if cavity.tag in _CAVITIES
@@ -111,12 +156,12 @@ class _KblReader:
         numbers = {
             cavity.get("id"): (
                 group,
-                _text(self._linked(cavity, "Part"), "Cavity_number") or str(n),
+                text_of(self._linked(cavity, "Part"), "Cavity_number") or str(n),
             )
             for n, (group, cavity) in enumerate(cavities, 1)
         }
         contacted = {
-            point.get("id", ""): _text(point, "Contacted_cavity").split()
+            point.get("id", ""): text_of(point, "Contacted_cavity").split()
             for point in connector.iter("Contact_points")
         }
         used = {cavity for listed in contacted.values() for cavity in listed}
@@ -148,7 +193,7 @@ class _KblReader:
         """Whether its housing has slots that each start their cavities' numbers again."""
         housing = self._linked(connector, "Part")
         slots = [] if housing is None else housing.findall("Slots")
-        numbers = [{_text(c, "Cavity_number") for c in slot.iter("Cavities")} for slot in slots]
+        numbers = [{text_of(c, "Cavity_number") for c in slot.iter("Cavities")} for slot in slots]
         return sum(map(len, numbers)) > len(set().union(*numbers))
 
     def _join_mated_pins(self) -> None:
@@ -157,8 +202,7 @@ class _KblReader:
             for one, two in self._mated_cavities()
             if one in self.pins and two in self.pins
         }
-        for ends in sorted(pairs):
-            self.harness.wires[" to ".join(f"{plug}-{pin}" for plug, pin in ends)] = list(ends)
+        self.harness.mates += [(one, other) for one, other in sorted(pairs)]
         self.harness.report.count("mated pins", len(pairs))
 
     def _mated_cavities(self) -> Iterator[tuple[str, str]]:
@@ -167,10 +211,10 @@ class _KblReader:
             stated = [
                 (cavity.get("id", ""), other)
                 for cavity in slot.iter("Cavities")
-                for other in _text(cavity, "Mated_cavities").split()
+                for other in text_of(cavity, "Mated_cavities").split()
             ]
             yield from stated
-            for key in _text(slot, "Mated_slots").split():
+            for key in text_of(slot, "Mated_slots").split():
                 mate = self.by_id.get(key)
                 if not stated and mate is not None and mate.find(".//Mated_cavities") is None:
                     ours, theirs = self._cavities_by_number(slot), self._cavities_by_number(mate)
@@ -178,7 +222,7 @@ class _KblReader:
 
     def _cavities_by_number(self, slot: "Element") -> dict[str, str]:
         return {
-            _text(self._linked(cavity, "Part"), "Cavity_number"): cavity.get("id", "")
+            text_of(self._linked(cavity, "Part"), "Cavity_number"): cavity.get("id", "")
             for cavity in slot.iter("Cavities")
         }
 
@@ -203,23 +247,23 @@ class _KblReader:
 
     def _ends(self, connection: "Element") -> Iterator[End]:
         for extremity in connection.findall("Extremities"):
-            point = _text(extremity, "Contact_point")
+            point = text_of(extremity, "Contact_point")
             if point in self.contacts:
                 yield from self.contacts[point]
             elif point in self.by_id and not self._names_missing_cavity(self.by_id[point]):
                 self.harness.report.warnings.append(
-                    f"skipped an end of connection '{_text(connection, 'Id')}', which lies in no "
+                    f"skipped an end of connection '{text_of(connection, 'Id')}', which lies in no "
                     "cavity of a connector or box"
                 )
             else:
                 raise InputError(
-                    f"connection '{_text(connection, 'Id')}' ends at contact point '{point}', "
+                    f"connection '{text_of(connection, 'Id')}' ends at contact point '{point}', "
                     "which is missing from the file, or whose cavity is",
                     file=str(self.harness.path),
                 )
 
     def _names_missing_cavity(self, point: "Element") -> bool:
-        return any(key not in self.by_id for key in _text(point, "Contacted_cavity").split())
+        return any(key not in self.by_id for key in text_of(point, "Contacted_cavity").split())
 
 
 def _numbered(name: str, uses: Counter[str]) -> str:

@@ -44,3 +44,7 @@ def load_kbl(path: Path) -> "Element":
     except (LookupError, ValueError) as error:
         raise InputError(f"its encoding can't be read: {error}", file=file) from error
     return element
+
+
+def text_of(element: "Element | None", tag: str) -> str:
+    return "" if element is None else element.findtext(tag, "").strip()

@@ -5,6 +5,7 @@ import pandas as pd
 
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
+from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
 from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
 from faultgraph_ingestion.wiring.cells.units import ohms_per
 from faultgraph_ingestion.wiring.cells.values import UNREADABLE, parse_values
@@ -34,6 +35,7 @@ from faultgraph_schema.wiring.tables import (
     OPEN,
     PASS,
 )
+from faultgraph_schema.wording import some
 
 _LIMITS = ("min", "max", "limit")
 
@@ -87,9 +89,15 @@ def is_log(program: Columns) -> bool:
 def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: FileReport) -> None:
     columns, sections = split_sections(columns)
     columns.describe(report, columns.headers)
-    near_cells, far_cells = (columns[(columns.end(side) or [side])[0]] for side in ("from", "to"))
+    start, end = ((columns.end(side) or [side])[0] for side in ("from", "to"))
     # A line such as `meter=555` sets up the tester.
-    columns = columns.only((far_cells != "") | ~near_cells.str.fullmatch(r"(?:\w.*=.*)?"))
+    columns = columns.only((columns[end] != "") | ~columns[start].str.fullmatch(r"(?:\w.*=.*)?"))
+    is_lone = (columns.table.cells != "").sum(axis="columns") == 1
+    if (steps := is_lone & ~columns[start].str.fullmatch(rf"{DESIGNATOR}[-.:/]\w+|[0-9]*")).any():
+        report.warnings.append(
+            f"skipped steps that test no pins: {some(columns[start][steps], 10)}"
+        )
+        columns = columns.only(~steps)
     if (others := are_other_tests(columns)).any():
         report.warnings.append(
             f"skipped tests that aren't of resistance: row {columns.list_rows(others)}"
@@ -128,9 +136,21 @@ def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: F
     # Where a wire list has the same net, it knows better which wires make it.
     net, far_net = near.map(known), far.map(known)
     is_new = is_wire & ~((net == far_net) & (net != NO_NET))
+    if "wire" not in columns and "effectivity" not in columns:
+        is_new &= ~_closing_loops(near[is_new], far[is_new]).reindex(near.index, fill_value=False)
     report.count("rows that test no wire", int((~is_wire).sum()))
     if is_new.any():
         add_wires(columns.only(is_new), near[is_new], far[is_new], draft, options, report)
+
+
+def _closing_loops(near: pd.Series, far: pd.Series) -> pd.Series:
+    """A program that reads A to B, B to C and A to C shows two wires, not three."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    joined, closes = DisjointSet([*near, *far]), pd.Series(False, index=near.index)
+    pairs = sorted((*sorted(ends), row) for row, *ends in each_row(near, far) if all(ends))
+    closes[[row for one, two, row in pairs if one != two and not joined.merge(one, two)]] = True
+    return closes
 
 
 def _limits(

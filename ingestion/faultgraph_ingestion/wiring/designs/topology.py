@@ -9,7 +9,7 @@ from faultgraph_ingestion.tables.files import TABLE_SUFFIXES, plain_suffix
 from faultgraph_ingestion.wiring.designs import forms, net_list
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.harness import add_harnesses
-from faultgraph_ingestion.wiring.designs.hookup import read_hookups
+from faultgraph_ingestion.wiring.designs.hookup import hook_up_of, read_hookups
 from faultgraph_ingestion.wiring.designs.kbl import read_kbl
 from faultgraph_ingestion.wiring.designs.own_tables import read_equipment, read_nodes, read_plugs
 from faultgraph_ingestion.wiring.designs.parts_table import declare_parts, read_parts
@@ -18,6 +18,7 @@ from faultgraph_ingestion.wiring.designs.wire_list import read_wire_list
 from faultgraph_ingestion.wiring.designs.wireviz import project as wireviz
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, ReadReport, some
+from faultgraph_rules.wiring.design.builds import with_hook_up
 from faultgraph_rules.wiring.design.nets import testable_nodes
 from faultgraph_schema.errors import FaultgraphError, InputError
 from faultgraph_schema.wiring.tables import SPLICE, Topology
@@ -27,9 +28,16 @@ _PROSE = ("readme", "license", "licence", "notes", "changelog")
 
 
 def read_topology(
-    paths: Sequence[Path], options: ReadOptions = DEFAULT_OPTIONS
+    paths: Sequence[Path],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    configurations: Sequence[str] = (),
+    before: Topology | None = None,
 ) -> tuple[Topology, ReadReport]:
-    """Read files and folders as one topology."""
+    """Read files and folders as one topology. A hook-up by itself goes on the design `before`.
+
+    Each of `configurations` names a KBL configuration or modules, maybe with `=SERIALS`.
+    """
     if not paths:
         raise FaultgraphError("a topology needs at least one file or folder")
     report, draft = ReadReport(), Draft()
@@ -39,9 +47,14 @@ def read_topology(
     harnesses = wireviz.read_project(drawings, report)
     for path in files:
         if plain_suffix(path) in _KBL_SUFFIXES:
-            harnesses.append(read_kbl(path, report.add(str(path))))
+            harnesses.append(read_kbl(path, report.add(str(path)), configurations))
         elif path not in drawings:
             forms.sort_tables(path, options, tables, report, was_named=path in paths)
+    kbl = [harness.unknown_configurations for harness in harnesses if harness.path not in drawings]
+    if unknown := set.intersection(*kbl) if kbl else configurations:
+        raise InputError(
+            f"no KBL configuration or module is called {some(sorted(unknown))}", file=some(paths)
+        )
     has_design = bool(
         harnesses or tables[forms.NODES] or tables[forms.WIRE_LIST] or tables[forms.PROGRAM]
     )
@@ -52,6 +65,11 @@ def read_topology(
         else:
             tables[forms.PROGRAM].append((columns, file_report))
     if not (has_design or tables[forms.PROGRAM]):
+        given = {form for form, found in tables.items() if found}
+        if before and len(before.wires) and given - {forms.EQUIPMENT} == {forms.HOOKUP}:
+            topology = with_hook_up(before, hook_up_of(tables, before, options))
+            _summarise(topology, report)
+            return topology, report
         # With nothing else to hook up, `plug, pin, equipment` is a table of nodes without names.
         tables[forms.NODES] = [
             pair for pair in tables[forms.HOOKUP] if "plug" in pair[0] and "pin" in pair[0]

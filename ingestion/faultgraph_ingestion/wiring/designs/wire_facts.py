@@ -20,7 +20,7 @@ AWG, SQUARE_MM = "AWG", "mm²"
 
 _AWG, _SQUARE_MM = r"awg|ga(?:uge)?\b|#", r"mm ?\^?[2²]|qmm|sq\.? ?mm|mm sq"
 _SIZE = re.compile(
-    rf"(?:({_AWG}) ?)?([1-4]/0|[0-9]{{0,4}}[.,]?[0-9]{{1,6}}) ?(?:({_AWG})|({_SQUARE_MM}))?"
+    rf"(?:({_AWG}) ?)?([1-4]/0|[0-9]{{0,4}}[.,]?[0-9]{{1,17}}) ?(?:({_AWG})|({_SQUARE_MM}))?"
 )
 _LENGTH_UNITS = METRES | {'"': 0.0254, "'": 0.3048, "inches": 0.0254, "feet": 0.3048}
 _LENGTH_UNITS |= dict.fromkeys(["metre", "metres", "meter", "meters"], 1.0)
@@ -58,6 +58,13 @@ def material(text: str) -> str | None:
 
 def metres_per(unit: str) -> float:
     return _LENGTH_UNITS.get(unit.strip().lower().removesuffix("."), math.nan)
+
+
+def metres(text: str, bare_unit: str) -> float | None:
+    """For a length in a drawing's file, such as `300 mm`. None if it isn't surely one."""
+    match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]*)?) *(\D*)", text.strip())
+    length = float(match[1]) * metres_per(match[2] or bare_unit) if match else math.nan
+    return round(length, 9) if length > 0 else None
 
 
 def effectivity(text: str) -> str | None:

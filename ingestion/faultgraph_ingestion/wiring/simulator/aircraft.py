@@ -2,12 +2,13 @@
 
 import string
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from faultgraph_ingestion.wiring.simulator.parts import with_parts
 from faultgraph_schema.wiring import tables
 from faultgraph_schema.wiring.tables import Topology
 
@@ -41,9 +42,20 @@ class Layout:
     local: float = 0.3
     # The share of wires that are spliced or daisy-chained to others, as supplies and grounds are.
     spliced: float = 0.05
+    # The share of wires that run through parts. With any, all wires get a gauge and a length.
+    parts: float = 0.0
 
 
 def simulate_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
+    if not (layout.parts and layout.wired):
+        return _bare_aircraft(layout, rng)
+    # The parts' own pins count among the nodes.
+    count = round(layout.nodes / 2 * layout.parts / (1 + layout.parts))
+    bare = _bare_aircraft(replace(layout, nodes=layout.nodes - 2 * count), rng)
+    return with_parts(bare, count, rng)
+
+
+def _bare_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
     plugs = _plugs(layout, rng)
     nodes = plugs.loc[plugs.index.repeat(plugs["pins"]), ["plug", "lettered"]]
     place = nodes.groupby("plug").cumcount()

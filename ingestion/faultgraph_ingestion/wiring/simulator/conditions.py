@@ -23,6 +23,8 @@ class Conditions:
     crossed_share: float = 347 / 13892
     damaged_share: float = 123 / 13892
     shorted_share: float = 0.002
+    # The share of breakers, mates, resistors and the like that are faulty.
+    part_share: float = 0.06
     # The chance, in a run, of each rarer set-up fault.
     box_down: float = 0.0
     connectors_swapped: float = 0.0
@@ -80,6 +82,7 @@ def varied_conditions(rng: np.random.Generator, wired: bool) -> Conditions:
         crossed_share=paper.crossed_share * overall * _between(rng, 0.2, 2),
         damaged_share=paper.damaged_share * overall * _between(rng, 0.5, 3),
         shorted_share=paper.shorted_share * overall * _between(rng, 0.3, 3),
+        part_share=paper.part_share * overall,
         box_down=0.08,
         connectors_swapped=0.1,
         connector_modes=tuple(rng.dirichlet([3, 3, 2])),
@@ -115,6 +118,7 @@ def varied_layout(rng: np.random.Generator) -> Layout:
         bundle=_between(rng, 1, 10),
         local=rng.uniform(0, 0.8),
         spliced=max(0, rng.uniform(-0.2, 0.3)),
+        parts=max(0, rng.uniform(-0.2, 0.2)),
     )
 
 

@@ -16,6 +16,7 @@ from faultgraph_schema.wiring.classes import (
     SWAPPED_PLUGS,
     TESTER_CONNECTION,
 )
+from faultgraph_schema.wiring.parts import DIODE_PART, RESISTIVE, SWITCHING
 
 
 class Faults:
@@ -45,6 +46,7 @@ class Faults:
         self._fill(given.damaged_share, len(pins), lambda at: self.damage(pins[at]))
         self._fill(given.crossed_share, len(self.adjacent), self.misplace)
         self._fill(given.shorted_share, len(self.adjacent), self.short)
+        self._put_in_parts()
         # A lead is likelier to land on a plug close by.
         closeness = np.exp(-self.alike["metres"].astype(float).fillna(0.2).to_numpy() / 0.2)
         self._fill(given.swapped_share, len(self.alike), self.swap_leads, closeness)
@@ -56,6 +58,36 @@ class Faults:
             self.swap_connectors(slots[rng.integers(max(1, len(slots) - 1)) :][:2])
         connectors = list(self._channels)
         self._fill(given.tester_share, len(connectors), lambda at: self.loosen(connectors[at]))
+
+    def _put_in_parts(self) -> None:
+        parts = self.harness.topology.parts
+        for name in parts["part"][
+            parts["kind"].isin([*SWITCHING, *RESISTIVE, DIODE_PART])
+        ].unique():
+            if self.rng.random() < self.given.part_share:
+                self.spoil(name)
+
+    def spoil(self, name: str) -> None:
+        """Leave a breaker or a mate open, or give a part another value."""
+        harness, circuit = self.harness, self.harness.circuit
+        links = np.isin(harness.ends[1], np.flatnonzero(circuit.conductors.names == name))
+        valued = np.flatnonzero(circuit.names == name)[:1]
+        pins = circuit.near[valued] if len(valued) else harness.ends[0, links]
+        groups = set(harness.group[pins].tolist())
+        if groups & self._faulty_nets:
+            return
+        self._faulty_nets |= groups
+        factors = (
+            [np.inf, 0.01] if circuit.diode[valued].any() else [np.inf, np.inf, 0.01, 0.45, 2.2]
+        )
+        factor = self.rng.choice(factors) if len(valued) else np.inf
+        label = SHORT if factor < 0.1 else DAMAGED_WIRE
+        cause = harness.add(Cause(label, kinds.PART, (name,), tuple(pins.tolist())))
+        if len(valued):
+            harness.part_values[valued] *= factor
+            harness.part_cause[harness.group[pins]] = cause
+        else:
+            harness.end_ohms[links], harness.wire_cause[harness.net[pins]] = np.inf, cause
 
     def _fill(
         self,
@@ -74,7 +106,7 @@ class Faults:
 
     def _in_aircraft(self, label: str, kind: str, pins: Sequence[int], recovers: float = 0) -> int:
         """Name a real fault, unless one of its nets has one already or it joins a net to itself."""
-        nets = set(self.harness.net[list(pins)].tolist())
+        nets = set(self.harness.group[list(pins)].tolist())
         if nets & self._faulty_nets or len(nets) < min(len(pins), 3):
             return NO_CAUSE
         self._faulty_nets |= nets

@@ -8,6 +8,7 @@ import pandas as pd
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import SUCCESS
+from faultgraph_schema.wiring.parts import DIODE_PART
 from faultgraph_schema.wiring.tables import Topology
 
 
@@ -18,7 +19,15 @@ def write_topology(topology: Topology, folder: Path) -> None:
         nodes = nodes.merge(topology.wires.dropna(axis=1, how="all"), on="node", how="left")
     topology.equipment.to_csv(folder / "equipment.csv", index=False)
     topology.plugs.to_csv(folder / "plugs.csv", index=False)
-    nodes.to_csv(folder / "nodes.csv", index=False)
+    nodes.rename(columns={"length_metres": "length (m)"}).to_csv(folder / "nodes.csv", index=False)
+    if len(parts := topology.parts):
+        unit = np.where(parts["kind"] == DIODE_PART, " V", " ohm")
+        amounts = {
+            name: parts[name].map("{:g}".format, na_action="ignore").astype("str") + unit
+            for name in ("value", "tolerance")
+        }
+        listed = parts.assign(**amounts).rename(columns={"node": "from", "other": "to"})
+        listed.drop(columns="effectivity").to_csv(folder / "parts.csv", index=False)
 
 
 def write_run(run: SimulatedRun, folder: Path, name: str, *, confirmed: bool) -> Path:
@@ -42,7 +51,7 @@ def _scale(readings: pd.DataFrame) -> np.ndarray:
 
 
 def _shown(readings: pd.DataFrame) -> pd.Series:
-    number = (readings["ohms"] / _scale(readings)).map("{:.6g}".format)
+    number = (readings["ohms"].fillna(readings["value"]) / _scale(readings)).map("{:.6g}".format)
     marked = readings["qualifier"].replace(t.EXACT, "") + number
     return marked.mask(readings["qualifier"] == t.OPEN, "OL")
 
@@ -63,15 +72,21 @@ def from_to(run: SimulatedRun) -> pd.DataFrame:
     near, far = (readings[end].map(labels) for end in ("node", "other"))
     # A row's label is that of both its ends, so it is given only where they agree.
     agreed = near.where((near == far) | readings["other"].isna())
+    least, most = (
+        readings[f"{end}_ohms"].fillna(readings[f"{end}_value"]) for end in ("min", "max")
+    )
+    units = readings["kind"].map({t.INSULATION: "Mohm", t.DIODE: "V"}).fillna("ohm")
     return pd.DataFrame(
         {
             "from": readings["node"],
-            "to": readings["other"].fillna("ALL"),
+            "to": readings["other"]
+            .fillna(readings["against"].map({t.GROUND: "GND"}))
+            .fillna("ALL"),
             "test": readings["kind"],
-            "min": (readings["min_ohms"] / _scale(readings)).astype(object).replace(np.inf, "OPEN"),
-            "max": readings["max_ohms"],
+            "min": (least / _scale(readings)).astype(object).replace(np.inf, "OPEN"),
+            "max": most,
             "measured": _shown(readings),
-            "unit": np.where(readings["kind"] == t.INSULATION, "Mohm", "ohm"),
+            "unit": units,
             "status": readings["result"],
             "retest": readings["retest"],
             "label": agreed.mask(readings["result"] == t.PASS, SUCCESS),

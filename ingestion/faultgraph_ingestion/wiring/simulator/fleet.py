@@ -6,7 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from faultgraph_ingestion.wiring.simulator.aircraft import simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import varied_conditions, varied_layout
+from faultgraph_ingestion.wiring.simulator.conditions import (
+    BY_NODE,
+    SCAN,
+    varied_conditions,
+    varied_layout,
+)
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, simulate_run
 from faultgraph_schema.wiring import tables
 from faultgraph_schema.wiring.tables import Topology
@@ -30,4 +35,8 @@ def simulate_fleet(
             # Without positions, plugs are swapped with their neighbours in the hook-up.
             built = replace(built, plugs=plugs) if rng.random() < 0.7 else built
         days = [varied_conditions(rng, wired=len(built.wires) > 0) for _ in range(runs_each)]
+        # A row for each node has no place for a reading through a part.
+        days = [
+            day.tested(SCAN) if day.way == BY_NODE and len(built.parts) else day for day in days
+        ]
         yield known, [simulate_run(built, conditions, rng) for conditions in days]

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from faultgraph_rules.wiring.design.nets import conductors, joined
+from faultgraph_rules.wiring.design.circuit import circuit_of
+from faultgraph_rules.wiring.design.nets import joined
+from faultgraph_rules.wiring.design.network import Network
 from faultgraph_schema.wiring.tables import Topology
 
 NO_CAUSE = -1
@@ -31,10 +34,16 @@ class Harness:
     def __init__(self, topology: Topology) -> None:
         self.topology, self.size = topology, len(topology.nodes)
         self.names = topology.nodes["node"].to_numpy(dtype=object)
-        wiring = conductors(topology)
+        self.circuit = circuit = circuit_of(topology)
+        wiring = circuit.conductors
         self.pins, self.ends = np.flatnonzero(wiring.reachable), wiring.ends
         self.net = joined(self.size, self.ends)
         self.pins_on_net = np.bincount(self.net[self.pins], minlength=self.size)[self.net]
+        # The nets that parts tie together, each named by one of them.
+        self.group = (
+            pd.Series(self.net).groupby(circuit.group[: self.size]).transform("min").to_numpy()
+        )
+        self.grounded = circuit.group[: self.size] == circuit.group[wiring.structure]
 
         self.lead, self.held = np.arange(self.size), np.arange(self.size)
         # Added ohms, infinite where open: at each channel, each crimp and each wire's end.
@@ -42,11 +51,14 @@ class Harness:
         self.end_ohms = np.zeros(self.ends.shape[1])
         self.leak_megohms = np.full(self.size, np.inf)  # by net
         self.bridges: list[tuple[int, int]] = []
+        # Each valued part's ohms or volts. A diode that is open or reversed has infinite volts.
+        self.part_values = circuit.value.copy()
 
         # The cause of each edit above, by channel, cavity or net.
         self.causes: list[Cause] = []
         self.contact_cause, self.lead_cause, self.held_cause = np.full((3, self.size), NO_CAUSE)
         self.wire_cause, self.leak_cause, self.bridge_cause = np.full((3, self.size), NO_CAUSE)
+        self.part_cause = np.full(self.size, NO_CAUSE)  # by group
 
     def add(self, cause: Cause) -> int:
         self.causes.append(cause)
@@ -62,3 +74,14 @@ class Harness:
         wires = self.ends[1].max(initial=-1) + 1 + np.arange(len(self.bridges)).repeat(2)
         bridges = np.array([np.ravel(self.bridges), wires], dtype=int)
         return joined(self.size, np.hstack([self.ends[:, whole], bridges]))
+
+    def through_parts(self, near: np.ndarray, far: np.ndarray) -> np.ndarray:
+        """The ohms between two contacts, with wires as perfect. A program's range is a resistor."""
+        circuit, piece = self.circuit, self.pieces(1e12)
+        is_alone = ~np.isin(
+            circuit.group[circuit.near], circuit.group[circuit.near[circuit.resistive]]
+        )
+        kept = (circuit.resistive | (circuit.stated & is_alone)) & np.isfinite(self.part_values)
+        ends = piece[circuit.near[kept]], piece[circuit.far[kept]]
+        network = Network(piece.max() + 1, *ends, self.part_values[kept])
+        return network.between(piece[near], piece[far])

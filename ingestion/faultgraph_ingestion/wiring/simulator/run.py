@@ -9,6 +9,7 @@ from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
 from faultgraph_ingestion.wiring.simulator.tester import measure
+from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import tables as t
@@ -64,15 +65,22 @@ def _as_logged(measured: pd.DataFrame, harness: Harness) -> pd.DataFrame:
     names = np.array([*harness.names, None])
     ends = {end: names[measured[end]] for end in ("node", "other")}
     rows = table(t.READINGS, {**ends, "kind": kind, "qualifier": t.BLANK})
+    through = measured.get("through", pd.Series(index=measured.index)).notna()
     rows.loc[kind == t.ISOLATION, "min_ohms"] = np.inf
-    limits = judge(rows, harness.topology)
+    rows.loc[through & (measured["other"] < 0), "against"] = t.GROUND
+    limits = with_limits(rows, harness.topology)
     insulation = kind == t.INSULATION
     of_limit = (
         value / np.where(insulation, t.MIN_INSULATION_OHMS / 1e6, t.MAX_RESISTANCE_OHMS)
     ).round(4)
+    # Where the wire's own resistance is known, a sound reading is that and its contacts.
+    own = limits["expected"] + np.where(of_limit > 1, of_limit * limits["max_ohms"], value / 5)
     ohms = np.select(
-        [insulation, kind == t.CONTINUITY],
-        [of_limit.clip(_FLOOR, _CEILING) * limits["min_ohms"], of_limit * limits["max_ohms"]],
+        [insulation, (kind == t.CONTINUITY) & ~through],
+        [
+            of_limit.clip(_FLOOR, _CEILING) * limits["min_ohms"],
+            own.round(4).fillna(of_limit * limits["max_ohms"]),
+        ],
         value.round(3),
     )
     qualifier = np.select(
@@ -80,7 +88,9 @@ def _as_logged(measured: pd.DataFrame, harness: Harness) -> pd.DataFrame:
         [t.OPEN, t.BELOW, t.ABOVE],
         t.EXACT,
     )
-    logged = rows.assign(ohms=np.where(np.isinf(ohms), np.nan, ohms), qualifier=qualifier)
+    shown, diode = pd.Series(ohms).where(np.isfinite(ohms)), kind == t.DIODE
+    rows.loc[diode, "unit"] = "V"
+    logged = rows.assign(ohms=shown.mask(diode), value=shown.where(diode), qualifier=qualifier)
     return judge(logged, harness.topology)
 
 
@@ -90,7 +100,7 @@ def _truth(readings: pd.DataFrame, harness: Harness) -> tuple[pd.DataFrame, pd.D
         columns=["label", "kind", "where"],
     ).rename_axis("cause")
     real = ~causes["label"].isin(PSEUDO_FAULTS).to_numpy()
-    nets = [set(harness.net[list(one.pins)].tolist()) for one in harness.causes]
+    nets = [set(harness.group[list(one.pins)].tolist()) for one in harness.causes]
     behind_set_up = set().union(
         *(of for of, is_real in zip(nets, real, strict=True) if not is_real)
     )
@@ -102,7 +112,7 @@ def _truth(readings: pd.DataFrame, harness: Harness) -> tuple[pd.DataFrame, pd.D
     ends["order"] = np.append(np.where(real, 0, 1), 2)[ends["cause"]]
     nodes = ends.sort_values(["node", "order", "kind"]).drop_duplicates("node")[["node", "cause"]]
     damaged = set().union(*(of for of, is_real in zip(nets, real, strict=True) if is_real))
-    on_hidden_net = np.isin(harness.net, list(damaged & behind_set_up))
+    on_hidden_net = np.isin(harness.group, list(damaged & behind_set_up))
     nodes = nodes.assign(
         label=np.append(causes["label"], SUCCESS)[nodes["cause"]],
         masked=nodes["node"].isin(harness.names[on_hidden_net]),

@@ -1,7 +1,7 @@
 """What a tester measures on a harness, and which fault each failure is owed to.
 
 Values are relative to the default limits: ohms for continuity and isolation, and megohms for
-insulation.
+insulation. A reading through parts has its own ohms, or volts.
 """
 
 import numpy as np
@@ -9,7 +9,8 @@ import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator import conditions as ways
 from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
-from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, ISOLATION
+from faultgraph_rules.wiring.design.proofs import part_checks
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, INSULATION, ISOLATION
 
 _ALONE = -1
 
@@ -17,11 +18,12 @@ _ALONE = -1
 def measure(harness: Harness, given: ways.Conditions, rng: np.random.Generator) -> pd.DataFrame:
     """A row for each reading: `node`, `other` or -1, `kind`, `value` and `cause`."""
     by_node = given.way == ways.BY_NODE or not harness.ends.size
-    pins = harness.pins if by_node else harness.pins[harness.pins_on_net[harness.pins] > 1]
+    group = harness.group[harness.pins]
+    pins = harness.pins if by_node else harness.pins[np.bincount(group)[group] > 1]
     # A partial test takes whole plugs, and the rest of their nets.
     plug, plugs = pd.factorize(harness.topology.nodes["plug"])
     chosen = pins[(rng.random(len(plugs)) < given.coverage)[plug[pins]]]
-    pins = pins[np.isin(harness.net[pins], harness.net[chosen])]
+    pins = pins[np.isin(harness.group[pins], harness.group[chosen])]
     first = pd.Series(pins).groupby(harness.net[pins]).transform("first").to_numpy()
 
     joins = _joins(harness)
@@ -29,8 +31,13 @@ def measure(harness: Harness, given: ways.Conditions, rng: np.random.Generator) 
         parts = [_each_node(harness, given, pins, rng)]
     else:
         parts = [_continuity(harness, given, first[first != pins], pins[first != pins], rng)]
+    if len(harness.topology.parts):
+        parts.append(_parts(harness, pins, rng))
     if given.way != ways.CONTINUITY:
-        parts.append(_insulation(harness, given, pins if by_node else np.unique(first), joins, rng))
+        insulated = pins if by_node else np.unique(first)
+        parts.append(
+            _insulation(harness, given, insulated[~harness.grounded[insulated]], joins, rng)
+        )
     if given.way == ways.SCAN and not by_node:
         found = joins[joins["node"].isin(pins) & (joins["node"] < joins["other"])]
         found = found[
@@ -54,11 +61,11 @@ def _continuity(
     """From channel to channel. A channel read against itself shows only its own contact's state."""
     reached, channels = harness.reached(), np.array([near, far])
     sound, touching = (harness.pieces(most)[reached[channels]] for most in (0, 1e12))
-    damage = np.zeros(harness.size)
-    np.maximum.at(damage, harness.net, harness.crimp_ohms)
-    np.maximum.at(damage, harness.net[harness.ends[0]], harness.end_ohms)
     net = harness.net[reached[near]]
-    wired = np.select([sound[0] == sound[1], touching[0] == touching[1]], [0, damage[net]], np.inf)
+    around = harness.through_parts(*reached[channels]) if len(harness.part_values) else np.inf
+    wired = np.select(
+        [sound[0] == sound[1], touching[0] == touching[1]], [0, _damage(harness)[net]], around
+    )
     at_home = np.where(net == harness.net[near], harness.crimp_ohms[reached[near]], np.inf)
     wired = np.where(near == far, at_home, wired)
 
@@ -78,6 +85,55 @@ def _continuity(
     )
 
 
+def _damage(harness: Harness) -> np.ndarray:
+    """By net, its worst crimp or wire."""
+    damage = np.zeros(harness.size)
+    np.maximum.at(damage, harness.net, harness.crimp_ohms)
+    np.maximum.at(damage, harness.net[harness.ends[0]], harness.end_ohms)
+    return damage
+
+
+def _parts(harness: Harness, pins: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    """The readings that show the parts, on those pins. `through` marks them."""
+    circuit, wiring = harness.circuit, harness.circuit.conductors
+    checks = part_checks(harness.topology).drop_duplicates(["node", "other", "kind"])
+    checks = checks[np.isin(wiring.nodes.get_indexer(checks["node"]), pins)]
+    near, far = (wiring.nodes.get_indexer(checks[end]) for end in ("node", "other"))
+    stud = harness.ends[0, harness.ends[1] == len(wiring.names) - 1].max(initial=0)
+    channels = np.array([near, np.where(far < 0, stud, far)])
+    contacts, piece = harness.reached()[channels], harness.pieces(1e12)
+    is_diode = checks["kind"].to_numpy() == DIODE
+
+    damage = np.nan_to_num(_damage(harness), posinf=0)[harness.net[contacts]]
+    added = harness.contact_ohms[channels].sum(axis=0) + (damage * ~harness.grounded[contacts]).sum(
+        axis=0
+    )
+    with np.errstate(invalid="ignore"):
+        wires = circuit.nominal.between(*channels) - Harness(harness.topology).through_parts(
+            *channels
+        )
+    ohms = harness.through_parts(*contacts) * rng.normal(1, 0.01, len(near))
+    ohms += added + np.nan_to_num(wires, posinf=0) + rng.uniform(0.02, 0.2, len(near))
+    diodes = zip(*piece[[circuit.near, circuit.far]][:, circuit.diode].tolist(), strict=True)
+    drop = dict(zip(diodes, harness.part_values[circuit.diode], strict=True))
+    # A diode is read with a milliamp.
+    volts = np.array([drop.get((a, k), np.inf) for a, k in piece[contacts].T.tolist()])
+    volts = np.fmin(volts + added / 1000, np.where(is_diode, ohms / 1000, np.inf))
+
+    astray, nets = harness.net[contacts] != harness.net[channels], harness.net[contacts]
+    cause = _first_of(
+        *harness.contact_cause[channels],
+        *np.where(astray, harness.lead_cause[channels], NO_CAUSE),
+        *np.where(astray, harness.held_cause[harness.lead[channels]], NO_CAUSE),
+        harness.part_cause[harness.group[near]],
+        *harness.wire_cause[nets],
+        *harness.bridge_cause[nets],
+    )
+    value = np.where(is_diode, volts, ohms)
+    rows = {"node": near, "other": far, "kind": checks["kind"].to_numpy(), "value": value}
+    return pd.DataFrame(rows).assign(cause=cause, through=True)
+
+
 def _each_node(
     harness: Harness, given: ways.Conditions, pins: np.ndarray, rng: np.random.Generator
 ) -> pd.DataFrame:
@@ -95,7 +151,8 @@ def _joins(harness: Harness) -> pd.DataFrame:
     channels = pd.DataFrame({"node": live, "piece": harness.pieces(1e12)[reached[live]]})
     channels = channels.assign(net=harness.net[live]).drop_duplicates(["piece", "net"])
     pairs = channels.merge(channels.rename(columns={"node": "other"}), on="piece")
-    ends = pairs.loc[pairs["net_x"] != pairs["net_y"], ["node", "other"]]
+    apart = harness.group[pairs["node"]] != harness.group[pairs["other"]]
+    ends = pairs.loc[apart, ["node", "other"]]
     both = ends.to_numpy().T
     nets = harness.net[reached[both]]
     astray = nets != harness.net[both]
@@ -121,11 +178,11 @@ def _insulation(
     leaks = pd.DataFrame(
         {"value": harness.leak_megohms[reached], "cause": harness.leak_cause[reached]}
     )
-    found = [leaks.assign(net=harness.net[live])]
+    found = [leaks.assign(net=harness.group[live])]
     if given.against_all:
-        found.append(joins[["cause"]].assign(value=0.0, net=harness.net[joins["node"]]))
+        found.append(joins[["cause"]].assign(value=0.0, net=harness.group[joins["node"]]))
     worst = pd.concat(found).sort_values("value", kind="stable").drop_duplicates("net")
-    shown = worst.set_index("net").reindex(harness.net[pins])
+    shown = worst.set_index("net").reindex(harness.group[pins])
     return pd.DataFrame(
         {
             "node": pins,

@@ -29,6 +29,12 @@ def load(
     min_insulation: Annotated[
         str | None, typer.Option(help="The insulation limit. Default: 100 Mohm.")
     ] = None,
+    configuration: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[=SERIALS]", help="The KBL configuration or modules that are built."
+        ),
+    ] = None,
     column: o.Columns = None,
     unit: o.Units = None,
     hidden_rows: o.HiddenRows = None,
@@ -43,6 +49,7 @@ def load(
         units=pairs("--unit", unit),
         max_resistance=max_resistance,
         min_insulation=min_insulation,
+        configurations=configuration or (),
         hidden_rows=hidden_rows,
         struck_rows=struck_rows,
         dry_run=dry_run,

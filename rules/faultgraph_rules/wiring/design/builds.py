@@ -28,7 +28,10 @@ def for_serial(topology: Topology, serial: str | None) -> Topology:
         )
     texts = pd.concat([topology.wires["effectivity"], topology.parts["effectivity"]]).dropna()
     number = int(serial or 0)
-    return _without(topology, frozenset(t for t in texts.unique() if not covers(t, number)))
+    built = _without(topology, frozenset(t for t in texts.unique() if not covers(t, number)))
+    if built.wires.empty:
+        raise FaultgraphError(f"No wire of this design is effective for serial {serial}.")
+    return built
 
 
 def covers(effectivity: str, serial: int) -> bool:

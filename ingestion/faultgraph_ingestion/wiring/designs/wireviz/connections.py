@@ -11,7 +11,8 @@ from functools import cached_property
 from itertools import cycle, islice, pairwise
 from typing import Any
 
-from faultgraph_ingestion.wiring.designs.draft import Plug
+from faultgraph_ingestion.wiring.designs import wire_facts
+from faultgraph_ingestion.wiring.designs.draft import Plug, WireFacts
 from faultgraph_ingestion.wiring.designs.harness import End, Harness
 from faultgraph_ingestion.wiring.designs.wireviz.colours import COLOUR_CODES
 from faultgraph_ingestion.wiring.designs.wireviz.yaml_files import Quoted
@@ -286,7 +287,7 @@ class _WirevizReader:
                 sides = [*path[max(place - 1, 0) : place], *path[place + 1 : place + 2]]
                 ends: list[End] = [(plug, pin) for _, plug, pin in sides]
                 if role == _CABLE:
-                    self.harness.connect(f"{name}:{wire}", ends)
+                    self.harness.connect(f"{name}:{wire}", ends, self._facts(name, wire))
                 elif role == _MATE:
                     self._mate(name, ends)
 
@@ -297,7 +298,21 @@ class _WirevizReader:
         if "-" in arrow:
             self.harness.wires[" to ".join(f"{plug}-{pin}" for plug, pin in ends)] = ends
             report.count("mated pins")
-        elif (
-            said := f"skipped the mating of '{ends[0][0]}' and '{ends[1][0]}', which names no pins"
-        ) not in report.warnings:
-            report.warnings.append(said)
+        else:
+            self.harness.mates.append(((ends[0][0], ""), (ends[1][0], "")))
+
+    def _facts(self, cable: str, wire: str) -> WireFacts:
+        """WireViz takes a bare gauge for mm², and a bare length for metres."""
+        facts = {
+            key: str(value)
+            for key, value in self.parts[cable].facts.items()
+            if isinstance(value, str)
+        }
+        gauge = wire_facts.gauge(
+            facts.get("gauge", ""),
+            wire_facts.AWG
+            if facts.get("gauge_unit", "").upper() == wire_facts.AWG
+            else wire_facts.SQUARE_MM,
+        )
+        length = wire_facts.metres(facts.get("length", ""), facts.get("length_unit", "m"))
+        return WireFacts(None if wire == _SHIELD else gauge, length)

@@ -1,7 +1,7 @@
 """A project's files: those with connections are harnesses, and the others their libraries."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -65,13 +65,20 @@ def read_project(paths: Sequence[Path], report: ReadReport) -> list[Harness]:
                 known, sources = shared[section].setdefault(name, (facts, []))
                 sources += [library.path] * (not sources or known != facts)
 
-    harnesses = []
-    for file in (file for file in files if file.is_harness):
-        document = _load(file, files)
+    harnesses, continued = [], set()
+    documents = {file: _load(file, files) for file in files if file.is_harness}
+    in_libraries = {name for section in _PARTS for name in shared[section]}
+    for file, section, name, facts in _continued(documents):
+        if name not in in_libraries:
+            shared[section].setdefault(name, (facts, []))[1].append(file.path)
+            continued.add(name)
+    for file, document in documents.items():
         if not document.get("connections"):
             report.add(str(file.path)).warnings.append("skipped, since it has no connections")
             continue
-        harness = Harness(file.path, report.add(str(file.path), "WireViz harness"))
+        harness = Harness(
+            file.path, report.add(str(file.path), "WireViz harness"), continued=continued
+        )
         definitions = {s: {name: facts for name, (facts, _) in shared[s].items()} for s in _PARTS}
         harnesses.append(read_harness(document, definitions, harness))
         for name, (_, sources) in (shared["connectors"] | shared["cables"]).items():
@@ -79,6 +86,36 @@ def read_project(paths: Sequence[Path], report: ReadReport) -> list[Harness]:
                 problem = f"'{name}' is defined differently in {some(sources)}; load only one"
                 raise InputError(problem, file=str(file.path))
     return harnesses
+
+
+def _continued(documents: dict[_File, dict[str, Any]]) -> Iterator[tuple[_File, str, str, Any]]:
+    """The connectors and cables that one harness file defines, and another uses but doesn't."""
+    defined = {
+        file: {
+            name: (s, facts)
+            for s in _PARTS
+            if isinstance(document.get(s), dict)
+            for name, facts in document[s].items()
+        }
+        for file, document in documents.items()
+    }
+    wanted = set().union(*(_named(documents[file]) - own.keys() for file, own in defined.items()))
+    for file, own in defined.items():
+        yield from ((file, own[name][0], name, own[name][1]) for name in own if name in wanted)
+
+
+def _named(document: dict[str, Any]) -> set[str]:
+    """The names in its connection sets. Whatever is malformed is refused when they are read."""
+    sets = document.get("connections")
+    lines = [
+        line
+        for one in (sets if isinstance(sets, list) else ())
+        if isinstance(one, list)
+        for line in one
+    ]
+    return {
+        str(name) for line in lines for name in (line if isinstance(line, dict | list) else [line])
+    }
 
 
 def _load(file: _File, files: Sequence[_File]) -> dict[str, Any]:

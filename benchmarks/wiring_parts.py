@@ -1,0 +1,36 @@
+"""Findings on simulated aircraft of the paper's size, where a tenth of the nets have parts."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import wiring_truth as truth
+from benchmarks.wiring_circuit import pooled
+from benchmarks.wiring_graphs import graph_of
+from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.run import simulate_run
+from faultgraph_models.wiring.diagnosis import diagnose
+from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_rules.wiring.design.nets import nets
+from faultgraph_schema.wiring.findings import PART
+
+# The search was written against seeds 0 to 2.
+SEEDS = range(100, 105)
+
+
+def main(data: object = None, seeds: range = SEEDS) -> None:
+    matches = []
+    for rng in map(np.random.default_rng, seeds):
+        topology = simulate_aircraft(Layout(parts=0.1), rng)
+        run = simulate_run(topology, Conditions(), rng)
+        found = diagnose(TnGtn.starter(), graph_of(topology, run.readings)).findings
+        matches.append(truth.matched(found, run.causes, nets(topology).to_dict()))
+    of_parts = [tuple(rows[rows["kind"] == PART] for rows in pair) for pair in matches]
+    figures = {"all": pooled(matches), "parts alone": pooled(of_parts)}
+    print(f"With a scan (simulated)\n{pd.DataFrame(figures).round(3).to_string()}")
+
+
+if __name__ == "__main__":
+    main(None, range(*map(int, sys.argv[1:])) if sys.argv[1:] else SEEDS)
