@@ -17,6 +17,8 @@ ON_DATA = [
     "rudder_edges",
 ]
 SELF_CONTAINED = [
+    "wiring_parts",
+    "wiring_ngspice",
     "wiring_search",
     "wiring_command",
     "wiring_verdict",

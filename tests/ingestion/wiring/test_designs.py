@@ -51,7 +51,7 @@ def results(topology, run):
         ("wireviz/numeric-wirelabels.yml", 2, STRAIGHT),
         ("wireviz/unused-template.yml", 2, STRAIGHT[:1]),
         ("wireviz/trimmed-colours.yml", 2, STRAIGHT),
-        ("kbl/mated.kbl", 4, ["J2-1 P2-1", "J2-1 P3-1", "P1-1 P2-1"]),
+        ("kbl/mated.kbl", 4, ["J2-1 P3-1", "P1-1 P2-1"]),
         ("kbl/no-end.kbl", 2, ["P1-1 P2-1", "P1-2"]),
         ("kbl/inserts.kbl", 2, ["P1-A.1 P2-1", "P1-B.1 P2-2", "P1-B.3 P2-3"]),
     ],
@@ -224,4 +224,6 @@ def test_cables_that_share_a_librarys_connector_stay_apart(read):
 
 def test_mated_slots_join_their_cavities_by_number(read):
     lines = (CASES / "kbl/mated.kbl").read_text().replace("Mated_cavities", "Remark")
-    assert nets(read(h_kbl=lines)) == nets(case("kbl/mated.kbl"))
+    assert read(h_kbl=lines).parts[["kind", "node", "other"]].to_numpy().tolist() == [
+        ["mate", "J2-1", "P2-1"]
+    ]

@@ -163,6 +163,7 @@ def simulate(
     test: Annotated[
         str, typer.Option(help="continuity, insulation, scan, or nodes for a row to each pin.")
     ] = "scan",
+    parts: Annotated[float, typer.Option(help="The share of its wires with parts.")] = 0.1,
 ) -> None:
     """Write a simulated aircraft and test runs as files."""
     files = workspace(context).wiring.simulate(
@@ -174,5 +175,6 @@ def simulate(
         faults=faults,
         seed=seed,
         test=test,
+        parts=parts,
     )
     say("\n".join(map(str, files if aircraft else [folder / "aircraft", *files])))
