@@ -39,7 +39,7 @@ def test_a_part_that_is_not_understood_is_refused_at_its_row(tmp_path, row, prob
 
 @pytest.mark.parametrize("row", ["RT1,resistor,10 kohm,,", "RT1,thermistor,10k,P1:3,P1:4"])
 def test_a_bare_name_is_asked_about_and_the_advice_works(tmp_path, row):
-    with pytest.raises(InputError, match="'RT1'.*a stud, a splice or a part"):
+    with pytest.raises(InputError, match=r"'RT1'.*a stud, a splice or a part"):
         case("line/part-without-pins.csv")
     parts = write(tmp_path, "parts.csv", f"Part,Kind,Value,From,To\n{row}\n")
     topology = case("line/part-without-pins.csv", parts)
@@ -65,7 +65,9 @@ def test_a_drawing_s_fuse_comes_with_advice_that_works(tmp_path):
 def test_wireviz_gives_mates_gauges_and_lengths(tmp_path):
     text = """
 connectors: {A: {pincount: 1}, P: {pincount: 1}, J: {pincount: 1}, B: {pincount: 1}}
-cables: {W1: {wirecount: 1, gauge: 0.25, length: 2}, W2: {wirecount: 1, gauge: 22 AWG, length: 10 in}}
+cables:
+  W1: {wirecount: 1, gauge: 0.25, length: 2}
+  W2: {wirecount: 1, gauge: 22 AWG, length: 10 in}
 connections: [[A: 1, W1: 1, P: 1], [P, ==>, J], [J: 1, W2: 1, B: 1]]
 """
     topology = case(write(tmp_path, "h.yml", text))

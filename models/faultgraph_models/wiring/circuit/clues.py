@@ -16,6 +16,8 @@ from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 PUZZLING = 1.5
 # A fault that explains this many checks has no narrow rival.
 MANY = 14
+# Only a fault that covers most of so many checks could stand in for the one that explains them.
+VERY_MANY = 300
 
 
 class Clues:
@@ -30,6 +32,9 @@ class Clues:
         }
         costs, blamed = likelihood.cost, likelihood.blamed
         puzzling = [c for c in checks.failed if costs[c] > PUZZLING or blamed[c] in weak]
+        # Nothing can be seen behind a break at the pin that a whole ground is read from.
+        blind = {f for f in self.state.faults if f.cut and len(likelihood.explained[f]) > VERY_MANY}
+        puzzling = [check for check in puzzling if blamed[check] not in blind]
         self.continuity = [check for check in puzzling if check < checks.first_pair]
         self.pairs = [check for check in puzzling if checks.first_pair <= check < checks.first_net]
         self.nets = [check - checks.first_net for check in puzzling if check >= checks.first_net]

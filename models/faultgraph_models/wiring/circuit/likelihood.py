@@ -8,7 +8,7 @@ import numpy as np
 
 from faultgraph_models.wiring.circuit import odds as chances
 from faultgraph_models.wiring.circuit.checks import Checks
-from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
 from faultgraph_models.wiring.circuit.fault import Fault
 from faultgraph_models.wiring.circuit.odds import Odds
 from faultgraph_models.wiring.circuit.state import State
@@ -60,7 +60,11 @@ class Likelihood:
         fault.nets = frozenset(self.design.net[pin] for pin in fault.pins)
         joins = fault.leads or fault.moves or fault.bridge or fault.scrambled
         opens = joins or fault.cut or fault.loose or fault.off_parts
-        checks = {check for pin in fault.pins for check in at[pin] if opens}
+        pins = fault.pins
+        # Of all the checks at a ground's reference pin, a short bears on those at its other pin.
+        if fault.bridge and max(len(at[pin]) for pin in pins) > SMALL_NET:
+            pins = (min(pins, key=lambda pin: len(at[pin])),)
+        checks = {check for pin in pins for check in at[pin] if opens}
         if joins:
             checks.update(self._of_nets(fault.nets))
         elif fault.leak is not None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from faultgraph_models.wiring.circuit import damage, miswires, parts, set_up
-from faultgraph_models.wiring.circuit.clues import MANY, PUZZLING, Clues
+from faultgraph_models.wiring.circuit.clues import MANY, PUZZLING, VERY_MANY, Clues
 from faultgraph_models.wiring.circuit.fault import Fault
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_schema.wiring.classes import REAL_FAULTS
@@ -17,8 +17,6 @@ Source = Callable[[Clues], Iterable[Fault]]
 # A fault is beyond doubt where it explains many checks, and saves this much on each. The widest
 # have no narrow rivals to wait for.
 _SURE_EACH, _WIDEST_EACH = 3.5, 0.5
-# Only a fault that covers most of so many checks could stand in for the one that explains them.
-_VERY_MANY = 300
 
 _WIDEST: list[Source] = [
     set_up.dead_equipment,
@@ -178,7 +176,9 @@ class _Search:
         extra = sum(map(likelihood.toggle, [*out, *into]))
 
         puzzling = [check for check in freed if likelihood.cost[check] > PUZZLING]
-        candidates = dict.fromkeys([*out, *(one for check in puzzling for one in self._at[check])])
+        near = dict.fromkeys([*out, *(one for check in puzzling for one in self._at[check])])
+        widest = max(VERY_MANY, 4 * len(freed))
+        candidates = (one for one in near if one in out or len(one.near) <= widest)
         refilled, change = self.fill(filter(may_refill, candidates))
         extra += change
 
@@ -202,7 +202,7 @@ class _Search:
         """Whether it is plain that no others together could take this chosen fault's place."""
         explained = len(self.likelihood.explained[fault])
         unopposed = len(fault.near) == explained == 1 and len(self._at[fault.near[0]]) == 1
-        return unopposed or explained > _VERY_MANY
+        return unopposed or explained > VERY_MANY
 
     def _displaced_by(self, fault: Fault) -> list[Fault]:
         """The chosen faults that it excludes or mostly covers. None if it can't pay for them."""
