@@ -23,16 +23,16 @@ from scipy.io import savemat
 from faultgraph_schema import limits
 
 READ = """
-import sys
+import sys, time
 from pathlib import Path
 from faultgraph_ingestion.rudder.sources import open_tables
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_schema.errors import InputError
-path = Path(sys.argv[1])
+path, start = Path(sys.argv[1]), time.process_time()
 try:
     read_topology([path]) if path.suffix == ".kbl" else open_tables(path, ["c0", "c1"], ())
 except InputError as refusal:
-    print(refusal.problem)
+    print(f"{time.process_time() - start:.2f} | {refusal.problem}")
 """
 
 
@@ -78,20 +78,20 @@ FILES: dict[str, Callable[[Path], object]] = {
 
 
 def main(data: object = None) -> None:
-    """Each in a new interpreter, so that its start and its imports count."""
-    print("| File | kB | Processor seconds | MB | Refusal |\n|---|---|---|---|---|")
+    """Each in a new interpreter, whose memory counts whole, but not the time of its start."""
+    print("| File | kB | MB | Processor seconds | Refusal |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for name, write in FILES.items():
             write(path := Path(folder, name))
             process = psutil.Popen([sys.executable, "-c", READ, path], stdout=subprocess.PIPE)
-            peak, used = 0, 0.0
+            peak = 0
             while process.poll() is None:
                 with suppress(psutil.Error):
-                    peak, used = max(peak, process.memory_info().rss), sum(process.cpu_times()[:2])
+                    peak = max(peak, process.memory_info().rss)
                 time.sleep(0.01)
-            problem = process.stdout.read().decode().strip() or "none"
+            problem = process.stdout.read().decode().strip() or " | none"
             size = path.stat().st_size / 1000
-            print(f"| {name} | {size:,.0f} | {used:.1f} | {peak / 1e6:.0f} | {problem} |")
+            print(f"| {name} | {size:,.0f} | {peak / 1e6:.0f} | {problem} |")
 
 
 if __name__ == "__main__":

@@ -32,8 +32,9 @@ def read_labels(table: Table, column: str, healthy: str) -> pd.Series:
     # A column of whole numbers with a blank in it comes out of pandas as 100.0.
     if healthy.isdigit() and labels.str.fullmatch(r"(\d+\.0)?").all():
         labels = labels.str.removesuffix(".0")
+    plain = labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
     table.refuse(
-        (labels.str.casefold() == healthy.casefold()) & (labels != healthy),
+        (plain == healthy.casefold().rstrip(".")) & (labels != healthy),
         column,
         f"{{}} would count as a fault, since the healthy label is written '{healthy}'",
     )

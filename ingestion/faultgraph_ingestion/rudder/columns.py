@@ -63,7 +63,7 @@ def find_signals(table: Table, description: RigDescription, signals: Signals) ->
     Where a pattern finds none of its settled names, it takes those that differ only by a number.
     """
     settled = [name for names in signals.values() for name in names]
-    renumbered = {}
+    renumbered: dict[str, str] = {}
     for pattern in (it for patterns in description.subsystems.values() for it in patterns):
         names = _matching(pattern, settled) if "*" in pattern or "?" in pattern else []
         if any(table.matching(split_unit(name)[0]) for name in names):

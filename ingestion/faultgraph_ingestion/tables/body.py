@@ -53,7 +53,7 @@ class Body:
     _short_rows: list[int] = field(default_factory=list)
 
     def read(self, blocks: Iterable[Block]) -> pd.DataFrame:
-        parts, width = [], len(self.header)
+        parts, width = list[pd.DataFrame](), len(self.header)
         for numbers, rows in blocks:
             sizes = compute.list_value_length(rows).to_numpy()
             starts, flat = sizes.cumsum() - sizes, compute.utf8_trim_whitespace(rows.flatten())

@@ -53,11 +53,6 @@ def _keys(names: tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(header_key, names)) - {""}
 
 
-def _is_unicode(content: bytes) -> bool:
-    start = content[:10_000]
-    return b"\0" in start or "\ufffd" not in start.decode(errors="replace")
-
-
 def read_tables(
     path: Path,
     expected: Iterable[str] = (),
@@ -81,13 +76,13 @@ def read_tables(
             if table := _table(sheet.rows(marked), keys, names, place, None):
                 tables.append(replace(table, sheet=sheet.name, marks=sheet.marks(marked)))
     else:
-        text, is_guessed = _text(content, file), not _is_unicode(content)
+        text = _text(content, file)
         del content
         separator = find_separator(text, keys)
         if text.count(separator) > limits.MAX_CELLS:
             raise past_limit(file, limits.MAX_CELLS, "cells")
         if table := _table(text_rows(text, separator, file), keys, names, file, separator, text):
-            tables.append(replace(table, is_guessed_text=is_guessed))
+            tables.append(table)
     if not tables:
         raise UnreadableError("is empty", file=file)
     return tables

@@ -1,5 +1,6 @@
 """A table as its file holds it: text cells that remember where they came from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -31,8 +32,6 @@ class Table:
     repeats: dict[str, str] = field(default_factory=dict)
     # Comments and `key: value` lines under the header. They are among the skipped rows.
     notes: list[Row] = field(default_factory=list)
-    # Its text isn't Unicode, so it was taken for Windows-1252.
-    is_guessed_text: bool = False
     # A sheet's hidden and struck-out rows: how each is marked, and whether the user wants it read.
     marks: dict[int, tuple[str, str | None]] = field(default_factory=dict)
     # Where the cells were gathered from another layout: the file's row and column, by our index.
@@ -84,7 +83,7 @@ class Table:
     def list_columns(self, most: int = 30) -> str:
         names = [name[:60] for name in self.columns[:most]]
         listed = ", ".join(names) + (", …" if len(self.columns) > most else "")
-        may_be_garbled = self.is_guessed_text and not listed.isascii()
+        may_be_garbled = re.search("[À-ÿ]{2}", listed) is not None
         return listed + "; if those look garbled, save the file as UTF-8" * may_be_garbled
 
     def holds_numbers(self, column: str) -> bool:

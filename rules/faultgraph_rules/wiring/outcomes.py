@@ -42,7 +42,8 @@ def judge(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
 
     # Where the design has no way for current, a diode that conducts is a short. Continuity to the
     # structure is a short too, or a ground that the design doesn't declare.
-    conducts = apart & (limited["kind"] == DIODE) & np.isfinite(limited["max_value"])
+    conducts = apart & limited["other"].notna() & (limited["kind"] == DIODE)
+    conducts &= np.isfinite(limited["max_value"])
     grounded = apart & (limited["kind"] == CONTINUITY) & (limited["against"] == GROUND)
     doubted = (grounded | (is_bare & _was_held_to_less(readings, limited))) & good
     status = limited["status"].mask(doubted & (limited["status"] != FAIL), UNDECIDED)

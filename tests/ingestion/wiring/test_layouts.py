@@ -151,7 +151,9 @@ def test_errors_in_other_words(runs_in, line, failures):
     assert failed(*runs_in(f"Result: Failed\n{line}\n")) == failures
 
 
-@pytest.mark.parametrize("line", ["#2 Wobble J1-2 P1-2", "#2 Open NET 3", "J1-2 is open"])
+@pytest.mark.parametrize(
+    "line", ["#2 Wobble J1-2 P1-2", "#2 Open NET 3", "J1-2 is open", "Wobble NET 3"]
+)
 def test_no_error_is_passed_over(runs_in, line):
     with pytest.raises(InputError, match="row 3"):
         runs_in(f"Result: Failed\n#1 Open J1-1 P1-1\n{line}\n")[0].read(LOOM)

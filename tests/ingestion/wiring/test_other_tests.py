@@ -172,3 +172,8 @@ def test_a_run_keeps_its_fingerprint_when_its_log_grows(tmp_path):
     one, two = (f"Serial: {serial}\n{LOG}" for serial in (7, 8))
     assert fingerprints(one + two)[0] == fingerprints(one)[0] != fingerprints(one + two)[1]
     assert fingerprints(one.replace("0.2", "0.3")) != fingerprints(one)
+
+
+def test_a_programs_named_steps_read_nothing(tmp_path):
+    text = "from,to,max,units\nAskSerial\nJ1-1,P1-1,1,ohm\n"
+    assert read_program(write(tmp_path, "program.csv", text), WIRES)["node"].tolist() == ["J1-1"]

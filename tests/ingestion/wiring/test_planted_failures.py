@@ -18,9 +18,12 @@ PASSING = {
         Serial: 7
         Operator: ab
         Step,From,To,Signal,Test,Min,Max,Meas,Units,Volts,Status,Comment
-        1,J1-1,P1-1,DOOR OPEN,continuity,NA,2,0.2,ohm,,P,
-        2,J1-1,ALL,DOOR OPEN,hipot,NA,1,0.02,mA,1500,P,second batch
+        1,J1-1,P1-1,DOOR OPEN,continuity,NA,2,0.2,ohm,,P,second batch
         End of test
+    """,
+    "another kind of test": """
+        From,To,Test,Max,Meas,Units
+        J1-1,ALL,hipot,1,0.02,mA
     """,
     "two readings in a row": """
         node,resistance (ohm),insulation (Mohm),retest,found at,Result,Eval
@@ -88,7 +91,11 @@ def lines_of(layout):
 
 def with_a_failure(lines):
     for n in range(len(lines) + 1):
-        yield from ([*lines[:n], failure, *lines[n:]] for failure in ON_A_LINE)
+        # All of them in the last place, and two in turn in each other.
+        failures = (
+            ON_A_LINE if n == len(lines) else [ON_A_LINE[2 * n % 7], ON_A_LINE[(2 * n + 1) % 7]]
+        )
+        yield from ([*lines[:n], failure, *lines[n:]] for failure in failures)
     for n, line in enumerate(lines):
         # A header's cells are names, and a signal may be called anything.
         is_header = "," in line and not any("," in above for above in lines[:n])

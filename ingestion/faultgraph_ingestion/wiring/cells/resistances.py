@@ -59,6 +59,8 @@ class Resistances:
 
     def ohms(self, ours: str, values: pd.DataFrame) -> pd.Series:
         rows = values[values["number"].notna()]
+        if rows.empty:
+            return values["number"]
         written = rows["unit"]
         if ours in ("min", "max", "limit", "retest", self.measured):
             written = written.mask(written == "", self.columns[f"{self.measured}_unit"])

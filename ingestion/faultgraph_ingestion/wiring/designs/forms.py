@@ -65,8 +65,6 @@ def sort_tables(
             skipped.append(table.error(f"holds no wiring: it {why}", table.header_row))
         else:
             why = f"its header ({table.list_columns(12)}) is that of no known table"
-            if not "".join(table.columns).isascii():
-                why += ". If its letters look wrong here, save the file as CSV UTF-8"
             file_report.warnings.append(Advice(f"skipped, since {why}", _NAME_ITS_COLUMNS))
             problem = f"holds no wiring: {why}"
             skipped.append(table.error(problem, table.header_row, remedies=[_NAME_ITS_COLUMNS]))

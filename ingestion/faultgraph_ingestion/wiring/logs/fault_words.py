@@ -57,6 +57,8 @@ def with_arrivals(
 ) -> pd.DataFrame:
     """Add what follows from a wire's arriving on a wrong pin, or on none."""
     found = columns["found"]
+    if "found" not in columns and not words.isin([SHORT, MISWIRE]).any():
+        return readings
     readings, leaks = _overruled(readings, words, found, wiring)
     is_continuity = readings["kind"] == CONTINUITY
     is_nowhere = found.isin([cell for cell in found.unique() if header_key(cell) in _NOWHERE])

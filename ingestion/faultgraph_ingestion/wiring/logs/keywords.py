@@ -138,6 +138,8 @@ def translate(
 
 
 def read_labels(columns: Columns) -> pd.Series:
+    if "label" not in columns:
+        return columns[""]
     labels = translate(columns["label"], LABELS)
     known = ", ".join(f"{label} ({classes.PLAIN_NAMES[label]})" for label in classes.LABELS)
     columns.refuse(labels.isna(), "label", f"{{}} isn't a label; use {known}, or leave it blank")

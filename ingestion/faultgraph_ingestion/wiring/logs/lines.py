@@ -93,7 +93,7 @@ def tells_of_failure(line: Line, pins: PinIndex, options: ReadOptions) -> bool:
     is_alarming = keywords.is_alarming(f"{key * (not is_fact)} {text}")
     if is_alarming or (_DECIMAL.search(text) if line.is_aside else not is_fact):
         words = _WORD.findall(str(line)[:10_000])
-        words = words if is_alarming and not is_fact else filter(_LIKE_A_PIN.match, words)
+        words = words if is_alarming and not is_fact else list(filter(_LIKE_A_PIN.match, words))
         if node := next(filter(None, map(pins.find, (w.rstrip(":") for w in words))), None):
             raise line.refusal(
                 f"seems to report on {node} in words; give it a row of its own, or take it out"

@@ -1,6 +1,7 @@
 """What isn't read in ohms: hipot, diodes, any other test, and the test voltage."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -35,8 +36,8 @@ _UNIT_IN_CELL = r"[0-9.] ?([^0-9.,]+)$"
 _VOLTAGE = re.compile(r"(?<![\w.,])([0-9]+(?:\.[0-9]{1,2})?) ?(k?)V(?:olts?| ?[AD]C)?\b", re.I)
 
 
-def _each(cells: pd.Series, function: object) -> pd.Series:
-    return cells.map({cell: function(cell) for cell in cells.unique()})  # type: ignore[operator]
+def _each(cells: pd.Series, function: Callable[[str], object]) -> pd.Series:
+    return cells.map({cell: function(cell) for cell in cells.unique()})
 
 
 def _own_units(columns: Columns, measured: str | None = None) -> pd.Series:

@@ -57,6 +57,8 @@ def _merged(rows: pd.DataFrame) -> pd.DataFrame:
 def node_labels(rows: pd.DataFrame) -> pd.DataFrame:
     """A row's label is that of both its ends, and one faulty wire makes its pin faulty."""
     labelled = rows[rows["label"].notna() & (rows["kind"] != ISOLATION)]
+    if labelled.empty:
+        return labelled
     ends = pd.concat([labelled, labelled.assign(node=labelled["other"]).dropna(subset="node")])
     faults = ends[ends["label"] != SUCCESS].sort_index()
     if clash := _first_clash(faults, ["node"], "label"):

@@ -105,7 +105,9 @@ def _read_part(
             its = columns.only(rows), ours, kinds[rows], ends[rows], statuses[rows]
             parts.append(other_tests.read_other_tests(*its))
     # A hipot test that gives ohms reads the insulation too.
-    rows = ~is_other | ((kinds == HIPOT) & other_tests.are_in_ohms(columns))
+    rows = ~is_other
+    if is_other.any():
+        rows |= (kinds == HIPOT) & other_tests.are_in_ohms(columns)
     words = read_fault_words(columns)
     if (words == keywords.WIRED).any():
         # A scan also lists the pins that a source is meant to reach.

@@ -103,7 +103,8 @@ def _unnumbered(error: str) -> str:
 
 def _could_be_an_error(line: str, block: _Block) -> bool:
     """Above the errors, a title may hold a part's number, but a table's row is no title."""
-    return names_a_pin(line) and (block.has_errors or len(re.findall(r"[,;|\t]|  +", line)) > 1)
+    names_a_place = names_a_pin(line) or re.search(r"(?i)\b(?:net|wire|pin) ?#?\d", line)
+    return bool(names_a_place) and (block.has_errors or len(re.findall(r"[,;|\t]|  +", line)) > 1)
 
 
 def _without_page_breaks(blocks: list[_Block]) -> list[_Block]:

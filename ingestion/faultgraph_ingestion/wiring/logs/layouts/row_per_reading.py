@@ -20,7 +20,8 @@ def read(source: Source) -> list[Logged]:
     sheets = [run_columns(table, source.options) for table in source.tables]
     used = list(filter(holds_readings, sheets))
     if source.is_program and not used:
-        used = list(filter(names_pins, sheets))
+        used = [_without_steps(sheet) for sheet in sheets if names_pins(sheet)]
+        sheets = used
     if any(map(has_values, used)):
         # Beside measurements, a sheet of verdicts is a summary or a checklist.
         used = [sheet for sheet in used if has_values(sheet) or _lists_more_than_passes(sheet)]
@@ -34,6 +35,13 @@ def read(source: Source) -> list[Logged]:
     serials = {log_header(runs).serial for runs in parts} - {None}
     runs = _nth_of_each_serial(parts) if len(serials) > 1 else [[run for (run,) in parts]]
     return [Logged(run, other_sheets=others) for run in runs if run]
+
+
+def _without_steps(program: Columns) -> Columns:
+    """A line such as `AskSerial` tells the tester to do something else than read."""
+    first, rest = program.table.cells.iloc[:, 0], program.table.cells.iloc[:, 1:]
+    is_step = (rest == "").all(axis="columns") & ~first.str.contains("[0-9]")
+    return program.only(~is_step | first.str.contains("(?i)test|insul|isol|hipot|diode"))
 
 
 def _nth_of_each_serial(sheets: list[list[Columns]]) -> list[list[Columns]]:
