@@ -1,6 +1,7 @@
 """The graph transformer that the product trains, as a plain GTN on the ACM graph."""
 
 import sys
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,11 @@ KINDS = ("paper", "author", "subject")
 class Gtn(nn.Module):
     def __init__(self, graph: HeteroData, classes: int) -> None:
         super().__init__()
-        paths, self.x = MetaPaths(graph.edge_types, "paper", LENGTH), graph["paper"].x
+        paths, self.x = MetaPaths(graph.edge_types, "paper", LENGTH, KINDS[1:]), graph["paper"].x
         rows = np.arange(len(self.x))
-        self.table = torch.from_numpy(paths.table(self.x.numpy(), paths.matrices(graph), rows))
+        others = {kind: graph[kind].x.numpy() for kind in KINDS[1:]}
+        table = paths.table(self.x.numpy(), paths.matrices(graph), rows, **others)
+        self.table = torch.from_numpy(table)
         self.transformer = GraphTransformer(paths, CHANNELS)
         nn.init.normal_(self.transformer.selection, std=0.1)
         self.project = nn.Linear(graph["paper"].x.shape[1], WIDTH, bias=False)
@@ -34,8 +37,8 @@ class Gtn(nn.Module):
             nn.Linear(CHANNELS * WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, classes)
         )
 
-    def forward(self) -> Tensor:
-        convolved = self.project(self.transformer(self.table) + self.x[:, None]) / 2
+    def forward(self, rows: np.ndarray) -> Tensor:
+        convolved = self.project(self.transformer(self.table[rows]) + self.x[rows, None]) / 2
         return self.head(convolved.relu().flatten(1))
 
 
@@ -52,21 +55,20 @@ def macro_f1(graph: HeteroData, given: dict[str, np.ndarray], seed: int) -> floa
     optimiser = torch.optim.Adam(groups, LEARNING_RATE, weight_decay=WEIGHT_DECAY)
     epochs = []
     for _ in range(EPOCHS):
-        logits = network()
-        epochs.append((cross_entropy(logits[validation], y[validation]).item(), logits.argmax(1)))
+        with torch.no_grad():
+            loss = cross_entropy(network(validation), y[validation]).item()
+        epochs.append((loss, deepcopy(network.state_dict())))
         optimiser.zero_grad()
-        cross_entropy(logits[train], y[train]).backward()
+        cross_entropy(network(train), y[train]).backward()
         optimiser.step()
-    _, said = min(epochs, key=lambda epoch: epoch[0])
-    return 100 * f1_score(y[test], said[test], average="macro")
+    network.load_state_dict(min(epochs, key=lambda epoch: epoch[0])[1])
+    return 100 * f1_score(y[test], network(test).argmax(1), average="macro")
 
 
 def read_graph(folder: Path) -> tuple[HeteroData, dict[str, np.ndarray]]:
     given, graph = dict(np.load(folder / "graph.npz")), HeteroData()
-    # As in the product, only the target nodes have features.
-    graph["paper"].x = torch.tensor(sparse.load_npz(folder / "x_paper.npz").toarray()).float()
     for kind in KINDS:
-        graph[kind].num_nodes = sparse.load_npz(folder / f"x_{kind}.npz").shape[0]
+        graph[kind].x = torch.tensor(sparse.load_npz(folder / f"x_{kind}.npz").toarray()).float()
     for kind in KINDS[1:]:
         edges = torch.tensor(given[f"edges_paper_{kind}"]).long()
         graph["paper", "to", kind].edge_index = edges

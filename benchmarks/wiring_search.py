@@ -22,13 +22,12 @@ from faultgraph_schema.wiring import tables as t
 GROUND_PINS = 2_000
 
 
-def failing(readings: pd.DataFrame, which: pd.Series | bool = True) -> pd.DataFrame:
+def failing(readings: pd.DataFrame) -> pd.DataFrame:
     """Continuity reads open, and insulation a twentieth of its limit."""
     continuity = readings["kind"] == t.CONTINUITY
-    failed = readings.assign(
+    return readings.assign(
         qualifier=np.where(continuity, t.OPEN, t.EXACT), ohms=np.where(continuity, np.nan, 5e6)
     )
-    return failed.where(pd.Series(which, readings.index), readings, axis=0)
 
 
 def logs(scale: int) -> Iterator[tuple[str, Arrays]]:
@@ -40,15 +39,23 @@ def logs(scale: int) -> Iterator[tuple[str, Arrays]]:
         if way in (t.CONTINUITY, t.INSULATION):
             yield f"{way}, every reading failed", graph_of(topology, failing(readings))
 
-    wire = topology.wires["wire"]
+
+def with_and_without_a_ground(scale: int) -> Iterator[Arrays]:
+    """Scans of one aircraft, and of the same with many of its wires joined into one net."""
+    plain = simulate_aircraft(Layout(scale * PAPER_NODES), rng := np.random.default_rng(0))
+    wire = plain.wires["wire"]
     grounded = rng.choice(wire.unique(), scale * GROUND_PINS // 2, replace=False)
-    wires = topology.wires.assign(wire=wire.mask(wire.isin(grounded), "GROUND")).drop_duplicates()
-    topology = replace(topology, wires=wires)
-    readings = simulate_run(topology, Conditions(), rng).readings
-    yield "scan, with a ground net", graph_of(topology, readings)
-    from_reference = readings["node"] == readings["node"].mode()[0]
-    from_reference &= readings["kind"] == t.CONTINUITY
-    yield "the same, its reference open", graph_of(topology, failing(readings, from_reference))
+    wires = plain.wires.assign(wire=wire.mask(wire.isin(grounded), "GROUND")).drop_duplicates()
+    for topology in (plain, replace(plain, wires=wires)):
+        yield graph_of(topology, simulate_run(topology, Conditions(), rng).readings)
+
+
+def ground_net(scale: int) -> None:
+    plain, grounded = map(seconds, with_and_without_a_ground(scale))
+    print(
+        f"{scale:>3}  a ground net of {scale * GROUND_PINS:,} pins: {grounded:.2f} s against "
+        f"{plain:.2f} s without it, {grounded / plain:.1f} times"
+    )
 
 
 def seconds(graph: Arrays) -> float:
@@ -66,6 +73,7 @@ def main(data: object = None, scales: tuple[int, ...] = (1, 10)) -> None:
             taken = seconds(graph)
             ratio = taken / first.setdefault(name, taken)
             print(f"{scale:>3}  {name:<34}{taken:6.2f} s {ratio:5.1f} times", flush=True)
+        ground_net(scale)
 
 
 if __name__ == "__main__":

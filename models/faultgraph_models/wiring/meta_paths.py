@@ -20,13 +20,17 @@ LEAST_ROW_SUM = 1e-20
 
 
 class MetaPaths:
-    """Every walk of at most `length` edges that starts and ends on `target` nodes.
+    """Every walk of at most `length` edges from `target` nodes to those with features.
+
+    Those are the targets themselves, and the types in `featured`.
 
     `alphas` is [length, channels, edge types + 1]. The last is the identity, which lets a channel
     learn a shorter path.
     """
 
-    def __init__(self, edge_types: Sequence[EdgeType], target: str, length: int) -> None:
+    def __init__(
+        self, edge_types: Sequence[EdgeType], target: str, length: int, featured: Sequence[str] = ()
+    ) -> None:
         self.edge_types, self.target, self.length = tuple(edge_types), target, length
         walks: list[tuple[list[int], MetaPath, str]] = [([], (), target)]
         for _ in range(length):
@@ -36,7 +40,7 @@ class MetaPaths:
                 for number, edge_type in enumerate(edge_types)
                 if edge_type[0] == at
             ]
-        closed = [(steps, path) for steps, path, at in walks if at == target]
+        closed = [(steps, path) for steps, path, at in walks if at in (target, *featured)]
         self.paths = sorted({path for _, path in closed}, key=lambda path: path[::-1])
         # Each choice of a candidate at every hop, and the path that it spells.
         self.steps = np.array([steps for steps, _ in closed])
@@ -75,7 +79,9 @@ class MetaPaths:
             channels.append(h[:, :-1] / h[:, -1:].clip(LEAST_ROW_SUM))
         return np.stack(channels, axis=1)
 
-    def table(self, x: np.ndarray, matrices: Matrices, rows: np.ndarray) -> np.ndarray:
+    def table(
+        self, x: np.ndarray, matrices: Matrices, rows: np.ndarray, **featured: np.ndarray
+    ) -> np.ndarray:
         """[X, 1] carried along each of `paths` to `rows`, as [rows, paths, features + 1].
 
         A_P X is linear in these, so training does its sparse work once.
@@ -93,7 +99,10 @@ class MetaPaths:
                 else:
                     fill(matrices[edge_type] @ carried, depth + 1, list(group))
 
-        fill(_with_ones(x), 0, list(enumerate(self.paths)))
+        ends = [path[-1][2] if path else self.target for path in self.paths]
+        for kind, features in {self.target: x, **featured}.items():
+            ending_there = [entry for entry in enumerate(self.paths) if ends[entry[0]] == kind]
+            fill(_with_ones(features), 0, ending_there)
         return table
 
 

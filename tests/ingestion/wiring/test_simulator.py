@@ -1,15 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.runs import find_runs
+from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
 from faultgraph_ingestion.wiring.simulator.files import write_run, write_topology
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_ingestion.wiring.simulator.harness import Harness
 from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
+from faultgraph_rules.wiring.design.proofs import unprovable
 from faultgraph_rules.wiring.outcomes import judge
 from tests.ingestion.files import CASES
 
@@ -68,3 +72,24 @@ def test_its_files_are_read_back_as_they_were_simulated(way, tmp_path):
     assert topology.digest() == built.digest()
     read = judge(results.readings, topology).value_counts(["kind", "result"]).to_dict()
     assert read == run.readings.value_counts(["kind", "result"]).to_dict()
+
+
+def test_an_aircraft_with_parts_and_its_run_come_back_from_their_files(tmp_path):
+    rng = np.random.default_rng(1)
+    topology = simulate_aircraft(Layout(600, parts=0.3), rng)
+    assert len(topology.nodes) == 600 and topology.parts["kind"].nunique() > 6
+    write_topology(topology, tmp_path / "aircraft")
+    read, _ = read_topology([tmp_path / "aircraft"])
+    assert read.digest() == topology.digest() and unprovable(read).empty
+
+    sound = simulate_run(topology, Conditions().scaled(0), rng)
+    assert set(sound.readings["result"]) == {"pass"}
+    run = simulate_run(topology, replace(Conditions(), part_share=0.5), rng)
+    results, _ = find_runs([write_run(run, tmp_path, "run", confirmed=False)], ReadOptions())[
+        0
+    ].read(read)
+    outcomes = (
+        rows.value_counts(["kind", "result"])
+        for rows in (judge(results.readings, read), run.readings)
+    )
+    assert next(outcomes).to_dict() == next(outcomes).to_dict()

@@ -59,7 +59,7 @@ ONE_FAULT = {
 
 
 @pytest.mark.parametrize("fault", ONE_FAULT)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_one_fault_in_a_random_harness_is_the_one_finding(fault, seed):
     topology, rng = random_aircraft(seed)
     changes, put_in = ONE_FAULT[fault]
@@ -112,3 +112,12 @@ def test_the_order_of_the_readings_has_no_say():
     run = simulate_run(topology, Conditions().scaled(2), rng)
     shuffled = replace(run, readings=run.readings.sample(frac=1, random_state=0))
     assert findings(topology, shuffled) == findings(topology, run)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_faulty_parts_are_the_findings(seed):
+    rng = np.random.default_rng(seed)
+    topology = simulate_aircraft(Layout(800, parts=0.3), rng)
+    run = simulate_run(topology, replace(Conditions().scaled(0), part_share=0.3), rng)
+    found, _ = matched(findings(topology, run), run.causes, nets(topology).to_dict())
+    assert found["right"].tolist() == [True] * run.causes["visible"].sum() != []

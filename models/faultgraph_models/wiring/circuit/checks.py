@@ -26,6 +26,7 @@ class Checks:
         # No fault of ours lowers a resistance, or parts two pins that the design joins.
         beyond_us = (view.outcome == g.LOW) | (isolation & one_net & (ends[0] != ends[1]))
         apart = ~continuity & ~beyond_us & view.in_ohms
+        _through_large_nets(design, ends, apart & ~one_net & (view.outcome == g.SHORTED))
         sorts = [continuity & ~beyond_us & (ends[0] >= 0), apart & ~one_net]
         # The check that each reading belongs to, or -1.
         self.of_reading = np.full(len(view.kind), -1)
@@ -80,6 +81,19 @@ class Checks:
         scanned = len(outcomes) > 0 and bool((outcomes > g.GOOD).all())
         read = np.bincount(design.nets, self.times_read, design.net_count) > 0
         self.unnamed: list[bool] = (scanned & read & ~named).tolist()
+
+
+def _through_large_nets(design: Design, ends: np.ndarray, shorted: np.ndarray) -> None:
+    """Two nets that both meet a ground meet each other. That pair counts as the first's with it."""
+    rows = np.flatnonzero(shorted)
+    nets = design.nets[ends[:, rows]]
+    is_large = design.net_sizes[nets] > SMALL_NET
+    meets, by_row = np.full((2, design.net_count), -1)
+    for side in (0, 1):
+        direct = ~is_large[side] & is_large[1 - side]
+        meets[nets[side, direct]], by_row[nets[side, direct]] = nets[1 - side, direct], rows[direct]
+    implied = (meets[nets[0]] >= 0) & (meets[nets[0]] == meets[nets[1]])
+    ends[:, rows[implied]] = ends[:, by_row[nets[0, implied]]]
 
 
 def _continuity_ends(design: Design, continuity: np.ndarray) -> np.ndarray:

@@ -89,13 +89,26 @@ class Clues:
         found = []
         for check in self.pairs:
             first, second = self.checks.pins[check]
-            for channel, source in ((first, second), (second, first)):
-                net = design.net[reach[source]]
-                contacts = design.net_pins[net]
+            for named, source in ((first, second), (second, first)):
+                contacts = design.net_pins[design.net[reach[source]]]
                 if len(contacts) > SMALL_NET:
-                    contacts = [pin for pin in contacts[: 64 * SMALL_NET] if self.lost[pin]]
-                found += [(channel, one) for one in contacts[:SMALL_NET] if one != reach[source]]
+                    found += [
+                        (named, one) for one in self._lost_near(named, design.net[reach[source]])
+                    ]
+                elif design.net_sizes[design.net[named]] > SMALL_NET:
+                    # A scan names a ground by any one of its pins.
+                    found += [
+                        (one, c) for c in contacts for one in self._lost_near(c, design.net[named])
+                    ]
+                else:
+                    found += [(named, one) for one in contacts if one != reach[source]]
         return found
+
+    def _lost_near(self, pin: int, net: int) -> list[int]:
+        """A large net's lost pins that lie on this pin's plug, or on a look-alike."""
+        design, plug = self.design, self.design.plug[pin]
+        pins = (one for near in (plug, *design.alike[plug]) for one in design.plug_pins(near))
+        return [one for one in pins if design.net[one] == net and self.lost[one]][:SMALL_NET]
 
 
 def rings(step: dict[int, int]) -> Iterator[list[int]]:

@@ -165,6 +165,8 @@ class State:
         ways: dict[int, tuple[Fault, ...]] = {net: ()}
         found = [net]
         for at in islice(found, SMALL_NET):
+            if at != net and len(self.design.net_pins[at]) > SMALL_NET:
+                continue  # `Checks` counts a pair that meets through a ground as one with it
             for bridge in self._bridges.get(at, ()):
                 for other in bridge.bridge or ():
                     if other not in ways:
