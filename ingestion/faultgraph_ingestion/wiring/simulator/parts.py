@@ -90,7 +90,7 @@ class _Builder:
             return 2
         if kind == kinds.MATE:
             for pin, wire in enumerate(bundle, 1):
-                self._part(name, kind, *self._cut(wire, (f"{name}P", pin), (f"{name}J", pin)))
+                self._part(name, kind, *self._cut(wire, (f"{name}J", pin), (f"{name}P", pin)))
             return len(bundle)
         if kind == kinds.GROUND_STUD:
             for pin, wire in enumerate(bundle, 1):
