@@ -19,6 +19,9 @@ _DAY_FIRST = re.compile(r"\b\d\d?\.\d\d?\.\d\d")
 _BEFORE_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")
 # In 26-03-04, the year may be first or last.
 _NO_CENTURY = re.compile(r"\d\d-\d\d-\d\d\b")
+# Hours ahead of UTC. A name such as CST or IST stands for several zones.
+_ZONES = {"CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONES |= {"EST": -5, "EDT": -4, "MDT": -6, "PST": -8, "PDT": -7}
 _CLOCK = re.compile(r"(?i)\d:\d|\d ?[ap]\.?m|\dh\d|T\d{4}|\d{8} ?\d{4}")
 
 
@@ -55,6 +58,6 @@ def _parse(text: str, day_first: bool) -> tuple[datetime.date | None, datetime.t
 def _zone(name: str | None, seconds: int | None) -> datetime.tzinfo | None:
     if seconds is not None:
         return datetime.timezone(datetime.timedelta(seconds=seconds))
-    if name:
-        raise ValueError("a name such as CST or IST stands for several zones")
-    return None
+    if name and name not in _ZONES:
+        raise ValueError("no known zone")
+    return datetime.timezone(datetime.timedelta(hours=_ZONES[name])) if name else None

@@ -16,7 +16,7 @@ _KEYS = {
     "time": r"(?:test|run|start)?time|uhrzeit|zeit",
 }
 _ZONES = ("timezone", "tz", "utcoffset")
-_DURATION = re.compile(r"(?:[\d.,]+ ?(?:ms|s|secs?|seconds|mins?|minutes) ?)+")
+_DURATION = re.compile(r"(?:[\d.,]+ ?(?:ms|s|secs?|seconds|mins?|minutes) ?)+|\d{1,3}(?:[.,]\d)? ")
 
 
 @dataclass

@@ -55,6 +55,7 @@ def last(read):
         ("J1-1,ALL,hipot,,,0.02,mA,", ("hipot", 2e-5, "", "A", "inconclusive")),
         ("J1-1,ALL,hipot,,,,,PASS", ("hipot", "", "", "", "pass")),
         ("J1-1,ALL,hipot,,,ARC,,FAIL", ("hipot", "", "", "", "fail")),
+        ("J1-1,ALL,hipot,,,,,BREAKDOWN", ("hipot", "", "", "", "fail")),
         ("J1-1,ALL,hipot,,,ARC,,PASS", ("hipot", "", "", "", "inconclusive")),
         ("J1-1,P1-1,diode,500,800,620,mV,", ("diode", 0.62, 0.8, "V", "pass")),
         ("J1-1,P1-1,diode,0.5,0.8,OL,V,", ("diode", "", 0.8, "V", "fail")),

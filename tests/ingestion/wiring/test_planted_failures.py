@@ -71,6 +71,8 @@ ON_A_LINE = [
     "# J1-2 is shorted",
     "Self test: failed",
     "Threshold: 0.1 ohm",
+    "Wire: J1-3 transposed",
+    "Result: Unsatisfactory",
 ]
 
 
@@ -93,7 +95,7 @@ def with_a_failure(lines):
     for n in range(len(lines) + 1):
         # All of them in the last place, and two in turn in each other.
         failures = (
-            ON_A_LINE if n == len(lines) else [ON_A_LINE[2 * n % 7], ON_A_LINE[(2 * n + 1) % 7]]
+            ON_A_LINE if n == len(lines) else [ON_A_LINE[2 * n % 9], ON_A_LINE[(2 * n + 1) % 9]]
         )
         yield from ([*lines[:n], failure, *lines[n:]] for failure in failures)
     for n, line in enumerate(lines):
@@ -179,6 +181,11 @@ def test_no_unknown_column_passes_whatever_is_remembered(tmp_path, header, cells
 )
 def test_an_ordinary_line_is_no_failure(tmp_path, line):
     assert passes(write(tmp_path, "log.csv", f"{line}\nFrom,To,Meas (ohm)\nJ1-1,P1-1,0.2\n"))
+
+
+@pytest.mark.parametrize("line", ["Units: Ohm", "# from here on in Ohm"])
+def test_a_line_that_changes_the_headers_unit_is_not_passed_over(tmp_path, line):
+    assert not passes(write(tmp_path, "log.csv", f"node,R (mOhm)\nJ1-1,200\n{line}\nJ1-2,200\n"))
 
 
 def not_passed(name, **options):

@@ -17,6 +17,7 @@ from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.log_header import (
     gives_the_outcome,
     is_about_the_listing,
+    names_a_serial,
     read_header,
 )
 from faultgraph_ingestion.wiring.logs.settings import setting_of
@@ -26,6 +27,7 @@ from faultgraph_schema.errors import InputError
 _WORD = re.compile(r"\w[\w:./+-]*\w")
 _LIKE_A_PIN = re.compile(r"(?=.*\d).*[^\W\d]")
 _DECIMAL = re.compile(r"(?<![\w.,-])\d+[.,]\d+(?![\w.,-])")
+_A_UNIT = re.compile(rf"\bin {OHM_UNIT}(?!\w)")
 _HEADING = re.compile(
     r"(?i)\b(?:tests?|checks?|report|list|log|results|summary|details|program)\W*$"
     r"|^\W*(?:errors|faults|failures)\W*$"
@@ -91,7 +93,7 @@ def tells_of_failure(line: Line, pins: PinIndex, options: ReadOptions) -> bool:
         return bool(re.fullmatch(keywords.PLAIN_FAILURE, text)) and not options.ignores(key)
     is_fact = keywords.names_a_fact(key) and not keywords.FAILURE.search(key)
     is_alarming = keywords.is_alarming(f"{key * (not is_fact)} {text}")
-    if is_alarming or (_DECIMAL.search(text) if line.is_aside else not is_fact):
+    if is_alarming or (_DECIMAL.search(text) if line.is_aside else not names_a_serial(key)):
         words = _WORD.findall(str(line)[:10_000])
         words = words if is_alarming and not is_fact else list(filter(_LIKE_A_PIN.match, words))
         if node := next(filter(None, map(pins.find, (w.rstrip(":") for w in words))), None):
@@ -103,6 +105,8 @@ def tells_of_failure(line: Line, pins: PinIndex, options: ReadOptions) -> bool:
             "could be a limit or a reading; write a limit as 'Max resistance: 1 ohm' or "
             "'Min insulation: 100 Mohm'"
         )
+    if line.row and not line.table.origins and _A_UNIT.search(text):
+        raise line.refusal("could change the unit of the rows under it; write it as 'Units: ohm'")
     if gives_the_outcome(key):
         # The log's header has all but those of other sheets.
         return line.is_aside and read_header({key: line.text}).says_failed

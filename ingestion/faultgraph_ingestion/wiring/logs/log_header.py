@@ -26,6 +26,8 @@ _REVISION = re.compile(
 _VERDICT = re.compile(
     r"(?:overall|test|final|dut|uut)?(?:test)?(?:result|status|verdict|outcome|passfail)|ergebnis"
 )
+_RESULT = re.compile(rf"(?!.*status)(?:{_VERDICT.pattern})")
+_NO_VERDICT = re.compile(r"(?i)\W*(?:$|\d|no |n/?a$|none|complete|done|finished|success|pending)")
 _ERROR_COUNT = re.compile(
     r"(?!max|stop)\w*(?:errors|failures|faults|(?:error|fail)count)(?:found)?|(?:tests)?failed"
 )
@@ -82,6 +84,10 @@ class LogHeader:
     def verdict(self) -> str | None:
         """PASS or FAIL, where the log gives one for the whole test."""
         stated = {*map(stated_verdict, self.titles), *map(_verdict_in, self._values(_VERDICT))}
+        # A `Status` may be of the job or the drawing. A `Result` that isn't understood is no pass.
+        results = (text for text in self._values(_RESULT) if _verdict_in(text) is None)
+        if any(not (_NO_VERDICT.match(text) or _CUT_SHORT.search(text)) for text in results):
+            return FAIL
         # Under `Errors:`, anything but a count or a denial is one.
         listed = (text for text in self._values(_ERROR_COUNT) if not text.isdigit())
         if any(without_denials(text).strip().lower() not in (*MISSING, "no") for text in listed):

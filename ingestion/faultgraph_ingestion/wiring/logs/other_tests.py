@@ -64,7 +64,9 @@ def other_kinds(columns: Columns, tests: pd.Series) -> pd.Series:
     is_unknown = (tests == "") & (columns["test"] != "") & (tests != "").any()
     if is_unknown.any():
         has_number = sum((columns[ours] for ours in (*MEASURED, "min", "max")), columns[""])
-        has_number = has_number.str.contains("[0-9]") | (columns["test"].str.contains("(?i)resist"))
+        has_number = has_number.str.contains("[0-9]") | (
+            columns["test"].str.contains("(?i)resist|open|wire|ohm")
+        )
         could_be_ohms = _each(units, lambda u: bool(ohms_per(u)) or "?" in u).astype(bool)
         is_other |= is_unknown & ~could_be_ohms & ((units != "") | ~has_number)
     return tests.mask(tests.isin(["", *IN_OHMS]), np.where(is_other, OTHER, ""))

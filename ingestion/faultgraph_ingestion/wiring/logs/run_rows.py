@@ -12,7 +12,7 @@ from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring, read_ends, sides
 from faultgraph_ingestion.wiring.logs.sections import split_sections
 from faultgraph_ingestion.wiring.logs.settings import by_settings
-from faultgraph_ingestion.wiring.logs.statuses import objections, read_statuses
+from faultgraph_ingestion.wiring.logs.statuses import meanings, objections
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_rules.wiring.outcomes import worst
@@ -42,7 +42,7 @@ def read_rows(
     report.form = report.form or _form(columns, ends)
     names = [columns.headers[ours] for ours in _NAMES if ours in columns]
     others = objections(columns, [*report.unused_columns, *names], options, report)
-    own = read_statuses(columns)
+    own = _statuses(columns)
     statuses = worst(own, others)
     if (unmeasured := own == UNDECIDED).any():
         rows = columns.list_rows(unmeasured)
@@ -60,6 +60,17 @@ def read_rows(
         file=columns.table.file,
         row=columns.table.rows(readings.index),
     )
+
+
+def _statuses(columns: Columns) -> pd.Series:
+    """Other kinds of test fail in words of their own, such as `ARC`."""
+    statuses = meanings(columns["status"], columns.headers.get("status", ""))
+    if (unknown := statuses.isna()).any():
+        problem = "{} isn't a status; expected pass or fail"
+        columns.refuse(unknown & ~other_tests.are_other_tests(columns), "status", problem)
+        is_fault = columns["status"].where(unknown, "").map(keywords.is_alarming).astype(bool)
+        statuses = statuses.fillna(UNDECIDED).mask(is_fault, FAIL)
+    return statuses
 
 
 def _form(columns: Columns, ends: list[str | None]) -> str:

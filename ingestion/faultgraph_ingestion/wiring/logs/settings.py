@@ -6,6 +6,7 @@ from dataclasses import replace
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.headers import read_preamble
 from faultgraph_ingestion.wiring.cells.columns import Columns, name_and_unit
+from faultgraph_ingestion.wiring.cells.units import ohms_per
 from faultgraph_ingestion.wiring.options import ReadOptions
 
 _WIRE = "(?:(?:continuity|cont|conn(?:ection)?|wire)(?:res(?:is(?:tance)?)?)?|resistance|r)"
@@ -64,11 +65,22 @@ def by_settings(columns: Columns, options: ReadOptions) -> list[Columns]:
                     "this limit or unit stands under its rows; put it above them", row
                 )
         elif news:
+            _check_units(columns, news, row, options)
             parts.append(replace(table, cells=rest.loc[:row], details=details))
             details, rest = overlaid(details, news, options), below
     parts.append(replace(table, cells=rest, details=details))
     whole = [Columns(part, columns.headers) for part in parts if len(part.cells)]
     return [with_stated_limits(part, options) for part in whole]
+
+
+def _check_units(columns: Columns, news: dict[str, str], row: int, options: ReadOptions) -> None:
+    for key, text in news.items():
+        setting = setting_of(key, options) or ""
+        for ours in ("value", "resistance", "insulation"):
+            own = ours in columns and columns.unit(ours)
+            if own and setting in ("unit", f"{ours}_unit") and ohms_per(text) != ohms_per(own):
+                problem = f"this line gives the unit '{text}', and the header gives '{own}'"
+                raise columns.table.error(problem, row, columns.headers[ours])
 
 
 def with_stated_limits(columns: Columns, options: ReadOptions) -> Columns:

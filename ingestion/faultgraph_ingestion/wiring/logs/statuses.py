@@ -45,12 +45,6 @@ def meanings(cells: pd.Series, header: str) -> pd.Series:
     return keywords.translate(cells, known, lambda cell: _BY_ITS_START.sub(r"\1\2", cell))
 
 
-def read_statuses(columns: Columns) -> pd.Series:
-    statuses = meanings(columns["status"], columns.headers.get("status", ""))
-    columns.refuse(statuses.isna(), "status", "{} isn't a status; expected pass or fail")
-    return statuses
-
-
 def objections(
     columns: Columns, headers: Iterable[str], options: ReadOptions, report: FileReport
 ) -> pd.Series:

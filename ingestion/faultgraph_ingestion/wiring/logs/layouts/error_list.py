@@ -103,7 +103,7 @@ def _unnumbered(error: str) -> str:
 
 def _could_be_an_error(line: str, block: _Block) -> bool:
     """Above the errors, a title may hold a part's number, but a table's row is no title."""
-    names_a_place = names_a_pin(line) or re.search(r"(?i)\b(?:net|wire|pin) ?#?\d", line)
+    names_a_place = names_a_pin(line) or re.search(r"(?i)\b(?:net|wire|pin|w) ?#?\d", line)
     return bool(names_a_place) and (block.has_errors or len(re.findall(r"[,;|\t]|  +", line)) > 1)
 
 
