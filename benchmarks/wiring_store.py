@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
 from faultgraph.wiring.current_model import load_current
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft, arrivals, diagnoses, graphs, runs, tensors
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
-from faultgraph.wiring.importing import store_simulated
+from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run

@@ -13,7 +13,7 @@ _STALLING = """
 import sys
 from faultgraph.cli.main import main
 from faultgraph_cypher import claims
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 
 claims.LEASE_SECONDS = 1
 

@@ -13,10 +13,11 @@ from typing import Any, BinaryIO
 
 from faultgraph_cypher import backup_file
 from faultgraph_cypher.backup_file import NODES, RELATIONSHIPS, packed, unpacked, write_line
-from faultgraph_cypher.database import Database, Transaction
+from faultgraph_cypher.database import Database
 from faultgraph_cypher.migrations import FORMAT_VERSION, migrate
 from faultgraph_cypher.room import BYTES_PER_CHANGE
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError, Remedy
 from faultgraph_schema.progress import Progress
 

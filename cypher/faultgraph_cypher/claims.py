@@ -6,8 +6,9 @@ import uuid
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from faultgraph_cypher.database import Database, Transaction
+from faultgraph_cypher.database import Database
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ServerError
 
 _CYPHER = statements_beside(__file__)

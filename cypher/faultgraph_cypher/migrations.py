@@ -1,29 +1,34 @@
 """The stored format's version, and the steps that bring an older store up to it."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 import neo4j
 from neo4j.exceptions import ClientError
 
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ServerError, StoreVersionError
 
 _CYPHER = statements_beside(__file__)
 
 
-def _keep_records(session: neo4j.Session) -> None:
-    # These stand on the database, which stands on this module.
-    from faultgraph_cypher.database import Transaction
-    from faultgraph_cypher.wiring.format_2 import upgrade
+def _wiring(module: str) -> Callable[[neo4j.Session], None]:
+    """Imported when it is run, so that a store that is up to date doesn't wait for the rules."""
 
-    upgrade(lambda work: session.execute_write(lambda tx: work(Transaction(tx))))
+    def step(session: neo4j.Session) -> None:
+        upgrade = import_module(f"faultgraph_cypher.wiring.{module}").upgrade
+        upgrade(lambda work: session.execute_write(lambda tx: work(Transaction(tx))))
+
+    return step
 
 
 # Step n leads from version n - 1 to n, by statements and functions. A step may be cut short and
 # run again, so each of them must be idempotent. Never change a released step.
 STEPS: tuple[tuple[str | Callable[[neo4j.Session], None], ...], ...] = (
     (_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),
-    (_keep_records,),
+    (_wiring("format_2"),),
+    (_wiring("format_3"),),
 )
 FORMAT_VERSION = len(STEPS)
 

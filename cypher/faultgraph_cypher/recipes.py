@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import COOKBOOK, cookbook_statement, statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError, QueryError, Remedy
 
 _PARAMETER = re.compile(r"^// param \$(\w+) \((\w+)\)(?: = (.*?))? : (.*)$", re.MULTILINE)

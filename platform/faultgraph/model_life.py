@@ -9,8 +9,8 @@ import pandas as pd
 
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.tables import Columns, table
 

@@ -2,7 +2,7 @@
 
 from faultgraph_cypher.queries import QueryResult
 from faultgraph_cypher.recipes import Recipe
-from faultgraph_cypher.wiring.runs import Run
+from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import NotFoundError, Remedy, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
 from faultgraph_schema.wiring.record_tables import Verdict
@@ -12,6 +12,7 @@ __all__ = [
     "FAULTS",
     "PLAIN_NAMES",
     "SUCCESS",
+    "Airframe",
     "NotFoundError",
     "QueryResult",
     "Recipe",

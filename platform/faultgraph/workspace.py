@@ -118,6 +118,14 @@ class Workspace:
         auth = address.username, address.password
         return py2neo.Graph(address.uri, auth=auth, name=address.database)
 
+    def time_zone(self, name: str | None = None) -> str:
+        """The zone in which a time with no offset is taken. A new one moves no stored time."""
+        from faultgraph_cypher import time_zone
+
+        if name:
+            self.database.write(lambda tx: time_zone.store_zone(tx, name))
+        return self.database.read(time_zone.read_zone).key
+
     def backup(self, file: str | Path, *, replace: bool = False) -> dict[str, int]:
         """Write all that is stored to one file, and count its nodes and relationships."""
         return backups.back_up(

@@ -1,6 +1,6 @@
 """Every node label of the graph. A rig's subsystems add their own names to these."""
 
-SHARED = frozenset({"Faultgraph", "Claim", "Model", "ModelSeries", "Store", "Weights"})
+SHARED = frozenset({"Faultgraph", "Claim", "Model", "ModelSeries", "Settings", "Store", "Weights"})
 WIRING = frozenset(
     {
         "Aircraft",
@@ -9,6 +9,7 @@ WIRING = frozenset(
         "Change",
         "Confirmation",
         "Diagnosis",
+        "Disposition",
         "Equipment",
         "Fault",
         "Finding",
@@ -17,11 +18,14 @@ WIRING = frozenset(
         "Part",
         "Pattern",
         "Plug",
+        "Receipt",
         "ReplacedRun",
         "Revision",
         "Sample",
         "TestNode",
         "TestRun",
+        "UnreadLog",
+        "WatchedLog",
         "Wire",
         "Withdrawal",
     }

@@ -25,3 +25,6 @@ MAX_YAML_BYTES = 10 * MEGABYTE
 MAX_YAML_VALUES = 1_000_000
 # Levels of XML elements, or of YAML lists and mappings.
 MAX_NESTING = 50
+
+# A serial, or a run's name.
+MAX_NAME_CHARACTERS = 300

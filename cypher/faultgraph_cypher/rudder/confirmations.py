@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder.confirmations import HOLDS, states
 from faultgraph_schema.rudder.tables import CONFIRMATIONS
 from faultgraph_schema.signatures import Signature

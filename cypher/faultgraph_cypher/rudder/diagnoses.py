@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder.links import forget_model, store_associations, store_links
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder.diagnosis import Diagnosis
 
 _CYPHER = statements_beside(__file__)

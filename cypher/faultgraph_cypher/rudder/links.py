@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 
 _CYPHER = statements_beside(__file__)
 _EDGES_AT_ONCE = 100_000

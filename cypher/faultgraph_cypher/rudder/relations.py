@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder.tables import BROKEN_RELATIONS, RELATIONS
 from faultgraph_schema.tables import checked
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.rig import Layout, RigDescription, Signals, layout_of
 from faultgraph_schema.rudder.tables import RIGS

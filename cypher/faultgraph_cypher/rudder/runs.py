@@ -9,11 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction, records
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.rudder.properties import column_name, property_names
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.moments import UNLABELLED
 from faultgraph_schema.rudder.recording import Recording

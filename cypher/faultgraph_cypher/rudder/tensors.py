@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder.confirmations import holding
 from faultgraph_cypher.rudder.properties import property_names
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.rudder.moments import MetaPaths, Moments, starts_of
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations
 from faultgraph_cypher.rudder.properties import property_names
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.confirmations import all_clear
 from faultgraph_schema.tables import checked

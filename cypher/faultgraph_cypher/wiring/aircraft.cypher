@@ -35,12 +35,6 @@ MATCH (aircraft:Faultgraph {key: $key}) RETURN aircraft.read_options
 // name: remember
 MATCH (aircraft:Faultgraph {key: $key}) SET aircraft.read_options = $options
 
-// name: required
-MATCH (aircraft:Faultgraph {key: $key}) RETURN aircraft.required
-
-// name: require
-MATCH (aircraft:Faultgraph {key: $key}) SET aircraft.required = $kinds
-
 // name: merge_aircraft
 MERGE (aircraft:Faultgraph {key: $key}) ON CREATE SET aircraft:Aircraft, aircraft.name = $name
 

@@ -3,16 +3,14 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_rules.wiring.design import neighbours
-from faultgraph_rules.wiring.record.events import Pins
 from faultgraph_schema.errors import ConflictError, NotFoundError, Remedy
 from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring import tables
@@ -109,14 +107,6 @@ def remember(tx: Transaction, aircraft: str, what: Remembered, given: Mapping[st
     tx.run(_CYPHER["remember"], key=aircraft_key(aircraft), options=options)
 
 
-def required_tests(tx: Transaction, aircraft: str) -> list[str]:
-    return tx.value(_CYPHER["required"], key=aircraft_key(aircraft)) or []
-
-
-def require_tests(tx: Transaction, aircraft: str, kinds: list[str]) -> None:
-    tx.run(_CYPHER["require"], key=aircraft_key(aircraft), kinds=kinds)
-
-
 def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[Revision, bool]:
     """Store a revision, unless an equal one is there. Say whether it is new."""
     tx.run(_CYPHER["merge_aircraft"], key=aircraft_key(aircraft), name=aircraft)
@@ -187,13 +177,6 @@ def read_topology(tx: Transaction, revision: Revision) -> Topology:
     if len(topology.nodes):  # or it was removed meanwhile
         _last_read[revision.key] = topology
     return topology
-
-
-_pins_of = lru_cache(maxsize=_MOST_KEPT)(Pins.of)
-
-
-def read_pins(tx: Transaction, revision: Revision) -> Pins:
-    return _pins_of(read_topology(tx, revision))
 
 
 def delete_aircraft(tx: Transaction, aircraft: str) -> None:

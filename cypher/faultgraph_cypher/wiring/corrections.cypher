@@ -21,11 +21,30 @@ SET diagnosis.key = after
 MATCH (run:Faultgraph {key: $key})-[link:RETEST_OF|FOLLOWS]-()
 DELETE link
 
-// name: retime
+// name: set
 MATCH (run:Faultgraph {key: $key})
-SET run.date = $date, run.time = $time, run.dated = true
+SET run += $given
+
+// name: carry_changes
+MATCH (run:Faultgraph {key: $key})<-[:OF_RUN]-(change)<-[before:HAS_CHANGE]-()
+MATCH (airframe:Faultgraph {key: run.airframe})
+DELETE before
+CREATE (airframe)-[:HAS_CHANGE]->(change)
+
+// name: carry_faults
+MATCH (:Faultgraph {key: $source})-[before:HAS_FAULT]->(fault) WHERE fault.id IN $faults
+MATCH (airframe:Faultgraph {key: $airframe})
+WHERE NOT EXISTS { (airframe)-[:HAS_FAULT]->({id: fault.id}) }
+DELETE before
+CREATE (airframe)-[:HAS_FAULT]->(fault)
+SET fault.key = $airframe + '/fault/' + fault.id
+REMOVE fault.number
 
 // name: delete_run
 MATCH (run:Faultgraph {key: $key})
-OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|REPLACED]->(event)
+OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_DISPOSITION|REPLACED]->(event)
 DETACH DELETE event, run
+
+// name: delete_entries
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->()-[:HAS_WITHDRAWAL|HAS_DISPOSITION|HAS_UNREAD_LOG]->(entry)
+DETACH DELETE entry

@@ -1,6 +1,12 @@
 // name: exists
 RETURN EXISTS { MATCH (:Faultgraph {key: $key}) }
 
+// name: pending
+// A diagnosis is outdated once what the model is given of its run has changed.
+UNWIND $keys AS pair
+WITH pair WHERE NOT EXISTS { MATCH (it:Faultgraph {key: pair[1]}) WHERE it.outdated IS NULL }
+RETURN collect(pair[0])
+
 // name: create
 MATCH (run:Faultgraph {key: $run})
 MATCH (model:Faultgraph {key: $model})
@@ -112,14 +118,14 @@ MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)-[:E
 RETURN collect([node.name, finding.rank, finding.diagnosis])
 
 // name: finding_readings
-// Each from-to reading once. Format 1 stored no `others`: there, a finding explains them all.
+// Each from-to reading once.
 MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
 WHERE $rank IS NULL OR finding.rank = $rank
 MATCH (finding)-[link:EXPLAINS|CONTRADICTED_BY]->(node)<-[r:MEASURED]-(run)
 WHERE CASE type(link)
   WHEN 'EXPLAINS' THEN r.result = 'fail' AND r.kind IN link.tests
     AND coalesce(r.end, 'from') = 'from'
-    AND (r.other IS NULL OR coalesce(r.other IN link.others, true))
+    AND (r.other IS NULL OR r.other IN link.others)
   ELSE r.kind = link.kind AND coalesce(r.other, '') = coalesce(link.other, '') END
 RETURN collect([
   finding.rank, type(link) = 'EXPLAINS', node.name, r.other, r.kind, r.ohms, r.qualifier, r.result

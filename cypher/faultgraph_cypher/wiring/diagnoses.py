@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.classes import PLAIN_NAMES, REAL_FAULTS
+from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import (
     FINDING_READINGS,
     MOVES,
@@ -32,6 +32,12 @@ def is_diagnosed(tx: Transaction, run_key: str, model_key: str) -> bool:
     return tx.value(_CYPHER["exists"], key=diagnosis_key(run_key, model_key))
 
 
+def pending(tx: Transaction, run_keys: Iterable[str], model_key: str) -> list[str]:
+    """Those of the runs that the model has yet to diagnose."""
+    pairs = [[run_key, diagnosis_key(run_key, model_key)] for run_key in run_keys]
+    return tx.value(_CYPHER["pending"], keys=pairs)
+
+
 def write_diagnosis(
     tx: Transaction, revision: Revision, run_key: str, model_key: str, diagnosis: Diagnosis
 ) -> bool:
@@ -51,7 +57,7 @@ def write_diagnosis(
             "rank": rank,
             "properties": {
                 **{name: getattr(finding, name) for name in _FINDING_PROPERTIES},
-                "cause": PLAIN_NAMES[finding.diagnosis],
+                "cause": finding.cause,
                 "real": finding.diagnosis in REAL_FAULTS,
                 "nodes": len(finding.nodes),
                 "belongs_at": [belongs for belongs, _ in finding.moves],

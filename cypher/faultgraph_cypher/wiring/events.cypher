@@ -1,45 +1,32 @@
 // name: airframe
 MATCH (aircraft)-[:HAS_AIRFRAME]->(airframe:Faultgraph {key: $airframe})
 RETURN aircraft.name AS aircraft, airframe.serial AS serial,
-       coalesce(aircraft.required, []) AS required,
-       [(airframe)-[:HAS_FAULT]->(fault) | [fault.id, fault.anchors]] AS named,
-       [(airframe)-[:HAS_CHANGE]->(change) |
-         change {.id, .run, .what, .reason, .by, .recorded, .overrides}] AS changes
+       head([(airframe)-[:BUILT_TO]->(revision) | revision.number]) AS built_to,
+       [(airframe)-[:HAS_FAULT]->(fault) | [fault.id, fault.anchors]] AS named
 
 // name: tests
 MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST]->(run)
-RETURN run {
-         .id, .name, .revision, .time, .first_received, .received, .by, .failures_only, .says_failed,
-         date: CASE WHEN run.dated THEN run.date END
-       } AS test,
-       run.key AS key, run.once_real AS once_real,
+RETURN run {.*, date: CASE WHEN run.dated THEN run.date END, overruled: null} AS test,
        EXISTS { (run)-[:CURRENT_DIAGNOSIS]->() } AS diagnosed,
        [(run)-[:RETEST_OF|FOLLOWS]->(earlier) | earlier.key] AS follows,
        [(run)-[:REPLACED]->(former) | properties(former)] AS replaced,
-       [(run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION]->(said) |
-         said {.*, nodes: [(said)-[:COVERS]->(node) | node.name]}] AS confirmations,
-       [(run)-[:HAS_WITHDRAWAL]->(it) | it {.id, .withdraws, .reason, .by, .recorded}] AS withdrawals,
        [(run)-[given:LABELLED WHERE given.label IN $real]->(node) | [node.name, given.label]] AS labels
+
+// name: entries
+MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST*0..1]->(holder)
+MATCH (holder)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_CHANGE|HAS_DISPOSITION|HAS_UNREAD_LOG]->(entry)
+RETURN [label IN labels(entry) WHERE label <> 'Faultgraph'][0] AS label,
+       entry {.*, nodes: [(entry)-[:COVERS]->(node) | node.name]} AS entry
 
 // name: findings
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(f)
 WITH f ORDER BY f.rank
 RETURN collect(f {
-  .rank, .kind, .diagnosis, .where, .action, .evidence, .check,
+  .rank, .kind, .where, .action, .evidence, .check, diagnosis: coalesce(f.counts_as, f.diagnosis),
+  cause: CASE WHEN f.counts_as IS NULL THEN f.cause END,
   explains: [(f)-[link:EXPLAINS]->(node) | [node.name, link.tests, link.others]],
   retest: [(f)-[:NEEDS_RETEST]->(node) | node.name]
 })
-
-// name: outline
-// What passed as indexes alone, and the rest in full.
-MATCH (:Faultgraph {key: $run})-[r:MEASURED]->(node)
-RETURN r.kind AS kind, collect(CASE WHEN r.result = 'pass' THEN node.index END) AS passed,
-       collect(CASE WHEN r.result <> 'pass' THEN [node.name, r.other, r.result] END) AS doubts
-
-// name: passes
-MATCH (:Faultgraph {key: $run})-[r:MEASURED]->(node)
-WHERE node.name IN $nodes AND r.result = 'pass'
-RETURN collect([node.name, r.other, r.kind])
 
 // name: confirm
 MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST]->(run)-[:OF_REVISION]->(revision)
@@ -56,24 +43,33 @@ MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->({rank: $rank})-[:AT]->(place)
 CREATE (said)-[:AT]->(place)
 
 // name: holders
-// The runs on which an event hangs.
-MATCH (:Faultgraph {key: $aircraft})-[:HAS_RUN]->(run)
-WHERE run.id = $event OR EXISTS {
-  (run)-[:REPLACED|HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL]->({id: $event})
+// The runs and airframes on which an event hangs.
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_RUN|HAS_AIRFRAME]->(holder)
+WHERE holder.id = $event OR EXISTS {
+  (holder)-[:REPLACED|HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_DISPOSITION|HAS_UNREAD_LOG]->({id: $event})
 }
-RETURN run.key AS run, run.airframe AS airframe
+RETURN holder.key AS holder, coalesce(holder.airframe, holder.key) AS airframe
 
-// name: withdraw
-MATCH (run:Faultgraph {key: $run})
-CREATE (run)-[:HAS_WITHDRAWAL]->(withdrawal:Faultgraph:Withdrawal)
-SET withdrawal = $withdrawal, withdrawal.key = 'withdrawal/' + $withdrawal.id + '/' + run.id
+// name: Withdrawal
+MATCH (holder:Faultgraph {key: $holder})
+CREATE (holder)-[:HAS_WITHDRAWAL]->(it:Faultgraph:Withdrawal)
+SET it = $entry, it.key = 'withdrawal/' + $entry.id + '/' + coalesce(holder.id, '')
 
-// name: change
-MATCH (airframe:Faultgraph {key: $airframe})
-CREATE (airframe)-[:HAS_CHANGE]->(change:Faultgraph:Change)
-SET change = $change, change.key = 'change/' + $change.id
+// name: Change
+// One that is about a stored run goes with it, when that is moved.
+MATCH (holder:Faultgraph {key: $holder})
+MATCH (airframe:Faultgraph {key: coalesce(holder.airframe, holder.key)})
+CREATE (airframe)-[:HAS_CHANGE]->(it:Faultgraph:Change)
+SET it = $entry, it.key = 'change/' + $entry.id
+WITH holder, airframe, it WHERE holder <> airframe
+CREATE (it)-[:OF_RUN]->(holder)
 
-// name: keep_replaced
-MATCH (run:Faultgraph {key: $run})
-CREATE (run)-[:REPLACED]->(former:Faultgraph:ReplacedRun)
-SET former = $former, former.key = 'replaced/' + $former.id
+// name: Disposition
+MATCH (holder:Faultgraph {key: $holder})
+CREATE (holder)-[:HAS_DISPOSITION]->(it:Faultgraph:Disposition)
+SET it = $entry, it.key = 'disposition/' + $entry.id
+
+// name: UnreadLog
+MATCH (holder:Faultgraph {key: $holder})
+CREATE (holder)-[:HAS_UNREAD_LOG]->(it:Faultgraph:UnreadLog)
+SET it = $entry, it.key = 'unread/' + $entry.id

@@ -1,48 +1,53 @@
 """An airframe's events: reading them all as its record, and adding one."""
 
+import datetime
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
-import numpy as np
-
-from faultgraph_cypher.database import Transaction, native
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_cypher.wiring.aircraft import aircraft_key, find_revision, read_pins
+from faultgraph_cypher.transaction import Transaction, native
+from faultgraph_cypher.wiring.aircraft import aircraft_key
+from faultgraph_cypher.wiring.readings import read_judged
+from faultgraph_cypher.wiring.requirements import read_design, read_required
+from faultgraph_cypher.wiring.runs import with_offset
+from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_rules.wiring.record.events import (
     Change,
     Confirmation,
-    Found,
+    Decision,
+    Disposition,
+    Entry,
     LoggedTest,
     Record,
+    RecordedFinding,
+    UnreadLog,
     Withdrawal,
-    ends,
-    new_id,
-    reading_of,
 )
-from faultgraph_rules.wiring.record.sightings import Sighting
+from faultgraph_rules.wiring.record.times import Span
 from faultgraph_schema.errors import NotFoundError
-from faultgraph_schema.signatures import Signature
+from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.tables import FAIL, PASS
+from faultgraph_schema.wiring.tables import JUDGED
 
 _CYPHER = statements_beside(__file__)
 
-_KEPT_OF_REPLACED = "id", "revision", "date", "time", "first_received", "received", "by"
+_ENTRIES = {k.__name__: k for k in (Change, Confirmation, Disposition, UnreadLog, Withdrawal)}
+_PLAIN_OF_A_TEST = (
+    *("id", "name", "revision", "received", "first_received", "date", "by", "verified"),
+    *("tester", "digest", "failures_only", "says_failed", "serial_in_doubt"),
+)
 
 
-def read_record(tx: Transaction, airframe: str, *, to_assess: bool = True) -> Record:
-    """Beyond two scans of each run in the database, it costs what is in doubt.
-
-    The second, for passing readings, is left out where they have no say.
-    """
+def read_record(tx: Transaction, airframe: str, revision: int | None = None) -> Record:
+    """With the designs that its events speak of, and that revision's."""
     whose = next(iter(tx.run(_CYPHER["airframe"], airframe=airframe)), None)
     if whose is None:
         raise NotFoundError("That airframe has been removed.")
     rows = tx.run(_CYPHER["tests"], airframe=airframe, real=list(REAL_FAULTS))
-    by_key = {row["key"]: row for row in rows}
+    by_key = {row["test"]["key"]: row for row in rows}
 
     def ancestors(row: dict[str, Any]) -> frozenset[str]:
         found, waiting = {}, list(row["follows"])
@@ -52,140 +57,133 @@ def read_record(tx: Transaction, airframe: str, *, to_assess: bool = True) -> Re
                 waiting += by_key[key]["follows"]
         return frozenset(test["id"] for tests in found.values() for test in tests)
 
-    current = {row["key"]: _read_test(tx, row, ancestors(row)) for row in rows}
-    replaced = [_replaced(it, current[row["key"]]) for row in rows for it in row["replaced"]]
-    tests = [*current.values(), *replaced]
-    pins = {
-        number: read_pins(tx, find_revision(tx, whose["aircraft"], number))
-        for number in {test.revision for test in tests}
-    }
-    doubted = {node for test in tests for reading in test.results for node in ends(reading)}
-    doubted.update(node for test in tests for found in test.findings or () for node in found.retest)
-    alone = len(tests) == 1 and not tests[0].findings
-    for key, test in current.items() if to_assess and doubted and not alone else ():
-        nodes = list(pins[test.revision].on_nets_of(doubted))
-        passes = {reading_of(*r): PASS for r in tx.value(_CYPHER["passes"], run=key, nodes=nodes)}
-        current[key] = replace(test, results=passes | dict(test.results))
+    tests = []
+    for row in rows:
+        test = _read_test(tx, row, ancestors(row))
+        tests += [test, *(_replaced(former, test) for former in row["replaced"])]
+    # A withdrawal hangs on each run that its event does.
+    entries = {
+        (row["entry"]["id"], row["entry"].get("test")): _entry(row["label"], row["entry"])
+        for row in tx.run(_CYPHER["entries"], airframe=airframe)
+    }.values()
 
-    withdrawals = {it["id"]: Withdrawal(**_native(it)) for r in rows for it in r["withdrawals"]}
+    aircraft, serial = whose["aircraft"], whose["serial"]
+    numbers = {test.revision for test in tests} | ({revision} if revision else set())
+    numbers |= {entry.revision for entry in entries if isinstance(entry, Disposition)}
+    designs = dict(read_design(tx, aircraft, number, serial) for number in numbers)
     return Record(
-        whose["aircraft"],
-        whose["serial"],
-        [*current.values(), *replaced],
-        pins,
-        [_confirmation(said) for row in rows for said in row["confirmations"]],
-        list(withdrawals.values()),
-        [Change(**_native(change)) for change in whose["changes"]],
-        whose["required"],
+        aircraft,
+        serial,
+        tests,
+        designs or dict([read_design(tx, aircraft, whose["built_to"], serial, any_serial=True)]),
+        list(entries),
+        read_required(tx, aircraft),
         {name: [(t, tuple(r)) for t, r in json.loads(held)] for name, held in whose["named"]},
     )
 
 
-def _native(properties: dict[str, Any]) -> dict[str, Any]:
-    return {name: native(value) for name, value in properties.items()}
-
-
-def _readings(stored: str) -> list[Reading]:
-    return [(node, other, kind) for node, other, kind in json.loads(stored)]
+def _test(stored: Mapping[str, Any], **more: Any) -> LoggedTest:
+    plain = {name: native(stored[name]) for name in _PLAIN_OF_A_TEST if stored.get(name)}
+    time = with_offset(native(stored.get("time")), stored.get("offset"))
+    return LoggedTest(**plain | more, time=time, claimed=_span(stored, "tested"))
 
 
 def _read_test(tx: Transaction, row: dict[str, Any], follows: frozenset[str]) -> LoggedTest:
-    results: dict[Reading, str] = {}
-    passed = {}
-    for of_kind in tx.run(_CYPHER["outline"], run=row["key"]):
-        passed[of_kind["kind"]] = np.array(of_kind["passed"], dtype=int)
-        for node, other, result in of_kind["doubts"]:
-            reading = reading_of(node, other, of_kind["kind"])
-            results[reading] = FAIL if results.get(reading) == FAIL else result
+    stored = row["test"]
     findings = [
-        Found(**found | {"explains": {node: (a, b) for node, a, b in found["explains"]}})
-        for found in tx.value(_CYPHER["findings"], run=row["key"])
+        RecordedFinding(**found | {"explains": {node: (a, b) for node, a, b in found["explains"]}})
+        for found in (tx.value(_CYPHER["findings"], run=stored["key"]) if row["diagnosed"] else ())
     ]
-    return LoggedTest(
-        **_native(row["test"]),
+    header = json.loads(stored["header"])
+    return _test(
+        stored,
+        readings=as_rows(read_judged(tx, stored["key"], stored.get("readings"))),
         follows=follows,
-        results=results,
-        passed=passed,
+        own_hook_up="hook_up" in stored,
+        operator=next((text for name, text in header.items() if "operator" in name.lower()), None),
         findings=findings if row["diagnosed"] else None,
         labels=dict(row["labels"]),
-        once_real=frozenset(_readings(row["once_real"] or "[]")),
+        once_real=frozenset(as_readings(stored.get("once_real", "[]"))),
     )
 
 
 def _replaced(stored: dict[str, Any], successor: LoggedTest) -> LoggedTest:
-    findings, results = [], {}
+    findings = []
     for fault in json.loads(stored["faults"]):
         explains: dict[str, tuple[list[str], list[str]]] = {}
         for node, other, kind in fault.pop("readings"):
-            results[node, other, kind] = FAIL
             for here, there in ((node, other), (other, node)):
                 kinds, others = explains.setdefault(here, ([], []))
                 kinds.append(kind)
                 others.append(there)
         explains.pop("", None)
-        findings.append(Found(rank=None, explains=explains, **fault))
-    return LoggedTest(
-        **{name: native(stored.get(name)) for name in _KEPT_OF_REPLACED},
+        findings.append(RecordedFinding(rank=None, explains=explains, **fault))
+    return _test(
+        stored,
         name=successor.name,
+        readings=as_rows(table(JUDGED, json.loads(stored["failed"]))),
         follows=successor.follows,
-        results=results,
         findings=findings,
         replaced_by=successor.id,
     )
 
 
-def _confirmation(stored: dict[str, Any]) -> Confirmation:
-    given = {f.name: native(stored[f.name]) for f in fields(Confirmation) if f.name in stored}
-    if "readings" in given:
-        given["readings"] = _readings(given["readings"])
-    return Confirmation(**given)
+def as_readings(stored: str) -> list[Reading]:
+    return [(node, other, kind) for node, other, kind in json.loads(stored)]
+
+
+def _span(stored: Mapping[str, Any], name: str) -> Span | None:
+    if stored.get(f"{name}_from") is None:
+        return None
+    first, last = (native(stored[f"{name}_{end}"]) for end in ("from", "until"))
+    return Span(first.astimezone(datetime.UTC), last.astimezone(datetime.UTC))
+
+
+def _entry(label: str, stored: dict[str, Any]) -> Entry:
+    kind = _ENTRIES[label]
+    given: dict[str, Any] = {"by": None} | {
+        f.name: native(stored[f.name]) for f in fields(kind) if f.name in stored
+    }
+    if kind is Confirmation:
+        given |= {
+            "readings": as_readings(stored["readings"]),
+            "repaired": _span(stored, "repaired"),
+        }
+    if kind is Disposition:
+        accepts = {tuple(row[:3]): tuple(row[3:]) for row in json.loads(stored["accepts"])}
+        given |= {"type": Decision(stored["type"]), "accepts": accepts}
+    return kind(**given)
+
+
+def store_entry(tx: Transaction, holder: str, entry: Entry, **more: Any) -> None:
+    """It hangs on that run or airframe. What hangs on a run goes with it, when that is moved."""
+    properties = vars(entry) | more
+    if isinstance(entry, Disposition):
+        accepts = json.dumps([[*reading, *ohms] for reading, ohms in entry.accepts.items()])
+        properties |= {"type": str(entry.type), "accepts": accepts, "items": list(entry.items)}
+    if isinstance(entry, Change):
+        properties["faults"] = list(entry.faults)
+    tx.run(_CYPHER[type(entry).__name__], holder=holder, entry=properties)
 
 
 def store_confirmation(
     tx: Transaction, airframe: str, said: Confirmation, rank: int | None
 ) -> None:
     """With a rank, it also points at that finding's places."""
-    properties = vars(said) | {"readings": json.dumps(said.readings), "nodes": None}
-    properties["retracts"] = list(said.retracts)
+    properties = vars(said) | {
+        "readings": json.dumps(said.readings),
+        "retracts": list(said.retracts),
+        "repaired_from": said.repaired and said.repaired.earliest,
+        "repaired_until": said.repaired and said.repaired.latest,
+        "repaired": None,
+        "nodes": None,
+    }
     tx.run(
         _CYPHER["confirm"], airframe=airframe, said=properties, nodes=list(said.nodes), rank=rank
     )
 
 
 def holders(tx: Transaction, aircraft: str, event: str) -> dict[str, str]:
-    """The keys of the runs on which an event hangs, each with its airframe's."""
+    """The keys of the runs or airframes on which an event hangs, each with its airframe's."""
     rows = tx.run(_CYPHER["holders"], aircraft=aircraft_key(aircraft), event=event)
-    return {row["run"]: row["airframe"] for row in rows}
-
-
-def store_withdrawal(
-    tx: Transaction, run_keys: Iterable[str], event: str, reason: str, signature: Signature
-) -> Withdrawal:
-    """It hangs on the runs, so that it goes with one that is moved."""
-    withdrawal = Withdrawal(new_id("W"), event, reason, signature.by, signature.at)
-    for run_key in run_keys:
-        tx.run(_CYPHER["withdraw"], run=run_key, withdrawal=vars(withdrawal))
-    return withdrawal
-
-
-def store_change(tx: Transaction, airframe: str, change: Change) -> None:
-    tx.run(_CYPHER["change"], airframe=airframe, change=vars(change))
-
-
-def keep_replaced(
-    tx: Transaction, run_key: str, test: LoggedTest, real: Sequence[Sighting]
-) -> None:
-    """Keep a test's real faults, so that other readings in its place don't clear them."""
-    faults = [
-        {
-            "kind": sighting.found.kind if sighting.found else "",
-            "diagnosis": sighting.cause,
-            "where": sighting.where,
-            "action": sighting.action,
-            "evidence": sighting.found.evidence if sighting.found else "",
-            "readings": sighting.readings,
-        }
-        for sighting in real
-    ]
-    former = {name: getattr(test, name) for name in _KEPT_OF_REPLACED}
-    tx.run(_CYPHER["keep_replaced"], run=run_key, former=former | {"faults": json.dumps(faults)})
+    return {row["holder"]: row["airframe"] for row in rows}

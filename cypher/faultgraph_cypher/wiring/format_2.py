@@ -1,4 +1,4 @@
-"""From format 1: each run joins its airframe's record, and the record is worked out."""
+"""From format 1: each run joins its airframe's record."""
 
 import datetime
 import json
@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from faultgraph_cypher.database import Transaction, native
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_cypher.wiring import records, runs
+from faultgraph_cypher.transaction import Transaction, native
+from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.aircraft import aircraft_key, lock_aircraft
 from faultgraph_rules.wiring.record.events import new_id
 
@@ -26,18 +26,12 @@ _TIME = re.compile(
 
 
 def upgrade(write: Callable[[Callable[[Transaction], Any]], Any]) -> None:
-    """An airframe to a transaction, since a fleet wouldn't fit in one."""
+    """The next step works out the records."""
     for aircraft in write(lambda tx: tx.value(_CYPHER["aircraft"])):
-        for airframe in write(partial(_enter_runs, aircraft)):
-            write(partial(_assess, aircraft, airframe))
+        write(partial(_enter_runs, aircraft))
 
 
-def _assess(aircraft: str, airframe: str, tx: Transaction) -> None:
-    lock_aircraft(tx, aircraft)
-    records.update_airframe(tx, airframe)
-
-
-def _enter_runs(aircraft: str, tx: Transaction) -> list[str]:
+def _enter_runs(aircraft: str, tx: Transaction) -> None:
     lock_aircraft(tx, aircraft)
     for row in tx.run(_CYPHER["runs"], aircraft=aircraft_key(aircraft)):
         test, stored = new_id("T"), _local(row["stored"])
@@ -62,7 +56,6 @@ def _enter_runs(aircraft: str, tx: Transaction) -> list[str]:
         said = [_confirmation(one, test, row["confirmations"]) for one in row["confirmations"]]
         tx.run(_CYPHER["set"], rows=[run, *said])
         runs.join_airframe(tx, row["key"], row["first"] and runs.get_run(tx, row["first"]))
-    return records.airframe_keys(tx, aircraft)
 
 
 def _confirmation(said: dict[str, Any], test: str, all: list[dict[str, Any]]) -> dict[str, Any]:

@@ -14,11 +14,5 @@ RETURN {
 // The ending of a named meta-path's query.
 RETURN [collect(source_index), collect(target_index)]
 
-// name: readings
-// Readings come in a few sorts, and each sort's words are sent once.
-MATCH (:Faultgraph {key: $key})-[r:MEASURED]->(node)
-WHERE r.end IS NULL OR r.end = 'from'
-RETURN r.kind AS kind, r.result AS result, r.qualifier AS qualifier, r.retest AS retest,
-       r.found AS found, r.min_ohms AS min_ohms, r.max_ohms AS max_ohms,
-       collect(node.name) AS node, collect(coalesce(r.other, '')) AS other,
-       collect(coalesce(r.ohms, NaN)) AS ohms
+// name: deferred
+MATCH (run:Faultgraph {key: $key}) RETURN run.deferred

@@ -4,11 +4,16 @@ OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
 RETURN run.key AS key, run.aircraft AS aircraft, run.name AS name, run.serial AS serial,
        run.revision AS revision, run.date AS date, run.tester AS tester, run.stored AS stored,
        run.digest AS digest, first.key AS retest_of, run.time AS time, run.id AS id,
-       run.airframe AS airframe, run.by AS by
-ORDER BY date, time, stored, retest_of IS NOT NULL, key
+       run.airframe AS airframe, run.by AS by, run.offset AS offset, run.hook_up AS hook_up,
+       run.dated AS dated, run.readings AS readings
+ORDER BY coalesce(run.tested_from, run.received), stored, retest_of IS NOT NULL, key
 
 // name: by_key
 MATCH (run:Faultgraph {key: $key})
+
+// name: by_keys
+UNWIND $keys AS runKey
+MATCH (run:Faultgraph {key: runKey})
 
 // name: by_name
 MATCH (run:Faultgraph:TestRun {name: $name, aircraft: $aircraft})
@@ -27,6 +32,24 @@ MATCH (:Faultgraph {key: $key})<-[:RETEST_OF]-(run)
 
 // name: of_airframe
 MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run)
+
+// name: outdated
+MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run)-[:CURRENT_DIAGNOSIS]->({outdated: true})
+
+// name: serials_like
+MATCH (airframe:Faultgraph {name: $name})
+USING INDEX SEEK airframe:Faultgraph(name)
+WHERE airframe:Airframe AND airframe.serial <> $serial
+RETURN collect(airframe.serial)
+
+// name: airframe
+MATCH (it:Faultgraph {key: $key}) WHERE it.verdict IS NOT NULL RETURN [it.aircraft, it.serial]
+
+// name: merge_airframe
+MATCH (aircraft:Faultgraph {key: $aircraft})
+MERGE (airframe:Faultgraph {key: $airframe})
+SET airframe:Airframe, airframe.aircraft = aircraft.name, airframe.serial = $serial
+MERGE (aircraft)-[:HAS_AIRFRAME]->(airframe)
 
 // name: join_airframe
 MATCH (aircraft)-[:HAS_RUN]->(run:Faultgraph {key: $run})
@@ -52,14 +75,6 @@ RETURN run.aircraft AS aircraft, run.name AS run, run.serial AS serial, run.date
        none + run.pseudo_nodes AS pseudo_nodes, none + run.real_nodes AS real_nodes,
        none + run.pseudo_findings AS pseudo_findings, none + run.real_findings AS real_findings,
        toString(run.time) AS time, run.failures_only AS failures_only, run.withdrawn AS withdrawn
-
-// name: readings
-MATCH (:Faultgraph {key: $key})-[r:MEASURED]->(node)
-WHERE $nodes IS NULL OR node.name IN $nodes
-RETURN collect([
-  node.name, r.other, r.kind, r.ohms, r.qualifier, r.min_ohms, r.max_ohms, r.status, r.retest,
-  r.found, r.against, r.volts, r.value, r.min_value, r.max_value, r.unit, r.result
-])
 
 // name: labels
 MATCH (:Faultgraph {key: $key})-[labelled:LABELLED]->(node)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import cookbook_statement, statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import Revision
 
 _CYPHER = statements_beside(__file__)

@@ -67,5 +67,14 @@ def restore(
     say(f"Restored {_counted(workspace(context).restore(file, replace=replace))}.")
 
 
+@app.command()
+def time_zone(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="As Europe/Paris.")] = None,
+) -> None:
+    """Show, or set, the zone in which a log's time is taken where it has no offset."""
+    say(f"Times with no offset are taken in {workspace(context).time_zone(name)}.")
+
+
 def _counted(counts: dict[str, int]) -> str:
     return " and ".join(f"{count:,} {what}" for what, count in counts.items())

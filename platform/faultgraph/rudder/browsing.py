@@ -10,11 +10,11 @@ from faultgraph.rudder.diagnosing import with_probabilities
 from faultgraph.rudder.models import read_health, require_model
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import relations, tensors, views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.tables import table

@@ -4,10 +4,10 @@ import pandas as pd
 
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import rigs, runs, tensors, views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder.limits import MAX_TRAINING_MOMENTS
 from faultgraph_schema.rudder.moments import Moments

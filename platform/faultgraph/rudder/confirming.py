@@ -4,8 +4,8 @@ import pandas as pd
 
 from faultgraph.rudder.catalogue import classes, find_rig, find_run, stored_runs
 from faultgraph.store import Store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, rigs, runs
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder.confirmations import WITHDRAWN
 from faultgraph_schema.rudder.rig import check_name

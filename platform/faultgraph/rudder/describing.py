@@ -9,9 +9,9 @@ import pandas as pd
 
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder import drafting, regrouping
 from faultgraph_ingestion.rudder.description import read_description
 from faultgraph_ingestion.rudder.sources import Files, find_sources, open_tables

@@ -14,12 +14,12 @@ from faultgraph.rudder.importing import Refused, raise_first, store_files
 from faultgraph.rudder.models import read_model, require_model
 from faultgraph.store import Store
 from faultgraph_cypher.claims import claim_each
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import diagnoses, rigs, tensors, views
 from faultgraph_cypher.rudder import runs as run_store
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder.sources import Files
 from faultgraph_schema.errors import ConflictError, FaultgraphError
 from faultgraph_schema.rudder.reading import ReadOptions

@@ -10,10 +10,10 @@ import pandas as pd
 
 from faultgraph.rudder.batches import in_batches
 from faultgraph.store import Store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import links, rigs, runs, tensors
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.moments import MetaPaths, Moments

@@ -5,8 +5,8 @@ import datetime
 from faultgraph.rudder.batches import in_batches
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import relations, rigs, runs
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError, FaultgraphError, Remedy
 from faultgraph_schema.rudder.reading import date_of
 from faultgraph_schema.rudder.rig import check_name

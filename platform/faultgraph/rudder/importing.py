@@ -13,9 +13,9 @@ from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig
 from faultgraph.rudder.describing import as_it_would_be
 from faultgraph.store import Store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.recordings import RigFile
 from faultgraph_ingestion.rudder.sources import Files, Source, find_sources

@@ -12,10 +12,10 @@ from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import links, relations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive.packing import from_bytes, health_from_bytes
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.scores import Scores

@@ -14,11 +14,11 @@ from faultgraph.rudder.graphs import extract_graph, store_edges
 from faultgraph.rudder.models import ModelReport, read_model, report_of, scope_of
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import relations, rigs, runs, tensors
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive.packing import to_bytes
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.rudder.moments import Moments

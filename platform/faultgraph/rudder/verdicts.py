@@ -8,8 +8,8 @@ import pandas as pd
 
 from faultgraph.rudder.browsing import diagnosed
 from faultgraph.store import Store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, relations, views
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE, PASSING
 

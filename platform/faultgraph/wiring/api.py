@@ -4,23 +4,28 @@ from faultgraph.wiring import (
     catalogue,
     confirming,
     correcting,
+    deciding,
     demo,
     designs,
     diagnosing,
     exploring,
     following_up,
     graphs,
-    importing,
+    methods,
     models,
+    planning,
+    previewing,
     reporting,
     results,
     simulating,
     training,
+    verdicts,
     watching,
 )
 from faultgraph.wiring.fleet import analysing, following
 from faultgraph.wiring.fleet.reporting import fleet_report
 from faultgraph.wiring.fleet.simulating import simulate_line
+from faultgraph.wiring.intake import adding
 from faultgraph.wiring.store import WiringStore
 
 
@@ -29,12 +34,13 @@ class Wiring(WiringStore):
 
     load = designs.load
 
-    add = importing.add
-    add_each = importing.add_each
+    add = adding.add
+    add_each = adding.add_each
     watch = watching.watch
 
     diagnose = diagnosing.diagnose
     diagnose_runs = diagnosing.diagnose_runs
+    diagnose_by = methods.diagnose_by
 
     aircraft = catalogue.list_aircraft
     topology = catalogue.find_topology
@@ -53,19 +59,25 @@ class Wiring(WiringStore):
     finding_readings = results.finding_readings
     finding_nodes = results.finding_nodes
 
-    airframes = following_up.airframes
-    latest_run = following_up.latest_run
-    attempts = following_up.attempts
-    verdict = following_up.verdict
-    verdict_of = following_up.verdict_of
-    faults = following_up.faults
+    airframes = verdicts.airframes
+    airframe = verdicts.find_airframe
+    latest_run = verdicts.latest_run
+    attempts = verdicts.attempts
+    verdict = verdicts.verdict
+    verdict_of = verdicts.verdict_of
+    faults = verdicts.faults
     status = following_up.status
     untested = following_up.untested
     retest_list = following_up.retest_list
-    retest_rows = following_up.retest_rows
+    retest_rows = planning.retest_rows
+    evidence = following_up.evidence
     history = following_up.history
-    required = following_up.required
-    require = following_up.require
+
+    required = planning.required
+    required_volts = planning.required_volts
+    require = planning.require
+    plan = planning.plan
+    audit = planning.audit
 
     fleet = analysing.fleet
     patterns = analysing.patterns
@@ -78,6 +90,12 @@ class Wiring(WiringStore):
     find_fault = confirming.find_fault
     confirm = confirming.confirm
     withdraw = confirming.withdraw
+    preview = previewing.preview
+
+    concede = deciding.concede
+    defer = deciding.defer
+    inspect = deciding.inspect
+    release = deciding.release
 
     move_run = correcting.move_run
     rename_run = correcting.rename_run

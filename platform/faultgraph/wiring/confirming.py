@@ -2,17 +2,21 @@
 
 import datetime
 from collections.abc import Sequence
+from dataclasses import replace
 
+from faultgraph.wiring.diagnosing import diagnose_again
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
-from faultgraph_cypher.wiring import events, records, runs
+from faultgraph_cypher.time_zone import kept_zone
+from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.wiring import events, records, runs, verdicts
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_rules.wiring.record.checks import Check, confirmations
-from faultgraph_rules.wiring.record.events import Confirmation, Withdrawal
-from faultgraph_rules.wiring.record.sightings import Sighting
-from faultgraph_rules.wiring.record.state import Fault, State
-from faultgraph_rules.wiring.record.wording import fault_row
+from faultgraph_rules.wiring.record.confirming import Check, confirmations
+from faultgraph_rules.wiring.record.events import Confirmation, Withdrawal, signed
+from faultgraph_rules.wiring.record.failures import Failure
+from faultgraph_rules.wiring.record.fault_states import Fault
+from faultgraph_rules.wiring.record.state import State
+from faultgraph_rules.wiring.wording.faults import fault_row
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import sign
 from faultgraph_schema.wiring.classes import FAULTS, NO_FAULT_FOUND, PLAIN_NAMES, SHORT
@@ -23,13 +27,15 @@ CAUSES = (*FAULTS, SHORT, NO_FAULT_FOUND)
 def find_fault(store: WiringStore, aircraft: str, fault: str, serial: str | None = None) -> Run:
     """The run in which the fault with that id was last seen."""
     store.find_revision(aircraft)
-    found = store.database.read(lambda tx: records.find_fault(tx, aircraft, _id(fault), serial))
+    found = store.database.read(lambda tx: verdicts.find_fault(tx, aircraft, fault, serial))
     if not found:
         raise NotFoundError(
             f"{aircraft} has no fault '{fault}'. Give a fault's id, or a run and a finding's rank."
         )
     if len(found) > 1:
-        raise NotFoundError(f"Several runs have a fault {fault}. Give the run's name before it.")
+        raise NotFoundError(
+            f"Several airframes have a fault {fault}", Remedy("Say which you mean", "serial")
+        )
     its_serial, name = found[0]
     return store.database.read(lambda tx: runs.find_run(tx, aircraft, name, its_serial))
 
@@ -47,21 +53,23 @@ def confirm(
     reason: str | None = None,
     by: str | None = None,
     seen: str | None = None,
+    correct_repair: str | None = None,
 ) -> Confirmation:
     """Record what the check of a finding found: by default, what the finding says.
 
-    `rank` may be a fault's id, and `repaired_on` a datetime. `nodes` narrows it to some of the
-    finding's nodes. With `seen`, the fault's `token` as it was shown, a fault that has changed
+    `rank` may be a fault's id. `repair` is always a new repair; `correct_repair` gives the last one
+    other words. `repaired_on`, a date or a datetime, dates either. `nodes` narrows it to some of
+    the finding's nodes. With `seen`, the fault's `token` as it was shown, a fault that has changed
     since is refused.
     """
     signature = sign(by)
     day, time = repaired_on, None
     if isinstance(repaired_on, datetime.datetime):
-        local = repaired_on.astimezone() if repaired_on.tzinfo else repaired_on
-        day, time = local.date(), local.time().replace(microsecond=0)
+        day, time = repaired_on.date(), repaired_on.time().replace(microsecond=0)
     check = Check(
         _cause_named(cause) if cause else None,
         repair and repair.strip(),
+        (correct_repair or "").strip() or None,
         day,
         time,
         note and note.strip(),
@@ -76,13 +84,14 @@ def confirm(
             raise _stale(error.message, check) from error
         state = records.read_state(tx, now.airframe)
         try:
-            fault, named = _named(state, now, str(rank), check.nodes)
+            fault, named = _named(tx, state, now, str(rank), check.nodes)
         except NotFoundError as error:
             raise _stale(error.message, check) if seen else error from None
         if seen is not None and seen != fault_row(fault, state)["token"]:
             raise _stale(f"The fault at {named.where} has changed since it was shown.", check)
-        said, *parts = confirmations(fault, named, check, signature)
-        whole = named.found.rank if named.found and not check.nodes else None
+        zone = getattr(repaired_on, "tzinfo", None) or kept_zone(tx)
+        said, *parts = confirmations(fault, named, replace(check, zone=zone), signature)
+        whole = named.finding.rank if named.finding and not check.nodes else None
         events.store_confirmation(tx, now.airframe, said, whole)
         for part in parts:
             events.store_confirmation(tx, now.airframe, part, None)
@@ -95,51 +104,61 @@ def confirm(
 def withdraw(
     store: WiringStore, aircraft: str, event: str, reason: str, *, by: str | None = None
 ) -> Withdrawal:
-    """Take back a test, a confirmation, a repair or a withdrawal. It stays in the history."""
-    signature, event = sign(by), _id(event)
+    """Take back any event but a change to a run. It stays in the history."""
+    signature, event = sign(by), event.strip().capitalize()
     if not reason.strip():
         raise FaultgraphError(
             "A withdrawal is recorded with its reason", Remedy("Say why", "reason")
         )
 
-    def write(tx: Transaction) -> Withdrawal:
+    def write(tx: Transaction) -> tuple[Withdrawal, set[str]]:
         lock_aircraft(tx, aircraft)
         holders = events.holders(tx, aircraft, event)
         if not holders:
             raise NotFoundError(
-                f"{aircraft} has no test, confirmation or withdrawal '{event}'. "
+                f"{aircraft} has no event '{event}' that can be withdrawn. "
                 "An airframe's history lists them."
             )
         airframes = set(holders.values())
         if all(event in events.read_record(tx, airframe).withdrawn for airframe in airframes):
             raise ConflictError(f"{event} is withdrawn already.")
-        withdrawal = events.store_withdrawal(tx, holders, event, reason.strip(), signature)
+        withdrawal = Withdrawal(**signed("W", signature, reason.strip()), withdraws=event)
+        for holder in holders:
+            events.store_entry(tx, holder, withdrawal)
         for airframe in airframes:
             records.update_airframe(tx, airframe)
-        return withdrawal
+        return withdrawal, airframes
 
-    return store.database.write(write)
+    withdrawal, airframes = store.database.write(write)
+    for airframe in airframes:
+        diagnose_again(store, airframe)
+    return withdrawal
 
 
-def _id(typed: str) -> str:
-    return typed.strip().capitalize()
+def fault_named(tx: Transaction, state: State, run: Run, typed: str) -> Fault:
+    """By its id or its number."""
+    name = verdicts.fault_id(tx, run.airframe, typed)
+    for fault in state.faults:
+        if fault.id == name:
+            return fault
+    raise NotFoundError(f"The airframe of {run} has no fault '{typed}'.")
 
 
-def _named(state: State, run: Run, finding: str, nodes: Sequence[str]) -> tuple[Fault, Sighting]:
+def _named(
+    tx: Transaction, state: State, run: Run, finding: str, nodes: Sequence[str]
+) -> tuple[Fault, Failure]:
     if not finding.strip().isdecimal():
-        for fault in state.faults:
-            if fault.id == _id(finding):
-                return fault, fault.shown
-        raise NotFoundError(f"The airframe of {run} has no fault '{finding}'.")
+        fault = fault_named(tx, state, run, finding)
+        return fault, fault.shown
     if run.id in state.record.withdrawn:
         raise NotFoundError(f"{run} is withdrawn.")
     ranked = [
-        (sighting.found.rank, fault, sighting)
+        (failure.finding.rank, fault, failure)
         for fault in state.faults
-        for sighting in fault.sightings
-        if sighting.test.id == run.id and sighting.found
+        for failure in fault.failures
+        if failure.test.id == run.id and failure.finding
     ]
-    parts = [(fault, sighting) for rank, fault, sighting in ranked if rank == int(finding)]
+    parts = [(fault, failure) for rank, fault, failure in ranked if rank == int(finding)]
     if not parts:
         count = len({rank for rank, *_ in ranked})
         raise NotFoundError(f"{run} has {count} findings, and no finding {finding}.")
@@ -149,7 +168,7 @@ def _named(state: State, run: Run, finding: str, nodes: Sequence[str]) -> tuple[
 def _stale(what: str, check: Check) -> ConflictError:
     typed = {
         "cause": check.cause and PLAIN_NAMES[check.cause],
-        "repair": check.repair,
+        "repair": check.repair or check.corrected_repair,
         "repaired on": check.repaired_on,
         "reason": check.reason,
         "note": check.note,

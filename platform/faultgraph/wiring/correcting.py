@@ -2,28 +2,80 @@
 
 import datetime
 from functools import partial
+from typing import Any
 
 from faultgraph.wiring.catalogue import stored_runs
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.time_zone import kept_zone
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
-from faultgraph_cypher.wiring import corrections, records, runs
+from faultgraph_cypher.wiring import corrections, events, receipts, records, runs, storing
+from faultgraph_cypher.wiring.requirements import read_design
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.signatures import sign
+from faultgraph_rules.wiring.record import refiling
+from faultgraph_rules.wiring.record.events import Change, signed
+from faultgraph_rules.wiring.record.times import stated, time_text
+from faultgraph_schema.errors import ConflictError, FaultgraphError, Remedy
+from faultgraph_schema.signatures import Signature, sign
+from faultgraph_schema.wording import counted
 
 
 def move_run(
     store: WiringStore, run: Run, serial: str, *, by: str | None = None, reason: str | None = None
 ) -> Run:
-    """File a run under another serial, with its diagnoses, confirmations and retests."""
+    """File a run under another serial, with all that hangs on it. A first run takes its retests.
+
+    Moving a run to its own serial says that it does belong there.
+    """
     serial, signature = _given(serial, "serial"), sign(by)
-    return store.database.write(lambda tx: corrections.move_run(tx, run, serial, reason, signature))
+
+    def write(tx: Transaction) -> Run:
+        now = runs.lock_run(tx, run)
+        state = records.read_state(tx, now.airframe)
+        moving = [now, *runs.retests(tx, now)]
+        for one in moving:
+            corrections.set_properties(tx, one, {"serial_in_doubt": None})
+        if serial == now.serial:
+            if any(test.serial_in_doubt and test.id == now.id for test in state.record.tests):
+                _note(tx, now, now.key, "is of this serial", reason, signature, overrides=True)
+            return now
+        _, there = read_design(tx, now.aircraft, now.revision, serial)
+        if there.differs_from(state.record.designs[now.revision]).any():
+            raise ConflictError(
+                f"Serial {serial} has other wires than those that {now} was read against. Remove "
+                "the run, and add its log again under that serial."
+            )
+        leaving = refiling.leaving(state, {one.id for one in moving})
+        if now.retest_of:
+            corrections.unlink(tx, now)
+        moved, *_ = [corrections.refile(tx, one, serial, one.name) for one in moving]
+        corrections.carry_faults(tx, leaving.faults, now.airframe, moved.airframe)
+        for one in runs.airframe_runs(tx, now.airframe):
+            if one.id in leaving.may_be_its_retests:
+                corrections.set_properties(tx, one, {"serial_in_doubt": True})
+
+        what = f"was moved to serial {serial}{_with_faults(leaving.open_real)}"
+        more = {"overrides": leaving.open_real > 0, "faults": leaving.faults}
+        _note(tx, now, now.airframe, what, reason, signature, **more)
+        source = f"serial {now.serial}" if now.serial else "no serial"
+        _note(tx, moved, moved.key, f"was moved here from {source}", reason, signature)
+        return moved
+
+    return store.database.write(write)
 
 
 def rename_run(store: WiringStore, run: Run, name: str, *, by: str | None = None) -> Run:
     name, signature = _given(name, "name"), sign(by)
-    return store.database.write(lambda tx: corrections.rename_run(tx, run, name, signature))
+
+    def write(tx: Transaction) -> Run:
+        now = runs.lock_run(tx, run)
+        if name == now.name:
+            return now
+        renamed = corrections.refile(tx, now, now.serial, name)
+        _note(tx, now, renamed.key, f"was renamed {name}", None, signature)
+        return renamed
+
+    return store.database.write(write)
 
 
 def retime_run(
@@ -36,18 +88,46 @@ def retime_run(
     reason: str | None = None,
 ) -> Run:
     """Say when it was really tested."""
-    signature = sign(by)
-    return store.database.write(
-        lambda tx: corrections.retime_run(tx, run, date, time, reason, signature)
-    )
+    signature, when = sign(by), time_text(date, time)
+
+    def write(tx: Transaction) -> Run:
+        now, zone = runs.lock_run(tx, run), kept_zone(tx)
+        test = next(t for t in events.read_record(tx, now.airframe).tests if t.id == now.id)
+        span = stated(date, time, zone)
+        if span.earliest > test.received:
+            raise ConflictError(
+                f"{now} came in at {test.received:%Y-%m-%d %H:%M}, so it wasn't tested at {when}."
+            )
+        corrections.set_properties(tx, now, storing.dating(date, time, zone))
+        overrules = refiling.overrules_time(test, span)
+        what = f"was tested at {when}" + (f", not {test.when}" if overrules else "")
+        _note(tx, now, now.key, what, reason, signature, overrides=overrules)
+        return runs.get_runs(tx, [now.key])[0]
+
+    return store.database.write(write)
 
 
 def remove_run(
     store: WiringStore, run: Run, *, by: str | None = None, reason: str | None = None
 ) -> None:
     """Remove a run with its diagnoses and confirmed causes. `withdraw` keeps it in the history."""
-    signature = sign(by)
-    store.database.write(lambda tx: corrections.remove_run(tx, run, reason, signature))
+    signature, reason = sign(by), (reason or "").strip() or None
+
+    def write(tx: Transaction) -> None:
+        now = runs.lock_run(tx, run)
+        if later := runs.retests(tx, now):
+            raise ConflictError(f"Remove the retests of {now} first: {later[0]}.")
+        leaving = refiling.leaving(records.read_state(tx, now.airframe), {now.id})
+        if leaving.open_real and not reason:
+            raise FaultgraphError(
+                f"{now} would take {counted(leaving.open_real, 'open real fault')} with it",
+                Remedy("Say why; the verdict will list it under your name", "reason"),
+            )
+        corrections.delete_run(tx, now)
+        what = f"was removed{_with_faults(leaving.open_real)}"
+        _note(tx, now, now.airframe, what, reason, signature, overrides=leaving.takes_doubts)
+
+    store.database.write(write)
 
 
 def remove_aircraft(store: WiringStore, aircraft: str) -> None:
@@ -63,6 +143,8 @@ def remove_aircraft(store: WiringStore, aircraft: str) -> None:
         aircraft_store.lock_aircraft(tx, aircraft)
         for added_meanwhile in runs.list_runs(tx, aircraft):
             corrections.delete_run(tx, added_meanwhile)
+        corrections.delete_airframes_entries(tx, aircraft)
+        receipts.delete_receipts(tx, aircraft)
         aircraft_store.delete_aircraft(tx, aircraft)
 
     airframes = dict.fromkeys(run.airframe for run in stored_runs(store, aircraft))
@@ -72,7 +154,27 @@ def remove_aircraft(store: WiringStore, aircraft: str) -> None:
     store.database.write(remove)
 
 
+def _note(
+    tx: Transaction,
+    run: Run,
+    holder: str,
+    what: str,
+    reason: str | None,
+    signature: Signature,
+    **more: Any,
+) -> None:
+    """On the run or, where that has left, on its airframe."""
+    change = Change(**signed("M", signature, reason), run=run.name, what=what, **more)
+    events.store_entry(tx, holder, change)
+    records.update_airframe(tx, run.airframe)
+
+
+def _with_faults(open_real: int) -> str:
+    return f", with {counted(open_real, 'open real fault')}" if open_real else ""
+
+
 def _given(text: str, what: str) -> str:
     if not text.strip():
         raise FaultgraphError(f"The new {what} can't be empty.")
+    runs.refuse_too_long(text)
     return text.strip()

@@ -9,8 +9,8 @@ from faultgraph.wiring.labelled import MOST_RUNS_SCORED, confirmed_runs, read_la
 from faultgraph.wiring.models import SCOPE, save_model
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.wiring.tn_gtn import STARTER_FILE, TnGtn, is_outdated
 
 # A series, a model, its record, and the keys of its runs.

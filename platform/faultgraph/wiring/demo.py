@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from faultgraph.wiring.diagnosing import diagnose_runs
-from faultgraph.wiring.importing import store_simulated
+from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft

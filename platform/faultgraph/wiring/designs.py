@@ -9,7 +9,7 @@ import pandas as pd
 
 from faultgraph.wiring.changes import topology_changes
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_ingestion.wiring.cells.values import parse_limit

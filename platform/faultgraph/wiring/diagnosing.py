@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from faultgraph.wiring import head_start
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.designs import Paths
 from faultgraph.wiring.graphs import run_arrays
-from faultgraph.wiring.importing import RunOptions, add
+from faultgraph.wiring.intake.adding import add
+from faultgraph.wiring.intake.options import RunOptions
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.claims import claim_each
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import diagnoses, runs
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.records import update_records
@@ -28,10 +28,7 @@ def diagnose(
     store: WiringStore, aircraft: str, paths: Paths = (), options: RunOptions | None = None
 ) -> pd.DataFrame:
     """Store and diagnose these files or, with none, all the aircraft's runs. Summarise them."""
-    if paths:
-        asked = add(store, aircraft, paths, options, to_diagnose=True)
-    else:
-        asked = stored_runs(store, aircraft)
+    asked = add(store, aircraft, paths, options) if paths else stored_runs(store, aircraft)
     diagnose_runs(store, asked)
     return summaries(store, asked)
 
@@ -41,40 +38,48 @@ def diagnose_runs(store: WiringStore, asked: Sequence[Run]) -> list[Run]:
 
     Each run is written back whole as it is done, so an interrupted batch resumes.
     """
-    current = current_model(store)
-    pending = {r.key: r for r in asked if not (current and _is_done(store, r.key, current.key))}
+    pending = {run.key: run for run in asked}
+    if current := current_model(store):
+        pending = {key: pending[key] for key in _pending(store, list(pending), current.key)}
     if not pending:
-        store.ahead.clear()
         return []
 
     from faultgraph.wiring.current_model import load_current
 
     stored, model = load_current(store)
     done = []
-    claims = claim_each(store.database, list(pending), lambda k: not _is_done(store, k, stored.key))
+    claims = claim_each(
+        store.database, list(pending), lambda k: bool(_pending(store, [k], stored.key))
+    )
     with closing(claims):
         for run_key in claims:
             _diagnose_run(store, pending[run_key], model, stored.key)
             done.append(pending[run_key])
             store.progress(f"Diagnosed run {done[-1]}: {len(done)} of {len(pending)}")
-    store.ahead.clear()  # another worker may have taken that run
     return done
 
 
-def _is_done(store: WiringStore, run_key: str, model_key: str) -> bool:
-    return store.database.read(lambda tx: diagnoses.is_diagnosed(tx, run_key, model_key))
+def diagnose_again(store: WiringStore, airframe: str) -> None:
+    """Its runs whose findings are outdated, since other readings are now deferred."""
+    diagnose_runs(store, store.database.read(lambda tx: runs.outdated_runs(tx, airframe)))
+
+
+def _pending(store: WiringStore, run_keys: list[str], model_key: str) -> list[str]:
+    return store.database.read(lambda tx: diagnoses.pending(tx, run_keys, model_key))
 
 
 def _diagnose_run(store: WiringStore, run: Run, model: "TnGtn", model_key: str) -> None:
     from faultgraph_models.wiring.diagnosis import diagnose
 
     revision = store.find_revision(run.aircraft, run.revision)
-    diagnosis = head_start.take(store, run, model_key) or diagnose(model, run_arrays(store, run))
+    diagnosis = diagnose(model, run_arrays(store, run))
 
     def write_back(tx: Transaction) -> None:
         lock_aircraft(tx, run.aircraft)
-        if diagnoses.is_diagnosed(tx, run.key, model_key):
+        if not diagnoses.pending(tx, [run.key], model_key):
             return
+        if diagnoses.is_diagnosed(tx, run.key, model_key):
+            diagnoses.delete_diagnoses(tx, run.key, model_key)
         unchanged = runs.get_run(tx, run.key) == run
         if not (
             unchanged and diagnoses.write_diagnosis(tx, revision, run.key, model_key, diagnosis)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import graphs
+from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.graph_arrays import Arrays
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import NotFoundError
@@ -15,8 +16,13 @@ if TYPE_CHECKING:
 
 
 def run_arrays(store: WiringStore, run: Run) -> Arrays:
-    aircraft = store.cached(graphs.aircraft_graph, store.find_revision(run.aircraft, run.revision))
-    return store.database.read(lambda tx: graphs.run_graph(tx, run, aircraft))
+    return store.database.read(lambda tx: graphs.run_graph(tx, run))
+
+
+def prepare(store: WiringStore, revision: Revision) -> None:
+    """Read now what all runs of the revision share."""
+    topology = store.topology_of(revision)
+    store.database.read(lambda tx: graphs.aircraft_graph(tx, revision, topology))
 
 
 def hetero_data(store: WiringStore, run: Run) -> "HeteroData":

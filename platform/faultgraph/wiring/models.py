@@ -10,8 +10,8 @@ from faultgraph.wiring.catalogue import MODEL_SCOPE
 from faultgraph.wiring.scores import Scores, scores_from
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import diagnoses, runs
 from faultgraph_cypher.wiring.records import update_records

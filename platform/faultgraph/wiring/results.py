@@ -5,9 +5,11 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import summaries
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
-from faultgraph_cypher.wiring import diagnoses, records, runs
-from faultgraph_cypher.wiring.runs import Run
+from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.wiring import diagnoses, runs, verdicts
+from faultgraph_cypher.wiring.readings import read_at_nodes
+from faultgraph_cypher.wiring.runs import Airframe, Run
+from faultgraph_rules.wiring.design.limits import far_above
 from faultgraph_schema.tables import checked, table
 from faultgraph_schema.wiring import listings, tables
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
@@ -22,13 +24,16 @@ def reading_text(qualifier: str, ohms: float, result: str) -> str:
         return result if qualifier == tables.VERDICT else "not listed as failed"
     if qualifier in (tables.OPEN, tables.BLANK):
         return "open" if qualifier == tables.OPEN else "not measured"
+    if np.isnan(ohms):  # a test that isn't read in ohms
+        return result
     scale, unit = next((pair for pair in _UNITS if ohms >= pair[0]), _UNITS[-1])
     return f"{qualifier.strip(tables.EXACT)}{ohms / scale:.5g} {unit}"
 
 
 def reading_table(store: WiringStore, run: Run, only: list[str] | None = None) -> pd.DataFrame:
     """Every reading with its limits and result. A from-to reading stands at both its ends."""
-    return store.database.read(lambda tx: runs.read_readings(tx, run, only))
+    readings = store.database.read(lambda tx: read_at_nodes(tx, run.key, only))
+    return readings.assign(far_above=far_above(readings))
 
 
 def node_table(store: WiringStore, run: Run, only: list[str] | None = None) -> pd.DataFrame:
@@ -42,8 +47,11 @@ def node_table(store: WiringStore, run: Run, only: list[str] | None = None) -> p
         of_kind = worst[worst["kind"] == kind].drop_duplicates("node")
         texts = map(reading_text, of_kind["qualifier"], of_kind["ohms"], of_kind["result"])
         shown[kind] = nodes["node"].map(dict(zip(of_kind["node"], texts, strict=True)))
-    overruled = store.database.read(lambda tx: records.read_overruled(tx, run.key))
+    overruled = store.database.read(lambda tx: verdicts.read_overruled(tx, run.key))
     diagnosis = nodes["node"].map(overruled).astype("str").fillna(nodes["diagnosis"])
+    if run.hook_up:
+        hooked_to = store.design_of(run).nodes.set_index("node")["equipment"]
+        shown["equipment"] = nodes["node"].map(hooked_to)
     listed = nodes.assign(
         run=run.name,
         serial=run.serial,
@@ -72,24 +80,24 @@ def work_list(store: WiringStore, run: Run) -> pd.DataFrame:
     def read(tx: Transaction) -> tuple[pd.DataFrame, ...]:
         return (
             table(listings.FINDINGS, diagnoses.read_findings(tx, run.key)),
-            records.read_sightings(tx, run.key),
-            records.read_faults(tx, run.airframe),
+            verdicts.read_failures(tx, run.key),
+            verdicts.read_faults(tx, run.airframe),
             diagnoses.read_moves(tx, run.key),
         )
 
     findings, seen, faults, moves = store.database.read(read)
-    of_fault = faults[["fault", "state", "why", "repair", "note", "recurring", "token"]]
+    of_fault = faults[["fault", "state", "why", "repair", "note", "recurring", "token", "number"]]
     listed = _with_model(seen.merge(of_fault, on="fault"), findings, moves)
     listed = listed.assign(run=run.name, serial=run.serial)
     ordered = listed.sort_values(["rank", "nodes", "fault"], ascending=[True, False, True])
     return checked(listings.WORK_LIST, ordered).round(4)
 
 
-def open_findings(store: WiringStore, run: Run) -> pd.DataFrame:
+def open_findings(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     """The work list of its whole airframe: each fault that is open now, as it was last seen."""
 
     def read(tx: Transaction) -> list[pd.DataFrame]:
-        faults = records.read_faults(tx, run.airframe, cleared=False)
+        faults = verdicts.read_faults(tx, run.airframe, cleared=False)
         parts = [table(listings.WORK_LIST)]
         for name, seen in faults.groupby("run"):
             key = runs.run_key(run.aircraft, run.serial, name)

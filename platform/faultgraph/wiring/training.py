@@ -12,8 +12,8 @@ from faultgraph.wiring.models import SCOPE, save_model
 from faultgraph.wiring.scores import Scores, scores_from
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 

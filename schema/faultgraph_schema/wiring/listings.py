@@ -54,6 +54,7 @@ WORK_LIST: Columns = {
     **_texts("confirmed", "repair", "note", "state", "why", "fault", "check", "moves"),
     "recurring": "bool",
     **_texts("predicted", "confirmed_by", "token"),
+    "number": "Int64",
 }
 # `run` and `finding` are where the fault was last seen.
 RETEST_LIST: Columns = {
@@ -61,13 +62,15 @@ RETEST_LIST: Columns = {
     "finding": "Int64",
     **_texts("reason", "serial", "fault", "tests"),
 }
-# As a tester's program has them. With no `to`, the pin is tested by itself, or against all.
+# As a tester's program has them. `to` is a pin, ALL or GND. With none, the pin is read by itself.
 RETEST_ROWS: Columns = {
     **_texts("from", "to", "test"),
     "min_ohms": "float64",
     "max_ohms": "float64",
     **_texts("serial", "fault"),
 }
+# A program has these too where it has a diode, or a test voltage.
+PROGRAM_VOLTS: Columns = dict.fromkeys(["min_volts", "max_volts", "volts"], "float64")
 UNTESTED: Columns = _texts("serial", "node", "plug", "pin", "test")
 STATUS: Columns = {
     **_texts("node", "plug", "pin", "state", "reason", "diagnosis"),

@@ -1,10 +1,29 @@
 """The tables in which a record is stored and shown."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import pandas as pd
 
 from faultgraph_schema.tables import Columns
+
+
+class AirframeState(StrEnum):
+    """An airframe's verdict."""
+
+    CLEAR = "clear"
+    OPEN = "open"
+    INCOMPLETE = "incomplete"
+
+
+class FaultState(StrEnum):
+    """Worst first."""
+
+    UNCOVERED = "uncovered"
+    INTERMITTENT = "intermittent"
+    OPEN = "open"
+    CLEARED = "cleared"
+
 
 AIRFRAMES: Columns = {
     "aircraft": "str",
@@ -22,6 +41,12 @@ AIRFRAMES: Columns = {
     "retests": "int64",
     "first_pass": "bool",
     "model": "str",
+    "revision": "int64",
+    # What its verdict rests on beside readings, in a few words.
+    "rests_on": "str",
+    # The share of its requirements that are shown, by pins.
+    "progress": "float64",
+    "released_by": "str",
 }
 FAULTS: Columns = {
     "fault": "str",
@@ -50,8 +75,11 @@ FAULTS: Columns = {
     "serials": "int64",
     # It changes with anything that a person confirming the fault should have seen.
     "token": "str",
+    # Short enough to say aloud, and its own within the airframe. It is typed as F3.
+    "number": "int64",
 }
-SIGHTINGS: Columns = {
+# A fault as one run saw it.
+FAILURES: Columns = {
     "fault": "str",
     "rank": "Int64",
     "diagnosis": "str",
@@ -65,11 +93,6 @@ SIGHTINGS: Columns = {
 }
 # A reading that is owed. It has no fault where it was inconclusive.
 OWED: Columns = {"fault": "str", "node": "str", "other": "str", "kind": "str"}
-RECURRING: Columns = {
-    **dict.fromkeys(["aircraft", "where", "cause"], "str"),
-    "serials": "int64",
-    "open": "int64",
-}
 COVERAGE: Columns = {
     "kind": "str",
     "testable": "int64",
@@ -84,6 +107,24 @@ HISTORY: Columns = {
     ),
     "withdrawn": "bool",
     "withdrawable": "bool",
+    # Whether `by` came from a sign-in.
+    "verified": "bool",
+    # What a test's log says.
+    "operator": "str",
+    "tester": "str",
+}
+# Requirements that lack evidence.
+UNPROVED: Columns = dict.fromkeys(["requirement", "what", "item"], "str")
+DISPOSITIONS: Columns = dict.fromkeys(
+    ["event", "by", "recorded", "what", "reference", "reason"], "str"
+)
+UNREAD: Columns = dict.fromkeys(["event", "recorded", "file", "error"], "str")
+# A reading that stands as evidence.
+EVIDENCE: Columns = {
+    **dict.fromkeys(["requirement", "node", "other", "against", "qualifier", "unit"], "str"),
+    **dict.fromkeys(["ohms", "min_ohms", "max_ohms", "value", "min_value", "max_value"], "float64"),
+    "volts": "float64",
+    **dict.fromkeys(["result", "run", "tester"], "str"),
 }
 NODE_STATES: Columns = {
     **dict.fromkeys(["node", "state", "reason", "diagnosis"], "str"),
@@ -100,8 +141,7 @@ class Verdict:
     serial: str | None
     # "serial 0017" or, where it has none, the name of its first run.
     name: str
-    # "clear", "open" or "incomplete".
-    verdict: str
+    verdict: AirframeState
     summary: str
     revision: int
     runs: list[str]
@@ -116,3 +156,19 @@ class Verdict:
     overrides: pd.DataFrame
     # What else the verdict rests on.
     caveats: list[str]
+    # The same, with overrides and concessions, in a few words for beside the verdict.
+    rests_on: str
+    # `UNPROVED`: the first of the requirements that lack evidence, and how many there are in all.
+    owed: pd.DataFrame
+    requirements_owed: int
+    # `UNREAD`: its logs that couldn't be stored.
+    unread: pd.DataFrame
+    # `DISPOSITIONS`: the concessions that stand, and the deferrals whose work isn't yet shown.
+    concessions: pd.DataFrame
+    deferrals: pd.DataFrame
+    # Whether it may be released with its deferred work listed.
+    owes_only_deferred_work: bool
+    # A row of `DISPOSITIONS`. None until it is released, and once the record has changed since.
+    released: dict[str, str | None] | None
+    # Of the record. A release signs it.
+    digest: str

@@ -115,6 +115,8 @@ READINGS: Columns = {
     # "V", "A" or "F", or else the log's own word.
     "unit": "str",
 }
+# With their outcomes, and the ohms that the design predicts.
+JUDGED: Columns = {**READINGS, "result": "str", "expected": "float64"}
 NODE_LABELS: Columns = {"node": "str", "label": "str"}
 
 

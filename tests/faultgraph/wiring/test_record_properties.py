@@ -148,7 +148,7 @@ def check_that_all_agree(airframe, workspace, cli):
     listed = dict(re.findall(r'☐ (F\w+).*?class="why"><b>(\w+)', report, re.DOTALL))
     assert (re.search(r'class="verdict (\w+)', report)[1], listed) == said
     afresh = workspace.database.read(lambda tx: records.read_state(tx, run.airframe))
-    assert (afresh.verdict, {f.id: f.standing[0] for f in afresh.faults if f.owed}) == said
+    assert (afresh.verdict, {f.id: f.state[0] for f in afresh.faults if f.owed}) == said
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,138 +1,222 @@
-"""The record's rules for from-to readings and nets, with no database and no model."""
+"""The record's rules, one by one, with no database and no model."""
 
 import datetime
+from dataclasses import replace
+from zoneinfo import ZoneInfo
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_rules.wiring.design.nets import NO_NET
-from faultgraph_rules.wiring.record.checks import Check, confirmations
-from faultgraph_rules.wiring.record.events import Found, LoggedTest, Pins, Record, ends
+from faultgraph_rules.wiring.proof.requirements import Design, Required
+from faultgraph_rules.wiring.proof.rows import as_rows
+from faultgraph_rules.wiring.record import decisions
+from faultgraph_rules.wiring.record.confirming import Check, confirmations
+from faultgraph_rules.wiring.record.events import LoggedTest, Record, Withdrawal, signed
 from faultgraph_rules.wiring.record.faults import anchors
 from faultgraph_rules.wiring.record.state import assess
+from faultgraph_rules.wiring.record.times import stated
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.signatures import Signature
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring import tables as t
+from tests.rules.wiring.histories import finding
 
 NOW = datetime.datetime(2026, 4, 1, tzinfo=datetime.UTC)
+ADA = Signature("Ada", NOW)
 # A net of three pins, one of two, a one-ended wire and a pin with no wire.
-NETS = {"A1": 0, "A2": 0, "A3": 0, "B1": 1, "B2": 1, "STUB": 2, "SPARE": NO_NET}
-PINS = Pins(pd.Index(NETS), np.ones(len(NETS), bool), np.array(list(NETS.values())))
+WIRES = {"WA2": ["A1", "A2"], "WA3": ["A1", "A3"], "WB": ["B1", "B2"], "WS": ["STUB"]}
+
+
+def design(wires):
+    pins = ["A1", "A2", "A3", "B1", "B2", "STUB", "SPARE"]
+    ends = [{"wire": wire, "node": pin} for wire, its in wires.items() for pin in its]
+    nodes = table(t.NODES, {"node": pins, "plug": "P", "pin": pins})
+    return Design(t.Topology(table(t.EQUIPMENT), table(t.PLUGS), nodes, table(t.WIRES, ends)))
+
+
+# The second revision has a twin of WB.
+DESIGNS = {1: design(WIRES), 2: design(WIRES | {"WB2": ["B1", "B2"]})}
 
 A2, A3, B = ("A1", "A2", "continuity"), ("A1", "A3", "continuity"), ("B1", "B2", "continuity")
 CONTINUITY = [A2, A3, B]
-INSULATION = [(node, "", "insulation") for node in ("A1", "B1", "STUB")]
+GROUND = [(node, "", "insulation") for node in ("A1", "B1", "STUB")]
+ALL = [(*reading, "all") for reading in GROUND]
 JOINED = ("A2", "B2", "isolation")
 
 
-def found(diagnosis, *readings, retest=(), rank=1):
-    explains = {}
-    for reading in readings:
-        for node in ends(reading):
-            kinds, others = explains.setdefault(node, ([], []))
-            kinds.append(reading[2])
-            others += set(ends(reading)) - {node}
-    return Found(rank, "", diagnosis, f"place {rank}", explains=explains, retest=retest)
-
-
-def logged(day, readings, failed=(), findings=(), revision=1, **more):
-    results = dict.fromkeys(readings, "pass") | dict.fromkeys(failed, "fail")
-    passed = {kind: [] for *_, kind in results}
-    for reading in set(readings) - set(failed):
-        passed[reading[2]] += PINS.names.get_indexer(ends(reading)).tolist()
-    passed = {kind: np.array(nodes, dtype=int) for kind, nodes in passed.items()}
+def logged(day, readings, failed=(), findings=(), revision=1, cells=None, **more):
+    """`cells` gives some readings other columns."""
+    rows = [
+        dict(zip(["node", "other", "kind", "against"], [it or None for it in row], strict=False))
+        | {"result": "fail" if row in failed else "pass", "qualifier": "="}
+        | (cells or {}).get(row, {})
+        for row in dict.fromkeys([*readings, *failed])
+    ]
     name, date = f"day {day}", datetime.date(2026, 3, day)
-    given = {"results": results, "passed": passed, "findings": findings} | more
-    return LoggedTest(name, name, revision, date, None, NOW, NOW, **given)
+    given = {"date": date, "claimed": stated(date, None, datetime.UTC), "findings": findings}
+    return LoggedTest(name, name, revision, as_rows(pd.DataFrame(rows)), NOW, **given | more)
 
 
 def state(*tests, said=(), **more):
-    return assess(Record("A", "17", tests, {1: PINS, 2: PINS}, said, **more))
+    return assess(Record("A", "17", tests, DESIGNS, said, **more))
 
 
-def checked(first, number=0, **said):
-    fault = state(first).faults[number]
-    return confirmations(fault, fault.shown, Check(**said), Signature("Ada", NOW))
+def owed(*tests, **more):
+    return [one.claim for one in state(*tests, **more).owed]
+
+
+def checked(first, number=0, before=(), signature=ADA, **said):
+    fault = state(first, said=before).faults[number]
+    return confirmations(fault, fault.shown, Check(**said), signature)
 
 
 def repaired(first, number=0):
-    return checked(first, number, repair="Mended", repaired_on=datetime.date(2026, 3, 2))
+    return checked(first, number, repair="New crimp", repaired_on=datetime.date(2026, 3, 2))
+
+
+def later(minutes, by="Ada"):
+    return Signature(by, NOW + datetime.timedelta(minutes=minutes))
 
 
 def test_one_insulation_reading_covers_a_net_and_a_lone_pin_owes_no_continuity():
-    assert state(logged(1, CONTINUITY + INSULATION)).verdict == "clear"
-    partial = state(logged(1, CONTINUITY + INSULATION[1:]))
-    assert partial.verdict == "incomplete" and partial.coverage[1].untested == ["A1", "A2", "A3"]
+    assert state(logged(1, CONTINUITY + GROUND)).verdict == "clear"
+    assert owed(logged(1, CONTINUITY + GROUND[1:])) == ["A1 is insulated from the structure"]
+
+
+def test_continuity_is_owed_though_it_was_never_read():
+    assert owed(logged(1, GROUND)) == ["A1 meets A2", "A1 meets A3", "B1 meets B2"]
+
+
+def test_a_row_for_one_pin_stands_for_that_pin():
+    alone = [(pin, "", "continuity") for pin in ("A1", "A2", "B1", "B2")]
+    assert owed(logged(1, alone)) == ["A1 meets A3"]
+    assert owed(logged(1, [*alone, ("A2", "A3", "continuity")])) == []
 
 
 def test_a_design_that_leaves_wires_out_owes_all_its_pins():
-    spare = state(logged(1, [*CONTINUITY, ("SPARE", "", "continuity")]))
-    assert spare.coverage[0].untested == ["STUB"]
+    assert owed(logged(1, [*CONTINUITY, ("SPARE", "", "continuity")])) == ["STUB has continuity"]
 
 
-def test_a_test_of_an_earlier_revision_covers_nothing():
-    assert state(logged(1, CONTINUITY), logged(3, [B], revision=2)).verdict == "incomplete"
+def test_nets_are_apart_by_a_reading_between_them_or_against_all_but_not_against_ground():
+    required = {"required": Required(("isolation",))}
+    pairs = [("A1", "B1", "isolation"), ("A3", "STUB", "isolation")]
+    assert len(owed(logged(1, CONTINUITY + GROUND), **required)) == 2
+    assert owed(logged(1, CONTINUITY + pairs), **required) == ["B1 is apart from STUB"]
+    assert owed(logged(1, CONTINUITY + GROUND + ALL[:2]), **required) == []
+
+
+def test_a_reading_below_the_required_voltage_or_with_none_is_no_evidence():
+    cells = {GROUND[0]: {"volts": 500}, GROUND[1]: {"volts": 5}}
+    required = Required(volts={"insulation": 500})
+    lacking = owed(logged(1, CONTINUITY + GROUND, cells=cells), required=required)
+    assert [claim.split()[0] for claim in lacking] == ["B1", "STUB"]
+
+
+def test_a_new_revision_voids_only_the_nets_that_changed_and_a_twin_wire_is_inspected():
+    first, second = logged(1, CONTINUITY + GROUND), logged(3, [B, GROUND[1]], revision=2)
+    assert [one.node for one in state(first, logged(3, [A2], revision=2)).owed[:2]] == ["B1", "B1"]
+    assert [one.item for one in state(first, second).owed] == ["WB", "WB2"]
+    inspection = decisions.inspection(state(first, second), None, None, None, ADA)
+    assert state(first, second, said=[inspection]).verdict == "clear"
+    with pytest.raises(FaultgraphError, match="only what no reading can show"):
+        decisions.inspection(state(first, second), ["WA2"], None, None, ADA)
 
 
 @pytest.mark.parametrize(
-    ("first", "retest", "verdict"),
+    ("retest", "verdict"),
     [
-        (CONTINUITY, CONTINUITY, "open"),
-        (CONTINUITY, [JOINED], "clear"),
-        (CONTINUITY, [("A1", "B1", "isolation")], "clear"),
-        (CONTINUITY, INSULATION, "clear"),
-        # Insulation that passed beside the short was taken against ground.
-        (CONTINUITY + INSULATION, INSULATION, "open"),
+        (CONTINUITY, "open"),
+        (CONTINUITY + GROUND, "open"),
+        ([JOINED], "incomplete"),
+        ([*CONTINUITY, JOINED], "clear"),
+        ([*CONTINUITY, ("A1", "B1", "isolation")], "clear"),
+        (CONTINUITY + ALL[:1], "clear"),
     ],
 )
-def test_what_clears_a_short_that_a_scan_found(first, retest, verdict):
-    first = logged(1, first, [JOINED], [found("Short", JOINED)])
+def test_what_clears_a_short_that_a_scan_found(retest, verdict):
+    first = logged(1, CONTINUITY, [JOINED], [finding("Short", [JOINED])])
     assert state(first, logged(3, retest), said=repaired(first)).verdict == verdict
 
 
 def test_a_wire_that_arrived_on_the_wrong_pin_is_cleared_by_its_continuity():
-    first = logged(1, CONTINUITY, [A2, B, JOINED], [found("Fault3", A2, B, JOINED)])
-    assert state(first, logged(3, [A2, B]), said=repaired(first)).verdict == "clear"
-    assert state(first, logged(3, [A2]), said=repaired(first)).verdict == "open"
+    first = logged(1, CONTINUITY, [A2, B, JOINED], [finding("Fault3", [A2, B, JOINED])])
+    assert state(first, logged(3, CONTINUITY), said=repaired(first)).verdict == "clear"
+    assert state(first, logged(3, [A2, A3]), said=repaired(first)).verdict == "open"
 
 
 def test_low_insulation_that_a_swap_explains_owes_only_its_retest():
-    both = CONTINUITY + INSULATION
-    swap = found("Fault2", A2, B, JOINED, INSULATION[0], retest=["A1", "A2", "A3", "B1", "B2"])
-    first = logged(1, both, [A2, B, JOINED, INSULATION[0]], [swap])
+    both = CONTINUITY + GROUND
+    swap = finding("Fault2", [A2, B, JOINED, GROUND[0]], retest=["A1", "A2", "A3", "B1", "B2"])
+    first = logged(1, both, [A2, B, JOINED, GROUND[0]], [swap])
     assert state(first, logged(3, CONTINUITY)).verdict == "open"
     assert state(first, logged(3, both)).verdict == "clear"
 
-    leak = found("Fault4", INSULATION[1], rank=2)
-    leaking = logged(1, both, [*first.failed, INSULATION[1]], [swap, leak])
-    standings = [fault.standing[0] for fault in state(leaking, logged(3, both)).faults]
-    assert standings == ["cleared", "intermittent"]
+    leaking = logged(1, both, [*first.failed, GROUND[1]], [swap, finding("Fault4", GROUND[1:2])])
+    states = [fault.state[0] for fault in state(leaking, logged(3, both)).faults]
+    assert states == ["cleared", "intermittent"]
 
 
 def test_a_failure_that_no_finding_explains_is_real():
-    first = logged(1, CONTINUITY + INSULATION, [A2, INSULATION[0]], [found("Fault1", A2)])
-    assert state(first, logged(3, CONTINUITY + INSULATION)).verdict == "open"
+    first = logged(1, CONTINUITY + GROUND, [A2, GROUND[0]], [finding("Fault1", [A2])])
+    assert state(first, logged(3, CONTINUITY + GROUND)).verdict == "open"
 
 
-def test_mending_one_branch_of_a_net_does_not_mend_the_other():
-    findings = [found("Fault4", A2), found("Fault4", A3, rank=2)]
-    first = logged(1, CONTINUITY, [A2, A3], findings)
+def test_repairing_one_branch_of_a_net_does_not_repair_the_other():
+    first = logged(
+        1, CONTINUITY, [A2, A3], [finding("Fault4", [A2]), finding("Fault4", [A3], (), 2)]
+    )
     after = state(first, logged(3, CONTINUITY), said=repaired(first))
-    assert [fault.standing[0] for fault in after.faults] == ["cleared", "intermittent"]
+    assert [fault.state[0] for fault in after.faults] == ["cleared", "intermittent"]
 
 
 def test_a_pass_behind_a_set_up_fault_clears_nothing():
-    first = logged(1, CONTINUITY, [A2], [found("Fault4", A2)])
-    behind = logged(3, CONTINUITY, [B], [found("Fault1", B, retest=["A2", "B1", "B2"])])
+    first = logged(1, CONTINUITY, [A2], [finding("Fault4", [A2])])
+    behind = logged(3, CONTINUITY, [B], [finding("Fault1", [B], retest=["A2", "B1", "B2"])])
     assert all(fault.owed for fault in state(first, behind, said=repaired(first)).faults)
 
 
+@pytest.mark.parametrize(
+    ("failed", "cells", "milder", "as_strict"),
+    [
+        (B, {"ohms": 1.5, "max_ohms": 0.5}, {"ohms": 1.5, "max_ohms": 2}, {"ohms": 0.3}),
+        (("B1", "", "hipot"), {"volts": 1500}, {"volts": 500}, {"volts": 1500}),
+        (("B1", "", "other"), {"unit": "F"}, {"unit": "V"}, {"unit": "F"}),
+    ],
+)
+def test_a_milder_retest_clears_nothing(failed, cells, milder, as_strict):
+    first = logged(1, CONTINUITY, [failed], [finding("Fault4", [failed])], cells={failed: cells})
+    for retest, cleared in ((milder, False), (as_strict, True)):
+        second = logged(3, [failed], cells={failed: retest})
+        assert bool(state(first, second, said=repaired(first)).faults[0].owed) != cleared
+
+
+def test_a_second_repair_owes_its_own_retest_and_a_correction_does_not():
+    first, retest = logged(1, CONTINUITY, [B], [finding("Fault4", [B])]), logged(3, [B])
+    one = repaired(first)
+    again = checked(first, before=one, signature=later(1), repair="New wire")
+    assert state(first, retest, said=one + again).verdict == "open"
+    reworded = checked(first, before=one, signature=later(1, "Bob"), corrected_repair="Recrimped")
+    assert state(first, retest, said=one + reworded).verdict == "clear"
+
+    # Bob takes his own entry back, and Ada's repair stays.
+    undone = Withdrawal(**signed("W", later(2, "Bob"), "Wrong fault"), withdraws=reworded[0].id)
+    after = state(first, retest, said=[*one, *reworded, undone])
+    assert (after.verdict, after.repairs[0].said.repair) == ("clear", "New crimp")
+
+
+def test_a_repair_that_falls_with_its_cause_has_still_touched_the_net():
+    first = logged(1, CONTINUITY + GROUND, [B], [finding("Fault4", [B])])
+    one = repaired(first)
+    excused = checked(first, before=one, signature=later(1), cause="NoFaultFound", reason="Probe")
+    assert owed(first, logged(3, [B]), said=one + excused) == ["B1 is insulated from the structure"]
+
+
 def test_a_new_model_keeps_a_fault_s_id_and_cannot_clear_it():
-    (before,) = state(logged(1, CONTINUITY, [A2, B], [found("Fault3", A2, B)])).faults
-    named = {"Fknown": anchors(list(before.sightings))}
-    first = logged(1, CONTINUITY, [A2, B], [found("Fault2", A2, B)], once_real=frozenset([A2, B]))
+    (before,) = state(logged(1, CONTINUITY, [A2, B], [finding("Fault3", [A2, B])])).faults
+    named = {"Fknown": anchors(list(before.failures))}
+    first = logged(1, CONTINUITY, [A2, B], [finding("Fault2", [A2, B])], once_real={A2, B})
     (after,) = state(first, logged(3, CONTINUITY), named=named).faults
-    assert after.id == "Fknown" and "an earlier model called it real" in after.standing[1]
+    assert after.id == "Fknown" and "an earlier model called it real" in after.state[1]
     with pytest.raises(FaultgraphError, match="Say why"):
         checked(first)
     said = checked(first, reason="The leads were swapped")
@@ -140,6 +224,40 @@ def test_a_new_model_keeps_a_fault_s_id_and_cannot_clear_it():
 
 
 def test_a_person_s_real_cause_holds_when_the_model_blames_the_set_up_again():
-    first, again = (logged(day, CONTINUITY, [B], [found("Fault1", B)]) for day in (1, 3))
+    first, again = (logged(day, CONTINUITY, [B], [finding("Fault1", [B])]) for day in (1, 3))
     (fault,) = state(first, again, said=checked(first, cause="Fault4")).faults
-    assert [sighting.cause for sighting in fault.sightings] == ["Fault4", "Fault4"]
+    assert [failure.cause for failure in fault.failures] == ["Fault4", "Fault4"]
+
+
+def test_a_deferred_branch_excuses_no_other_branch_and_no_short():
+    first = logged(1, CONTINUITY, [A2, A3, JOINED], findings=[])
+    deferral = decisions.deferral(state(first), ["WA3"], "D-1", None, ADA)
+    after = state(first, said=[deferral])
+    assert {reading for fault in after.faults for reading in fault.owed} == {A2, JOINED}
+
+
+def test_a_wire_that_had_passed_is_owed_again_once_it_is_deferred():
+    first = logged(1, CONTINUITY)
+    deferral = decisions.deferral(state(first), ["WB"], "D-1", None, ADA)
+    assert state(first, said=[deferral]).owes_only_deferred_work
+    done = replace(logged(3, [B]), received=later(5).at)
+    assert state(first, done, said=[deferral]).verdict == "clear"
+
+
+def test_a_signed_in_inspector_cannot_release_their_own_repair():
+    first = logged(1, CONTINUITY, [B], [finding("Fault4", [B])])
+    clear = state(first, logged(3, [B]), said=repaired(first))
+    with pytest.raises(FaultgraphError, match="another inspector"):
+        decisions.release(clear, False, None, replace(ADA, verified=True))
+    assert decisions.release(clear, False, None, Signature("Bob", NOW, True)).digest == clear.digest
+
+
+def test_times_are_instants():
+    paris, day = ZoneInfo("Europe/Paris"), datetime.date(2026, 10, 25)
+
+    def at(hour, minute, zone=None):
+        return stated(day, datetime.time(hour, minute, tzinfo=zone), paris)
+
+    assert at(17, 0).before(at(16, 30, datetime.UTC))
+    # The clocks went back that night, so 02:10 may have come after 02:50.
+    assert not at(2, 10).before(at(2, 50)) and at(2, 50).before(at(3, 0))

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Column
 
 from faultgraph import FaultgraphError, RunOptions, Workspace
-from faultgraph.wiring.importing import Added
+from faultgraph.wiring.intake.options import Added
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import aircraft_key
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.tables import table

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction, records
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
 from faultgraph_cypher.wiring.fleet.inputs import packed, unpacked
 from faultgraph_schema.tables import checked

@@ -11,9 +11,9 @@ from faultgraph_ingestion.wiring.logs.repeats import IDENTITY, node_labels, with
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import Wiring
 from faultgraph_ingestion.wiring.logs.run_rows import read_rows, with_results
-from faultgraph_ingestion.wiring.logs.unlisted import unlisted
 from faultgraph_ingestion.wiring.options import ReadOptions, ignoring
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
+from faultgraph_rules.wiring.unlisted import unlisted
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import (
@@ -38,7 +38,7 @@ def read_run(
     header: LogHeader,
     topology: Topology,
     options: ReadOptions,
-    retested: pd.DataFrame | None,
+    program: pd.DataFrame | None,
 ) -> tuple[Results, ReadReport]:
     report, wiring = ReadReport(), Wiring(topology)
     alarms = _alarms(parts, wiring, options, report)
@@ -83,7 +83,7 @@ def read_run(
             f"What the log doesn't list is untested, not passed, since {why}."
         )
     elif failures_only:
-        passed = unlisted(readings, wiring, retested)
+        passed = unlisted(readings, topology, program)
         report.counts["not listed, so taken as passed"] = len(passed)
         readings = pd.concat([readings, passed], ignore_index=True)
     elif failures and not passes and report.counts["nodes tested"] < len(wiring.nets):

@@ -48,14 +48,11 @@ class LoggedRun:
         return content.hexdigest()
 
     def read(
-        self, topology: Topology, retested: pd.DataFrame | None = None
+        self, topology: Topology, program: pd.DataFrame | None = None
     ) -> tuple[Results, ReadReport]:
-        """`retested` holds the readings of the run that this one retests.
-
-        A retest that lists failures only is taken to have passed no more than that run read.
-        """
+        """A log of failures only has passed no more than its `program` reads, if that is known."""
         try:
-            return read_run(self._parts, self.header, topology, self._options, retested)
+            return read_run(self._parts, self.header, topology, self._options, program)
         except InputError as error:
             if serial := self.header.serial:
                 error.headers = ((serial, self.header.date, self.header.time),)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultgraph.cli.console import say, workspace
+from faultgraph.cli.console import remark, say, workspace
 from faultgraph.cli.outcomes import By
 from faultgraph.cli.wiring import options as o
 from faultgraph.cli.wiring.verdicts import say_headline
@@ -18,7 +18,7 @@ def withdraw(
     reason: Annotated[str, typer.Option(help="Why it was wrong.")],
     by: By = None,
 ) -> None:
-    """Take back a test, a confirmation, a repair or a withdrawal. The history keeps it."""
+    """Take back a test, a repair, a decision or any other entry. The history keeps it."""
     withdrawal = workspace(context).wiring.withdraw(aircraft, event, reason, by=by)
     say(f"Withdrew {withdrawal.withdraws}, as event {withdrawal.id}.")
 
@@ -37,7 +37,12 @@ def move(
     stored = wiring.run(aircraft, run, serial)
     moved = wiring.move_run(stored, to, by=by, reason=reason)
     say(f"Moved {stored} to serial {moved.serial}.")
-    say_headline(wiring.verdict_of(moved))
+    for airframe in {one.airframe: one for one in (moved, stored)}.values():
+        if wiring.attempts(airframe):
+            verdict = wiring.verdict_of(airframe)
+            say_headline(verdict)
+            for caveat in verdict.caveats:
+                remark(caveat)
 
 
 def rename(
@@ -89,7 +94,10 @@ def remove(
     if model and not (aircraft or run or serial or everything):
         wiring.remove_model(model)
     elif aircraft and run and not (everything or model):
-        wiring.remove_run(wiring.run(aircraft, run, serial), by=by, reason=reason)
+        removed = wiring.run(aircraft, run, serial)
+        wiring.remove_run(removed, by=by, reason=reason)
+        if wiring.attempts(removed):
+            say_headline(wiring.verdict_of(removed))
     elif aircraft and everything and not (run or serial or model):
         wiring.remove_aircraft(aircraft)
     else:

@@ -1,7 +1,7 @@
 """`wiring diagnose`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -55,20 +55,28 @@ def diagnose(
     unit: o.Units = None,
     time: o.Time = None,
     failures_only: o.FailuresOnly = False,
+    program: o.Program = None,
+    hook_up: o.HookUp = None,
+    volts: o.Volts = None,
     hidden_rows: o.HiddenRows = None,
     struck_rows: o.StruckRows = None,
     reason: o.Reason = None,
     by: By = None,
     dry_run: o.DryRun = False,
+    method: Annotated[
+        Literal["both", "tn-gtn", "circuit"],
+        typer.Option(
+            help="For the work list, --out and --findings. The verdict is always by both."
+        ),
+    ] = "both",
 ) -> None:
     """Store runs, diagnose them, and give the work list."""
     from faultgraph.exports import refuse_overwriting
 
-    refuse_overwriting([out, findings, retest, retest_rows, workbook, report], files or [])
+    outputs = out, findings, retest, retest_rows, workbook, report
+    refuse_overwriting(outputs, [*(files or ()), *filter(None, [program, hook_up])])
     wiring = workspace(context).wiring
-    asked, refused = (
-        store_runs(wiring, aircraft, files, context.params, to_diagnose=True) if files else ([], 0)
-    )
+    asked, refused = store_runs(wiring, aircraft, files, context.params) if files else ([], 0)
     asked += [wiring.run(aircraft, one, serial) for one in run or ()]
     if not files and not run:
         asked = [one for one in wiring.stored_runs(aircraft) if serial in (None, one.serial)]
@@ -77,11 +85,29 @@ def diagnose(
     asked = list(dict.fromkeys(asked))
     if asked and not dry_run:
         wiring.diagnose_runs(asked)
-        write_csv(out, wiring.nodes, asked)
-        write_csv(findings, wiring.work_list, asked)
         write_owed(wiring, asked, retest, retest_rows, workbook, report)
-        summarise(wiring, asked)
+        if method == "both":
+            write_csv(out, wiring.nodes, asked)
+            write_csv(findings, wiring.work_list, asked)
+            summarise(wiring, asked)
+        else:
+            _by_method(wiring, asked, method, out, findings)
     exit_if_refused(refused)
+
+
+def _by_method(
+    wiring: "Wiring", runs: list["Run"], method: str, out: Path | None, findings: Path | None
+) -> None:
+    said = {run: wiring.diagnose_by(run, method) for run in runs}
+    write_csv(out, lambda run: said[run].nodes, runs)
+    write_csv(findings, lambda run: said[run].findings, runs)
+    for run in runs:
+        say(f"{run.aircraft}, {run}: {len(said[run].findings):,} findings by {method} alone")
+        listed = said[run].findings[["rank", "cause", "nodes", "confidence", "action"]]
+        show(listed.head(2 * _FINDINGS_SHOWN), digits=2)
+    say("\nThese aren't stored. The verdict, and the ranks that `confirm` takes, are by both:")
+    for run in one_of_each_airframe(runs):
+        say_headline(wiring.verdict_of(run))
 
 
 def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
@@ -93,9 +119,9 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
             "Diagnosed with the starter model, which has seen simulated faults only. Confirm "
             "findings, then run `faultgraph wiring train`."
         )
-    for revision in {run.revision for run in runs}:
-        if wiring.topology(runs[0].aircraft, revision).nodes["equipment"].isna().all():
-            remark("The topology has no hook-up table, so tester faults can't be located.")
+    set_ups = {(run.revision, run.hook_up): run for run in runs}.values()
+    if any(wiring.design_of(run).nodes["equipment"].isna().all() for run in set_ups):
+        remark("The topology has no hook-up table, so tester faults can't be located.")
     if len(runs) > 1:
         show(summaries[_SUMMARY])
         say()

@@ -9,7 +9,7 @@ import typer
 from faultgraph.cli.console import say, show, workspace
 from faultgraph.cli.outcomes import By, Format, VerdictFormat, say_json
 from faultgraph.cli.wiring import options as o
-from faultgraph.cli.wiring.verdicts import airframe_run, say_headline
+from faultgraph.cli.wiring.verdicts import named_airframe, say_headline
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
 
@@ -30,7 +30,10 @@ def confirm(
         ),
     ] = None,
     repair: Annotated[
-        str | None, typer.Option(help="What was done about it. '' takes a repair back.")
+        str | None, typer.Option(help="A new repair: what was done. '' takes the last one back.")
+    ] = None,
+    correct_repair: Annotated[
+        str | None, typer.Option(help="Other words for the last repair, which keeps its date.")
     ] = None,
     repaired_on: Annotated[
         str | None,
@@ -39,9 +42,7 @@ def confirm(
     reason: Annotated[str | None, typer.Option(help="Why a real fault isn't one.")] = None,
     note: str | None = None,
     node: Annotated[list[str] | None, typer.Option(help="Only this node of the finding.")] = None,
-    seen: Annotated[
-        str | None, typer.Option(metavar="TOKEN", help="Refuse if the fault's token has changed.")
-    ] = None,
+    seen: o.Seen = None,
     serial: o.Serial = None,
     by: By = None,
 ) -> None:
@@ -61,8 +62,9 @@ def confirm(
         reason=reason,
         by=by,
         seen=seen,
+        correct_repair=correct_repair,
     )
-    repaired = f" {'Corrected repair' if said.mends else 'Repair'}: {said.repair}"
+    repaired = f" {'Corrected repair' if said.corrects else 'Repair'}: {said.repair}"
     say(f"Confirmed at {said.where}: {PLAIN_NAMES[said.cause]}.{repaired if said.repair else ''}")
     if said.retracts:
         say("The repair that was recorded before no longer stands.")
@@ -71,14 +73,14 @@ def confirm(
 
 
 def _day_or_moment(text: str) -> datetime.date:
-    try:
-        if ":" in text:
-            return datetime.datetime.fromisoformat(text.strip())
-        return datetime.datetime.strptime(text.strip(), "%Y-%m-%d").date()
-    except ValueError as error:
+    from faultgraph_ingestion.times import parse_moment
+
+    day, time = parse_moment(text)
+    if day is None:
         raise FaultgraphError(
             f"--repaired-on takes 2026-03-04 or '2026-03-04 09:10', not '{text}'."
-        ) from error
+        )
+    return day if time is None else datetime.datetime.combine(day, time)
 
 
 def history(
@@ -90,7 +92,7 @@ def history(
 ) -> None:
     """List an airframe's events in the order in which they happened."""
     wiring = workspace(context).wiring
-    events = wiring.history(airframe_run(wiring, aircraft, serial, run))
+    events = wiring.history(named_airframe(wiring, aircraft, serial, run))
     if format == Format.JSON:
         say_json(events)
         return
@@ -109,7 +111,7 @@ def status(
 ) -> None:
     """Show each pin of the run's airframe that was in doubt: cleared, open or uncovered."""
     from faultgraph.exports import refuse_overwriting, write_csv
-    from faultgraph_rules.wiring.record.clearance import CLEARED, STATES
+    from faultgraph_schema.wiring.record_tables import FaultState
 
     refuse_overwriting([out])
     wiring = workspace(context).wiring
@@ -119,11 +121,11 @@ def status(
         write_csv(nodes, out)
     say(f"{aircraft}, {first}; retests: {', '.join(one.name for one in retests) or 'none'}")
     counts = nodes["state"].value_counts()
-    say("Nodes in doubt: " + ", ".join(f"{counts.get(state, 0):,} {state}" for state in STATES))
+    say("Nodes in doubt: " + ", ".join(f"{counts.get(state, 0):,} {state}" for state in FaultState))
     say_headline(wiring.verdict_of(first))
-    for state in STATES:
+    for state in FaultState:
         listed = nodes[nodes["state"] == state]
-        if state != CLEARED and len(listed):
+        if state != FaultState.CLEARED and len(listed):
             say(f"\n{state.capitalize()}:")
             named = listed.assign(diagnosis=listed["diagnosis"].map(PLAIN_NAMES))
             show(named[["node", "plug", "pin", "diagnosis", "reason"]].head(_NODES_SHOWN))

@@ -11,7 +11,7 @@ from faultgraph.cli.wiring import options as o
 
 if TYPE_CHECKING:
     from faultgraph.wiring.api import Wiring
-    from faultgraph.wiring.importing import Added, RunOptions
+    from faultgraph.wiring.intake.options import Added, RunOptions
     from faultgraph_cypher.wiring.runs import Run
 
 _MOST_CHANGES_SHOWN = 30
@@ -86,6 +86,9 @@ def add(
     unit: o.Units = None,
     time: o.Time = None,
     failures_only: o.FailuresOnly = False,
+    program: o.Program = None,
+    hook_up: o.HookUp = None,
+    volts: o.Volts = None,
     hidden_rows: o.HiddenRows = None,
     struck_rows: o.StruckRows = None,
     reason: o.Reason = None,
@@ -99,7 +102,7 @@ def add(
 
 def run_options(given: dict[str, Any]) -> "RunOptions":
     """From those of a command's options that say how to store a run."""
-    from faultgraph.wiring.importing import RunOptions
+    from faultgraph.wiring.intake.options import RunOptions
 
     plain = {name: given[name] for name in RunOptions.__annotations__ if name in given}
     parsed: dict[str, Any] = {
@@ -116,27 +119,25 @@ def store_runs(
     aircraft: str,
     files: list[Path],
     given: dict[str, Any],
-    to_diagnose: bool = False,
 ) -> tuple[list["Run"], int]:
     """Store the runs as the command's options say. Return them, and how many were refused."""
     stored, refused = [], 0
-    for added in wiring.add_each(
-        aircraft, files, run_options(given), dry_run=given["dry_run"], to_diagnose=to_diagnose
-    ):
-        tell(added)
+    for added in wiring.add_each(aircraft, files, run_options(given), dry_run=given["dry_run"]):
+        tell(added, dry_run=given["dry_run"])
         refused += added.error is not None
         stored += [added.run] if added.run else []
     return stored, refused
 
 
-def tell(added: "Added") -> None:
-    from faultgraph_cypher.wiring.arrivals import REPLACES
+def tell(added: "Added", *, dry_run: bool = False) -> None:
+    from faultgraph_rules.wiring.record.filing import Filing
     from faultgraph_rules.wiring.record.times import time_text
 
-    if added.report is None or added.counts is None:
+    if added.error:
         remark(f"Error: {added.error}")
+    if added.report is None or added.counts is None:
         return
-    if added.run is None:
+    if dry_run:
         when = time_text(added.date, added.time) if added.date else "no date"
         whose = f"serial {added.serial}" if added.serial else "no serial"
         say(f"Run {added.name} ({whose}, {when}, revision {added.revision}): {added.outcome}")
@@ -145,8 +146,14 @@ def tell(added: "Added") -> None:
         return
     for warning in [*added.report.warnings(), *added.remarks]:
         remark(warning)
-    done = "Replaced" if added.outcome == REPLACES else "Stored"
-    remark(f"{done} {added.run}." if added.new else f"{added.run} is stored already.")
+    told: dict[str | None, str] = {
+        Filing.NEW: f"Stored {added.run}.",
+        Filing.REPLACES: f"Replaced {added.run}.",
+        Filing.GROWN: f"Stored {added.run} again, with all that its log now says.",
+        Filing.STORED: f"{added.run} is stored already.",
+    }
+    if added.outcome in told:
+        remark(told[added.outcome])
 
 
 def simulate(

@@ -12,7 +12,7 @@ OfRun = Annotated[str | None, typer.Option(help="Any run of it, where it has no 
 Serial = Annotated[str | None, typer.Option(help="The airframe's serial number.")]
 Day = Annotated[
     datetime.datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], help="The day of the test. Default: the log's, else today."),
+    typer.Option(formats=["%Y-%m-%d"], help="The day of the test. Default: the log's."),
 ]
 Time = Annotated[
     datetime.datetime | None,
@@ -53,4 +53,16 @@ Workbook = Annotated[Path | None, typer.Option(metavar="XLSX", help="What is owe
 Report = Annotated[Path | None, typer.Option(metavar="HTML", help="The record, to print and sign.")]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Show how it would be read; store nothing.")
+]
+HookUp = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="These runs' own hook-up, as for one zone.")
+]
+Program = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="What a log of failures only has read.")
+]
+Volts = Annotated[
+    float | None, typer.Option(min=0, help="The insulation test's voltage, if the logs lack it.")
+]
+Seen = Annotated[
+    str | None, typer.Option(metavar="TOKEN", help="Refuse if the fault's token has changed.")
 ]

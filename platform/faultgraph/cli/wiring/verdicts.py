@@ -1,6 +1,6 @@
-"""`wiring verdict` and `require`."""
+"""`wiring verdict`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -12,7 +12,7 @@ from faultgraph_schema.errors import FaultgraphError, Remedy
 
 if TYPE_CHECKING:
     from faultgraph.wiring.api import Wiring
-    from faultgraph_cypher.wiring.runs import Run
+    from faultgraph_cypher.wiring.runs import Airframe, Run
     from faultgraph_schema.wiring.record_tables import Verdict
 
 # Of each sort, set-up and real.
@@ -32,7 +32,7 @@ def verdict(
 ) -> None:
     """Say what an airframe still owes, or list them all. Exits 0 only for `clear`."""
     from faultgraph.exports import refuse_overwriting
-    from faultgraph_rules.wiring.record.state import CLEAR
+    from faultgraph_schema.wiring.record_tables import AirframeState
 
     files = retest, retest_rows, workbook, report
     refuse_overwriting(files)
@@ -40,35 +40,45 @@ def verdict(
     if serial is None and run is None:
         airframes = wiring.airframes(aircraft)
         if len(airframes) and any(files):
-            write_owed(wiring, wiring.stored_runs(aircraft), *files)
+            unread = airframes.loc[airframes["runs"] == 0, "serial"]
+            with_no_run = [wiring.airframe(aircraft, one) for one in unread]
+            write_owed(wiring, [*wiring.stored_runs(aircraft), *with_no_run], *files)
         if format == Format.JSON:
             say_json(airframes)
         else:
-            show(airframes.drop(columns=["aircraft", "retests", "model"]))
-        exit_unless_good(set(airframes["verdict"]) == {CLEAR})
+            show(airframes.drop(columns=["aircraft", "retests", "model", "progress"]))
+        exit_unless_good(set(airframes["verdict"]) == {AirframeState.CLEAR})
         return
 
-    latest = airframe_run(wiring, aircraft, serial, run)
+    latest = named_airframe(wiring, aircraft, serial, run)
     owes = wiring.verdict_of(latest)
     if any(files):
-        write_owed(wiring, wiring.attempts(latest), *files)
+        write_owed(wiring, wiring.attempts(latest) or [latest], *files)
     (say_json if format == Format.JSON else _say_in_full)(owes)
-    exit_unless_good(owes.verdict == CLEAR)
+    exit_unless_good(owes.verdict == AirframeState.CLEAR)
 
 
-def airframe_run(wiring: "Wiring", aircraft: str, serial: str | None, run: str | None) -> "Run":
+def named_airframe(
+    wiring: "Wiring", aircraft: str, serial: str | None, run: str | None
+) -> "Run | Airframe":
     if run is not None:
         return wiring.run(aircraft, run, serial)
     if serial is None:
         raise FaultgraphError(
             "Say which airframe", Remedy("Give its serial", "serial"), Remedy("Or a run", "run")
         )
-    return wiring.latest_run(aircraft, serial)
+    return wiring.airframe(aircraft, serial)
 
 
 def say_headline(owes: "Verdict") -> None:
-    overridden = f" Overrides: {len(owes.overrides)}." if len(owes.overrides) else ""
-    say(f"{owes.aircraft}, {owes.name}: {owes.verdict}. {owes.summary}{overridden}")
+    words = [f"{owes.aircraft}, {owes.name}: {owes.verdict}.", owes.summary]
+    if owes.rests_on:
+        words.append(f"It rests on {owes.rests_on}.")
+    if len(owes.concessions):
+        words.append(f"Conceded under {', '.join(owes.concessions['reference'].unique())}.")
+    if owes.released:
+        words.append(f"Released by {owes.released['by']}, {owes.released['recorded']}.")
+    say(" ".join(words))
 
 
 def _say_in_full(owes: "Verdict") -> None:
@@ -78,8 +88,12 @@ def _say_in_full(owes: "Verdict") -> None:
         if len(listed):
             say(f"\n{title}:")
             cause = listed["cause"].mask(listed["recurring"], listed["cause"] + ", recurring")
-            columns = ["fault", "cause", "where", "run", "state", "why"]
-            show(listed.assign(cause=cause)[columns].head(_FAULTS_SHOWN))
+            columns = ["number", "fault", "cause", "where", "run", "state", "why"]
+            show(
+                listed.assign(cause=cause, number="F" + listed["number"].astype(str))[columns].head(
+                    _FAULTS_SHOWN
+                )
+            )
         if len(listed) > _FAULTS_SHOWN:
             say(f"and {len(listed) - _FAULTS_SHOWN:,} more; --format json lists them all.")
     if owes.faults["why"].str.contains("give the time", regex=False).any():
@@ -88,23 +102,18 @@ def _say_in_full(owes: "Verdict") -> None:
         )
     say("\nPins:")
     show(owes.coverage.rename(columns={"kind": "test", "examples": "such as"}))
-    if len(owes.overrides):
-        say("\nOverrides:")
-        show(owes.overrides)
+    if owes.verdict == "incomplete" and len(owes.owed):
+        say(f"\nNothing shows yet ({owes.requirements_owed:,} in all; `wiring plan` has the rows):")
+        for _, owed in owes.owed.groupby("requirement", sort=False):
+            show(owed[["requirement", "what"]].head(_FAULTS_SHOWN))
+    for title, listed in (
+        ("Logs that couldn't be read", owes.unread),
+        ("Concessions", owes.concessions),
+        ("Deferred work", owes.deferrals),
+        ("Overrides", owes.overrides),
+    ):
+        if len(listed):
+            say(f"\n{title}:")
+            show(listed)
     if owes.caveats:
         say("\n".join(["", *owes.caveats]))
-
-
-def require(
-    context: typer.Context,
-    aircraft: o.Aircraft,
-    tests: Annotated[
-        list[str] | None, typer.Argument(help="continuity, insulation, isolation; or none.")
-    ] = None,
-) -> None:
-    """Set, or show, the kinds of test that every airframe needs to be clear."""
-    wiring = workspace(context).wiring
-    if tests:
-        wiring.require(aircraft, [] if tests == ["none"] else tests)
-    kinds = "".join(f"{kind}, and " for kind in wiring.required(aircraft))
-    say(f"An airframe of {aircraft} needs {kinds}each kind of test that it has had.")

@@ -10,7 +10,7 @@ import pandas as pd
 from faultgraph.wiring.catalogue import current_model
 from faultgraph.wiring.fleet.lines import line_of, runs_and_faults, with_run_keys
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import diagnoses
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.fleet import inputs, results

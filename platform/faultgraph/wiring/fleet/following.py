@@ -7,7 +7,7 @@ import pandas as pd
 from faultgraph.wiring.fleet.analysing import fleet
 from faultgraph.wiring.fleet.lines import line_of, runs_and_faults, with_run_keys
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.fleet import results
 from faultgraph_cypher.wiring.runs import Run

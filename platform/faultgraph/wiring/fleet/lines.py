@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import runs as run_store
 from faultgraph_cypher.wiring.fleet import inputs
 from faultgraph_schema.errors import ConflictError

@@ -1,1 +1,1 @@
-"""An airframe's record: its events, and the rules that turn them into a verdict."""
+"""From an airframe's events to its verdict. Start with `state.assess`."""

@@ -2,56 +2,59 @@
 
 import datetime
 import secrets
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from faultgraph_rules.wiring.design.nets import NO_NET, nets
-from faultgraph_rules.wiring.record.times import Span, between, stated, time_text
+from faultgraph_rules.wiring.proof.requirements import Design, Required
+from faultgraph_rules.wiring.proof.rows import Rows, each
+from faultgraph_rules.wiring.record.times import LONG_AGO, Span, time_text
+from faultgraph_schema.signatures import Signature
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.tables import FAIL, PASS, Topology
+from faultgraph_schema.wiring.tables import FAIL, PASS, UNDECIDED
+
+# In place of a reading's result: it didn't pass for want of a wire that is left for later.
+DEFERRED = "deferred"
 
 
 def new_id(letter: str) -> str:
     return letter + secrets.token_hex(4)
 
 
-def reading_of(node: str, other: str | None, kind: str) -> Reading:
+def signed(letter: str, signature: Signature, reason: str | None) -> dict[str, Any]:
+    """The fields that every new entry has."""
+    return {
+        "id": new_id(letter),
+        "by": signature.by,
+        "recorded": signature.at,
+        "verified": signature.verified,
+        "reason": reason,
+    }
+
+
+def reading_of(node: str, other: Any, kind: str) -> Reading:
     """The same whichever end a tester measures from."""
-    return (other, node, kind) if other and other < node else (node, other or "", kind)
+    other = other if isinstance(other, str) else ""
+    return (other, node, kind) if other and other < node else (node, other, kind)
 
 
 def ends(reading: Reading) -> tuple[str, ...]:
     return reading[:2] if reading[1] else reading[:1]
 
 
-@dataclass(frozen=True, eq=False)
-class Pins:
-    """A revision's nodes, in the order of their stored indexes."""
-
-    names: pd.Index
-    testable: np.ndarray
-    net: np.ndarray
-
-    @classmethod
-    def of(cls, topology: Topology) -> "Pins":
-        net = nets(topology).reindex(topology.nodes["node"])
-        return cls(net.index, net.notna().to_numpy(), net.fillna(NO_NET).to_numpy(dtype=int))
-
-    @cached_property
-    def net_of(self) -> dict[str, int]:
-        return dict(zip(self.names.tolist(), self.net.tolist(), strict=True))
-
-    def on_nets_of(self, nodes: set[str]) -> set[str]:
-        numbers = list({self.net_of.get(node, NO_NET) for node in nodes} - {NO_NET})
-        return nodes | set(self.names[np.isin(self.net, numbers)].tolist())
+def by_reading(readings: Rows) -> dict[Reading, list[Any]]:
+    """Their rows. A pin may be read twice for one kind of test, as against ground and all."""
+    rows = defaultdict(list)
+    for row in each(readings):
+        rows[reading_of(row.node, row.other, row.kind)].append(row)
+    return dict(rows)
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class RecordedFinding:
     """What the record needs of a finding."""
 
     rank: int | None
@@ -61,9 +64,11 @@ class Found:
     action: str = ""
     evidence: str = ""
     check: str | None = None
-    # For each node, the kinds of reading and their other ends. Format 1 stored no other ends.
-    explains: Mapping[str, tuple[Sequence[str], Sequence[str] | None]] = field(default_factory=dict)
+    # For each node, the kinds of reading and their other ends.
+    explains: Mapping[str, tuple[Sequence[str], Sequence[str]]] = field(default_factory=dict)
     retest: Sequence[str] = ()
+    # In plain words, where those say more than its class.
+    cause: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,24 +76,31 @@ class LoggedTest:
     id: str
     name: str
     revision: int
-    # None where neither the log nor the user gave the day.
-    date: datetime.date | None
-    time: datetime.time | None
-    # With no date, it was tested between these two: usually one moment, that at which it came.
-    first_received: datetime.datetime
+    # Each reading once.
+    readings: Rows
     received: datetime.datetime
+    # With no date to believe, it was tested between this and `received`. So a failure may be as
+    # late, and a pass as early, as can be, unless something places it.
+    first_received: datetime.datetime = LONG_AGO
+    # As the log or the user gave them, and what that comes to.
+    date: datetime.date | None = None
+    time: datetime.time | None = None
+    claimed: Span | None = None
     by: str | None = None
+    verified: bool = False
+    tester: str | None = None
+    operator: str | None = None
+    digest: str = ""
     # The tests that it is known to retest, directly or not.
     follows: frozenset[str] = frozenset()
     failures_only: bool = False
+    own_hook_up: bool = False
     # Its log gives the whole test as failed.
     says_failed: bool = False
-    # Each reading that didn't pass, and those that did on any net that was ever in doubt.
-    results: Mapping[Reading, str] = field(default_factory=dict)
-    # For each kind of test that it holds, the indexes of the nodes with a passing reading.
-    passed: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # The failed run before it was moved to another serial, and it may be that one's retest.
+    serial_in_doubt: bool = False
     # None until it is diagnosed.
-    findings: Sequence[Found] | None = None
+    findings: Sequence[RecordedFinding] | None = None
     # The real causes in its file's label column, by node.
     labels: Mapping[str, str] = field(default_factory=dict)
     # The readings that any model has laid to a real fault.
@@ -97,33 +109,60 @@ class LoggedTest:
     replaced_by: str | None = None
 
     @cached_property
+    def doubts(self) -> dict[Reading, list[Any]]:
+        """The rows that didn't pass."""
+        return by_reading(self.readings[self.readings["result"] != PASS])
+
+    @cached_property
+    def results(self) -> dict[Reading, str]:
+        """The worst result of each reading that didn't pass."""
+        order = [FAIL, UNDECIDED, DEFERRED].index
+        return {
+            reading: min((row.result for row in rows), key=order)
+            for reading, rows in self.doubts.items()
+        }
+
+    @cached_property
     def failed(self) -> list[Reading]:
         return sorted(reading for reading, result in self.results.items() if result == FAIL)
 
-    @property
-    def failed_unseen(self) -> bool:
-        """Something failed that the log doesn't show, and it may be any pin."""
-        return self.says_failed and all(result == PASS for result in self.results.values())
+    @cached_property
+    def kinds(self) -> list[str]:
+        return sorted(set(self.readings["kind"]))
 
     @cached_property
-    def claimed(self) -> Span | None:
-        return stated(self.date, self.time) if self.date else None
+    def failed_unseen(self) -> bool:
+        """Something failed that the log doesn't show, and it may be any pin."""
+        rows = (row for rows in self.doubts.values() for row in rows)
+        shown = any(row.result != UNDECIDED or row.status == FAIL for row in rows)
+        return self.says_failed and not shown
+
+    @property
+    def counts(self) -> bool:
+        """Whether its passes are evidence. An undiagnosed failure may hide any of its pins."""
+        undiagnosed = self.findings is None and self.failed
+        return not (self.replaced_by or undiagnosed or self.failed_unseen or self.serial_in_doubt)
+
+    @cached_property
+    def dated(self) -> Span | None:
+        """A date that lies after the day on which the log came is not believed."""
+        believed = self.claimed and self.claimed.earliest <= self.received
+        return self.claimed.until(self.received) if self.claimed and believed else None
 
     @cached_property
     def span(self) -> Span:
-        if self.claimed:
-            return self.claimed.no_later_than(self.received)
-        return between(self.first_received, self.received)
+        return self.dated or Span(self.first_received, self.received)
 
     @property
     def when(self) -> str:
         if self.date:
             return time_text(self.date, self.time)
-        return f"{'' if self.span.instant else 'by '}{self.moment:%Y-%m-%d %H:%M}"
+        certain = self.first_received == self.received
+        return f"{'' if certain else 'by '}{self.received:%Y-%m-%d %H:%M}"
 
     @property
     def moment(self) -> datetime.datetime:
-        return self.claimed.earliest if self.claimed else self.span.latest
+        return self.dated.earliest if self.dated else self.received
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -131,63 +170,96 @@ class LoggedTest:
         return self.moment, len(self.follows), not self.replaced_by, self.name
 
     def before(self, other: "LoggedTest") -> bool:
-        mine, theirs = self.claimed, other.claimed
-        if mine and theirs and (mine.before(theirs) or theirs.before(mine)):
-            return mine.before(theirs)
-        if self.id in other.follows or other.id in self.follows:
+        dates_differ = self.span.before(other.span) or other.span.before(self.span)
+        linked = self.id in other.follows or other.id in self.follows
+        if linked and not (self.dated and other.dated and dates_differ):
             return self.id in other.follows
         return self.span.before(other.span)
 
 
-@dataclass(frozen=True, eq=False)
-class Confirmation:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entry:
+    """What a person entered."""
+
+    id: str
+    by: str | None
+    recorded: datetime.datetime
+    # The name came from a sign-in, and wasn't typed.
+    verified: bool = False
+    reason: str | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Confirmation(Entry):
     """What a person found behind some failed readings of one test, and did about it."""
 
-    # One check may settle a fault in several tests. Its parts share the id.
-    id: str
     test: str
     cause: str
     where: str
     nodes: Sequence[str]
-    recorded: datetime.datetime
-    # Format 1 stored neither of these two.
-    readings: Sequence[Reading] | None = None
-    by: str | None = None
-    reason: str | None = None
+    readings: Sequence[Reading]
+    # One check may settle a fault in several tests. Its further parts share the id.
+    further: bool = False
     note: str | None = None
     repair: str | None = None
-    # The day and time that the user gave for the repair, and when it was first recorded.
+    repaired: Span | None = None
+    # The day and time that the user gave for the repair.
     repaired_on: datetime.date | None = None
     repaired_at: datetime.time | None = None
-    repair_recorded: datetime.datetime | None = None
     # The repair whose words or date this corrects, and those that it takes back.
-    mends: str | None = None
+    corrects: str | None = None
     retracts: Sequence[str] = ()
-    # Format 1 had put another in its place.
+    # It is kept for the history alone.
     superseded: bool = False
 
 
-@dataclass(frozen=True)
-class Withdrawal:
-    id: str
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Withdrawal(Entry):
     withdraws: str
-    reason: str
-    by: str
-    recorded: datetime.datetime
 
 
-@dataclass(frozen=True)
-class Change:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Change(Entry):
     """A run was replaced, moved, renamed, given another time or removed."""
 
-    id: str
     run: str
     what: str
-    reason: str | None
-    by: str
-    recorded: datetime.datetime
     # It may have cleared a real fault, so the verdict lists it.
-    overrides: bool
+    overrides: bool = False
+    # The ids of the faults that left with the run, which no other may take.
+    faults: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UnreadLog(Entry):
+    """A log of this serial that couldn't be stored. `reason` says why."""
+
+    file: str
+    # Its log was stored in the end.
+    stored: bool = False
+
+
+class Decision(StrEnum):
+    CONCESSION = "concession"
+    DEFERRAL = "deferral"
+    INSPECTION = "inspection"
+    RELEASE = "release"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Disposition(Entry):
+    """An inspector's decision."""
+
+    type: Decision
+    what: str
+    revision: int
+    reference: str | None = None
+    # The wires that are deferred, or the wires and parts that were inspected.
+    items: Sequence[str] = ()
+    # A concession's readings, each with the least and the most ohms that it accepts.
+    accepts: Mapping[Reading, tuple[float, float]] = field(default_factory=dict)
+    # Of the record that a release signs.
+    digest: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,30 +269,52 @@ class Record:
     aircraft: str
     serial: str | None
     tests: Sequence[LoggedTest]
-    # By the revision's number.
-    pins: Mapping[int, Pins]
-    confirmations: Sequence[Confirmation] = ()
-    withdrawals: Sequence[Withdrawal] = ()
-    changes: Sequence[Change] = ()
-    # The kinds of test that the aircraft is set to require.
-    required: Sequence[str] = ()
+    # This serial's own, by the revision's number. There is at least one.
+    designs: Mapping[int, Design]
+    entries: Sequence[Entry] = ()
+    required: Required = field(default_factory=Required)
     # A few failed readings of each fault that has been named, with their tests' ids.
     named: Mapping[str, Sequence[tuple[str, Reading]]] = field(default_factory=dict)
 
     @cached_property
     def withdrawn(self) -> dict[str, Withdrawal]:
         """By the id of what is withdrawn. A withdrawal can be withdrawn in its turn."""
-        standing: dict[str, Withdrawal] = {}
-        for withdrawal in sorted(self.withdrawals, key=lambda w: w.recorded, reverse=True):
-            if withdrawal.id not in standing:
-                standing[withdrawal.withdraws] = withdrawal
-        return standing
+        in_force: dict[str, Withdrawal] = {}
+        for entry in reversed(self.in_order):
+            if isinstance(entry, Withdrawal) and entry.id not in in_force:
+                in_force[entry.withdraws] = entry
+        return in_force
+
+    @cached_property
+    def in_order(self) -> list[Entry]:
+        return sorted(self.entries, key=lambda entry: entry.recorded)
 
     @cached_property
     def standing_tests(self) -> list[LoggedTest]:
         return sorted((t for t in self.tests if t.id not in self.withdrawn), key=lambda t: t.order)
 
     @cached_property
+    def confirmations(self) -> list[Confirmation]:
+        return [entry for entry in self.in_order if isinstance(entry, Confirmation)]
+
+    @cached_property
     def standing_confirmations(self) -> list[Confirmation]:
-        standing = (c for c in self.confirmations if not (c.superseded or c.id in self.withdrawn))
-        return sorted(standing, key=lambda c: c.recorded)
+        return [c for c in self.confirmations if not (c.superseded or c.id in self.withdrawn)]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [entry for entry in self.in_order if isinstance(entry, Change)]
+
+    @property
+    def unread_logs(self) -> list[UnreadLog]:
+        return [entry for entry in self.in_order if isinstance(entry, UnreadLog)]
+
+    @property
+    def unread(self) -> list[UnreadLog]:
+        """Those that are still owed."""
+        return [log for log in self.unread_logs if not (log.stored or log.id in self.withdrawn)]
+
+    def decided(self, type: Decision) -> list[Disposition]:
+        """Those that stand, oldest first."""
+        made = (entry for entry in self.in_order if isinstance(entry, Disposition))
+        return [one for one in made if one.type == type and one.id not in self.withdrawn]

@@ -1,65 +1,40 @@
-"""The one function from an airframe's record to the state of each fault, and its verdict."""
+"""The one function from an airframe's record to its verdict: `assess`."""
 
-import datetime
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-from faultgraph_rules.wiring.record import clearance
-from faultgraph_rules.wiring.record.clearance import CLEARED, OPEN, STATES, UNCOVERED, Standing
-from faultgraph_rules.wiring.record.coverage import Coverage, coverage
-from faultgraph_rules.wiring.record.events import LoggedTest, Record, ends
-from faultgraph_rules.wiring.record.faults import ByReading, faults
-from faultgraph_rules.wiring.record.repairs import Repair, standing_repairs
+import numpy as np
+import pandas as pd
+
+from faultgraph_rules.wiring.proof.evidence import Evidence
+from faultgraph_rules.wiring.proof.programs import smallest_program
+from faultgraph_rules.wiring.proof.proof import Owed, Shown, all_owed, prove
+from faultgraph_rules.wiring.proof.requirements import Design
+from faultgraph_rules.wiring.record import validity
+from faultgraph_rules.wiring.record.deferrals import with_deferred_readings
+from faultgraph_rules.wiring.record.events import (
+    Change,
+    Decision,
+    Disposition,
+    LoggedTest,
+    Record,
+    Withdrawal,
+)
+from faultgraph_rules.wiring.record.failures import failures
+from faultgraph_rules.wiring.record.fault_states import Clearances, Fault, FaultStates, still_owed
+from faultgraph_rules.wiring.record.faults import faults
+from faultgraph_rules.wiring.record.repairs import Repair, repairs_made
 from faultgraph_rules.wiring.record.retests import Retest
-from faultgraph_rules.wiring.record.sightings import Sighting, predicted, sightings
-from faultgraph_schema.wiring.classes import CROSSED_PINS, PSEUDO_FAULTS, SHORT, UNDIAGNOSED
+from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.tables import PASS, UNDECIDED
+from faultgraph_schema.wiring.record_tables import AirframeState
+from faultgraph_schema.wiring.tables import READINGS
 
-CLEAR, INCOMPLETE = "clear", "incomplete"
-
-Standings = Mapping[Reading, Standing]
-
-
-@dataclass(frozen=True, eq=False)
-class Fault:
-    id: str
-    # Oldest first, each with the standing of every reading that it put in doubt.
-    sightings: Mapping[Sighting, Standings]
-    repairs: Sequence[Repair]
-
-    @cached_property
-    def unsettled(self) -> list[Sighting]:
-        return [sighting for sighting, of in self.sightings.items() if still_owed(of)]
-
-    @cached_property
-    def shown(self) -> Sighting:
-        """The latest that is still open. One that is real, and then one with a cause, wins."""
-        latest_first = reversed(self.unsettled or list(self.sightings))
-        return max(latest_first, key=lambda s: (s.real, s.cause != UNDIAGNOSED))
-
-    @cached_property
-    def owed(self) -> Standings:
-        return {r: s for of in self.sightings.values() for r, s in still_owed(of).items()}
-
-    @cached_property
-    def standing(self) -> tuple[str, str]:
-        """Its state, and why."""
-        return summed_up(self.owed or self.sightings[self.shown])
-
-    @property
-    def hours_open(self) -> float:
-        """From each test that saw it to the one that cleared it. Overlaps count once."""
-        total, reached = datetime.timedelta(), datetime.datetime.min
-        for sighting, of in self.sightings.items():
-            if not still_owed(of):
-                start = max(sighting.test.moment, reached)
-                cleared = (s.cleared_by.moment for s in of.values() if s.cleared_by)
-                reached = max(start, *cleared)
-                total += reached - start
-        return total.total_seconds() / 3600
+_ASKED_AGAIN = ["node", "other", "kind", "against", "unit"]
+_LIMITS = {"min_ohms": "max", "max_ohms": "min", "min_value": "max", "max_value": "min"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,153 +44,165 @@ class State:
     # Set-up faults first, as in a work list.
     faults: Sequence[Fault]
     # The readings that neither passed nor failed, in each test.
-    inconclusive: Mapping[LoggedTest, Standings]
-    coverage: Sequence[Coverage]
+    inconclusive: Mapping[LoggedTest, Clearances]
+    repairs: Sequence[Repair]
+    retests: Mapping[LoggedTest, Retest]
+
+    @property
+    def verdict(self) -> AirframeState:
+        if any(fault.owed for fault in self.faults):
+            return AirframeState.OPEN
+        proved = self._nothing_in_doubt and not self.owed and not self.open_deferrals
+        return AirframeState.CLEAR if proved else AirframeState.INCOMPLETE
+
+    @property
+    def design(self) -> Design:
+        return self.record.designs[self.revision]
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        return validity.kinds_needed(self.record)
+
+    @cached_property
+    def evidence(self) -> dict[LoggedTest, Evidence]:
+        return self._evidence(np.zeros_like(self.design.wired))
+
+    @cached_property
+    def inspected(self) -> set[str]:
+        return validity.inspected(self.record, self.design, self.repairs)
+
+    @cached_property
+    def shown(self) -> list[Shown]:
+        return prove(self.design, self.kinds, list(self.evidence.values()), self.inspected)
+
+    @cached_property
+    def owed(self) -> list[Owed]:
+        return all_owed(self.shown)
 
     @cached_property
     def undecided(self) -> dict[Reading, LoggedTest]:
         return {r: test for test, of in self.inconclusive.items() for r in still_owed(of)}
 
+    @cached_property
+    def open_deferrals(self) -> list[Disposition]:
+        """A deferral ends when the nets of its wires are shown anew, and owe nothing."""
+        design, still_open = self.design, []
+        for deferral in self.record.decided(Decision.DEFERRAL):
+            touched = design.differs_from(design.without(deferral.items))
+            read = any(touched[test.first].any() for test in self.evidence.values())
+            lacking = any((kind.lacking & touched).any() for kind in self.shown)
+            if lacking or (touched.any() and not (read or self.inspected >= {*deferral.items})):
+                still_open.append(deferral)
+        return still_open
+
+    @cached_property
+    def owes_only_deferred_work(self) -> bool:
+        """Whether it would be clear if the design lacked those wires."""
+        if (
+            not self.open_deferrals
+            or self.verdict == AirframeState.OPEN
+            or not self._nothing_in_doubt
+        ):
+            return False
+        rest = self.design.without([w for one in self.open_deferrals for w in one.items])
+        nowhere = np.zeros_like(rest.wired)
+        evidence = [
+            validity.standing_evidence(self.record, self.revision, it, self.repairs, nowhere, rest)
+            for test, it in self.retests.items()
+            if test.counts
+        ]
+        # Loose ends that the absent wires leave are part of that work.
+        inspected = self.inspected | ({*rest.unprovable} - {*self.design.unprovable})
+        return not all_owed(prove(rest, self.kinds, evidence, inspected))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that a release signs. A run's name, and the releases themselves, are left out."""
+        releases = {
+            entry.id
+            for entry in self.record.entries
+            if isinstance(entry, Disposition) and entry.type == Decision.RELEASE
+        }
+        content = [
+            [self.record.aircraft, self.record.serial, self.revision, self.verdict],
+            [sorted(self.kinds), sorted(self.record.required.volts.items())],
+            sorted([test.id, test.digest, str(test.claimed)] for test in self.record.tests),
+            sorted(
+                {
+                    entry.id
+                    for entry in self.record.entries
+                    if entry.id not in releases
+                    and not (isinstance(entry, Withdrawal) and entry.withdraws in releases)
+                    and not (isinstance(entry, Change) and entry.what.startswith("was renamed"))
+                }
+            ),
+        ]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
     @property
-    def verdict(self) -> str:
-        if any(fault.owed for fault in self.faults):
-            return OPEN
-        covered = all(kind.testable and not kind.untested for kind in self.coverage)
-        return CLEAR if covered and not self.undecided else INCOMPLETE
+    def released(self) -> Disposition | None:
+        signed = self.record.decided(Decision.RELEASE)
+        return next((one for one in reversed(signed) if one.digest == self.digest), None)
+
+    def program(self) -> pd.DataFrame:
+        """The fewest readings that make it clear, once its real faults are repaired."""
+        doubts = [(test, reading) for reading, test in self.undecided.items()]
+        to_repair = []
+        for fault in self.faults:
+            for failure, of in fault.failures.items():
+                doubts += [(failure.test, reading) for reading in still_owed(of)]
+                to_repair += failure.nodes if failure.real and still_owed(of) else []
+        rows = [
+            row
+            for test, reading in doubts
+            if self.retests[test].applies_to(reading, self.design)
+            for row in self.retests[test].doubts[reading]
+        ]
+        # Each keeps the strictest limits that it has been judged by.
+        again = table(READINGS, rows).groupby(_ASKED_AGAIN, dropna=False, sort=False).agg(_LIMITS)
+        void = self.design.whole_nets(self.design.marked(to_repair))
+        evidence = list(self._evidence(void).values())
+        retests = table(READINGS, again.reset_index())
+        return smallest_program(self.design, self.kinds, self.record.required, evidence, retests)
+
+    @property
+    def _nothing_in_doubt(self) -> bool:
+        tested = any(len(test.readings) for test in self.retests if test.counts)
+        return tested and not self.undecided and not self.record.unread
+
+    def _evidence(self, void: np.ndarray) -> dict[LoggedTest, Evidence]:
+        return {
+            test: validity.standing_evidence(
+                self.record,
+                self.revision,
+                retest,
+                self.repairs,
+                void | validity.void_for_deferred_work(self.record, self.design, test),
+            )
+            for test, retest in self.retests.items()
+            if test.counts
+        }
 
 
-def still_owed(standings: Standings) -> Standings:
-    return {reading: it for reading, it in standings.items() if it.state != CLEARED}
-
-
-def summed_up(standings: Standings) -> tuple[str, str]:
-    """The worst state among these readings, and why. What needs a person's work comes first."""
-    worst = min(standings.values(), key=lambda s: (STATES.index(s.state), "needs" not in s.why))
-    kinds = sorted({reading[2] for reading, it in standings.items() if it.state != CLEARED})
-    return worst.state, worst.worded(kinds)
-
-
-def assess(record: Record) -> State:
-    """The record must hold a test, though it may be withdrawn."""
-    repairs = standing_repairs(record)
-    seen = sightings(record, repairs)
-    rules = _Rules(record, seen, repairs)
-    found = [rules.fault(name, group) for name, group in faults(record, seen).items()]
-    inconclusive = {test: rules.inconclusive(test) for test in record.standing_tests}
-    owed = [reading for fault in found for reading in fault.owed]
-    owed += [reading for of in inconclusive.values() for reading in still_owed(of)]
-
-    tests = record.standing_tests or sorted(record.tests, key=lambda test: test.order)
-    last = [test for test in tests if not (test.replaced_by or any(map(test.before, tests)))]
-    revision = max(test.revision for test in last or tests)
+def assess(record: Record, revision: int | None = None) -> State:
+    """Against that revision, or the one that the airframe was last tested to."""
+    record = with_deferred_readings(record)
+    repairs = repairs_made(record)
+    standing = [repair for repair in repairs if repair.stands]
+    seen = failures(record, standing)
+    states = FaultStates(record, seen, standing)
+    found = [states.fault(name, group) for name, group in faults(record, seen).items()]
     return State(
         record,
-        revision,
+        revision or _last_tested_to(record),
         sorted(found, key=lambda fault: fault.shown.real),
-        inconclusive,
-        coverage(record, revision, list(rules.retests.values()), owed),
+        {test: states.inconclusive(test) for test in record.standing_tests},
+        repairs,
+        states.retests,
     )
 
 
-class _Rules:
-    """Puts to `clearance` all that the record says about each reading."""
-
-    def __init__(self, record: Record, seen: Sequence[Sighting], repairs: Sequence[Repair]) -> None:
-        hidden: dict[LoggedTest, set[str]] = defaultdict(set)
-        self._failures: ByReading[LoggedTest] = ByReading()
-        for sighting in seen:
-            hidden[sighting.test] |= sighting.hides
-            for reading in sighting.readings if sighting.real else ():
-                self._failures.add(reading, sighting.test)
-        self.retests = {
-            test: Retest(test, record.pins[test.revision], frozenset(hidden[test]))
-            for test in record.standing_tests
-        }
-        self._repairs: ByReading[Repair] = ByReading()
-        for repair in repairs:
-            for reading in repair.readings:
-                self._repairs.add(reading, repair)
-        self._at_node: dict[tuple[LoggedTest, str], list[Reading]] = defaultdict(list)
-        for test, nodes in hidden.items():
-            for reading, result in test.results.items():
-                if result in (PASS, UNDECIDED):
-                    for node in nodes.intersection(ends(reading)):
-                        self._at_node[test, node].append(reading)
-
-    def fault(self, name: str, group: Sequence[Sighting]) -> Fault:
-        own = sorted(set(self._repairs_of(group)), key=lambda repair: repair.said.recorded)
-        uncovered = self._is_uncovered(group[0])
-        standings = {
-            sighting: dict(
-                self._real(sighting, own, uncovered) if sighting.real else self._unseen(sighting)
-            )
-            for sighting in group
-        }
-        return Fault(name, standings, own)
-
-    def inconclusive(self, test: LoggedTest) -> Standings:
-        hidden = self.retests[test].hidden
-        return {
-            reading: clearance.of_unseen(test, self._answers(test, reading))
-            for reading, result in test.results.items()
-            if result == UNDECIDED and hidden.isdisjoint(ends(reading))
-        }
-
-    def _repairs_of(self, group: Sequence[Sighting]) -> Iterator[Repair]:
-        """A connector and a broken wire behind it fail the same reading, but share no repair."""
-        for sighting in group:
-            for reading in sighting.readings:
-                for repair in self._repairs.like(reading):
-                    related = repair.test is sighting.test or (sighting.real and repair.of_wiring)
-                    if related and repair.mends(reading):
-                        yield repair
-
-    def _real(
-        self, sighting: Sighting, repairs: Sequence[Repair], uncovered: bool
-    ) -> Iterator[tuple[Reading, Standing]]:
-        test = sighting.test
-        for reading in sighting.readings:
-            failures = list(dict.fromkeys(self._failures.like(reading)))
-            mending = [repair for repair in repairs if repair.of_wiring and repair.mends(reading)]
-            answers = self._answers(test, reading, _is_misplaced(sighting))
-            standing = clearance.of_real(sorted(failures, key=lambda t: t.order), mending, answers)
-            if standing.state == OPEN and uncovered:
-                standing = replace(standing, state=UNCOVERED)
-            if standing.state != CLEARED and test.replaced_by:
-                why = f"failed in the replaced {test.name} (if wrongly, withdraw {test.id}); "
-                standing = replace(standing, why=why + standing.why)
-            elif standing.state != CLEARED and test.findings is None:
-                why = f"failed in {test.name}, which isn't diagnosed yet; "
-                standing = replace(standing, why=why + standing.why)
-            yield reading, standing
-
-    def _unseen(self, sighting: Sighting) -> Iterator[tuple[Reading, Standing]]:
-        test, disputed = sighting.test, sighting.disputed
-        hidden = (r for node in sorted(sighting.hides) for r in self._at_node.get((test, node), ()))
-        for reading in dict.fromkeys([*sighting.readings, *hidden]):
-            answers = self._answers(test, reading, _is_misplaced(sighting))
-            standing = clearance.of_unseen(test, answers)
-            if disputed and standing.state == CLEARED and reading in test.once_real:
-                standing = Standing(
-                    OPEN, "passed, but an earlier model called it real; confirm its cause"
-                )
-            yield reading, standing
-
-    def _answers(
-        self, test: LoggedTest, reading: Reading, misplaced: bool = False
-    ) -> clearance.Answers:
-        origin = self.retests[test]
-        others = (retest for retest in self.retests.values() if retest is not origin)
-        answers = ((it.test, it.answer(reading, origin, misplaced=misplaced)) for it in others)
-        return [(other, result) for other, result in answers if result]
-
-    def _is_uncovered(self, first: Sighting) -> bool:
-        """Whether a retest showed it first."""
-        return bool(first.test.follows) or any(
-            test.before(first.test) and not retest.hidden.isdisjoint(first.nodes)
-            for test, retest in self.retests.items()
-        )
-
-
-def _is_misplaced(sighting: Sighting) -> bool:
-    return sighting.cause != SHORT and predicted(sighting.found) in (CROSSED_PINS, *PSEUDO_FAULTS)
+def _last_tested_to(record: Record) -> int:
+    tests = record.standing_tests or record.tests
+    last = [test for test in tests if not (test.replaced_by or any(map(test.before, tests)))]
+    return max((test.revision for test in last or tests), default=max(record.designs))

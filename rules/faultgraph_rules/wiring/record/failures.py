@@ -1,22 +1,27 @@
-"""Each failed reading's cause, by the model and by people. Every one belongs to one sighting."""
+"""Each failed reading's cause, by the model and by people. Every one belongs to one failure."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from faultgraph_rules.wiring.record.events import Confirmation, Found, LoggedTest, Record, ends
-from faultgraph_rules.wiring.record.repairs import Repair, covered
+from faultgraph_rules.wiring.record.events import (
+    Confirmation,
+    LoggedTest,
+    Record,
+    RecordedFinding,
+    ends,
+)
+from faultgraph_rules.wiring.record.repairs import Repair
 from faultgraph_schema.wiring.classes import (
-    DAMAGED_WIRE,
     NO_FAULT_FOUND,
     PLAIN_NAMES,
     PSEUDO_FAULTS,
     REAL_FAULTS,
     UNDIAGNOSED,
 )
-from faultgraph_schema.wiring.findings import TESTER_CHANNEL, Reading
-from faultgraph_schema.wiring.tables import CONTINUITY
+from faultgraph_schema.wiring.findings import Reading
+from faultgraph_schema.wording import some
 
 _NODES_NAMED = 4
 
@@ -25,19 +30,16 @@ def is_real(cause: str) -> bool:
     return cause not in (*PSEUDO_FAULTS, NO_FAULT_FOUND)
 
 
-def predicted(found: Found | None) -> str:
-    if found is None:
-        return UNDIAGNOSED
-    # Format 1 laid a wire that failed on serial after serial to the tester.
-    return DAMAGED_WIRE if found.kind == TESTER_CHANNEL else found.diagnosis
+def predicted(found: RecordedFinding | None) -> str:
+    return found.diagnosis if found else UNDIAGNOSED
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Failure:
     """A fault as one test saw it: a finding, or the part of one that a person has set apart."""
 
     test: LoggedTest
-    found: Found | None
+    finding: RecordedFinding | None
     cause: str
     readings: Sequence[Reading]
     confirmation: Confirmation | None = None
@@ -60,19 +62,25 @@ class Sighting:
 
     @property
     def where(self) -> str:
-        if self.found and (self.whole or (not self.real and self.cause == self.found.diagnosis)):
-            return self.found.where
-        more = len(self.nodes) - _NODES_NAMED
-        return ", ".join(self.nodes[:_NODES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        if self.finding and (
+            self.whole or (not self.real and self.cause == self.finding.diagnosis)
+        ):
+            return self.finding.where
+        return some(self.nodes, _NODES_NAMED)
+
+    @property
+    def cause_in_words(self) -> str:
+        as_found = self.finding and self.cause == self.finding.diagnosis and self.finding.cause
+        return as_found or PLAIN_NAMES[self.cause]
 
     @property
     def action(self) -> str:
         if self.cause == UNDIAGNOSED:
-            if self.test.replaced_by:
+            if self.test.findings is not None:
                 return f"Check {self.where}."
             return f"Diagnose {self.test.name}."
-        if self.found and self.cause == self.found.diagnosis:
-            return self.found.action
+        if self.finding and self.cause == self.finding.diagnosis:
+            return self.finding.action
         if self.real:
             return f"Repair the {PLAIN_NAMES[self.cause]} at {self.where}."
         return f"Retest {self.where}."
@@ -80,27 +88,31 @@ class Sighting:
     @cached_property
     def hides(self) -> frozenset[str]:
         """The nodes whose readings in this test mean nothing, good or bad."""
-        if self.found and predicted(self.found) in PSEUDO_FAULTS:
-            return frozenset([*self.nodes, *self.found.retest] if not self.real else ())
+        if self.finding and predicted(self.finding) in PSEUDO_FAULTS:
+            return frozenset([*self.nodes, *self.finding.retest] if not self.real else ())
         return frozenset(self.nodes if self.cause in PSEUDO_FAULTS else ())
 
 
-def sightings(record: Record, repairs: Sequence[Repair]) -> list[Sighting]:
+def failures(record: Record, repairs: Sequence[Repair]) -> list[Failure]:
     """In the order of the tests, and in each by rank."""
-    seen: list[Sighting] = []
+    seen: list[Failure] = []
     # What a person found to be real stays so when the model blames the same set-up again.
     found_real: dict[tuple[str, Reading], Confirmation] = {}
     for test in record.standing_tests:
         said = defaultdict(list)
         for confirmation in record.standing_confirmations:
-            for reading in covered(confirmation, test) if confirmation.test == test.id else ():
+            for reading in confirmation.readings if confirmation.test == test.id else ():
                 said[reading].append(confirmation)
-        mended = {r for repair in repairs if repair.span.before(test.span) for r in repair.readings}
+        repaired = {
+            r for repair in repairs if repair.span.before(test.span) for r in repair.readings
+        }
 
-        groups: dict[Found | None, dict[tuple[str, Confirmation | None], list[Reading]]] = {}
+        groups: dict[
+            RecordedFinding | None, dict[tuple[str, Confirmation | None], list[Reading]]
+        ] = {}
         for reading, found in explanations(test).items():
             place = found.where if found else "", reading
-            inherited = found_real.get(place) if reading not in mended else None
+            inherited = found_real.get(place) if reading not in repaired else None
             earlier = [inherited] if inherited and not is_real(predicted(found)) else []
             cause, by = _cause(test, reading, found, [*earlier, *said.get(reading, ())])
             if by and cause in REAL_FAULTS:
@@ -112,21 +124,19 @@ def sightings(record: Record, repairs: Sequence[Repair]) -> list[Sighting]:
     return _without_what_is_seen_again(seen, record)
 
 
-def explanations(test: LoggedTest) -> dict[Reading, Found | None]:
+def explanations(test: LoggedTest) -> dict[Reading, RecordedFinding | None]:
     """The finding behind each failed reading. Of two that claim it equally, the real one."""
     at_node = defaultdict(list)
     for found in test.findings or ():
         for node, (kinds, others) in found.explains.items():
-            at_node[node].append((found, kinds, None if others is None else set(others)))
+            at_node[node].append((found, kinds, set(others)))
 
-    def behind(reading: Reading) -> Found | None:
+    def behind(reading: Reading) -> RecordedFinding | None:
         node, other, kind = reading
-        claims: dict[Found, int] = defaultdict(int)
+        claims: dict[RecordedFinding, int] = defaultdict(int)
         for here, there in ((node, other), (other, node)):
             for found, kinds, others in at_node.get(here, ()):
-                # Format 1 listed insulation under a set-up finding without having checked it.
-                vouched = kind == CONTINUITY or is_real(predicted(found)) or others is not None
-                if kind in kinds and vouched and (not there or not others or there in others):
+                if kind in kinds and (not there or not others or there in others):
                     claims[found] += 1
         return max(claims, key=lambda f: (claims[f], is_real(predicted(f))), default=None)
 
@@ -134,7 +144,7 @@ def explanations(test: LoggedTest) -> dict[Reading, Found | None]:
 
 
 def _cause(
-    test: LoggedTest, reading: Reading, found: Found | None, said: Sequence[Confirmation]
+    test: LoggedTest, reading: Reading, found: RecordedFinding | None, said: Sequence[Confirmation]
 ) -> tuple[str, Confirmation | None]:
     cause = predicted(found)
     if not is_real(cause) and all(node in test.labels for node in ends(reading)):
@@ -146,9 +156,9 @@ def _cause(
 
 def _parts(
     test: LoggedTest,
-    found: Found | None,
+    found: RecordedFinding | None,
     groups: dict[tuple[str, Confirmation | None], list[Reading]],
-) -> list[Sighting]:
+) -> list[Failure]:
     """One for each cause, the largest first. An override stands apart, so that it is listed."""
     parts: dict[tuple[str, str], list[tuple[Confirmation | None, list[Reading]]]] = {}
     for (cause, by), readings in groups.items():
@@ -158,11 +168,11 @@ def _parts(
     for (cause, _), members in parts.items():
         readings = sorted(reading for _, some in members for reading in some)
         latest = max((by for by, _ in members if by), key=lambda c: c.recorded, default=None)
-        seen.append(Sighting(test, found, cause, readings, latest, len(parts) == 1))
-    return sorted(seen, key=lambda sighting: -len(sighting.readings))
+        seen.append(Failure(test, found, cause, readings, latest, len(parts) == 1))
+    return sorted(seen, key=lambda failure: -len(failure.readings))
 
 
-def _without_what_is_seen_again(seen: list[Sighting], record: Record) -> list[Sighting]:
+def _without_what_is_seen_again(seen: list[Failure], record: Record) -> list[Failure]:
     """A replaced test speaks only of the real faults that its replacement no longer shows."""
     shown = {(s.test.id, reading) for s in seen if s.real for reading in s.readings}
     successor = {test.id: test.replaced_by for test in record.tests}
@@ -173,13 +183,13 @@ def _without_what_is_seen_again(seen: list[Sighting], record: Record) -> list[Si
         return test
 
     kept = []
-    for sighting in seen:
-        if not sighting.test.replaced_by:
-            kept.append(sighting)
+    for failure in seen:
+        if not failure.test.replaced_by:
+            kept.append(failure)
             continue
-        test = latest(sighting.test.id)
-        if lost := [reading for reading in sighting.readings if (test, reading) not in shown]:
-            whole = sighting.whole and len(lost) == len(sighting.readings)
-            said = sighting.confirmation
-            kept.append(Sighting(sighting.test, sighting.found, sighting.cause, lost, said, whole))
+        test = latest(failure.test.id)
+        if lost := [reading for reading in failure.readings if (test, reading) not in shown]:
+            whole = failure.whole and len(lost) == len(failure.readings)
+            said = failure.confirmation
+            kept.append(Failure(failure.test, failure.finding, failure.cause, lost, said, whole))
     return kept

@@ -1,0 +1,85 @@
+"""What has been taken in, as it came. A receipt outlasts whatever is done to its run."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from faultgraph_cypher.keys import key
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction, native
+from faultgraph_cypher.wiring.aircraft import aircraft_key
+from faultgraph_cypher.wiring.runs import airframe_key
+from faultgraph_rules.wiring.record.filing import Filed, Receipt
+
+_CYPHER = statements_beside(__file__)
+
+
+def store_receipt(tx: Transaction, aircraft: str, run_key: str, receipt: Receipt) -> None:
+    tx.run(
+        _CYPHER["store"],
+        aircraft=aircraft_key(aircraft),
+        run=run_key,
+        receipt=vars(receipt),
+        filed_under=airframe_key(aircraft, receipt.serial),
+    )
+
+
+def earlier_receipts(tx: Transaction, aircraft: str, new: Receipt) -> list[Filed]:
+    """Its serial's, newest first. With no serial, those of its name or its readings."""
+    filed_under = airframe_key(aircraft, new.serial)
+    rows = tx.run(_CYPHER["of_serial"], filed_under=filed_under, run=new.run, digest=new.digest)
+    return [Filed(_receipt(row.pop("receipt")), **row) for row in rows]
+
+
+def known_runs(tx: Transaction, aircraft: str, new: Sequence[Receipt]) -> dict[int, str]:
+    """By place in the list, the keys of the stored runs whose lines in the log are unchanged."""
+    rows = [
+        {
+            "place": place,
+            "filed_under": airframe_key(aircraft, receipt.serial),
+            "run": receipt.run,
+            "fingerprint": receipt.fingerprint,
+        }
+        for place, receipt in enumerate(new)
+    ]
+    return dict(tx.value(_CYPHER["known"], rows=rows))
+
+
+def is_on_record(tx: Transaction, aircraft: str, new: Receipt) -> bool:
+    """Whether these very bytes have been stored, or noted as unread."""
+    filed_under = airframe_key(aircraft, new.serial)
+    return tx.value(_CYPHER["came_whole"], filed_under=filed_under, sha256=new.sha256, run=new.run)
+
+
+def unread_logs(tx: Transaction, aircraft: str) -> list[tuple[str, str, Receipt]]:
+    """The airframe's key and the event's id of each that isn't stored yet, with its receipt."""
+    rows = tx.run(_CYPHER["unread"], aircraft=aircraft)
+    return [(row["airframe"], row["id"], _receipt(row["receipt"])) for row in rows]
+
+
+def mark_stored(tx: Transaction, airframe: str, event: str) -> None:
+    tx.run(_CYPHER["mark_stored"], airframe=airframe, id=event)
+
+
+def watched_logs(tx: Transaction, aircraft: str, out: str) -> dict[str, str]:
+    """The checksum of each log whose verdicts have been left in that folder, by its name."""
+    return dict(tx.value(_CYPHER["watched"], aircraft=aircraft_key(aircraft), out=out))
+
+
+def mark_watched(tx: Transaction, aircraft: str, out: str, file: str, sha256: str) -> None:
+    tx.run(
+        _CYPHER["mark_watched"],
+        aircraft=aircraft_key(aircraft),
+        key=key("watched", aircraft, out, file),
+        out=out,
+        file=file,
+        sha256=sha256,
+    )
+
+
+def delete_receipts(tx: Transaction, aircraft: str) -> None:
+    tx.run(_CYPHER["delete"], aircraft=aircraft_key(aircraft))
+
+
+def _receipt(stored: dict[str, Any]) -> Receipt:
+    return Receipt(**{field.name: native(stored.get(field.name)) for field in fields(Receipt)})

@@ -1,0 +1,92 @@
+"""Writing a run: a new one, or other readings under a stored one's name."""
+
+import datetime
+import json
+import secrets
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pandas as pd
+
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction, records
+from faultgraph_cypher.wiring import runs
+from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
+from faultgraph_cypher.wiring.readings import write_readings
+from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.record.events import LoggedTest
+from faultgraph_rules.wiring.record.failures import Failure
+from faultgraph_rules.wiring.record.times import stated
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.tables import JUDGED, NODE_LABELS
+
+_CYPHER = statements_beside(__file__)
+
+
+def dating(day: datetime.date, time: datetime.time | None, zone: datetime.tzinfo) -> dict[str, Any]:
+    """The properties of a run that was tested then."""
+    span, offset = stated(day, time, zone), time.utcoffset() if time else None
+    return {
+        "dated": True,
+        "date": day,
+        "time": time and time.replace(tzinfo=None),
+        "offset": None if offset is None else int(offset.total_seconds()),
+        "tested_from": span.earliest,
+        "tested_until": span.latest,
+    }
+
+
+def write_run(
+    tx: Transaction,
+    revision: Revision,
+    given: dict[str, Any],
+    judged: pd.DataFrame,
+    labels: pd.DataFrame,
+    retest_of: Run | None,
+) -> str:
+    """`given` holds its properties, with its name and serial. Returns its key."""
+    key = runs.run_key(revision.aircraft, given["serial"], given["name"])
+    given = given | {
+        "nodes": pd.concat([judged["node"], judged["other"]]).nunique(),
+        "tests": sorted(judged["kind"].unique()),
+        "readings": secrets.token_hex(8),
+    }
+    aircraft = aircraft_key(revision.aircraft)
+    tx.run(_CYPHER["merge_run"], key=key, aircraft=aircraft, revision=revision.key, given=given)
+    if retest_of:
+        first = retest_of.retest_of or retest_of.key
+        tx.run(_CYPHER["link_retest"], key=key, first=first, last=retest_of.key)
+    write_readings(tx, key, revision.key, given["readings"], judged)
+    tx.write_rows(_CYPHER["create_labels"], labels, run=key, revision=revision.key)
+    return key
+
+
+def has_confirmations(tx: Transaction, run: Run) -> bool:
+    return tx.value(_CYPHER["has_confirmations"], key=run.key)
+
+
+def file_labels(tx: Transaction, run: Run) -> pd.DataFrame:
+    return tx.table(_CYPHER["file_labels"], NODE_LABELS, key=run.key)
+
+
+def carry_confirmations(tx: Transaction, run: Run, to: str, changed: Collection[str]) -> None:
+    """Those whose nodes read as they did go on to the test with that id."""
+    tx.run(_CYPHER["carry_confirmations"], key=run.key, old=run.id, new=to, changed=list(changed))
+
+
+def keep_replaced(tx: Transaction, run: Run, test: LoggedTest, real: Sequence[Failure]) -> None:
+    """Keep a test's real faults, so that other readings in its place don't clear them."""
+    faults = [
+        {
+            "kind": failure.finding.kind if failure.finding else "",
+            "diagnosis": failure.cause,
+            "where": failure.where,
+            "action": failure.action,
+            "evidence": failure.finding.evidence if failure.finding else "",
+            "readings": failure.readings,
+        }
+        for failure in real
+    ]
+    rows = [row for failure in real for reading in failure.readings for row in test.doubts[reading]]
+    failed = json.dumps(records(table(JUDGED, rows)))
+    tx.run(_CYPHER["keep_replaced"], run=run.key, faults=json.dumps(faults), failed=failed)

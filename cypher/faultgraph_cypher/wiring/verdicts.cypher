@@ -1,0 +1,66 @@
+// name: airframes
+MATCH (aircraft:Aircraft:Faultgraph)-[:HAS_AIRFRAME]->(a)
+WHERE ($aircraft IS NULL OR aircraft.name = $aircraft) AND a.verdict IS NOT NULL
+OPTIONAL MATCH (a)-[:HAS_TEST]->(run) WHERE run.name = a.runs[-1]
+OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+WITH a, run, diagnosis
+ORDER BY coalesce(run.tested_from, run.received) DESC, run.stored DESC, a.serial
+RETURN a.aircraft AS aircraft, a.serial AS serial, run.name AS run, run.date AS date,
+       a.verdict AS verdict, a.open_real AS open_real, a.open_pseudo AS open_pseudo,
+       a.inconclusive AS inconclusive, a.untested AS untested, size(a.runs) AS runs,
+       size(a.runs[1..]) AS retests, a.first_pass AS first_pass, diagnosis.model AS model,
+       a.revision AS revision, a.rests_on AS rests_on, a.progress AS progress,
+       a.released_by AS released_by
+
+// name: airframe
+MATCH (aircraft)-[:HAS_AIRFRAME]->(airframe:Faultgraph {key: $airframe})
+WHERE airframe.verdict IS NOT NULL
+RETURN airframe {.*, revisions: COUNT { (aircraft)-[:HAS_REVISION]->() }}
+
+// name: faults
+MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
+WHERE $cleared OR fault.state <> 'cleared'
+CALL (fault) {
+  MATCH (other:Faultgraph {name: fault.name})
+  USING INDEX SEEK other:Faultgraph(name)
+  WHERE other:Fault AND fault.real AND other.real AND other.aircraft = fault.aircraft
+  RETURN count(DISTINCT other.serial) AS serials
+}
+WITH fault, serials ORDER BY fault.order
+RETURN collect(fault {
+  .state, .why, .diagnosis, .cause, .real, .where, .action, .evidence, .check, .kind, .nodes, .run,
+  .rank, .first_seen, .last_seen, .confirmed, .confirmed_by, .repair, .note, .token,
+  .number,
+  fault: fault.id, serials: serials, recurring: serials > 1
+})
+
+// name: failures
+MATCH (:Faultgraph {key: $run})<-[seen:SEEN_IN]-(fault)
+RETURN collect(seen {.*, fault: fault.id})
+
+// name: overruled
+MATCH (run:Faultgraph {key: $run}) RETURN run.overruled
+
+// name: owed
+MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT*0..1]->(it)
+WITH it ORDER BY it.order
+UNWIND range(0, size(it.owed_nodes) - 1) AS n
+RETURN collect([it.id, it.owed_nodes[n], nullIf(it.owed_others[n], ''), it.owed_tests[n]])
+
+// name: find_fault
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->(airframe)
+WHERE $serial IS NULL OR airframe.serial = $serial
+CALL (airframe) {
+  MATCH (fault:Faultgraph {key: airframe.key + '/fault/' + $fault}) RETURN fault
+  UNION
+  MATCH (airframe)-[:HAS_FAULT]->(fault {number: $number}) RETURN fault
+}
+RETURN collect([airframe.serial, fault.run])
+
+// name: numbered
+MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault {number: $number}) RETURN fault.id
+
+// name: digests
+UNWIND $airframes AS airframeKey
+MATCH (airframe:Faultgraph {key: airframeKey}) WHERE airframe.verdict IS NOT NULL
+RETURN collect([airframe.key, airframe.verdict, airframe.digest])

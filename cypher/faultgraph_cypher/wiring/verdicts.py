@@ -1,0 +1,116 @@
+"""Reading the verdicts and faults that `records` has stored. It needs none of the rules."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from faultgraph_cypher.keys import key
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.wiring.runs import serials_like
+from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.tables import checked, table
+from faultgraph_schema.wiring import record_tables as tables
+from faultgraph_schema.wiring.record_tables import AirframeState, Verdict
+
+_CYPHER = statements_beside(__file__)
+
+_PLAIN = (
+    *("aircraft", "summary", "revision", "runs", "inconclusive", "retest_pins", "rests_on"),
+    *("requirements_owed", "owes_only_deferred_work", "digest"),
+)
+_TABLES = {
+    "coverage": tables.COVERAGE,
+    "overrides": tables.OVERRIDES,
+    "owed": tables.UNPROVED,
+    "unread": tables.UNREAD,
+    "concessions": tables.DISPOSITIONS,
+    "deferrals": tables.DISPOSITIONS,
+}
+
+
+def list_airframes(tx: Transaction, aircraft: str | None = None) -> pd.DataFrame:
+    """Newest first."""
+    return checked(tables.AIRFRAMES, tx.frame(_CYPHER["airframes"], aircraft=aircraft))
+
+
+def read_run_names(tx: Transaction, airframe: str) -> list[str]:
+    """In the order in which they happened."""
+    return (tx.value(_CYPHER["airframe"], airframe=airframe) or {}).get("runs", [])
+
+
+def read_digests(tx: Transaction, airframes: list[str]) -> dict[str, tuple[str, str]]:
+    """The verdict and the record's digest of each that has one."""
+    return {row[0]: (row[1], row[2]) for row in tx.value(_CYPHER["digests"], airframes=airframes)}
+
+
+def read_verdict(tx: Transaction, airframe: str) -> Verdict:
+    stored = tx.value(_CYPHER["airframe"], airframe=airframe)
+    if stored is None:
+        raise NotFoundError("That airframe's runs have been removed.")
+    serial = stored.get("serial")
+    return Verdict(
+        **{name: stored[name] for name in _PLAIN},
+        **{name: table(columns, json.loads(stored[name])) for name, columns in _TABLES.items()},
+        serial=serial,
+        verdict=AirframeState(stored["verdict"]),
+        name=f"serial {serial}" if serial else stored["runs"][0],
+        faults=read_faults(tx, airframe, cleared=False),
+        released=next(iter(json.loads(stored["released"])), None),
+        caveats=[*stored["caveats"], *_beyond_its_record(tx, stored)],
+    )
+
+
+def _beyond_its_record(tx: Transaction, stored: dict[str, Any]) -> Iterator[str]:
+    if stored["revisions"] > stored["revision"]:
+        yield (
+            f"This is against revision {stored['revision']}. "
+            f"A newer revision exists: {stored['revisions']}."
+        )
+    serial = stored.get("serial")
+    for other in serials_like(tx, stored["aircraft"], serial) if serial else ():
+        yield f"Serial {other} is stored apart. If it is this airframe, move its runs here."
+
+
+def read_faults(tx: Transaction, airframe: str, *, cleared: bool = True) -> pd.DataFrame:
+    return table(tables.FAULTS, tx.value(_CYPHER["faults"], airframe=airframe, cleared=cleared))
+
+
+def read_failures(tx: Transaction, run_key: str) -> pd.DataFrame:
+    return table(tables.FAILURES, tx.value(_CYPHER["failures"], run=run_key))
+
+
+def read_overruled(tx: Transaction, run_key: str) -> dict[str, str]:
+    """The cause of each failed node of which a person has said another thing than the model."""
+    return json.loads(tx.value(_CYPHER["overruled"], run=run_key) or "{}")
+
+
+def read_owed(tx: Transaction, airframe: str) -> pd.DataFrame:
+    return checked(tables.OWED, tx.table(_CYPHER["owed"], tables.OWED, airframe=airframe))
+
+
+def fault_id(tx: Transaction, airframe: str, typed: str) -> str:
+    """From a fault's id or its number, as in F3."""
+    numbered = tx.value(_CYPHER["numbered"], airframe=airframe, number=_number(typed))
+    return numbered or typed.strip().capitalize()
+
+
+def find_fault(
+    tx: Transaction, aircraft: str, typed: str, serial: str | None
+) -> list[tuple[str | None, str]]:
+    """The serial and run of each fault with that id or number."""
+    found = tx.value(
+        _CYPHER["find_fault"],
+        aircraft=key("aircraft", aircraft),
+        fault=typed.strip().capitalize(),
+        number=_number(typed),
+        serial=serial,
+    )
+    return [(its_serial, run) for its_serial, run in found]
+
+
+def _number(typed: str) -> int | None:
+    letter, digits = typed.strip()[:1], typed.strip()[1:]
+    return int(digits) if letter in "Ff" and digits.isdecimal() and len(digits) < 8 else None

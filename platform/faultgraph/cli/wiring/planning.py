@@ -1,0 +1,88 @@
+"""`wiring require` and `plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from faultgraph.cli.console import pairs, say, workspace
+from faultgraph.cli.outcomes import exit_unless_good
+from faultgraph.cli.wiring import options as o
+from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.wording import counted, some
+
+
+def require(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    tests: Annotated[
+        list[str] | None, typer.Argument(help="continuity, insulation, isolation, hipot; or none.")
+    ] = None,
+    volts: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[TEST=]VOLTS",
+            help="The least test voltage: 500 for insulation, or hipot=1500. 0 takes it away.",
+        ),
+    ] = None,
+) -> None:
+    """Set, or show, the kinds of test that every airframe needs to be clear."""
+    wiring = workspace(context).wiring
+    unnamed = "hipot" if "hipot" in (tests or ()) and "insulation" not in (tests or ()) else None
+    given = [text if "=" in text else f"{unnamed or 'insulation'}={text}" for text in volts or ()]
+    try:
+        least = {kind: float(text.rstrip("Vv ")) for kind, text in pairs("--volts", given).items()}
+    except ValueError as error:
+        raise FaultgraphError("--volts takes a number of volts, as 500 or hipot=1500.") from error
+    if tests == ["none"]:
+        wiring.require(aircraft, [], dict.fromkeys(wiring.required_volts(aircraft), 0))
+    elif tests or least:
+        wiring.require(aircraft, tests or wiring.required(aircraft), least)
+    kinds = ", ".join(dict.fromkeys(["continuity", *wiring.required(aircraft)]))
+    say(f"An airframe of {aircraft} needs {kinds}, and each kind of test that it has had.")
+    for kind, value in wiring.required_volts(aircraft).items():
+        say(f"A reading of {kind} counts only at {value:g} V or more.")
+
+
+def plan(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    serial: Annotated[
+        str | None, typer.Option(help="This serial's wires, and only what it still owes.")
+    ] = None,
+    revision: Annotated[
+        int | None, typer.Option(help="Default: the serial's, else the latest.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="CSV", help="Write the program.")] = None,
+    audit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="List what this program or log can't show.")
+    ] = None,
+    column: o.Columns = None,
+    unit: o.Units = None,
+) -> None:
+    """Write a smallest program that proves an airframe, or audit one. An audit's gap exits 1."""
+    from faultgraph.exports import csv_text, refuse_overwriting, write_csv
+
+    refuse_overwriting([out], [audit] if audit else [])
+    wiring = workspace(context).wiring
+    if out or not audit:
+        rows = wiring.plan(aircraft, serial, revision)
+        if out:
+            write_csv(rows, out)
+            kinds = [f"{number:,} {kind}" for kind, number in rows["test"].value_counts().items()]
+            say(
+                f"Wrote {counted(len(rows), 'row')} to {out}: {', '.join(kinds) or 'none is owed'}."
+            )
+        else:
+            say(csv_text(rows).removesuffix("\n"))
+    if audit:
+        given = {"columns": pairs("--column", column), "units": pairs("--unit", unit)}
+        owed = wiring.audit(aircraft, audit, serial, revision, **given)
+        by_eye = owed["requirement"] == "inspection"
+        for what in owed.loc[~by_eye, "what"]:
+            say(f"{audit.name} never shows that {what}.")
+        if by_eye.all():
+            say(f"{audit.name} shows all that a program can.")
+        if by_eye.any():
+            say(f"No reading can show {some(owed.loc[by_eye, 'item'], 20)}: see `wiring inspect`.")
+        exit_unless_good(bool(by_eye.all()))

@@ -1,0 +1,202 @@
+"""Take each log that is ready, and keep the verdicts that were left for it true."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from faultgraph.watching.folder import PATIENCE, Folder, Stamp, stamp
+from faultgraph.watching.outputs import Outputs
+from faultgraph_schema.errors import FaultgraphError, InputError, NotFoundError, ServerError
+from faultgraph_schema.wording import readable
+
+_POLL_SECONDS, _RETRY_SECONDS = 0.1, 5
+# A share that drops is often back at once.
+_READ_PAUSES = (0.2, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Watched:
+    log: Path
+    # What became of each of its runs. Each has an `error`, or None.
+    added: Sequence[Any] = ()
+    verdicts: Sequence[Any] = ()
+    # What kept the whole log from being read, or its results from being written.
+    error: Exception | None = None
+
+    @property
+    def errors(self) -> list[Exception]:
+        return [error for error in (self.error, *(one.error for one in self.added)) if error]
+
+
+class Work(Protocol):
+    """What is particular to wiring, or to rigs. A subject is the key of what gets a verdict."""
+
+    # The verdict on which a line may act.
+    good: str
+
+    def files(self, folder: Path) -> list[Path]: ...
+
+    def taken(self, out: str) -> dict[str, str]:
+        """From the store: the checksum of each log whose verdicts are in that folder."""
+
+    def mark_taken(self, out: str, log: str, sha256: str) -> None: ...
+
+    def store(self, log: Path) -> Sequence[Any]: ...
+
+    def diagnose(self, added: Sequence[Any]) -> dict[str, str | None]:
+        """The log's subjects, each with a label if its outputs' names need one."""
+
+    def states(self, subjects: list[str]) -> Mapping[str, tuple[str, str]]:
+        """The verdict of each that is stored, and a digest that changes with its outputs."""
+
+    def outputs(self, subject: str) -> tuple[Any, str]:
+        """Its verdict, a dataclass with `verdict` and `digest`, and its report."""
+
+
+def out_folder(folder: Path, out: str | Path | None) -> Path:
+    out = Path(out) if out else folder / "verdicts"
+    if not folder.is_dir():
+        raise NotFoundError(f"There is no folder {folder}.")
+    if out.resolve() == folder.resolve():
+        raise FaultgraphError("The verdicts need another folder than the logs'.")
+    return out
+
+
+class Watch:
+    def __init__(self, work: Work, folder: Path, out: Path, settle: float) -> None:
+        self._work, self._path, self._outputs = work, folder, Outputs(out)
+        self._folder = Folder(lambda: work.files(folder), settle)
+        self._out = readable(str(out.resolve()))
+        # The logs that are done, with their checksums. The store has the last word on that.
+        self._done: dict[Path, str] = {}
+        self._known = work.taken(self._out)
+
+    def run(self, *, once: bool) -> Iterator[Watched]:
+        """For ever or, with `once`, until the logs that are there are done or given up."""
+        patience = PATIENCE * self._folder.settle + _POLL_SECONDS
+        checked, progress = -float("inf"), time.monotonic()
+        while True:
+            try:
+                self._take_away_outdated()
+                if ready := self._folder.ready():
+                    yield from self._take(ready, once)
+                    progress = time.monotonic()
+                if time.monotonic() > checked + _RETRY_SECONDS:
+                    self._check_store()
+                    checked = time.monotonic()
+            except (ServerError, OSError, InputError) as error:
+                # No fault of a log's: the server, the disk or the share is away.
+                if once:
+                    raise
+                yield Watched(self._path, error=error)
+                time.sleep(_RETRY_SECONDS)
+            if once and (not self._folder.waiting or time.monotonic() > progress + 2 * patience):
+                for log, why in self._folder.waiting.items():
+                    untaken = FaultgraphError(f"{readable(log.name)} isn't taken, since {why}.")
+                    yield Watched(log, error=untaken)
+                return
+            time.sleep(_POLL_SECONDS)
+
+    def _take_away_outdated(self) -> None:
+        for log in self._folder.changed():
+            name = readable(log.name)
+            sha256, unchanged = self._known.pop(name, None), False
+            with suppress(OSError):  # it is then taken again
+                unchanged = bool(sha256 and self._outputs.shown[name]) and sha256 == _checksum(log)
+            if sha256 and unchanged:
+                self._done[log] = sha256
+                self._folder.done_with(log)
+            else:
+                self._done.pop(log, None)
+                self._outputs.take_away(log.name)
+
+    def _take(self, ready: list[tuple[Path, Stamp]], once: bool) -> Iterator[Watched]:
+        """All are stored before any verdict is given: a later one may be of the same serial."""
+        waiting = dict(ready)
+        try:
+            stored = {log: self._store(log, once) for log in waiting}
+            self._revise_good_verdicts()
+            for log, (watched, sha256) in stored.items():
+                watched = self._give_verdicts(watched, waiting[log], sha256)
+                del waiting[log]
+                yield watched
+        finally:
+            for log in waiting:
+                self._folder.again(log)
+
+    def _store(
+        self, log: Path, once: bool, pauses: Sequence[float] = _READ_PAUSES
+    ) -> tuple[Watched, str | None]:
+        try:
+            sha256 = _checksum(log)
+            return Watched(log, self._work.store(log)), sha256
+        except ServerError:
+            raise
+        except Exception as error:  # whatever one log does, the line goes on
+            dropped = isinstance(error, OSError) or isinstance(error.__cause__, OSError)
+            if dropped and pauses:
+                time.sleep(pauses[0])
+                return self._store(log, once, pauses[1:])
+            if dropped and not once:
+                self._folder.again(log, _RETRY_SECONDS)
+            return Watched(log, error=error), None
+
+    def _give_verdicts(self, watched: Watched, seen: Stamp, sha256: str | None) -> Watched:
+        log, outputs, verdicts = watched.log, self._outputs, []
+        outputs.take_away(log.name)
+        try:
+            subjects = self._work.diagnose(watched.added)
+            if sha256 and not (log.exists() and stamp(log) == seen):
+                return watched  # it has changed meanwhile, and will be taken again
+            for subject, (_, digest) in self._work.states(list(subjects)).items():
+                if not outputs.bring_back(log.name, subjects[subject], subject, digest):
+                    verdict, report = self._work.outputs(subject)
+                    outputs.leave(log.name, subjects[subject], subject, vars(verdict), report)
+                    verdicts.append(verdict)
+            watched = replace(watched, verdicts=verdicts)
+        except (ServerError, OSError):
+            raise
+        except Exception as error:
+            watched = replace(watched, error=error)
+        outputs.discard_outdated(log.name)
+        if watched.errors:
+            outputs.leave_error(log.name, "\n".join(map(str, watched.errors)))
+        elif sha256:
+            self._work.mark_taken(self._out, readable(log.name), sha256)
+            self._done[log] = sha256
+        return watched
+
+    def _check_store(self) -> None:
+        """After a restore, it no longer has what was taken since the backup."""
+        taken = self._work.taken(self._out)
+        for log, sha256 in list(self._done.items()):
+            if taken.get(readable(log.name)) != sha256:
+                del self._done[log]
+                self._outputs.take_away(log.name)
+                self._folder.again(log)
+        self._revise_good_verdicts()
+
+    def _revise_good_verdicts(self) -> None:
+        """An output says how things stood when it was left, unless that is a stale all-clear."""
+        good = [
+            (log, output)
+            for log, outputs in self._outputs.shown.items()
+            for output in outputs.values()
+            if output.verdict == self._work.good
+        ]
+        states = self._work.states(list({output.subject for _, output in good}))
+        for log, output in good:
+            if output.subject not in states:
+                self._outputs.remove(log, output)
+            elif states[output.subject][0] != self._work.good:
+                verdict, report = self._work.outputs(output.subject)
+                self._outputs.rewrite(log, output, vars(verdict), report)
+
+
+def _checksum(log: Path) -> str:
+    with log.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Test runs, from testers' logs into the graph."""

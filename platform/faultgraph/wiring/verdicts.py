@@ -1,0 +1,62 @@
+"""Airframes, and their verdicts as they are stored. Any one of its runs stands for an airframe."""
+
+import pandas as pd
+
+from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.wiring import runs, verdicts
+from faultgraph_cypher.wiring.runs import Airframe, Run
+from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.wiring.record_tables import Verdict
+
+
+def airframes(store: WiringStore, aircraft: str | None = None) -> pd.DataFrame:
+    """Every airframe with its verdict, newest first."""
+    if aircraft is not None:
+        store.find_revision(aircraft)
+    return store.database.read(lambda tx: verdicts.list_airframes(tx, aircraft))
+
+
+def find_airframe(store: WiringStore, aircraft: str, serial: str) -> Airframe:
+    """It has a run, or a log that couldn't be read."""
+    key = runs.airframe_key(aircraft, serial.strip())
+    try:
+        return store.database.read(lambda tx: runs.get_airframe(tx, key))
+    except NotFoundError:
+        raise _no_run(store, aircraft, serial) from None
+
+
+def latest_run(store: WiringStore, aircraft: str, serial: str) -> Run:
+    if its_runs := attempts(store, find_airframe(store, aircraft, serial)):
+        return its_runs[-1]
+    raise _no_run(store, aircraft, serial)
+
+
+def attempts(store: WiringStore, run: Run | Airframe) -> list[Run]:
+    """All runs of its airframe, in the order in which they happened."""
+
+    def read(tx: Transaction) -> list[Run]:
+        named = {one.name: one for one in runs.airframe_runs(tx, run.airframe)}
+        return [named[name] for name in verdicts.read_run_names(tx, run.airframe) if name in named]
+
+    return store.database.read(read)
+
+
+def verdict(store: WiringStore, aircraft: str, serial: str) -> Verdict:
+    return verdict_of(store, find_airframe(store, aircraft, serial))
+
+
+def verdict_of(store: WiringStore, run: Run | Airframe) -> Verdict:
+    return store.database.read(lambda tx: verdicts.read_verdict(tx, run.airframe))
+
+
+def faults(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
+    """All that its airframe has had, the cleared ones too."""
+    return store.database.read(lambda tx: verdicts.read_faults(tx, run.airframe))
+
+
+def _no_run(store: WiringStore, aircraft: str, serial: str) -> NotFoundError:
+    store.find_revision(aircraft)
+    return NotFoundError(
+        f"{aircraft} has no run of serial '{serial}'. `faultgraph wiring verdict` lists them."
+    )

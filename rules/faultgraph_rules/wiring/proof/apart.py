@@ -1,0 +1,77 @@
+"""Whether every two nets are apart. The pairs are never listed, so the cost is that of the nets."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from faultgraph_rules.wiring.proof.evidence import APART, Evidence
+from faultgraph_rules.wiring.proof.requirements import STRUCTURE, Design
+
+# The tests in which a net was present as it is now, and those that read it against all, as bits.
+Tests = tuple[int, int]
+
+
+def not_shown_apart(
+    design: Design, pins: np.ndarray, evidence: Sequence[Evidence]
+) -> Iterator[tuple[int, int, int]]:
+    """The fewest nets to read against all, taken greedily.
+
+    Each comes as one of its pins, a pin that it may touch, and how many nets it may touch. Two
+    nets are apart if one test had both, and read between them or read either against all.
+    """
+    # All that is grounded is one conductor. It is always there, and can't be read against all.
+    group = np.where(design.grounded, STRUCTURE, design.group)
+    numbers, first = np.unique(group[pins], return_index=True)
+    pin_of = dict(zip(numbers.tolist(), np.flatnonzero(pins)[first].tolist(), strict=True))
+    tests = _tests(numbers, group, evidence)
+    read_between = _read_between(group, evidence)
+
+    alike: dict[Tests, dict[int, None]] = defaultdict(dict)
+    for number, its_tests in tests.items():
+        alike[its_tests][number] = None
+    unproved = {one: [other for other in alike if not _apart(one, other)] for one in alike}
+
+    def may_touch(number: int) -> int:
+        kinds = unproved[tests[number]]
+        shown = Counter(
+            tests[n] for n in read_between[number] if n in alike.get(tests.get(n, (0, 0)), ())
+        )
+        return sum(len(alike[kind]) - shown[kind] for kind in kinds) - (tests[number] in kinds)
+
+    doubts = {number: may_touch(number) for number in tests if unproved[tests[number]]}
+    for number in sorted(doubts.keys() - {STRUCTURE}, key=lambda n: (-doubts[n], n)):
+        if may_touch(number):
+            others = (n for kind in unproved[tests[number]] for n in reversed(alike[kind]))
+            other = next(n for n in others if n != number and n not in read_between[number])
+            yield pin_of[number], pin_of[other], doubts[number]
+            del alike[tests[number]][number]
+
+
+def _apart(one: Tests, other: Tests) -> bool:
+    return bool(one[0] & other[0] & (one[1] | other[1]))
+
+
+def _tests(
+    numbers: np.ndarray, group: np.ndarray, evidence: Sequence[Evidence]
+) -> dict[int, Tests]:
+    present, against_all = np.zeros((2, len(numbers)), object)
+    for place, test in enumerate(evidence):
+        there = ~np.isin(numbers, group[~test.present]) | (numbers == STRUCTURE)
+        present[there] += 1 << place
+        against_all[np.isin(numbers, group[test.against_all(*APART)])] += 1 << place
+    against_all[numbers == STRUCTURE] = 0
+    return dict(zip(numbers.tolist(), zip(present, against_all, strict=True), strict=True))
+
+
+def _read_between(group: np.ndarray, evidence: Sequence[Evidence]) -> dict[int, set[int]]:
+    others = defaultdict(set)
+    for test in evidence:
+        pairs = group[test.pairs].T.tolist()
+        if STRUCTURE in group:
+            pairs += [[number, STRUCTURE] for number in np.unique(group[test.insulated]).tolist()]
+        for one, other in pairs:
+            if one != other:
+                others[one].add(other)
+                others[other].add(one)
+    return others

@@ -1,0 +1,142 @@
+"""What passing readings show: each is evidence for what it couldn't have passed without."""
+
+from functools import cached_property
+
+import numpy as np
+
+from faultgraph_rules.wiring.proof.requirements import NO_PIN, STRUCTURE, Design, Required
+from faultgraph_rules.wiring.proof.rows import Rows, of_kind
+from faultgraph_schema.wiring.tables import (
+    ALL,
+    CONTINUITY,
+    DIODE,
+    GROUND,
+    HIPOT,
+    INSULATION,
+    ISOLATION,
+)
+
+# Both ask whether a net is kept from something else, so a reading of one serves for the other.
+APART = (INSULATION, ISOLATION)
+
+
+def at_test_voltage(readings: Rows, required: Required) -> np.ndarray:
+    """A reading whose voltage isn't known wasn't made at the one that is required."""
+    enough = np.ones(len(readings), bool)
+    for kind, volts in required.volts.items():
+        enough &= (readings["volts"] >= volts) | (readings["kind"] != kind)
+    return enough
+
+
+class Evidence:
+    """The passing readings of one test, as far as they hold for the pins that are `current`.
+
+    A pin is current if its net hasn't changed since. It is `hidden` if the tester didn't reach it.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        passes: Rows,
+        current: np.ndarray | None = None,
+        hidden: np.ndarray | None = None,
+    ) -> None:
+        everywhere = np.ones(len(design.pins), bool)
+        current = everywhere if current is None else current
+        reached = everywhere if hidden is None else ~hidden
+        first, second = (design.places(passes[end]) for end in ("node", "other"))
+        # The extra place is where a pin that the design lacks is looked up.
+        good = np.append(current & reached, False)
+        holds = good[first] & (good[second] | ~passes["other"].astype(bool))
+        self.design, self.readings = design, passes[holds]
+        self.first, self.second = first[holds], second[holds]
+        self.kind = self.readings["kind"]
+        # The pins whose nets were among the "all" of this test, as those nets are now.
+        lost = design.whole_nets(design.reachable) & ~design.whole_nets(design.reachable & reached)
+        self.present = current & ~lost
+        self._far = np.where(self.second == NO_PIN, self.first, self.second)
+        self._one_net = design.net[self.first] == design.net[self._far]
+        # Continuity from a pin to the structure, which is through a part unless it is grounded.
+        self._to_structure = self._of(CONTINUITY, DIODE) & (self.second == NO_PIN)
+        grounded = design.on_structure[self.first]
+        self._to_structure &= (self.readings["against"] == GROUND) | grounded
+        self._one_net &= ~self._to_structure | grounded
+
+    @cached_property
+    def links(self) -> np.ndarray:
+        """[2, links] between pins of one net.
+
+        A row for one pin stands for that pin, on the tester's word. It leads to its net's number,
+        counted on from the last pin.
+        """
+        design, rows = self.design, (self.kind == CONTINUITY) & self._one_net
+        word = len(design.pins) + design.net[self.first]
+        return np.array([self.first, np.where(self.second == NO_PIN, word, self.second)])[:, rows]
+
+    @cached_property
+    def continuous(self) -> np.ndarray:
+        """The pins at which any reading of continuity passed."""
+        return self._ends((self.kind == CONTINUITY) & (self._one_net | ~self._to_structure))
+
+    @cached_property
+    def _through(self) -> set[tuple[int, int, str]]:
+        """Two nets, and the kind of reading that passed from the first to the second."""
+        rows = (self._of(CONTINUITY, DIODE) & ~self._one_net) | self._to_structure
+        near = self.design.side[self.first]
+        far = np.where(self._to_structure, STRUCTURE, self.design.side[self._far])
+        forward = set(zip(near[rows].tolist(), far[rows].tolist(), self.kind[rows], strict=True))
+        apart = self.design.side[self.pairs].T.tolist()
+        forward |= {(a, b, ISOLATION) for a, b in apart}
+        return forward | {(b, a, kind) for a, b, kind in forward if kind != DIODE}
+
+    def shows_through(self, node: str, other: str | None, kind: str) -> bool:
+        """Whether that reading passed, between any pins of the same two nets."""
+        side, position = self.design.side, self.design.position
+        far = side[position[other]] if isinstance(other, str) else STRUCTURE
+        if isinstance(other, str) and side[position[node]] == far:
+            # Within one net, a range is stated for just those two pins.
+            pins = [[position[node], position[other]], [position[other], position[node]]]
+            return any((np.array(pair) == self.links.T).all(axis=1).any() for pair in pins)
+        return (side[position[node]], far, kind) in self._through
+
+    @cached_property
+    def insulated(self) -> np.ndarray:
+        """The pins whose nets were read against the structure, alone or as part of all."""
+        return self._against_structure(self._of(*APART))
+
+    @cached_property
+    def withstands(self) -> np.ndarray:
+        return self.design.whole_nets(self._ends(self.kind == HIPOT))
+
+    def against_all(self, *kinds: str) -> np.ndarray:
+        """The pins that were read against all others. A far end that isn't stated is not all."""
+        rows = self._of(*kinds) & (self.readings["against"] == ALL)
+        return np.isin(self.design.group, self.design.group[self.first[rows]])
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """[2, pairs] of pins on two nets, with a reading that found them apart."""
+        return np.array([self.first, self.second])[:, self._of(*APART) & ~self._one_net]
+
+    def _against_structure(self, rows: np.ndarray) -> np.ndarray:
+        grounded = self.design.on_structure
+        far_end_grounded = grounded[self.first] | grounded[self._far]
+        return self.design.whole_nets(self._ends(rows & (self._one_net | far_end_grounded)))
+
+    def _of(self, *kinds: str) -> np.ndarray:
+        return of_kind(self.readings, *kinds)
+
+    def _ends(self, rows: np.ndarray) -> np.ndarray:
+        mask = np.zeros(len(self.design.pins), bool)
+        mask[self.first[rows]] = mask[self._far[rows]] = True
+        return mask
+
+
+def linked(design: Design, links: list[np.ndarray]) -> np.ndarray:
+    """A number for each pin, shared by those that these links lead to each other."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    ends, size = np.hstack([np.empty((2, 0), int), *links]), 2 * len(design.pins)
+    graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))
+    return connected_components(graph, directed=False)[1][: len(design.pins)]

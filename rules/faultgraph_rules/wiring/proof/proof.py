@@ -1,0 +1,179 @@
+"""A design's requirements against the evidence for them. What isn't shown is owed."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from faultgraph_rules.wiring.proof.apart import not_shown_apart
+from faultgraph_rules.wiring.proof.evidence import APART, Evidence, linked
+from faultgraph_rules.wiring.proof.requirements import INSPECTION, PART, Design
+from faultgraph_schema.wiring.tables import (
+    ALL,
+    CONTINUITY,
+    GROUND,
+    HIPOT,
+    INSULATION,
+    ISOLATION,
+)
+
+
+class Owed(NamedTuple):
+    """A requirement that has no evidence, and the reading that would give it."""
+
+    requirement: str
+    # It follows "nothing shows that".
+    claim: str
+    node: str | None = None
+    other: str | None = None
+    kind: str | None = None
+    against: str | None = None
+    # The wire or part, where it is one's.
+    item: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """One kind of requirement: the pins that it is about, and those of them that lack evidence."""
+
+    requirement: str
+    pins: np.ndarray
+    lacking: np.ndarray
+    owed: list[Owed]
+
+
+def prove(
+    design: Design,
+    kinds: Collection[str],
+    evidence: Sequence[Evidence],
+    inspected: Collection[str] = (),
+) -> list[Shown]:
+    """Continuity, parts and inspections are always required, and the rest if among `kinds`."""
+
+    def anywhere(masks: Iterable[np.ndarray]) -> np.ndarray:
+        return np.logical_or.reduce([np.zeros(len(design.pins), bool), *masks])
+
+    continuous = anywhere(test.continuous for test in evidence)
+    joined, wired = design.has_far_end, design.wired
+    if _leaves_wires_out(design, evidence):
+        joined = wired = design.reachable
+    live = wired & ~design.grounded
+
+    shown = [_joined(design, joined, continuous, evidence)]
+    if design.part_checks:
+        shown.append(_parts(design, evidence))
+    if INSULATION in kinds:
+        insulated = anywhere(test.insulated for test in evidence)
+        claim = "is insulated from the structure"
+        shown.append(_each_net(design, INSULATION, GROUND, claim, live, insulated))
+    if ISOLATION in kinds:
+        shown.append(_apart(design, wired, evidence))
+    if HIPOT in kinds:
+        withstands = anywhere(test.withstands for test in evidence)
+        shown.append(_each_net(design, HIPOT, ALL, "withstands voltage", live, withstands))
+    if design.unprovable:
+        shown.append(_inspected(design, inspected))
+    return shown
+
+
+def kinds_read(test: Evidence, answering: np.ndarray) -> set[str]:
+    """The kinds of test that these readings make an airframe need on every net.
+
+    Readings on the pins that are `answering` only retest a short, so they add none.
+    """
+    wired, fresh = test.design.wired, ~answering
+    kinds = set(test.kind[fresh[test.first]]) & {INSULATION, HIPOT}
+    # A spare pin is no net to be apart from, and one that is grounded stands for the structure.
+    pairs = (wired & ~test.design.grounded)[test.pairs].all(axis=0) & fresh[test.pairs].any(axis=0)
+    pairs &= np.not_equal(*test.design.group[test.pairs])
+    if pairs.any() or (test.against_all(*APART) & fresh).any():
+        kinds.add(ISOLATION)
+    return kinds
+
+
+def _leaves_wires_out(design: Design, evidence: Sequence[Evidence]) -> bool:
+    """It does if it joins nothing, or if continuity passed at a pin that it joins to nothing."""
+    shared = (np.bincount(design.group)[design.group] > 1) | design.grounded
+    alone = design.reachable & ~shared
+    joins_nothing = not design.has_far_end.any() and design.topology.parts.empty
+    return bool(joins_nothing or any((test.continuous & alone).any() for test in evidence))
+
+
+def _joined(
+    design: Design, pins: np.ndarray, continuous: np.ndarray, evidence: Sequence[Evidence]
+) -> Shown:
+    """A to B and C to D don't show that B meets C: a net's pins must come out as one piece."""
+    piece = linked(design, [test.links for test in evidence])
+    size = np.bincount(piece, design.reachable)[piece]
+    # Each net's pin of its largest piece; of two as large, one that was read.
+    order = np.lexsort((~continuous, -size, ~design.reachable, design.net))
+    main = order[np.unique(design.net[order], return_index=True)[1]][design.net]
+    lacking = pins & ((piece != piece[main]) | ~continuous)
+
+    names = design.pins.tolist()
+    owed = [
+        Owed(CONTINUITY, f"{names[a]} meets {names[b]}", names[a], names[b], CONTINUITY)
+        for a, b in _fewest_links(design, piece, main, lacking)
+    ]
+    for pin in np.flatnonzero(lacking & ~design.has_far_end):
+        owed.append(Owed(CONTINUITY, f"{names[pin]} has continuity", names[pin], None, CONTINUITY))
+    return Shown(CONTINUITY, pins, lacking, owed)
+
+
+def _fewest_links(
+    design: Design, piece: np.ndarray, main: np.ndarray, lacking: np.ndarray
+) -> Iterator[tuple[int, int]]:
+    """Along single wires where that serves, since a failure there names the wire."""
+    if not lacking.any():
+        return
+    from scipy.cluster.hierarchy import DisjointSet
+
+    piece_of = piece.tolist()
+    pieces = DisjointSet(piece_of)
+    from_main = zip(main[lacking].tolist(), np.flatnonzero(lacking).tolist(), strict=True)
+    for a, b in (*design.wire_ends, *from_main):
+        if pieces.merge(piece_of[a], piece_of[b]):
+            yield a, b
+
+
+def _parts(design: Design, evidence: Sequence[Evidence]) -> Shown:
+    rows = design.part_checks
+    owed = [
+        Owed(PART, f"{part} has its value", node, other, kind, None if other else GROUND, part)
+        for part, node, other, kind in rows
+        if not any(test.shows_through(node, other, kind) for test in evidence)
+    ]
+    pins = design.marked([end for row in rows for end in row[1:3]])
+    return Shown(PART, pins, design.marked([e for o in owed for e in o[2:4] if e]), owed)
+
+
+def _each_net(
+    design: Design, kind: str, against: str, claim: str, pins: np.ndarray, shown: np.ndarray
+) -> Shown:
+    lacking = pins & ~shown
+    first = np.flatnonzero(lacking)[np.unique(design.net[lacking], return_index=True)[1]]
+    owed = [Owed(kind, f"{pin} {claim}", pin, None, kind, against) for pin in design.pins[first]]
+    return Shown(kind, pins, lacking, owed)
+
+
+def _apart(design: Design, pins: np.ndarray, evidence: Sequence[Evidence]) -> Shown:
+    owed, names = [], design.pins.tolist()
+    for pin, other, nets in not_shown_apart(design, pins, evidence):
+        others = names[other] if nets == 1 else f"{nets:,} other nets, such as {names[other]}'s"
+        claim = f"{names[pin]} is apart from {others}"
+        owed.append(Owed(ISOLATION, claim, names[pin], None, ISOLATION, ALL))
+    lacking = design.whole_nets(design.marked([one.node for one in owed if one.node]))
+    return Shown(ISOLATION, pins, lacking, owed)
+
+
+def _inspected(design: Design, inspected: Collection[str]) -> Shown:
+    items = [(item, why, nodes) for item, (why, nodes) in design.unprovable.items()]
+    waiting = [(item, why, nodes) for item, why, nodes in items if item not in inspected]
+    owed = [Owed(INSPECTION, f"{item} is sound: {why}", item=item) for item, why, _ in waiting]
+    pins = design.marked([node for *_, nodes in items for node in nodes])
+    return Shown(INSPECTION, pins, design.marked([n for *_, ns in waiting for n in ns]), owed)
+
+
+def all_owed(shown: Iterable[Shown]) -> list[Owed]:
+    return [owed for kind in shown for owed in kind.owed]

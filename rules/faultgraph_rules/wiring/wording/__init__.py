@@ -1,0 +1,1 @@
+"""A record's state in words and rows. Nothing here decides."""

@@ -1,0 +1,183 @@
+"""Small made-up harnesses as physical things: what is really wrong, and what a meter reads."""
+
+import itertools
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_rules.wiring.design.builds import for_serial
+from faultgraph_rules.wiring.outcomes import judge
+from faultgraph_rules.wiring.proof.requirements import Design
+from faultgraph_rules.wiring.proof.rows import as_rows
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring import tables as t
+
+SERIAL = "5"
+STRUCTURE = "the structure"
+WIRE_OHMS, RESISTOR_OHMS, LEAK_OHMS = 0.1, 120, 3e7
+# All that the meter shows. It takes the nearest, so that each reading is judged only once.
+SHOWN = np.array([0.2, 3.0, 6.0, RESISTOR_OHMS, LEAK_OHMS, 5e9])
+
+
+@dataclass(frozen=True)
+class Drawing:
+    # Each wire's name, ends and effectivity.
+    wires: tuple
+    resistor: tuple = ()
+
+    @property
+    def fitted(self):
+        return [(name, a, b) for name, a, b, serials in self.wires if serials != "10-20"]
+
+
+def random_drawing(rng):
+    """Three or four nets: plain wires, chains, splices and stars, some with a part or an option."""
+    wires, firsts, spare = [], [], itertools.count(1)
+
+    def pin():
+        return f"{rng.choice('ABC')}-{next(spare)}"
+
+    for net in range(rng.choice([3, 4])):
+        shape = rng.choice(["wire", "chain", "splice", "star", "option"] if net > 1 else ["wire"])
+        a, b, c, d = pin(), pin(), pin(), pin()
+        ends = {
+            "wire": [(a, b, None)],
+            "chain": [(a, b, None), (b, c, None), (c, d, None)],
+            "splice": [(end, f"SP{net}-1", None) for end in (a, b, c)],
+            "star": [(a, end, None) for end in (b, c, d)],
+            "option": [(a, b, "1-9"), (a, c, "10-20")],
+        }[shape]
+        wires += [(f"W{net}{place}", *wire) for place, wire in enumerate(ends)]
+        firsts.append(a)
+    return Drawing(tuple(wires), (firsts[0], firsts[-1]) if rng.random() < 0.4 else ())
+
+
+def changed(drawing):
+    """A new revision, in which the first two wires have changed far ends."""
+    (one, a, b, _), (two, c, d, _), *rest = drawing.wires
+    return replace(drawing, wires=((one, a, d, None), (two, c, b, None), *rest))
+
+
+def topology_of(drawing):
+    names = sorted({end for _, *ends, _ in drawing.wires for end in ends})
+    plugs = sorted({name.split("-")[0] for name in names})
+    nodes = [
+        {"node": name, "plug": name.split("-")[0], "pin": name.split("-")[1]} for name in names
+    ]
+    wires = [
+        {"wire": wire, "node": end, "effectivity": serials}
+        for wire, *ends, serials in drawing.wires
+        for end in ends
+    ]
+    resistor = {"part": "R1", "kind": "resistor", "value": RESISTOR_OHMS, "tolerance": 10}
+    parts = [resistor | dict(zip(["node", "other"], drawing.resistor, strict=False))]
+    return t.Topology(
+        table(t.EQUIPMENT),
+        table(t.PLUGS, [{"plug": p, "type": t.SPLICE if "SP" in p else None} for p in plugs]),
+        table(t.NODES, nodes),
+        table(t.WIRES, wires),
+        parts=table(t.PARTS, parts if drawing.resistor else None),
+    )
+
+
+@cache
+def design_of(drawing):
+    return Design(for_serial(topology_of(drawing), SERIAL))
+
+
+@cache
+def possible_rows(drawing):
+    """All that a program might read of it, as (node, other, kind, against)."""
+    design = design_of(drawing)
+    pins = design.pins[design.wired].tolist()
+    group = dict(zip(design.pins, design.group, strict=True))
+    rows = [
+        (a, b, t.CONTINUITY if group[a] == group[b] else t.ISOLATION, None)
+        for a, b in itertools.combinations(pins, 2)
+    ]
+    ways = [(t.INSULATION, t.GROUND), (t.INSULATION, t.ALL), (t.ISOLATION, t.ALL)]
+    return rows + [(pin, None, *way) for pin in pins for way in ways]
+
+
+@cache
+def _judged(drawing):
+    rows = [(*row, ohms) for row in possible_rows(drawing) for ohms in SHOWN]
+    readings = pd.DataFrame(rows, columns=["node", "other", "kind", "against", "ohms"])
+    readings = table(t.READINGS, readings.assign(qualifier=t.EXACT))
+    judged = judge(readings, design_of(drawing).topology)
+    places = {row: place * len(SHOWN) for place, row in enumerate(possible_rows(drawing))}
+    return as_rows(judged), places
+
+
+@dataclass
+class Harness:
+    drawing: Drawing
+    # Each as (kind, what, more), such as ("short", "A-1", "B-5") or ("crimp", "W00", 3.0).
+    faults: set = field(default_factory=set)
+
+    def pins_of(self, fault):
+        kind, what, more = fault
+        if kind in ("break", "crimp"):
+            return next({a, b} for name, a, b in self.drawing.fitted if name == what)
+        return set(self.drawing.resistor) if kind == "no resistor" else {what, more} - {STRUCTURE}
+
+    def random_fault(self, rng, on=None):
+        """With `on`, one that work on those pins can cause."""
+        design = design_of(self.drawing)
+        pins = design.pins[design.wired].tolist()
+        pin = rng.choice(sorted(set(on or pins) & set(pins)))
+        net = design.whole_nets(design.marked([pin]))
+        wire = rng.choice([name for name, a, _ in self.drawing.fitted if net[design.position[a]]])
+        other = rng.choice([p for p in pins if not net[design.position[p]]])
+        choices = [("break", wire, None), ("short", pin, other), ("leak", pin, STRUCTURE)] * 2
+        choices.append(("crimp", wire, rng.choice([3.0, 6.0])))
+        if net[design.marked(self.drawing.resistor)].any():
+            choices += [("no resistor", None, None)] * 2
+        return rng.choice(choices)
+
+    def read(self, rows, loose=()):
+        """The judged readings. A `loose` pin doesn't touch its lead."""
+        judged, places = _judged(self.drawing)
+        between = self._solve()
+        design = design_of(self.drawing)
+        group = dict(zip(design.pins, design.group, strict=True))
+        pins = [pin for pin in design.pins[design.reachable] if pin not in loose]
+        picked = []
+        for node, other, kind, against in rows:
+            far = [other] if other else [STRUCTURE]
+            far += [pin for pin in pins if group[pin] != group[node]] if against == t.ALL else []
+            touching = node not in loose and other not in loose
+            ohms = min(between(node, end) for end in far) if touching else np.inf
+            shown = np.abs(np.log(SHOWN) - np.log(np.clip(ohms, 0.1, 1e10))).argmin()
+            picked.append(places[node, other, kind, against] + shown)
+        return judged[picked]
+
+    def _solve(self):
+        """The resistance between any two points, by Kirchhoff's laws."""
+        points = [*design_of(self.drawing).pins, STRUCTURE]
+        at = {point: place for place, point in enumerate(points)}
+        extra = {what: more for kind, what, more in sorted(self.faults, key=str) if kind == "crimp"}
+        links = [
+            (a, b, extra.get(name, WIRE_OHMS))
+            for name, a, b in self.drawing.fitted
+            if ("break", name, None) not in self.faults
+        ]
+        links += [(a, b, WIRE_OHMS) for kind, a, b in self.faults if kind == "short"]
+        if self.drawing.resistor and ("no resistor", None, None) not in self.faults:
+            links.append((*self.drawing.resistor, RESISTOR_OHMS))
+        siemens = np.zeros((len(points), len(points)))
+        for a, b, ohms in links:
+            siemens[at[a], at[b]] = siemens[at[b], at[a]] = siemens[at[a], at[b]] + 1 / ohms
+        joined = np.linalg.matrix_power((siemens > 0) + np.eye(len(points)), len(points)) > 0
+        inverse = np.linalg.pinv(np.diag(siemens.sum(axis=0)) - siemens, hermitian=True, rtol=1e-9)
+        leaking = [at[pin] for kind, pin, _ in self.faults if kind == "leak"]
+
+        def between(a, b):
+            i, j = at[a], at[b]
+            if b == STRUCTURE:
+                return LEAK_OHMS if joined[i, leaking].any() else np.inf
+            return inverse[i, i] + inverse[j, j] - 2 * inverse[i, j] if joined[i, j] else np.inf
+
+        return between
