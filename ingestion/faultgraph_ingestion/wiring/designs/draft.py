@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import pandas as pd
@@ -41,11 +41,14 @@ class WireFacts:
     # Empty for all serials.
     effectivity: str = ""
 
-    def merged(self, other: Self) -> Self:
+    def merged(self, other: Self) -> "WireFacts":
         """Of a wire that is listed twice, maybe for other serials."""
-        given = {fact: value for fact, value in vars(self).items() if value}
-        effectivity = _either(self.effectivity, other.effectivity)
-        return replace(other, **given | {"effectivity": effectivity})
+        return WireFacts(
+            self.gauge or other.gauge,
+            self.length_metres or other.length_metres,
+            self.material or other.material,
+            _either(self.effectivity, other.effectivity),
+        )
 
 
 NO_FACTS = WireFacts()

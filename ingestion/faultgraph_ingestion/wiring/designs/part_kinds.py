@@ -1,6 +1,7 @@
 """The words that people use for each kind of part."""
 
 import re
+import unicodedata
 
 from faultgraph_schema.wiring import parts
 from faultgraph_schema.wiring.tables import SPLICE
@@ -40,5 +41,5 @@ KINDS = tuple(_WORDS)
 
 
 def kind_of(text: str) -> str | None:
-    words = " ".join(re.findall(r"\w+", text[:100].lower().replace("_", " ")))
+    words = " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text[:100]).lower()))
     return next((kind for kind, known in _WORDS.items() if re.fullmatch(known, words)), None)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 import pandas as pd
 
@@ -20,7 +21,7 @@ AWG, SQUARE_MM = "AWG", "mm²"
 
 _AWG, _SQUARE_MM = r"awg|ga(?:uge)?\b|#", r"mm ?\^?[2²]|qmm|sq\.? ?mm|mm sq"
 _SIZE = re.compile(
-    rf"(?:({_AWG}) ?)?([1-4]/0|[0-9]{{0,4}}[.,]?[0-9]{{1,17}}) ?(?:({_AWG})|({_SQUARE_MM}))?"
+    rf"(?:({_AWG}) ?)?([1-4]/0|[0-9]{{0,4}}[.,]?[0-9]{{1,17}}(?:e[-+]?0?[0-9])?) ?(?:({_AWG})|({_SQUARE_MM}))?"
 )
 _LENGTH_UNITS = METRES | {'"': 0.0254, "'": 0.3048, "inches": 0.0254, "feet": 0.3048}
 _LENGTH_UNITS |= dict.fromkeys(["metre", "metres", "meter", "meters"], 1.0)
@@ -39,7 +40,7 @@ NO_EFFECTIVITY = "{} isn't an effectivity; write it like ALL, 10-20, 15+ or 1-4,
 
 def gauge(text: str, bare_unit: str | None) -> str | None:
     """As the tables hold it: "22 AWG" or "0.35 mm²". None if the text isn't surely a size."""
-    if not (match := _SIZE.fullmatch(text.strip().lower())):
+    if not (match := _SIZE.fullmatch(unicodedata.normalize("NFKC", text).strip().lower())):
         return None
     unit = AWG if match[1] or match[3] else SQUARE_MM if match[4] else bare_unit
     size = match[2].replace(",", ".")
