@@ -13,6 +13,7 @@ ON_DATA = [
     "wiring_acm",
     "rudder_acm",
     "rudder_health",
+    "rudder_wear",
     "rudder_accuracy",
     "rudder_edges",
 ]

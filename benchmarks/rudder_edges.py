@@ -1,120 +1,103 @@
-"""What edges bring the graph model: the paper's, none, and two kinds that aren't the paper's.
+"""Whether attention over the parameters' relation graph would improve the graph model.
 
 python -m benchmarks.rudder_edges DATA
 """
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
 from benchmarks.rudder_rigs import TASKS, show
+from faultgraph_models.metrics import class_scores
 from faultgraph_models.rudder.edges.linking import Linker
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.inputs.features import Features, Scaler
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.network import graph_model
 from faultgraph_models.rudder.network.graph_model import Examples, GraphModel
-from faultgraph_models.rudder.network.hgann import MetaPathGraph, View
+from faultgraph_models.rudder.network.hgann import Batch, Hgann
 from faultgraph_models.rudder.training import classes_of, examples_of
-from faultgraph_models.rudder.validation.evaluation import trials
-from faultgraph_models.rudder.validation.folds import Folds, by_column
-from faultgraph_models.scores import score
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.settings import Settings
+from faultgraph_schema.rudder.settings import FALSE_ALARMS, Settings
 
-_ALIKE = 5
-
-
-def without_edges(examples: Examples) -> Examples:
-    return replace(examples, paths={name: path[:, :0] for name, path in examples.paths.items()})
+_SEEDS, _STEPS, _WIDTH = (0, 1, 2), 300, 8
 
 
-def with_relations(examples: Examples, moments: Moments, health: Health) -> Examples:
-    """One step along the learned relations: each parameter less what its partners predict."""
-    behaviour = health.behaviour
-    residuals = health.offsets(moments) @ behaviour.relations.few / behaviour.few_spread
-    given = np.hstack([examples.features.condition, np.arcsinh(residuals) / 2])
+class WithRelations(Hgann):
+    """Each parameter is a node that holds its residual and offset, and attends to its partners."""
+
+    def __init__(self, is_partner: np.ndarray, first: int, *sizes: Any) -> None:
+        super().__init__(*sizes)
+        count = len(is_partner)
+        self.columns, self.barred = slice(first, first + 2 * count), torch.tensor(~is_partner)
+        self.project = nn.Parameter(torch.randn(2, count, _WIDTH) / 2)
+        self.bias = nn.Parameter(torch.randn(count, _WIDTH) / 2)
+        self.score = nn.Linear(_WIDTH, 2, bias=False)
+        self.from_relations = nn.Linear(count * _WIDTH, self.hidden.in_features, bias=False)
+
+    def forward(self, batch: Batch) -> Tensor:
+        inputs = batch.plain[:, self.columns].unflatten(1, (2, -1, 1))
+        nodes = (inputs * self.project).sum(dim=1) + self.bias
+        own, other = self.score(nodes).unbind(dim=2)
+        scores = functional.leaky_relu(own[:, :, None] + other[:, None], 0.2)
+        attended = functional.elu(scores.masked_fill(self.barred, -1e9).softmax(dim=2) @ nodes)
+        added = self.from_relations(attended.flatten(1))
+        with self.from_plain.register_forward_hook(lambda layer, given, made: made + added):
+            return super().forward(batch)
+
+
+def with_residuals(examples: Examples, moments: Moments, health: Health) -> Examples:
+    offsets = health.measure(moments).offsets
+    sizes = [np.arcsinh(it.sizes(offsets, 1)) / 2 for it in (health.related, health.behaviour.alone)]
+    given = np.hstack([examples.features.condition, *sizes])
     return replace(examples, features=replace(examples.features, condition=given))
 
 
-def with_like_moments(known: Examples, runs: np.ndarray, shown: Examples) -> Examples:
-    """One graph of both, in which each moment attends to its likest of other training runs."""
-    parts = zip(vars(known.features).values(), vars(shown.features).values(), strict=True)
-    features = Features(*map(np.concatenate, parts))
-    run = np.concatenate([runs, np.full(len(shown.features), -1)])
-    paths = {}
-    for name in known.layout.others:
-        own = features.own[:, known.layout.columns[name]]
-        sources = np.empty((len(own), _ALIKE), int)
-        for number in np.unique(run):
-            others = np.flatnonzero(runs != number)
-            sources[run == number] = others[
-                KDTree(own[others]).query(own[run == number], _ALIKE)[1]
-            ]
-        paths[name] = np.stack([sources.ravel(), np.arange(len(own)).repeat(_ALIKE)])
-    targets = np.concatenate([known.targets, np.full(len(shown.features), -1)])
-    return replace(known, features=features, paths=paths, targets=targets)
-
-
-def compare_edges(moments: Moments, folds: Folds, settings: Settings) -> dict[str, float]:
-    """One network for each kind and fold, all trained equally long."""
+def compare(moments: Moments, fold: np.ndarray) -> pd.Series:
+    """Folds 1 and 2 against 3 and 4, both ways. One network for each kind, seed and half."""
     classes, truth = classes_of(moments), []
-    said: dict[str, list[np.ndarray]] = {}
-    for trial in trials(moments, folds):
-        scaler = Scaler.fit(trial.training)
-        linker = Linker.fit(trial.training, scaler.features(trial.training), settings)
-        health, _ = Health.fit(trial.training, scaler)
-        known, shown = (
-            examples_of(it, scaler, linker, classes) for it in (trial.training, trial.shown)
-        )
-        bare = without_edges(known), without_edges(shown)
-        joined = with_like_moments(known, trial.training.run, shown)
+    said: dict[tuple[str, int], list[np.ndarray]] = {}
+    for halves in (((1, 2), (3, 4)), ((3, 4), (1, 2))):
+        parts = [moments.take(np.isin(fold, half)) for half in halves]
+        scaler = Scaler.fit(parts[0])
+        linker = Linker.fit(parts[0], scaler.features(parts[0]), Settings())
+        health, _ = Health.fit(parts[0], scaler, FALSE_ALARMS)
+        plain = [examples_of(it, scaler, linker, classes) for it in parts]
+        residual = [with_residuals(*pair, health) for pair in zip(plain, parts, strict=True)]
+        first = plain[0].features.flat().shape[1]
         kinds = {
-            "the paper's": (known, shown),
-            "none": bare,
-            "learned relations": (
-                with_relations(bare[0], trial.training, health),
-                with_relations(bare[1], trial.shown, health),
-            ),
-            "like moments": (joined, joined),
+            "the paper's model": (plain, Hgann),
+            "relation attention": (residual, partial(WithRelations, health.related.axes.T != 0, first)),
         }
-        for kind, (train, test) in kinds.items():
-            with _ageless() if kind == "like moments" else nullcontext():
-                network = GraphModel.fit(train, np.flatnonzero(train.targets >= 0), settings.seed)
-                logits = network.logits(moments.layout, test.features, test.paths)
-            said.setdefault(kind, []).append(logits[-len(trial.shown) :].argmax(axis=1))
-        truth.append(trial.shown.labels)
-    labels = np.hstack(truth)
-    named = {kind: np.array(classes, object)[np.hstack(parts)] for kind, parts in said.items()}
-    summary = score(labels, named, np.ones(len(labels)), classes, folds.held_out, []).summary
-    return dict(zip(summary["model"], summary["macro_f1"].round(4), strict=True))
-
-
-def _ageless() -> AbstractContextManager[object]:
-    """An edge into another run has no age, so each counts as one moment old."""
-    view = MetaPathGraph.view
-
-    def ageless(graph: MetaPathGraph, moments: np.ndarray) -> View:
-        found = view(graph, moments)
-        return replace(found, age=(found.age != 0).float())
-
-    return mock.patch.object(MetaPathGraph, "view", ageless)
+        for kind, ((train, test), network) in kinds.items():
+            for seed in _SEEDS:
+                with mock.patch.object(graph_model, "Hgann", network):
+                    fitted = GraphModel.fit(train, np.arange(len(parts[0])), seed, steps=_STEPS)
+                    logits = fitted.logits(moments.layout, test.features, test.paths)
+                said.setdefault((kind, seed), []).append(logits.argmax(axis=1))
+        truth.append(parts[1].labels)
+    names, labels = np.array(classes, object), np.hstack(truth)
+    return pd.Series(
+        {
+            kind: class_scores(labels, names[np.hstack(its)], classes)["f1"].mean()
+            for kind, its in said.items()
+        }
+    )
 
 
 def main(data: Path) -> None:
-    rows = {}
-    for task in TASKS:
-        moments, fold = task.read(data)
-        split = by_column(moments, fold % 2, "the data's odd and even folds")
-        rows[f"{task.rig}, {task.label}"] = compare_edges(moments, split, Settings())
-        print(task.label, rows[f"{task.rig}, {task.label}"], file=sys.stderr, flush=True)
-    table = pd.DataFrame(rows).T
+    table = pd.DataFrame({f"{it.rig}, {it.label}": compare(*it.read(data)) for it in TASKS}).T
     table.loc["mean"] = table.mean()
-    show("Real rigs: macro-F1 of one network, by the edges that it is given", table)
+    show("Real rigs: macro-F1 of one network, by seed", table)
+    show("The mean over the seeds", table.T.groupby(level=0).mean().T)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from faultgraph_ingestion.rudder import simulator
 from faultgraph_ingestion.rudder.description import read_description
 from faultgraph_ingestion.rudder.reading import read_rig_file
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.recording import moments_of
+from faultgraph_schema.rudder.recording import Recording, moments_of
 from faultgraph_schema.rudder.rig import layout_of
 
 
@@ -27,12 +27,14 @@ class Task:
     def read(self, data: Path) -> tuple[Moments, np.ndarray]:
         """The moments, and the fold of each."""
         folder = data / "rigs" / self.rig
-        description = read_description(folder / "rig.toml").model_copy(
-            update={"label": self.label, "healthy": self.healthy}
-        )
-        read = read_rig_file(folder / self.table, description, None)
-        folds = np.concatenate([run.other[f"fold_{self.label}"] for run in read.recordings])
-        return moments_of(read.recordings, layout_of(description, read.signals)), folds
+        moments, runs = read(folder, self.table, label=self.label, healthy=self.healthy)
+        return moments, np.concatenate([run.other[f"fold_{self.label}"] for run in runs])
+
+
+def read(folder: Path, table: str, **settings: str) -> tuple[Moments, list[Recording]]:
+    description = read_description(folder / "rig.toml").model_copy(update=settings)
+    found = read_rig_file(folder / table, description, None)
+    return moments_of(found.recordings, layout_of(description, found.signals)), found.recordings
 
 
 TASKS = (
@@ -58,6 +60,4 @@ def simulated(
         simulator.simulate(runs, moments, seed, faults=faults).to_csv(
             folder / "runs.csv", index=False
         )
-        description = read_description(folder / "rig.toml")
-        read = read_rig_file(folder / "runs.csv", description, None)
-    return moments_of(read.recordings, layout_of(description, read.signals))
+        return read(folder, "runs.csv")[0]

@@ -6,12 +6,10 @@ and the toy rig with a blend, its diagnoses and a confirmation.
 
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from faultgraph import RunOptions
 from tests import bench
-from tests.models.rudder.toy import campaign
 
 
 @pytest.fixture(scope="module")
@@ -54,16 +52,17 @@ def test_its_files_are_known_again_and_its_wiring_model_is_trained_anew(store, t
     assert wiring.faults(wiring.run("bench", "first", "0017"))[["fault", "state"]].equals(before)
 
 
-def test_its_rig_is_whole_and_its_model_gives_what_it_gave(store, tmp_path):
+def test_its_rig_is_whole_and_only_its_models_successor_gives_an_all_clear(store):
     rudder = store.rudder
-    runs = rudder.runs("toy")
-    assert len(runs) == 12 and set(runs["model"]) == {"blend-1"}
+    before = rudder.runs("toy")
+    assert len(before) == 12 and set(before["model"]) == {"blend-1"}
     assert rudder.confirmations("toy")["note"].tolist() == ["Seen on the bench"]
+    by_model = before["confirmed"].map(len) == 0
+    assert "ok" in set(before["verdict"][by_model]) and not before["healthy"][by_model].any()
+    assert "earlier release" in rudder.verdict("toy", "ok-3").summary
+    assert "Healthy: " in rudder.report("toy") and len(rudder.timeline("toy", "ok-3")) == 20
 
-    run = runs["run"].iloc[-1]
-    campaign().query("run == @run").assign(run="again").to_csv(tmp_path / "again.csv", index=False)
-    rudder.diagnose("toy", tmp_path / "again.csv")
-    then, now = (
-        rudder.timeline("toy", name).filter(regex="^(p_|state)") for name in (run, "again")
-    )
-    pd.testing.assert_frame_equal(then, now, atol=1e-3)
+    after = rudder.diagnose("toy").runs
+    assert set(after["model"]) == {"blend-2"}
+    assert after["verdict"].tolist() == before["verdict"].tolist()
+    assert after["healthy"][by_model].tolist() == (after["verdict"][by_model] == "ok").tolist()

@@ -39,6 +39,7 @@ RUDDER = frozenset(
         "RigParameter",
         "RigRun",
         "RigSubsystem",
+        "RigUnit",
         "Subsystem",
         "Window",
     }

@@ -9,9 +9,11 @@ from playwright.sync_api import expect
 
 from faultgraph_app.views.rigs.window import singled_out
 from tests.app.steps import pick, press, rows, sees, type_in, unfold, upload
+from tests.faultgraph.rudder.test_units import worn
 from tests.models.rudder.toy import DESCRIPTION, campaign, run_table
 
 RIG = "**toy** <b>"
+LABELS = '[labels]\nleak = "Oil leak"'
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +31,18 @@ def test_a_rig_is_described_by_picking_columns_and_labelled_before_any_model(
     sees(page, "Describe the rig")
     pick(page, "Label column", "found")
     pick(page, "Healthy label", "ok")
+    count = page.get_by_role("spinbutton", name="Subsystems")
+    for subsystems, words in [("5", "would go unseen: travel, dead."), ("7", "How its columns")]:
+        count.fill(subsystems)
+        count.press("Enter")
+        sees(page, words)
+        expect(page.get_by_role("button", name="Store")).to_have_count(subsystems == "7")
+    pick(page, "Target subsystem", "rise")
     assert [row[0] for row in rows(page, "Runs")] == campaign()["run"].unique().tolist()
     press(page, "Store")
     sees(page, f"Runs stored for {RIG}: 12.")
     description = rudder.description(RIG)
-    assert (description.label, description.healthy) == ("found", "ok")
+    assert (description.label, description.healthy, description.target) == ("found", "ok", "rise")
 
     page.get_by_test_id("stTopNavLink").filter(has_text="Rudder").click()
     sees(page, "no healthy range in 20 of 20 moments")
@@ -54,7 +63,7 @@ def test_a_rig_is_described_by_picking_columns_and_labelled_before_any_model(
 
 
 def test_a_changed_description_is_shown_and_stored_with_its_tables(rudder, page, tmp_path):
-    (tmp_path / "rig.toml").write_text(DESCRIPTION.replace('"state"', '"found"'))
+    (tmp_path / "rig.toml").write_text(DESCRIPTION.replace('"state"', '"found"') + LABELS)
     new = pd.concat(
         [
             run_table("blank", ["ok"] * 20).assign(travel=np.nan),
@@ -112,13 +121,24 @@ def test_a_verdict_names_its_model_and_nothing_unread_is_within_range(rudder, pa
         expect(page.get_by_role("cell", name="within")).to_have_count(0)
 
 
+def test_a_part_that_is_confirmed_healthy_clears_nothing(rudder, page):
+    rudder.confirm(RIG, "stiff", "ok", last=5)
+    page.goto("/rudder")
+    sees(page, "Only a part of the run is confirmed as healthy.")
+    expect(page.locator(".verdict.bad")).to_contain_text("Not healthy. jam")
+    unfold(page, "Confirm or correct")
+    pick(page, "What it was", "leak: Oil leak")
+    press(page, "Record")
+    sees(page, "Confirmed leak.")
+
+
 def test_a_run_is_moved_renamed_and_removed_and_then_the_rig(rudder, page):
     page.goto("/rudder")
-    for field, words, button in [("Unit", "U8", "Move"), ("Name", "seized", "Rename")]:
+    for field, words, done in [("Unit", "U8", "is moved"), ("Name", "seized", "is now seized")]:
         unfold(page, "Move, rename or remove this run")
-        type_in(page, field, words)
-        press(page, button)
-        sees(page, "is moved" if button == "Move" else "is now seized")
+        page.get_by_role("textbox", name=field, exact=True).fill(words)
+        page.keyboard.press("Enter")
+        sees(page, done)
     assert rudder.runs(RIG).set_index("run").at["seized", "unit"] == "U8"
     unfold(page, "Move, rename or remove this run")
     press(page, "Remove the run")
@@ -133,6 +153,31 @@ def test_a_run_is_moved_renamed_and_removed_and_then_the_rig(rudder, page):
     press(page, "Yes, remove it")
     sees(page, "Load the demo")
     assert rudder.rigs().empty
+
+
+def test_a_wearing_unit_shows_its_parameter_and_its_life_left(rudder, page, tmp_path):
+    (tmp_path / "rig.toml").write_text('unit = "unit"' + DESCRIPTION)
+    rudder.load("worn", tmp_path / "rig.toml")
+    lives = [
+        worn(f"f{life}", 9 * np.exp(0.5 * (np.arange(life) - life + 1)), life) for life in (9, 10, 11, 12)
+    ]
+    table = pd.concat([*lives[:3], lives[3][:-40]])
+    rudder.add("worn", table.assign(state=np.where(table["date"] < "2026-03-04", "ok", "")))
+    rudder.failed("worn", ["f9", "f10"])
+    page.goto("/rudder?rig=worn&run=f11-10")
+    unfold(page, "Record that the unit failed")
+    press(page, "It failed")
+    sees(page, "f11 failed.")
+    rudder.train("worn")
+    rudder.diagnose("worn", runs="f12-9")
+    page.goto("/rudder?rig=worn&run=f12-9")
+    for words in ("f12: dead is rising", "dead, against its healthy level", "Life left: "):
+        sees(page, words)
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    page.screenshot(path="/tmp/rigs/wear.png", full_page=True)
+    page.goto("/")
+    assert "runs (" in rows(page, "Rig units")[0][-1]
+    page.screenshot(path="/tmp/rigs/over.png", full_page=True)
 
 
 def test_even_attention_is_not_drawn():

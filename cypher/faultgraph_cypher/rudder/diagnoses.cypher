@@ -1,8 +1,7 @@
 // name: diagnosed
 UNWIND $runs AS key
-MATCH (diagnosis:Faultgraph {key: key + '/' + $model + '/diagnosis'})
-// A diagnosis of format 1 has no causes: it never asked whether the sensors were alive.
-RETURN key, diagnosis.causes IS NOT NULL AS whole
+MATCH (:Faultgraph {key: key + '/' + $model + '/diagnosis'})
+RETURN collect(key)
 
 // name: of_runs
 MATCH (model:Faultgraph {key: $model_key})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder.links import forget_model, store_associations, store_links
+from faultgraph_cypher.rudder.links import store_associations, store_links
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
@@ -15,23 +15,16 @@ from faultgraph_schema.rudder.diagnosis import Diagnosis
 _CYPHER = statements_beside(__file__)
 
 
-def _diagnosed(tx: Transaction, runs: Sequence[Run], model: str) -> dict[str, bool]:
-    found = tx.run(_CYPHER["diagnosed"], runs=[run.key for run in runs], model=model)
-    return {row["key"]: row["whole"] for row in found}
-
-
 def pending(tx: Transaction, runs: Sequence[Run], model: str) -> list[Run]:
-    """Those that the model hasn't diagnosed, or not by today's rules."""
-    done = _diagnosed(tx, runs, model)
-    return [run for run in runs if not done.get(run.key)]
+    """Those that the model hasn't diagnosed."""
+    done = set(tx.value(_CYPHER["diagnosed"], runs=[run.key for run in runs], model=model))
+    return [run for run in runs if run.key not in done]
 
 
 def store_diagnosis(
     tx: Transaction, rig: Rig, runs: Sequence[Run], model: StoredModel, diagnosis: Diagnosis
 ) -> None:
     """With its windows and edges, so that none of them is ever there without the rest."""
-    for outdated in _diagnosed(tx, runs, model.name):
-        forget_model(tx, outdated, model.name)
     store_links(tx, rig, runs, model.name, model.details["window"], diagnosis.correlations)
     keys = np.array([run.key for run in runs], object)
     tables = {

@@ -75,6 +75,11 @@ MERGE (moment)-[:HAS_SUBSYSTEM]->(node)
 // name: restate
 MATCH (run:Faultgraph {key: $run}) SET run += $properties
 
+// name: outside_limits
+UNWIND $rows AS row
+MATCH (run:Faultgraph {key: row[0]})
+SET run.outside_limits_from = row[1][0][0], run.outside_limits = [it IN row[1] | it[1]]
+
 // name: labels
 MATCH (:Faultgraph {key: $run})-[:HAS_MOMENT]->(moment)
 WITH moment ORDER BY moment.moment

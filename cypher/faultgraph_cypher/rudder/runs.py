@@ -141,7 +141,12 @@ def require_run(tx: Transaction, rig: Rig, name: str) -> Run:
 def still_stored(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> list[Run]:
     """Those that another command hasn't removed or replaced since they were read."""
     now = find_runs(tx, rig, [run.name for run in runs])
-    return [run for run in runs if now.get(run.name) == run]
+    return [now[run.name] for run in runs if now.get(run.name) == run]
+
+
+def set_outside_limits(tx: Transaction, rig: Rig, broken: dict[str, list[tuple[int, str]]]) -> None:
+    """By the run's name: the first moment past each limit that it broke, and a sentence."""
+    tx.run(_CYPHER["outside_limits"], rows=[[run_key(rig, n), its] for n, its in broken.items()])
 
 
 def read_labels(tx: Transaction, run: Run) -> list[str]:

@@ -7,18 +7,14 @@ WITH run, head(COLLECT {
   RETURN diagnosis ORDER BY model.name = $model DESC, diagnosis.created DESC
 }) AS it
 WHERE run.labels IS NOT NULL
-RETURN run.name AS run, it.verdict AS verdict, it.share AS share, it.onset AS onset,
+RETURN run.name AS run, it.verdict AS verdict, it.score AS score, it.share AS share,
+       it.onset AS onset, it.label_verdicts AS label_verdicts, run.failed IS NOT NULL AS failed,
+       run.outside_limits AS outside_limits, run.outside_limits_from AS outside_from,
        it.course AS course, it.also AS also, it.also_onsets AS also_onsets, it.causes AS causes,
        it.unfamiliar AS unfamiliar, it.without_edge AS without_edge,
        it.with_gaps AS with_gaps, it.drivers AS drivers, it.model AS model,
        run.moments AS moments, run.labels AS labels, run.unit AS unit, run.date AS date,
        run.file AS file, run.added AS added
-
-// name: offsets
-UNWIND $runs AS key
-MATCH (it:Faultgraph {key: key + '/' + $model + '/diagnosis'})
-WHERE it.offsets IS NOT NULL
-RETURN key, it.offsets AS offsets, it.offset_errors AS offset_errors
 
 // name: moments
 UNWIND $runs AS key

@@ -1,7 +1,6 @@
 """Reading diagnoses for people."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder import tables
-from faultgraph_schema.rudder.confirmations import all_clear
+from faultgraph_schema.rudder.verdicts import OUT_OF_LIMITS
 from faultgraph_schema.tables import checked
 
 _CYPHER = statements_beside(__file__)
@@ -22,31 +21,35 @@ _CYPHER = statements_beside(__file__)
 def read_verdicts(
     tx: Transaction, rig: Rig, runs: Sequence[Run], preferred: str | None
 ) -> pd.DataFrame:
-    """By the `preferred` model where it has diagnosed the run, and otherwise by the latest."""
+    """By the `preferred` model where it has diagnosed the run, and otherwise by the latest.
+
+    No run has an `outlook` or is `healthy` yet: those depend on its unit's other runs.
+    """
     found = tx.frame(_CYPHER["runs"], runs=[run.key for run in runs], model=preferred)
-    confirmed: dict[str, list[tuple[str, int, int]]] = {}
+    confirmed: dict[str, list[str]] = {}
     for it in confirmations.holding(tx, runs).itertuples():
-        confirmed.setdefault(it.run, []).append((it.label, it.first, it.last))
-    stretches = [confirmed.get(name, []) for name in found["run"]]
-    healthy = rig.description.healthy
-    for name in ("also", "also_onsets", "causes", "drivers"):
+        confirmed.setdefault(it.run, []).append(it.label)
+    for name in ("also", "also_onsets", "causes", "drivers", "label_verdicts", "outside_limits"):
         found[name] = [it or [] for it in found[name]]
+    outside_from = found.pop("outside_from")
+    is_out = outside_from.notna() & (found["verdict"] == rig.description.healthy)
+    found["verdict"] = found["verdict"].mask(is_out, OUT_OF_LIMITS)
+    found["onset"], found["share"] = (
+        found["onset"].mask(is_out, outside_from),
+        found["share"].mask(is_out),
+    )
     found = found.assign(
         name=found["verdict"].map(lambda it: rig.description.meaning(it).name, na_action="ignore"),
-        confirmed=[list(dict.fromkeys(label for label, _, _ in its)) for its in stretches],
-        healthy=[
-            all_clear(healthy, it.verdict, it.labels, its, it.moments)
-            for it, its in zip(found.itertuples(), stretches, strict=True)
+        label_verdicts=[
+            [f"{n}={it}" for n, it in zip(rig.description.label_columns, its, strict=False)]
+            for its in found["label_verdicts"]
         ],
+        confirmed=[list(dict.fromkeys(confirmed.get(name, []))) for name in found["run"]],
+        outlook=None,
+        healthy=False,
         **{name: pd.to_datetime(found[name], utc=True) for name in ("date", "added")},
     )
     return checked(tables.RUNS, found)
-
-
-def read_offsets(tx: Transaction, runs: Sequence[Run], model: str) -> dict[str, dict[str, Any]]:
-    """By their keys, the `offsets` and `offset_errors` of the runs that the model diagnosed."""
-    found = tx.run(_CYPHER["offsets"], runs=[run.key for run in runs], model=model)
-    return {row["key"]: row for row in found}
 
 
 def read_diagnosed_moments(tx: Transaction, runs: Sequence[Run], model: str) -> pd.DataFrame:

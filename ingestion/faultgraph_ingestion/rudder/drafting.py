@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.rudder.description import described
@@ -36,12 +37,16 @@ _USUAL_NAMES = {
 }
 _HEALTHY = ("healthy", "normal", "nor", "ok", "good", "nominal", "none", "0", "f0")
 _NO_LABEL = "# The table has no such label column. Name its own, or label runs as you add them."
-_CONDITION = re.compile(r"load|speed|rpm|setpoint|mode", re.IGNORECASE)
+_CONDITION = re.compile(
+    r"load|speed|rpm|setpoint|setting|mode|altitude|mach|throttle", re.IGNORECASE
+)
 _COUNTER = re.compile(
     r"(fold|index|id|row|cycle|repetition|sample|changepoint)(_|$)", re.IGNORECASE
 )
 # A column of so few whole numbers is more likely a setting or another label than a reading.
 _FEW, _MOST_SHOWN = 5, 30
+# A condition has so many values at most, and they lie this share of its size or range apart.
+_MOST_LEVELS, _APART = 12, 0.05
 
 
 def found_columns(table: Table) -> pd.DataFrame:
@@ -72,14 +77,14 @@ def draft(table: Table, picked: Mapping[str, Any]) -> str:
     taken = {it for it in settings.values() if isinstance(it, str)}
     numbers = found[found["numeric"] & ~found.index.isin(taken)]
     if "conditions" not in settings:
-        levels = numbers.index[numbers["distinct"] <= min(12, len(table.cells) // 2)]
-        settings["conditions"] = [name for name in levels if _CONDITION.search(name)]
+        labels = table.cells.get(settings["label"])
+        settings["conditions"] = [n for n in numbers.index if _is_set(table, n, labels)]
     readings = [
         it.Index
         for it in numbers.itertuples()
         if it.Index not in settings["conditions"]
         and not _COUNTER.match(it.Index)
-        and not (1 < it.distinct <= _FEW and _is_a_setting(table, it.Index))
+        and not (1 < it.distinct <= _FEW and _is_whole_numbers(table, it.Index))
     ]
     subsystems = settings.pop("subsystems", None) or _grouped(readings, table)
     settings["target"] = settings.get("target") or max(subsystems, key=lambda s: len(subsystems[s]))
@@ -106,7 +111,7 @@ def draft(table: Table, picked: Mapping[str, Any]) -> str:
     return text
 
 
-def _is_a_setting(table: Table, column: str) -> bool:
+def _is_whole_numbers(table: Table, column: str) -> bool:
     """Whole numbers in every row. A slow channel is blank in most."""
     text = table.text(column)
     return len(text) > _FEW and bool(text.str.isdigit().mean() > 0.5)
@@ -120,6 +125,27 @@ def _for_any_file(names: Sequence[str], table: Table) -> list[str]:
     return [number.sub("*", name, count=1) if is_numbered else name for name in names]
 
 
+def _is_set(table: Table, column: str, labels: pd.Series | None) -> bool:
+    """Whether it takes a few set values. One that jitters about them needs a condition's name,
+    since the sensors that follow a condition jitter about a few values too."""
+    values = to_floats(table.cells[column], table)[0].dropna()
+    distinct, most = np.unique(values), min(_MOST_LEVELS, len(values) // 2)
+    if _COUNTER.match(column) or not len(distinct):
+        return False
+    if _CONDITION.search(column):
+        span = np.ptp(distinct)
+        levels = np.split(distinct, np.flatnonzero(np.diff(distinct) > _APART * span) + 1)
+        is_tight = len(levels) <= most and max(map(np.ptp, levels)) <= _APART * span / 5
+        return len(distinct) <= most or is_tight
+    if not 1 < len(distinct) <= most:
+        return False
+    # A column that the label settles would give the answer away.
+    is_label = labels is not None and values.groupby(labels).nunique().max() == 1
+    # A coarse sensor has few values too, but it flickers between near ones.
+    is_apart = np.diff(distinct).min() > _APART * np.abs(distinct).max() and distinct.min() > 1
+    return not is_label and (is_apart or (values.diff() == 0).mean() > 0.9)
+
+
 def _toml(value: Any) -> str:
     """JSON's strings and lists of strings are TOML's too."""
     return json.dumps(value, ensure_ascii=False)
@@ -130,9 +156,9 @@ def _named(table: Table, names: Sequence[str]) -> str | None:
 
 
 def _grouped(columns: list[str], table: Table) -> dict[str, list[str]]:
-    """By the first word of their names or, where that gives too few or too many, in two halves."""
-    if len(columns) < 2:
-        raise table.error("has fewer than two columns of readings, and a rig needs two subsystems")
+    """By the first word of their names or, where that gives too few or too many, all in one."""
+    if not columns:
+        raise table.error("has no column of readings")
     groups: dict[str, list[str]] = {}
     for column in columns:
         word = re.match(r"[^\W\d_]+", column)
@@ -140,4 +166,4 @@ def _grouped(columns: list[str], table: Table) -> dict[str, list[str]]:
         groups.setdefault(name.lower() if name in LABELS else name, []).append(column)
     if 2 <= len(groups) <= MAX_SUBSYSTEMS:
         return groups
-    return {"first": columns[: len(columns) // 2], "second": columns[len(columns) // 2 :]}
+    return {"sensors": columns}

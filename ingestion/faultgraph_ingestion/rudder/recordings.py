@@ -7,7 +7,7 @@ import pandas as pd
 
 from faultgraph_ingestion.rudder import cells
 from faultgraph_ingestion.rudder.columns import find_signal, find_signals, match_signals
-from faultgraph_ingestion.rudder.cycles import cycle_features
+from faultgraph_ingestion.rudder.cycles import cut_by_length, cycle_features
 from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.dates import stated_moment
 from faultgraph_ingestion.tables.numbers import to_floats
@@ -52,6 +52,13 @@ def read_runs(
     roles |= {sources[c]: f"parameter of {owner}" for owner in signals for c in signals[owner]}
 
     rows = _arrange(table, special, description.healthy, name, stem)
+    if description.label_columns:
+        rows["label"], label_roles = _several_labels(table, description)
+        roles |= label_roles
+    if length := description.cycle_length:
+        if short := rows["run"].value_counts().loc[lambda count: count < length].index.tolist():
+            raise table.error(f"the run '{short[0]}' is shorter than a cycle of {length:,} samples")
+        rows["moment"] = cut_by_length(rows["run_number"], length)
     rows["date"], remarks = _dates(table, description, rows["time"])
     remarks += [
         f"'{source}' is read as '{c}', which the same pattern found in the rig's first file"
@@ -65,14 +72,14 @@ def read_runs(
     stored_only = [c for c, role in roles.items() if role in ("stored only", "cycle")]
     notes = pd.DataFrame({c: cells.read_note(table, c) for c in stored_only}, values.index)
     values, settings, notes = (part.loc[rows.index] for part in (values, settings, notes))
-    members = [[row] for row in rows.index.tolist()] if "cycle" not in special else []
-    if "cycle" in special:
+    members = [[row] for row in rows.index.tolist()] if not description.has_cycles else []
+    if description.has_cycles:
         cycle = rows["moment"].to_numpy()
         members = [part.tolist() for part in _by_cycle(rows.index.to_numpy(), cycle)]
         if "time" in special:
             notes[special["time"]] = cells.read_note(table, special["time"])
         notes = pd.DataFrame({c: _per_cycle(v, cycle) for c, v in notes.join(values).items()})
-        values = cycle_features(values, cycle)
+        values = cycle_features(values, cycle, description)
         settings = _cycle_conditions(settings, cycle)
         rows = _cycle_rows(rows)
     recordings = _split(table, rows, members, values, settings, notes)
@@ -82,6 +89,20 @@ def read_runs(
         if getattr(description, role) and role not in special
     ]
     return RigFile(signals, recordings, roles, table.skipped, remarks)
+
+
+def _several_labels(table: Table, description: RigDescription) -> tuple[pd.Series, dict[str, str]]:
+    """Each row's state, and its columns' roles. Where it has none, a label that was given holds."""
+    found = {name: table.find(name) for name in description.label_columns}
+    values = pd.DataFrame(UNLABELLED, table.cells.index, list(found))
+    for name, column in found.items():
+        if column:
+            values[name] = cells.read_labels(table, column, description.label_columns[name])
+            table.refuse(values[name].str.contains(";"), column, "{} has a ';', which parts labels")
+    states = pd.Series([*map(description.state_of, values.to_numpy())], values.index)
+    if given := table.find(description.label):
+        states = states.mask(states == UNLABELLED, table.text(given))
+    return states, dict.fromkeys(filter(None, found.values()), "label")
 
 
 def _dates(

@@ -50,13 +50,14 @@ def reread(
     sources = {column: found and found.find(column) for column in needed}
     used = pd.DataFrame({c: columns[s] if s else np.nan for c, s in sources.items()}, moments.index)
     used = used.join(columns[beside]).assign(**{new.label: labels})
-    has_cycles = bool(new.cycle or new.cycle_per_file)
+    has_cycles = new.has_cycles
     if has_cycles:
         used = _samples(used.assign(**{_MOMENT: range(len(used))}), moments["rows"].map(len))
     plain = {
         "run": None,
         "time": None,
         "cycle_per_file": False,
+        "cycle_length": None,
         "cycle": _MOMENT if has_cycles else None,
     }
     table = table_of(used, f"The stored run '{name}'")

@@ -6,41 +6,46 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_models.rudder.drivers import Drivers
+from faultgraph_models.rudder.edges.linking import has_edge
 from faultgraph_models.rudder.health import evidence
 from faultgraph_models.rudder.health.series import by_run
-from faultgraph_models.rudder.rig_model import RigModel
+from faultgraph_models.rudder.rig_model import Prediction, RigModel
+from faultgraph_models.rudder.wear.trend import summaries
+from faultgraph_rules.rudder.verdicts import Verdict, judge, together
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.diagnosis import Diagnosis
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
-from faultgraph_schema.rudder.verdicts import Verdict, counted, judge
 from faultgraph_schema.tables import checked, table
 
 
 def verdicts(model: RigModel, moments: Moments) -> list[Verdict]:
     """Of each run, without the cost of explaining them."""
-    prediction, healthy = model.predict(moments), model.layout.healthy
-    parts = (
-        by_run(it, moments.starts) for it in (prediction.states, prediction.sure, prediction.far)
-    )
-    return [
-        judge(states, healthy, counted(states, healthy, sure, far))
-        for states, sure, far in zip(*parts, strict=True)
-    ]
+    prediction = model.predict(moments)
+    runs = by_run(np.arange(len(moments)), moments.starts)
+    return [_judged(model, prediction, rows)[0] for rows in runs]
+
+
+def _judged(
+    model: RigModel, prediction: Prediction, rows: np.ndarray
+) -> tuple[Verdict, dict[str, Verdict]]:
+    """The verdict of a run or a window, and that of each of its labels."""
+    healthy, opinions = model.layout.healthy, prediction.opinions
+    each = {n: judge(it.states[rows], healthy, it.counts[rows]) for n, it in opinions.items()}
+    return together(list(each.values()), healthy), each
 
 
 def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
-    features, health, healthy = model.scaler.features(moments), model.health, model.layout.healthy
+    features, health, layout = model.scaler.features(moments), model.health, model.layout
     paths = model.linker.meta_paths(features, moments.position)
     prediction = model.predict(moments, paths)
-    states, outages, offsets = prediction.states, prediction.outages, prediction.offsets
+    states, measured = prediction.states, prediction.measured
     drivers = Drivers.of(model, moments, paths, prediction)
     gaps = (np.isnan(moments.values) & model.scaler.usually_read).sum(axis=1)
-    has_edge = np.isin(np.arange(len(moments)), np.hstack([p[1] for p in paths.values()]))
-    usable = health.usable(moments, outages)
+    is_linked = has_edge(paths, len(moments))
 
-    def verdict(rows: np.ndarray, counts: np.ndarray) -> dict[str, Any]:
-        found, first = judge(states[rows], healthy, counts), int(moments.position[rows[0]]) + 1
-        its = rows[states[rows] == found.state]
+    def said_of(rows: np.ndarray, found: Verdict) -> dict[str, Any]:
+        first = int(moments.position[rows[0]]) + 1
+        its = prediction.counts[rows] & (states[rows] == found.state)
         return {
             "verdict": found.state,
             "share": round(found.share, 4),
@@ -48,27 +53,33 @@ def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
             "also": found.also,
             "also_onsets": [first + onset for onset in found.also_onsets],
             "course": found.course,
-        } | drivers.of_stretch(its)
+        } | drivers.of_stretch(rows[its if its.any() else prediction.counts[rows]])
 
     runs, windows, broken, size = [], [], [], model.linker.window
     for run, rows in enumerate(by_run(np.arange(len(moments)), moments.starts)):
-        counts = counted(states[rows], healthy, prediction.sure[rows], prediction.far[rows])
+        verdict, each = _judged(model, prediction, rows)
+        offsets = measured.offsets[rows]
         whole = {
             "run": run,
-            "causes": evidence.causes(health, outages, rows),
+            "causes": evidence.causes(health, measured.outages, rows) + _doubts(model, each),
+            "label_verdicts": [
+                value if it.state == layout.healthy else it.state.removeprefix(f"{column}=")
+                for (column, value), it in zip(
+                    layout.label_columns.items(), each.values(), strict=False
+                )
+            ],
             "unfamiliar": prediction.unfamiliar[rows].mean(),
-            "without_edge": 1 - has_edge[rows].mean(),
+            "without_edge": 1 - is_linked[rows].mean(),
             "with_gaps": (gaps[rows] > 0).mean(),
-            "distance": np.median(prediction.departure.distance[rows]).round(3),
+            "distance": round(float(np.abs(offsets.mean(axis=0) / health.half_range).max()), 3),
         }
-        means = evidence.offsets_of_run(health, offsets[rows], usable[rows])
-        runs.append(whole | verdict(rows, counts) | means)
-        relations = evidence.broken_relations(health, prediction.departure, offsets, rows, counts)
+        runs.append(whole | said_of(rows, verdict))
+        relations = evidence.broken_relations(health, offsets, prediction.counts[rows])
         broken += [{"run": run} | relation for relation in relations]
-        for start in range(0, len(rows), size):
-            part = slice(start, start + size)
+        for number, start in enumerate(range(0, len(rows), size), 1):
+            part = rows[start : start + size]
             windows.append(
-                {"run": run, "number": start // size + 1} | verdict(rows[part], counts[part])
+                {"run": run, "number": number} | said_of(part, _judged(model, prediction, part)[0])
             )
 
     # With one class there was nothing to choose, so there is nothing to be confident of.
@@ -86,7 +97,7 @@ def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
     )
     return Diagnosis(
         model.classes,
-        checked(tables.SAID_OF_RUNS, pd.DataFrame(runs)),
+        checked(tables.SAID_OF_RUNS, pd.DataFrame(runs).join(summaries(health, moments))),
         checked(tables.SAID_OF_WINDOWS, pd.DataFrame(windows)),
         checked(tables.SAID_OF_MOMENTS, of_moments),
         table(tables.SAID_OF_RELATIONS, broken),
@@ -95,10 +106,20 @@ def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
     )
 
 
+def _doubts(model: RigModel, verdicts: dict[str, Verdict]) -> list[str]:
+    return [
+        f"Held-out runs didn't tell {state} from {other}."
+        for column, classifier in model.classifiers.items()
+        for pair in classifier.alike_pairs
+        for state, other in (pair, pair[::-1])
+        if state == verdicts[column].state != model.layout.healthy
+    ]
+
+
 def _associations(model: RigModel, moments: Moments, paths: MetaPaths) -> pd.DataFrame:
     """Attention on each meta-path's edges. What is left of 1, a moment gives to itself."""
-    layout, networks = model.layout, model.members.networks
-    if not networks:
+    layout, networks = model.layout, model.networks
+    if not (networks and paths):
         return pd.DataFrame()
     features = model.scaler.features(moments)
     by_network = [network.attention(layout, features, paths) for network in networks]

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from faultgraph_models.rudder.classifiers.classifier import Classifier
 from faultgraph_models.rudder.inputs.features import Features
 from faultgraph_models.rudder.rig_model import Prediction, RigModel
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.tables import CONDITIONS
-from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, OWN_WORDS
+from faultgraph_schema.rudder.verdicts import INCONCLUSIVE
 
 # Only the parameters that lie farthest from their healthy range are tried.
 _CANDIDATES = 6
 _DRIVERS_OF_MOMENT, _DRIVERS_OF_STRETCH = 3, 5
 _LEAST_SHARE = 0.05
+# A state's onset lasts until its squared offsets, in healthy spreads, add up to this.
+_ONSET, _FEWEST_OF_ONSET = 200, 3
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,23 @@ class Drivers:
     values: np.ndarray
     lows: np.ndarray
     highs: np.ndarray
+    # [moments]: the squared offset of the farthest parameter.
+    strength: np.ndarray
 
     @classmethod
     def of(
         cls, model: RigModel, moments: Moments, paths: MetaPaths, prediction: Prediction
     ) -> "Drivers":
-        layout, outages = model.layout, prediction.outages
-        is_odd = model.scaler.conditions.is_new(moments.conditions) | outages.blank_conditions
+        layout, measured, health = model.layout, prediction.measured, model.health
+        outages = measured.outages
+        is_odd = measured.new_conditions | outages.blank_conditions
+        alone, related = (
+            np.abs(it.sizes(measured.offsets, 1)) * measured.usable
+            for it in (health.behaviour.alone, health.related)
+        )
+        shares = _shares(model, moments, paths, prediction, alone, related)
         # A new condition explains more than any parameter that moved with it.
-        shares = np.hstack([_shares(model, moments, paths, prediction), 2.0 * is_odd])
+        shares = np.hstack([shares, 2.0 * is_odd])
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-12)
         band = model.health.band(moments)
         low, _, high = np.where(is_odd.any(axis=1, keepdims=True), np.nan, band)
@@ -50,6 +61,7 @@ class Drivers:
             shares,
             np.hstack([moments.values, settings.to_numpy(float)]),
             *(np.hstack([np.where(is_stuck, np.nan, edge), no_range]) for edge in (low, high)),
+            np.maximum(alone, related).max(axis=1) ** 2,
         )
 
     def _named(self, shares: np.ndarray, most: int) -> tuple[np.ndarray, dict[str, Any]]:
@@ -65,6 +77,9 @@ class Drivers:
         return self._named(self.shares[row], _DRIVERS_OF_MOMENT)[1]
 
     def of_stretch(self, rows: np.ndarray) -> dict[str, Any]:
+        """Those at its onset, before one fault's consequences have moved the rest."""
+        enough = np.searchsorted(np.cumsum(self.strength[rows]), _ONSET) + 1
+        rows = rows[: max(enough, _FEWEST_OF_ONSET)]
         top, named = self._named(
             self.shares[rows].sum(axis=0) / max(len(rows), 1), _DRIVERS_OF_STRETCH
         )
@@ -81,48 +96,49 @@ class Drivers:
 
 
 def _shares(
-    model: RigModel, moments: Moments, paths: MetaPaths, prediction: Prediction
+    model: RigModel,
+    moments: Moments,
+    paths: MetaPaths,
+    prediction: Prediction,
+    alone: np.ndarray,
+    related: np.ndarray,
 ) -> np.ndarray:
     """[moments, parameters], each row adding up to 1; or to 0, where nothing is wrong.
 
     For a fault, a parameter's share is how much evidence goes when it alone is put back to its
     healthy level. For an unfamiliar moment, it is how far it is from its band and its partners.
     """
-    states, departure, outages = prediction.states, prediction.departure, prediction.outages
-    is_wrong = states != model.layout.healthy
-    is_fault = is_wrong & ~np.isin(states, OWN_WORDS)
-    weights = np.zeros_like(departure.alone)
-    if is_fault.any():
-        features = model.scaler.features(moments)
-        weights[is_fault] = _evidence_lost(model, features, moments, paths, prediction)[is_fault]
+    states, outages = prediction.states, prediction.measured.outages
+    weights = np.zeros_like(alone)
+    for classifier in model.classifiers.values():
+        named = pd.Index(classifier.classes).get_indexer(states)
+        if (named > 0).any():
+            lost = _evidence_lost(model, classifier, moments, paths, named, alone)
+            weights[named > 0] = lost[named > 0]
     # A shifted parameter also strains the relations of those that follow it, so its band counts.
-    far = (np.maximum(departure.related, departure.alone) * np.sqrt(departure.alone)) ** 2
-    unexplained = is_wrong & ~weights.any(axis=1)
-    weights[unexplained] = far[unexplained]
+    unexplained = (states != model.layout.healthy) & ~weights.any(axis=1)
+    weights[unexplained] = (np.maximum(related, alone) ** 2 * alone)[unexplained]
     dead = outages.blank | outages.stuck | outages.frozen[:, None]
-    unseen = states == INCONCLUSIVE
-    weights[unseen] = np.where(outages.dead.any(axis=1, keepdims=True), dead, ~model.health.useful)[
-        unseen
-    ]
+    unseen = np.where(outages.dead.any(axis=1, keepdims=True), dead, ~model.health.useful)
+    weights[states == INCONCLUSIVE] = unseen[states == INCONCLUSIVE]
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
 
 
 def _evidence_lost(
     model: RigModel,
-    features: Features,
+    classifier: Classifier,
     moments: Moments,
     paths: MetaPaths,
-    prediction: Prediction,
+    diagnosed: np.ndarray,
+    deviation: np.ndarray,
 ) -> np.ndarray:
-    rows, diagnosed = np.arange(len(features)), prediction.probabilities.argmax(axis=1)
-    median = model.health.behaviour.relations.expected(model.scaler.design(moments))
-    deviation = np.where(np.isnan(moments.values), 0, prediction.departure.alone)
+    features, rows = model.scaler.features(moments), np.arange(len(moments))
+    median = model.health.behaviour.expected(model.scaler.design(moments))
     # The network that learned from every run speaks for the others.
-    members = replace(model.voters, networks=model.members.networks[-1:])
+    members = replace(classifier.voters, networks=classifier.members.networks[-1:])
 
     def against_healthy(changed: Features) -> np.ndarray:
-        assert model.blend
-        evidence = model.blend.evidence(members.logits(model.layout, changed, paths))
+        evidence = classifier.blend.evidence(members.logits(model.layout, changed, paths))
         return evidence[rows, diagnosed] - evidence[:, 0]
 
     whole, lost = against_healthy(features), np.zeros_like(deviation)

@@ -1,61 +1,50 @@
 """A trained model of one rig."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_models.rudder.classifiers.blend import Blend
-from faultgraph_models.rudder.classifiers.discriminant import Discriminant
-from faultgraph_models.rudder.classifiers.trees import Trees
+from faultgraph_models.rudder.classifiers.classifier import Classifier, choose
+from faultgraph_models.rudder.classifiers.signatures import signature_of
 from faultgraph_models.rudder.edges.linking import Linker
-from faultgraph_models.rudder.health.behaviour import Departure
-from faultgraph_models.rudder.health.familiarity import Familiarity
-from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.health.sensors import Outages
-from faultgraph_models.rudder.health.signatures import Signatures, signature_of
-from faultgraph_models.rudder.inputs.features import Features, Scaler
+from faultgraph_models.rudder.health.marking import scores_of_moments
+from faultgraph_models.rudder.health.model import Health, Measured
+from faultgraph_models.rudder.health.series import by_run
+from faultgraph_models.rudder.inputs.features import Scaler
 from faultgraph_models.rudder.network.graph_model import GraphModel
+from faultgraph_rules.rudder.verdicts import named_by_classifier, too_much_lost
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.rig import Layout
-from faultgraph_schema.rudder.settings import HGANN, LDA, TREES
 from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, UNFAMILIAR
-
-# A moment is sure at this confidence, and an unfamiliar one is far at this distance.
-_SURE, _FAR = 0.75, 1.5
 
 
 @dataclass(frozen=True)
-class Members:
-    networks: list[GraphModel]
-    discriminant: Discriminant | None
-    trees: Trees | None
+class Opinion:
+    """What one classifier says of each moment."""
 
-    def logits(self, layout: Layout, features: Features, paths: MetaPaths) -> dict[str, np.ndarray]:
-        logits = {}
-        if self.networks:
-            logits[HGANN] = np.mean([n.logits(layout, features, paths) for n in self.networks], 0)
-        if self.discriminant:
-            logits[LDA] = self.discriminant.logits(features)
-        if self.trees:
-            logits[TREES] = self.trees.logits(features)
-        return logits
+    # [moments, its classes].
+    probabilities: np.ndarray
+    # The fault that it names there, or else healthy, unfamiliar or inconclusive.
+    states: np.ndarray
+    # Whether the moment counts against its run.
+    counts: np.ndarray
 
 
 @dataclass(frozen=True)
 class Prediction:
-    # [moments, classes].
+    # For each run. Above 1, it is unlike the healthy runs.
+    scores: np.ndarray
+    # For each label, by its column, or by "" where a rig has only one.
+    opinions: dict[str, Opinion]
+    # [moments, classes], and the likeliest of them.
     probabilities: np.ndarray
     diagnosis: np.ndarray
     # Above 1, the moment is unlike healthy or, where a fault is named, unlike that fault.
     novelty: np.ndarray
-    # The diagnosis, or else unfamiliar or inconclusive.
+    # As in an `Opinion`. Of several labels' faults, a moment shows the first.
     states: np.ndarray
-    # As `faultgraph_schema.rudder.verdicts.counted` takes them.
-    sure: np.ndarray
-    far: np.ndarray
-    outages: Outages
-    offsets: np.ndarray
-    departure: Departure
+    counts: np.ndarray
+    measured: Measured
 
     @property
     def unfamiliar(self) -> np.ndarray:
@@ -64,14 +53,10 @@ class Prediction:
 
 @dataclass(frozen=True)
 class RigModel:
-    classes: list[str]
     health: Health
     linker: Linker
-    members: Members
-    # These three are None for a model of healthy runs alone.
-    blend: Blend | None
-    familiarity: Familiarity | None
-    signatures: Signatures | None
+    # For each label that has faults to name, as in `Prediction.opinions`.
+    classifiers: dict[str, Classifier]
 
     @property
     def layout(self) -> Layout:
@@ -82,62 +67,84 @@ class RigModel:
         return self.health.scaler
 
     @property
-    def voters(self) -> Members:
-        """Trees that validation gave no weight aren't asked, which saves loading LightGBM."""
-        has_say = self.blend and self.blend.weights.get(TREES)
-        return self.members if has_say else replace(self.members, trees=None)
+    def classes(self) -> list[str]:
+        faults = (fault for it in self.classifiers.values() for fault in it.classes[1:])
+        return [self.layout.healthy, *faults]
+
+    @property
+    def networks(self) -> list[GraphModel]:
+        return [network for it in self.classifiers.values() for network in it.members.networks]
 
     @property
     def meta_path_weights(self) -> dict[str, float]:
         """β for each meta-path, as the mean over the networks."""
-        if not self.members.networks:
+        if not self.networks:
             return {}
-        weights = np.mean([network.meta_path_weights for network in self.members.networks], axis=0)
+        weights = np.mean([network.meta_path_weights for network in self.networks], axis=0)
         return dict(zip(self.layout.others, weights.tolist(), strict=True))
 
     def predict(self, moments: Moments, paths: MetaPaths | None = None) -> Prediction:
-        """The classifier chooses among the states that it was taught, and its choice stands only
-        with evidence. Labels are never read."""
-        features, health = self.scaler.features(moments), self.health
-        probabilities = np.ones((len(moments), 1))
-        if self.blend:
-            paths = paths or self.linker.meta_paths(features, moments.position)
-            logits = self.voters.logits(self.layout, features, paths)
-            probabilities = self.blend.probabilities(logits)
-        chosen = probabilities.argmax(axis=1)
-        is_fault = chosen > 0
+        """The score says whether a run is healthy, and the classifiers what else it may be. They
+        can add to what counts against a run, and never take from it. Labels are never read."""
+        health, healthy, starts = self.health, self.layout.healthy, moments.starts
+        features, measured = self.scaler.features(moments), health.measure(moments)
+        runs = measured.runs(starts)
+        scores = np.array([health.score(*run) for run in runs])
+        is_wrong = np.hstack([health.marked(*run) for run in runs])
+        alone = np.hstack(
+            [scores_of_moments(health.behaviour, health.limits, it) for it, _ in runs]
+        )
+        novelty = np.where(is_wrong, np.maximum(alone, scores[moments.run]), alone)
+        is_new, is_dead = measured.new_conditions.any(axis=1), measured.outages.dead.any(axis=1)
+        in_doubt = is_dead | measured.outages.too_short | bool(health.unchecked_subsystems)
+        is_lost = np.array([*map(too_much_lost, by_run(in_doubt, starts))])[moments.run] & in_doubt
+        states = np.where(in_doubt, INCONCLUSIVE, healthy).astype(object)
+        states[is_wrong | is_new] = UNFAMILIAR
+        counts = is_wrong | is_new | is_lost
 
-        outages, offsets = health.sensors.outages(moments), health.offsets(moments)
-        dead = outages.dead
-        # A spell of a named fault is no evidence against the moments that follow it.
-        position = _since_change(is_fault, moments.starts)
-        departure = health.behaviour.departure(offsets, moments.position, dead, position)
-        novelty = np.where(is_fault, 0, departure.distance)
-        if self.familiarity:
-            known = self.familiarity.novelty(self.scaler.standardise(moments), features)
-            # A model of format 1 has no relations, so this speaks for its healthy moments too.
-            novelty = np.maximum(novelty, known * (is_fault | (self.signatures is None)))
-        if self.signatures:
-            seen = np.where(dead, 0, signature_of(health.behaviour, offsets, features))
-            novelty = np.maximum(novelty, self.signatures.unlikeness(seen, chosen))
+        if paths is None and self.networks:
+            paths = self.linker.meta_paths(features, moments.position)
+        signature = signature_of(health, measured.offsets, features) * measured.usable
+        opinions = {
+            column: Opinion(np.ones((len(moments), 1)), states.copy(), counts)
+            for column in self.layout.label_columns or [""]
+        }
+        is_explained = np.zeros(len(moments), bool)
+        for column, classifier in self.classifiers.items():
+            logits = classifier.voters.logits(self.layout, features, paths or {})
+            probabilities = classifier.blend.probabilities(logits)
+            chosen, evidence = choose(probabilities, classifier.alike)
+            # Only live sensors can show that something is wrong.
+            is_named = (chosen > 0) & ~is_new & (is_wrong | ~is_dead)
+            evidence = by_run(np.where(is_named, evidence, -np.abs(evidence)), starts)
+            on_its_word = np.hstack([named_by_classifier(it, classifier.limit) for it in evidence])
+            unlike = classifier.signatures.unlikeness(signature, chosen)
+            names = np.array(classifier.classes, object)[_one_of_alike(chosen, classifier, starts)]
+            is_named &= on_its_word | is_wrong | ~is_lost
+            said = np.where(is_named, np.where(unlike > 1, UNFAMILIAR, names), states)
+            opinions[column] = Opinion(probabilities, said, counts | on_its_word)
+            novelty = np.where(is_named, unlike, novelty)
+            is_explained |= is_named & (unlike <= 1)
 
-        is_new = self.scaler.conditions.is_new(moments.conditions).any(axis=1)
-        is_wrong = departure.distance > 1
-        in_doubt = dead.any(axis=1) | bool(health.blunt_subsystems)
-        diagnosis = np.array(self.classes, dtype=object)[chosen]
-        states = np.where((novelty > 1) | is_new, UNFAMILIAR, diagnosis)
-        # Only live sensors can show that something is wrong, and only all of them that nothing is.
-        states[dead.any(axis=1) & ~is_wrong & ~is_new] = INCONCLUSIVE
-        states[outages.blind | (in_doubt & (states == self.layout.healthy))] = INCONCLUSIVE
-        sure = probabilities.max(axis=1) >= _SURE
-        reach = np.maximum(departure.distance, departure.alone.max(axis=1))
-        far = is_new | (reach > np.where(states == UNFAMILIAR, _FAR, 1))
+        for opinion in reversed(opinions.values()):
+            # Another label's fault accounts for what is unlike healthy.
+            opinion.states[is_explained & (opinion.states == UNFAMILIAR)] = healthy
+            states = np.where(opinion.states == healthy, states, opinion.states)
+            counts = counts | opinion.counts
+        each = [it.probabilities for it in opinions.values()]
+        all_healthy = np.prod([it[:, 0] for it in each], axis=0)
+        probabilities = np.column_stack([all_healthy, *(it[:, 1:] for it in each)])
+        diagnosis = np.array(self.classes, object)[probabilities.argmax(axis=1)]
         return Prediction(
-            probabilities, diagnosis, novelty, states, sure, far, outages, offsets, departure
+            scores, opinions, probabilities, diagnosis, novelty, states, counts, measured
         )
 
 
-def _since_change(marks: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """How many moments come before each since a spell of marked moments last began or ended."""
-    rows = np.arange(len(marks))
-    return rows - np.maximum.accumulate(rows * (starts | (marks != np.roll(marks, 1))))
+def _one_of_alike(chosen: np.ndarray, classifier: Classifier, starts: np.ndarray) -> np.ndarray:
+    """Of faults that can't be told apart, a run is given only the commonest."""
+    runs = by_run(chosen.copy(), starts)
+    for run in runs if classifier.alike[1:, 1:].any() else ():
+        for fault in np.argsort(-np.bincount(run), kind="stable"):
+            if fault and fault in run:
+                run[(run > 0) & classifier.alike[fault, run]] = fault
+    return np.hstack(runs)

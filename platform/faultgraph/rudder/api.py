@@ -36,7 +36,7 @@ class Rudder(Store):
     rigs = catalogue.list_rigs
     description = catalogue.description
     layout = catalogue.layout
-    runs = catalogue.list_runs
+    runs = verdicts.list_runs
     classes = catalogue.classes
     colours = catalogue.class_colours
 
@@ -44,6 +44,7 @@ class Rudder(Store):
     verdict = verdicts.verdict
     trend = trends.trend
     units = trends.units
+    failed = trends.failed
     report = reporting.report
 
     signals = browsing.signals

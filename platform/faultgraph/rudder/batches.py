@@ -10,11 +10,11 @@ BATCH_MOMENTS = 2500
 
 def in_batches(runs: Iterable[AnyRun], most: int = BATCH_MOMENTS) -> list[list[AnyRun]]:
     batches: list[list[AnyRun]] = []
-    room = 0
+    spare = 0
     for run in runs:
-        if len(run) > room:
+        if len(run) > spare:
             batches.append([])
-            room = most
+            spare = most
         batches[-1].append(run)
-        room -= len(run)
+        spare -= len(run)
     return batches

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from faultgraph.rudder.catalogue import find_run, shown_verdicts
+from faultgraph.rudder.catalogue import find_run, is_outdated, read_health, shown_verdicts
 from faultgraph.rudder.diagnosing import with_probabilities
-from faultgraph.rudder.models import read_health, require_model
+from faultgraph.rudder.models import require_model
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
@@ -60,7 +60,8 @@ def bands(store: Store, rig: str, run: str) -> pd.DataFrame:
         shown = shown_verdicts(tx, found, [stored])["model"].dropna()
         models = [require_model(tx, found, name) for name in shown]
         for model in filter(None, [*models, model_store.current_model(tx, found.key)]):
-            if (health := read_health(tx, model)).layout.matches(found.layout):
+            health = None if is_outdated(model) else read_health(tx, model)[0]
+            if health and health.layout.matches(found.layout):
                 return health.bands(moments)
         values = pd.DataFrame(moments.values, moments.position + 1, found.layout.parameters)
         bare = values.melt(var_name="parameter", ignore_index=False).reset_index(names="moment")

@@ -1,18 +1,24 @@
-"""What is stored: rigs and their runs."""
+"""What is stored: rigs, their runs and their models."""
+
+from collections.abc import Collection
 
 import pandas as pd
 
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import rigs, runs, tensors, views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
-from faultgraph_cypher.transaction import Transaction
+from faultgraph_models.rudder.archive import FORMAT, health_from_bytes
+from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.wear.life import Life
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder.limits import MAX_TRAINING_MOMENTS
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.rig import Layout, RigDescription
-from faultgraph_schema.rudder.verdicts import colours
+from faultgraph_schema.rudder.rig import BETWEEN_FAULTS, UNKNOWN, Layout, RigDescription
+from faultgraph_schema.rudder.verdicts import OWN_WORDS, colours
 
 
 def find_rig(store: Store, name: str) -> Rig:
@@ -34,6 +40,15 @@ def shown_verdicts(tx: Transaction, rig: Rig, stored: list[Run]) -> pd.DataFrame
     return views.read_verdicts(tx, rig, stored, current.name if current else None)
 
 
+def is_outdated(model: StoredModel) -> bool:
+    """A model of an earlier release keeps its record, but isn't read, and gives no all-clear."""
+    return model.details.get("format", 0) < FORMAT
+
+
+def read_health(tx: Transaction, model: StoredModel) -> tuple[Health, Life | None]:
+    return health_from_bytes(model_store.read_weights(tx, model.key))
+
+
 def list_rigs(store: Store) -> pd.DataFrame:
     """As `tables.RIGS`, with each rig's current `model`."""
     return store.database.read(rigs.list_rigs)
@@ -48,19 +63,18 @@ def layout(store: Store, rig: str) -> Layout:
     return find_rig(store, rig).layout
 
 
-def list_runs(store: Store, rig: str) -> pd.DataFrame:
-    """As `tables.RUNS`, in the order added, with a `verdict` where a run has been diagnosed."""
-    found = find_rig(store, rig)
-    return store.database.read(lambda tx: shown_verdicts(tx, found, runs.list_runs(tx, found)))
-
-
 def classes(store: Store, rig: str) -> list[str]:
-    """The healthy label, and then every other that a file, a person or a model has used."""
-    found, table = find_rig(store, rig), list_runs(store, rig)
+    """The healthy label, and every other that rig.toml, a file, a person or a model has used."""
+    found = find_rig(store, rig)
+    table = store.database.read(lambda tx: shown_verdicts(tx, found, runs.list_runs(tx, found)))
     models = store.database.read(lambda tx: model_store.list_models(tx, found.key))
     used = [*table["labels"], *table["confirmed"], *(m.details["classes"] for m in models)]
-    healthy = found.description.healthy
-    return [healthy, *sorted({label for labels in used for label in labels} - {healthy})]
+    names, described = {label for labels in used for label in labels}, found.description
+    if described.label_columns:
+        parts = (it for name in names for it in name.split(BETWEEN_FAULTS))
+        names = {it for it in parts if not it.endswith(f"={UNKNOWN}")}
+    faults = {*names, *described.labels} - {described.healthy, *OWN_WORDS}
+    return [described.healthy, *sorted(faults)]
 
 
 def class_colours(store: Store, rig: str) -> dict[str, str]:
@@ -69,8 +83,9 @@ def class_colours(store: Store, rig: str) -> dict[str, str]:
     return colours(known, known[0])
 
 
-def labelled(store: Store, rig: str) -> tuple[Rig, list[Run], Moments]:
-    """The runs that have a label or a confirmation, and their moments."""
+def labelled(store: Store, rig: str, among: Collection[str] = ()) -> tuple[Rig, list[Run], Moments]:
+    """The runs that have a label or a confirmation, and their moments. Where any of them has a
+    key `among` those given, just those."""
     found = find_rig(store, rig)
 
     def read(tx: Transaction) -> tuple[Rig, list[Run], Moments]:
@@ -79,6 +94,7 @@ def labelled(store: Store, rig: str) -> tuple[Rig, list[Run], Moments]:
         known = {row.run for row in table.itertuples() if row.labels or row.confirmed}
         # By name, so that the order in which files were added doesn't change the model.
         stored = sorted((run for run in stored if run.name in known), key=lambda run: run.name)
+        stored = [run for run in stored if run.key in among] or stored
         if not stored:
             raise NotFoundError(
                 f"No run of '{rig}' has a label. Add files with the column "

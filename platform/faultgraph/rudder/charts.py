@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from faultgraph.rudder.digits import digits_for
+
 WIDTH, HEIGHT = 420, 90
 _MOST_POINTS = 600
 
@@ -52,4 +54,12 @@ def chart(title: str, points: pd.DataFrame, left: str, right: str) -> Chart:
     )
     marked = drawn[drawn["marked"]].dropna(subset="value")
     marks = list(zip(marked["x"], marked["value"], strict=True))
-    return Chart(title, line, band, marks, f"{most:.4g}", f"{least:.4g}", left, right)
+    return Chart(
+        title,
+        line,
+        band,
+        marks,
+        *(f"{it:.{digits_for(least, most)}g}" for it in (most, least)),
+        left,
+        right,
+    )

@@ -3,12 +3,13 @@
 import pandas as pd
 
 from faultgraph.rudder.catalogue import classes, find_rig, find_run, stored_runs
+from faultgraph.rudder.following import record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, rigs, runs
+from faultgraph_rules.rudder.confirmations import WITHDRAWN
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
-from faultgraph_schema.rudder.confirmations import WITHDRAWN
-from faultgraph_schema.rudder.rig import check_name
+from faultgraph_schema.rudder.rig import ALL_HEALTHY, check_name
 from faultgraph_schema.rudder.verdicts import OWN_WORDS
 from faultgraph_schema.signatures import sign
 
@@ -28,16 +29,22 @@ def confirm(
     label, known, signed = check_name(label, "A label"), classes(store, rig), sign(by)
     if label.casefold() in OWN_WORDS:
         raise FaultgraphError(f"'{label}' is the model's own word. Name what was found.")
+    described = find_rig(store, rig).description
+    if described.label_columns and label != described.healthy:
+        label = described.state_of(_values(label, list(described.label_columns)))
+        if not label:
+            raise FaultgraphError("Name a fault, or give every label its healthy value.")
+        known = [*known, label]
     if label not in known:
         for other in known:
             if other.casefold() == label.casefold():
                 raise FaultgraphError(f"This rig writes that label '{other}', not '{label}'.")
-        for other, meaning in find_rig(store, rig).description.labels.items():
+        for other, meaning in described.labels.items():
             if other != label and meaning.name.casefold() == label.casefold():
                 raise FaultgraphError(f"'{label}' is the plain name of the label '{other}'.")
 
     def record(tx: Transaction) -> None:
-        stored = runs.require_run(tx, rigs.lock_rig(tx, rig), run)
+        stored = runs.require_run(tx, found := rigs.lock_rig(tx, rig), run)
         start, end = 1 if first is None else first, len(stored) if last is None else last
         if not 1 <= start <= end <= len(stored):
             raise FaultgraphError(
@@ -45,10 +52,22 @@ def confirm(
                 "isn't a stretch of it."
             )
         confirmations.confirm(tx, stored, label, (int(start), int(end)), note, signed)
+        record_units(tx, found, units_of([stored]))
 
     store.database.write(record)
     if label not in known:
         store.progress(f"'{label}' is a new class for this rig.")
+
+
+def _values(label: str, columns: list[str]) -> list[str]:
+    """From "valve=90; pump=0": the value in each of several labels, or a blank."""
+    given = dict(part.strip().partition("=")[::2] for part in label.split(";"))
+    if set(given) - set(columns) or not all(given.values()):
+        raise FaultgraphError(
+            f"This rig has several labels: {', '.join(columns)}. Write '{ALL_HEALTHY}', or what "
+            f"was found in the form '{columns[0]}=VALUE; {columns[1]}=VALUE'."
+        )
+    return [given.get(column, "") for column in columns]
 
 
 def list_confirmations(
@@ -75,10 +94,11 @@ def withdraw(
     signed, which = sign(by), None if number is None else int(number)
 
     def record(tx: Transaction) -> int:
-        stored = runs.require_run(tx, rigs.lock_rig(tx, rig), run)
+        stored = runs.require_run(tx, found := rigs.lock_rig(tx, rig), run)
         count = confirmations.withdraw(tx, stored, which, reason, signed)
         if not count and number is not None:
             raise NotFoundError(f"The run '{run}' has no confirmation {number} to withdraw.")
+        record_units(tx, found, units_of([stored]))
         return count
 
     return store.database.write(record)

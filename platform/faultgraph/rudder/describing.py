@@ -1,4 +1,4 @@
-"""Drafting a rig's description, storing it, and mending it once the rig has runs."""
+"""Drafting a rig's description, storing it, and changing it once the rig has runs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph.rudder.acceptance import record_limits
+from faultgraph.rudder.following import record_units
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import confirmations, rigs, runs
@@ -20,7 +22,7 @@ from faultgraph_schema.errors import ConflictError, FaultgraphError
 from faultgraph_schema.rudder.rig import RigDescription, check_name
 
 # These cut files into runs and moments, and the files themselves aren't kept.
-_FIXED = ("run", "time", "cycle", "cycle_per_file")
+_FIXED = ("run", "time", "cycle", "cycle_per_file", "cycle_length")
 # These change nothing that is stored with a run.
 _OUTSIDE_RUNS = {"healthy", "target", "labels"}
 
@@ -79,11 +81,14 @@ def load(store: Store, rig: str, path: str | Path) -> RigDescription:
                 read = regrouping.reread(
                     run.name, *stored, old.description, new.description, new.signals
                 )
-                runs.regroup_run(tx, new, replace(read, file=run.file, unit=read.unit or run.unit))
+                read = replace(read, file=run.file, unit=read.unit or run.unit)
+                runs.regroup_run(tx, new, read)
+                record_limits(tx, new, [read])
         if is_outdated := bool(
             _outdates_models(old, new) and model_store.current_model(tx, old.key)
         ):
             model_store.make_current(tx, old.key, None)
+        record_units(tx, new)
         return is_outdated
 
     if store.database.write(save):
@@ -105,6 +110,11 @@ def _settled(tx: Transaction, old: Rig | None, new: Rig) -> Rig:
             f"'{fixed[0]}' can't change once a rig has runs, since it cut their files into runs "
             "and moments. Give this description a new rig, and add the files to that."
         )
+    if "label_columns" in changed:
+        raise ConflictError(
+            "Several labels are joined as a file is read, so they can't change once a rig has "
+            "runs. Give this description a new rig, and add the files to that."
+        )
     kept = runs.unused_columns(tx, old) if set(changed) - _OUTSIDE_RUNS else []
     if (
         "label" in changed
@@ -115,7 +125,7 @@ def _settled(tx: Transaction, old: Rig | None, new: Rig) -> Rig:
             f"The confirmations of '{old.name}' are about '{old.description.label}'. Withdraw "
             "them, or give this description a new rig."
         )
-    if not {"subsystems", "conditions", "label"} & set(changed):
+    if not {"subsystems", "conditions", "label", "vibration"} & set(changed):
         return replace(new, signals=old.signals)
     return replace(
         new,

@@ -10,8 +10,10 @@ import pandas as pd
 
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig, stored_runs
+from faultgraph.rudder.following import follow, record_units, units_of
 from faultgraph.rudder.importing import Refused, raise_first, store_files
 from faultgraph.rudder.models import read_model, require_model
+from faultgraph.rudder.training import up_to_date_model
 from faultgraph.store import Store
 from faultgraph_cypher.claims import claim_each
 from faultgraph_cypher.model_store import StoredModel
@@ -67,7 +69,7 @@ def diagnose(
     """Store the files as `add` does, and diagnose their runs and the stored `runs` named. With
     neither, every run that the current model hasn't done."""
     found, names = find_rig(store, rig), [runs] if isinstance(runs, str) else list(runs)
-    model = store.database.read(lambda tx: require_model(tx, found, None))
+    model = up_to_date_model(store, found)
     asked = store.database.read(lambda tx: run_store.require_runs(tx, found, names))
     read: list[list[Recording]] = []
     refused: list[FaultgraphError] = []
@@ -80,8 +82,13 @@ def diagnose(
     elif not names:
         asked = stored_runs(store, found)
     new = _diagnose_pending(store, found, model, asked)
+    units = units_of(_still_stored(store, found, asked))
+    if new:
+        store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
     raise_first(refused)
-    table = store.database.read(lambda tx: views.read_verdicts(tx, found, asked, model.name))
+    table = store.database.read(lambda tx: follow(tx, found, units)).runs
+    place = table["run"].map({run.name: number for number, run in enumerate(asked)})
+    table = table.loc[place.dropna().sort_values().index].reset_index(drop=True)
     for name in sorted({run.name for run in asked} - set(table["run"])):
         store.progress(f"The run '{name}' was removed meanwhile.")
     return Diagnosed(model.name, table, new, lambda: _input_rows(store, found, model, asked, read))

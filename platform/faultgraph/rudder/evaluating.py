@@ -1,5 +1,6 @@
 """Scoring a kind of model on a rig's labelled runs. Nothing is stored."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -10,7 +11,7 @@ from faultgraph_cypher.rudder import views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_models.scores import Scores
-from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.errors import FaultgraphError, Remedy
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import BLEND, Settings
 
@@ -25,6 +26,7 @@ def evaluate(
     rig: str,
     model: str = BLEND,
     *,
+    label: str | None = None,
     folds: str | None = None,
     paper: bool = False,
     baselines: bool = True,
@@ -35,7 +37,7 @@ def evaluate(
 ) -> Scores:
     """Hold out whole units or runs, each value of the column `folds`, or as the `paper`."""
     settings = Settings(model, seed, thresholds, window)
-    moments, split = _split(store, rig, folds, paper, seed)
+    moments, split = _split(store, rig, label, folds, paper, seed)
 
     from faultgraph_models.devices import choose_device
     from faultgraph_models.rudder.validation.baselines import BASELINES
@@ -49,6 +51,7 @@ def ablate(
     store: Store,
     rig: str,
     *,
+    label: str | None = None,
     folds: str | None = None,
     paper: bool = False,
     seed: int = 0,
@@ -58,7 +61,7 @@ def ablate(
 ) -> pd.DataFrame:
     """The graph model under each reduction and edge test, with its edge counts."""
     settings = Settings(seed=seed, thresholds=thresholds, window=window)
-    moments, split = _split(store, rig, folds, paper, seed)
+    moments, split = _split(store, rig, label, folds, paper, seed)
 
     from faultgraph_models.devices import choose_device
     from faultgraph_models.rudder.validation.ablations import ablate
@@ -67,7 +70,7 @@ def ablate(
 
 
 def _split(
-    store: Store, rig: str, column: str | None, paper: bool, seed: int
+    store: Store, rig: str, label: str | None, column: str | None, paper: bool, seed: int
 ) -> tuple[Moments, "Folds"]:
     from faultgraph_models.rudder.validation import folds
 
@@ -76,6 +79,13 @@ def _split(
             "Hold out the values of a column, or moments as the paper does, not both."
         )
     found, stored, moments = labelled(store, rig)
+    if columns := list(found.description.label_columns):
+        if label not in columns:
+            advice = Remedy(f"Choose one of {', '.join(columns)}", "label")
+            raise FaultgraphError(
+                "This rig has several labels, and one is scored at a time.", advice
+            )
+        moments = replace(moments.of_label(label), layout=replace(found.layout, label_columns={}))
     if paper:
         return moments, folds.at_random(moments, _PAPER_FOLDS, seed)
     if column is None:

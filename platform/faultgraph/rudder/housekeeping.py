@@ -3,6 +3,7 @@
 import datetime
 
 from faultgraph.rudder.batches import in_batches
+from faultgraph.rudder.following import record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import relations, rigs, runs
@@ -42,16 +43,25 @@ def move_run(
         None if unit is None else check_name(unit, "A unit"),
         None if date is None else date_of(date),
     )
-    store.database.write(
-        lambda tx: runs.place_run(tx, runs.require_run(tx, rigs.lock_rig(tx, rig), run), *to)
-    )
+
+    def move(tx: Transaction) -> None:
+        found = rigs.lock_rig(tx, rig)
+        stored = runs.require_run(tx, found, run)
+        runs.place_run(tx, stored, *to)
+        record_units(tx, found, units_of([stored, runs.require_run(tx, found, run)]))
+
+    store.database.write(move)
 
 
 def remove_run(store: Store, rig: str, run: str) -> None:
     """With its diagnoses and confirmations. Models that learned from it stay."""
-    store.database.write(
-        lambda tx: runs.delete_run(tx, runs.require_run(tx, rigs.lock_rig(tx, rig), run))
-    )
+
+    def remove(tx: Transaction) -> None:
+        found = rigs.lock_rig(tx, rig)
+        runs.delete_run(tx, stored := runs.require_run(tx, found, run))
+        record_units(tx, found, units_of([stored]))
+
+    store.database.write(remove)
 
 
 def remove_rig(store: Store, rig: str) -> None:
@@ -66,6 +76,7 @@ def remove_rig(store: Store, rig: str) -> None:
         for model in model_store.list_models(tx, found.key):
             relations.delete_relations(tx, model.key)
             model_store.delete_model(tx, model.key)
+        record_units(tx, found)
         rigs.delete_rig(tx, found)
         return False
 

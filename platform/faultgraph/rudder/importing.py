@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from faultgraph.batches import attempt_each
+from faultgraph.rudder.acceptance import broken_limits, record_limits
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig
 from faultgraph.rudder.describing import as_it_would_be
+from faultgraph.rudder.following import AHEAD, record_units
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
@@ -28,8 +30,10 @@ from faultgraph_schema.tables import table
 T = TypeVar("T")
 
 STORED, UNCHANGED, LABELLED, REPLACED = "stored", "already stored", "labels stored", "replaced"
+NEW = "new"
 # Hears of each file that is refused.
 Refused = Callable[[FaultgraphError], object]
+_MOST_DOUBTS = 10
 _RENAME = Remedy("Give it another name to keep both", "name")
 
 
@@ -37,12 +41,12 @@ _RENAME = Remedy("Give it another name to keep both", "name")
 class Preview:
     """How files would be read."""
 
-    # As `tables.ROLES` and `tables.READ_RUNS`.
+    # As `tables.ROLES` and `tables.ADDED_RUNS`.
     columns: pd.DataFrame
     runs: pd.DataFrame
     # Rows that hold no data, and why.
     skipped: dict[int, str]
-    # What follows from the columns that they lack.
+    # What follows from the columns that they lack, and what is doubtful.
     remarks: list[str]
 
 
@@ -52,19 +56,29 @@ def preview(
     file: Files,
     *,
     description: str | Path | None = None,
+    replace: bool = False,
     on_refused: Refused | None = None,
     **options: Any,
 ) -> Preview:
     """Read as `add` would, and store nothing. `description` is a rig.toml that isn't loaded yet."""
     found = as_it_would_be(store, rig, description) if description else find_rig(store, rig)
     reading, refused = _Reading(found, ReadOptions(**options)), list[FaultgraphError]()
-    outcomes = [it for _, it in attempt_each(reading.sources(file), reading.read, store.progress)]
+    statuses: list[str] = []
+
+    def check(source: Source) -> RigFile:
+        read = reading.read(source)
+        plan = store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, replace))
+        statuses.extend(NEW if status == STORED else status for status, _ in plan)
+        return read
+
+    outcomes = [it for _, it in attempt_each(reading.sources(file), check, store.progress)]
     read = _good(outcomes, on_refused or refused.append)
     raise_first(refused)
+    summaries = [_summary(run) for it in read for run in it.recordings]
     roles = {column: role for it in read for column, role in it.roles.items()}
     return Preview(
         table(tables.ROLES, {"column": list(roles), "role": list(roles.values())}),
-        table(tables.READ_RUNS, [_summary(run) for it in read for run in it.recordings]),
+        table(tables.ADDED_RUNS, summaries).assign(status=statuses),
         {row: why for it in read for row, why in it.skipped.items()},
         list(dict.fromkeys(remark for it in read for remark in it.remarks)),
     )
@@ -124,7 +138,13 @@ def store_files(
         return list(zip(read.recordings, statuses, strict=True))
 
     attempts = attempt_each(reading.sources(files), keep, store.progress, "Storing files")
-    return _good((outcome for _, outcome in attempts), refused)
+    good = _good((outcome for _, outcome in attempts), refused)
+    if good:
+        # A run that is replaced, or gains a unit, leaves its old one too.
+        is_new = all(status == STORED for its in good for _, status in its)
+        units = {run.unit or "" for its in good for run, _ in its} if is_new else None
+        store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
+    return good
 
 
 def _good(outcomes: Iterable[T | FaultgraphError], refused: Refused) -> list[T]:
@@ -162,9 +182,20 @@ class _Reading:
             if run.name in self._source_of:
                 problem = f"the run '{run.name}' is also in {self._source_of[run.name]}"
                 raise InputError(problem, _RENAME, file=str(source))
+        remarks = [remark for run in read.recordings for remark in self._doubts(run)]
         self._source_of |= {run.name: source for run in read.recordings}
         self.rig = replace(self.rig, signals=read.signals)
-        return read
+        return replace(read, remarks=[*read.remarks, *remarks[:_MOST_DOUBTS]])
+
+    def _doubts(self, run: Recording) -> list[str]:
+        said = [
+            f"in the run '{run.name}', {it.rstrip('.')}" for _, it in broken_limits(self.rig, run)
+        ]
+        if run.date and run.date > pd.Timestamp.now("UTC") + AHEAD:
+            said.append(
+                f"the run '{run.name}' is dated {run.date:%Y-%m-%d}, which is in the future"
+            )
+        return said
 
 
 def _summary(read: Recording) -> dict[str, Any]:
@@ -238,4 +269,5 @@ def _store(rig: Rig, recordings: list[Recording], overwrite: bool, tx: Transacti
         if status in (STORED, REPLACED):
             fresh.append(read)
     runs.create_runs(tx, rig, fresh)
+    record_limits(tx, rig, fresh)
     return [status for status, _ in plan]

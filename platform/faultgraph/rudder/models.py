@@ -1,6 +1,7 @@
 """A rig's stored models."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -9,16 +10,18 @@ import pandas as pd
 
 from faultgraph import model_life
 from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.catalogue import find_rig
+from faultgraph.rudder.catalogue import find_rig, is_outdated, read_health
+from faultgraph.rudder.following import record_units
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import links, relations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_models.rudder.archive import from_bytes
+from faultgraph_models.rudder.wear.life import FEWEST_FAILED
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_models.rudder.archive.packing import from_bytes, health_from_bytes
-from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.scores import Scores
+from faultgraph_rules.rudder.false_alarms import supported_rate
 from faultgraph_schema.errors import ConflictError, NotFoundError
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.tables import table
@@ -39,7 +42,17 @@ class ModelReport:
     # Runs labelled healthy, but so unlike the others that they were left out of what is healthy.
     odd_runs: list[str]
     # While there is one, in which a fault could go unnoticed, no run is called healthy.
-    blunt_subsystems: list[str]
+    unchecked_subsystems: list[str]
+    # The rate of false alarms that was asked for. None for a model of an earlier release.
+    false_alarms: float | None
+    # How many healthy runs were marked while they were held out, and of how many.
+    marked_runs: int
+    healthy_runs: int
+    # Pairs of classes that held-out runs didn't tell apart.
+    alike: list[list[str]]
+    # How many failed units it learned life from, and its held-out error in runs.
+    failed_units: int
+    life_error: float | None
     window: int
     # For each meta-path, the distance and Pearson thresholds, and its weight β.
     thresholds: dict[str, list[float]]
@@ -54,6 +67,44 @@ class ModelReport:
     changes: pd.DataFrame
     # From validation inside the training runs. None for a model of healthy runs alone.
     scores: Scores | None
+    # With several labels, those of each. `scores` and `shares` are then the first one's.
+    scores_by_label: dict[str, Scores]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What it can and can't be trusted for, in sentences."""
+        if self.false_alarms is None:
+            return ["It is from an earlier release, and gives no all-clear. Diagnose again."]
+        said = [
+            f"False alarms: {self.false_alarms * 100:g}% of healthy runs were asked for, and "
+            f"{self.marked_runs:,} of {self.healthy_runs:,} were marked while held out "
+            f"({self.marked_runs / max(self.healthy_runs, 1):.1%})."
+        ]
+        if (supported := supported_rate(self.healthy_runs)) > self.false_alarms:
+            said.append(
+                f"So few healthy runs can only promise {supported:.0%}. It takes "
+                f"{math.ceil(1 / self.false_alarms) - 1:,} to promise {self.false_alarms * 100:g}%."
+            )
+        if names := ", ".join(self.unchecked_subsystems):
+            said.append(
+                f"It can't vouch for {names}, so no run will be called healthy. Check the healthy "
+                "runs."
+            )
+        if names := ", ".join(self.odd_runs):
+            said.append(f"Labelled healthy, but unlike the others, and left out of them: {names}.")
+        said += [
+            f"Held-out runs don't tell {b} from {a}, so "
+            + (f"{b} is never named." if a == self.classes[0] else "a run is given only one.")
+            for a, b in self.alike
+        ]
+        if self.life_error is not None:
+            said.append(
+                f"Life left is learned from {self.failed_units:,} failed units. Held out, it is "
+                f"{self.life_error:.1f} runs off in the second half of a usual life."
+            )
+        elif self.failed_units:
+            said.append(f"Life left takes {FEWEST_FAILED} failed units, not {self.failed_units}.")
+        return said
 
 
 def report_of(model: StoredModel) -> ModelReport:
@@ -66,7 +117,11 @@ def report_of(model: StoredModel) -> ModelReport:
         details["classes"],
         details["trained_on"],
         details.get("odd_runs", []),
-        details.get("blunt_subsystems", []),
+        details.get("unchecked_subsystems", []),
+        details.get("false_alarms"),
+        *details.get("marked", (0, 0)),
+        details.get("alike", []),
+        *details.get("life", (0, None)),
         details["window"],
         details["thresholds"],
         details["meta_path_weights"],
@@ -75,6 +130,7 @@ def report_of(model: StoredModel) -> ModelReport:
         table(tables.PARAMETERS, details["healthy_range"]),
         table(tables.CHANGED_VERDICTS, details.get("changes")),
         details["scores"] and Scores.from_record(details["scores"]),
+        {name: Scores.from_record(it) for name, it in details.get("scores_by_label", {}).items()},
     )
 
 
@@ -89,6 +145,7 @@ def scope_of(rig: Rig) -> model_life.Scope:
         batches=lambda tx: [[run.key for run in it] for it in in_batches(runs.list_runs(tx, rig))],
         forget=forget,
         before_removing=lambda tx, model: relations.delete_relations(tx, model.key),
+        after_choosing=lambda tx: record_units(tx, rig),
         may_be_empty=True,
     )
 
@@ -107,10 +164,6 @@ def require_model(tx: Transaction, rig: Rig, name: str | None) -> StoredModel:
 
 def read_model(tx: Transaction, model: StoredModel) -> "RigModel":
     return from_bytes(model_store.read_weights(tx, model.key))
-
-
-def read_health(tx: Transaction, model: StoredModel) -> Health:
-    return health_from_bytes(model_store.read_weights(tx, model.key))
 
 
 def list_models(store: Store, rig: str) -> pd.DataFrame:
@@ -147,8 +200,10 @@ def learned_relations(store: Store, rig: str, name: str | None = None) -> pd.Dat
 def use_model(store: Store, rig: str, name: str) -> None:
     """Make it current. Runs that it has diagnosed show its diagnoses again."""
     found = find_rig(store, rig)
-    health = store.database.read(lambda tx: read_health(tx, require_model(tx, found, name)))
-    if not health.layout.matches(found.layout):
+    model = store.database.read(lambda tx: require_model(tx, found, name))
+    if not is_outdated(model) and not store.database.read(
+        lambda tx: read_health(tx, model)[0].layout.matches(found.layout)
+    ):
         raise ConflictError(
             f"{name} was trained under another description of '{rig}'. Load that one again, or "
             "train a new model."
@@ -159,3 +214,4 @@ def use_model(store: Store, rig: str, name: str) -> None:
 def remove_model(store: Store, rig: str, name: str) -> None:
     """With its windows, edges, relations and diagnoses. Runs and confirmations stay."""
     model_life.remove(store, scope_of(find_rig(store, rig)), name)
+    store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig)))

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ import pandas as pd
 
 from faultgraph.rudder import charts
 from faultgraph.rudder.browsing import bands
-from faultgraph.rudder.catalogue import class_colours, find_rig, list_runs
+from faultgraph.rudder.catalogue import class_colours, find_rig, is_outdated
 from faultgraph.rudder.trends import Trend, trend
-from faultgraph.rudder.verdicts import verdict
+from faultgraph.rudder.verdicts import list_runs, verdict
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import runs as run_store
@@ -30,7 +31,8 @@ def report(store: Store, rig: str, runs: Iterable[str] | None = None) -> str:
         store.database.read(lambda tx: run_store.require_runs(tx, found, names))
         table = table[table["run"].isin(names)]
     diagnosed = table.dropna(subset="verdict").sort_values("healthy", kind="stable")
-    has_model = store.database.read(lambda tx: model_store.current_model(tx, found.key))
+    model = store.database.read(lambda tx: model_store.current_model(tx, found.key))
+    has_model = model and not is_outdated(model)
     template = jinja2.Template(
         Path(__file__).with_name("report.html").read_text(encoding="utf-8"),
         autoescape=True,
@@ -39,6 +41,7 @@ def report(store: Store, rig: str, runs: Iterable[str] | None = None) -> str:
     )
     return template.render(
         rig=rig,
+        healthy=found.description.healthy,
         written=datetime.datetime.now(),
         runs=table.astype(object).where(table.notna(), None).to_dict("records"),
         sections=[_section(store, rig, name) for name in diagnosed["run"][:_MOST_SECTIONS]],
@@ -74,13 +77,13 @@ def _trends(found: Trend) -> list[dict[str, Any]]:
         points = its.assign(value=its["distance"], low=0.0, high=1.0)
         points["marked"] = its["warning"] | (its["distance"] > 1)
         title = f"{'The rig' if pd.isna(unit) else unit}: distance from healthy, run by run"
-        moving = found.moving[found.moving["unit"].isin([unit])]
+        own = replace(found, runs=its, moving=found.moving[found.moving["unit"].isin([unit])])
         sections.append(
             {
                 "chart": charts.chart(title, points, its["run"].iloc[0], its["run"].iloc[-1]),
-                "warnings": Trend(found.model, its, moving).warnings,
-                "earlier": Trend(found.model, its, moving).earlier_warnings,
-                "runs": len(its),
+                "warnings": own.warnings,
+                "earlier": own.earlier_warnings,
+                "latest": its.iloc[-1].dropna().to_dict(),
             }
         )
     return sections

@@ -1,5 +1,6 @@
 """Training a rig's model on its stored runs."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,21 +10,25 @@ import pandas as pd
 
 from faultgraph import model_life
 from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.catalogue import labelled, shown_verdicts
+from faultgraph.rudder.catalogue import is_outdated, labelled, shown_verdicts
+from faultgraph.rudder.following import by_service, in_order, sum_up, with_summaries
 from faultgraph.rudder.graphs import extract_graph, store_edges
-from faultgraph.rudder.models import ModelReport, read_model, report_of, scope_of
+from faultgraph.rudder.models import ModelReport, read_model, report_of, require_model, scope_of
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import relations, rigs, runs, tensors
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_models.rudder.archive import FORMAT, to_bytes
+from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.wear.life import FEWEST_FAILED, Life, learn_life
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_models.rudder.archive.packing import to_bytes
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.settings import BLEND, Settings
+from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, Settings
 from faultgraph_schema.rudder.tables import CHANGED_VERDICTS
+from faultgraph_schema.rudder.verdicts import OUT_OF_LIMITS
 from faultgraph_schema.tables import table
 
 if TYPE_CHECKING:
@@ -36,6 +41,7 @@ def train(
     rig: str,
     model: str = BLEND,
     *,
+    false_alarms: float = FALSE_ALARMS,
     seed: int = 0,
     thresholds: tuple[float, float] | None = None,
     window: int | None = None,
@@ -44,18 +50,46 @@ def train(
 ) -> ModelReport:
     """Learn from every run that has labels or confirmations. The model becomes current unless it
     is worse than the current one, or with `force`."""
-    settings = Settings(model, seed, thresholds, window)
-    found, stored, moments = labelled(store, rig)
+    settings = Settings(model, seed, thresholds, window, false_alarms)
+    return _train(store, rig, settings, device, force)
+
+
+def up_to_date_model(store: Store, rig: Rig) -> StoredModel:
+    """The current model. One of an earlier release gets a successor, trained on its own runs."""
+    model = store.database.read(lambda tx: require_model(tx, rig, None))
+    if not is_outdated(model):
+        return model
+    keys = store.database.read(lambda tx: model_store.training_runs(tx, model.key))
+    successor = _train(store, rig.name, Settings(model.name.rpartition("-")[0]), "auto", True, keys)
+    store.progress(
+        f"{model.name} is from an earlier release, and gives no all-clear. {successor.name} was "
+        "trained on its runs, and takes its place."
+    )
+    return store.database.read(lambda tx: require_model(tx, rig, None))
+
+
+def _train(
+    store: Store,
+    rig: str,
+    settings: Settings,
+    device: str,
+    force: bool,
+    among: Collection[str] = (),
+) -> ModelReport:
+    found, stored, moments = labelled(store, rig, among)
 
     from faultgraph_models.devices import choose_device
     from faultgraph_models.rudder import training
 
     extract = partial(extract_graph, store, found, stored, moments)
     fitted = training.train(moments, settings, choose_device(device), store.progress, extract)
-    trained, weights = fitted.model, to_bytes(fitted.model)
+    trained = fitted.model
+    life, *of_life = _life(store, found, trained.health)
+    weights = to_bytes(trained, life)
     objection = _objection(store, found, stored, moments, fitted)
     changes = _changed_verdicts(store, found, trained)
-    details = _details(fitted, stored, moments) | {"changes": changes}
+    details = _details(fitted, stored, moments)
+    details |= {"changes": changes, "false_alarms": settings.false_alarms, "life": of_life}
     edges = trained.linker.edges(fitted.examples.features, moments.position)
 
     # One transaction, so that a model and its edges are wholly there or wholly absent.
@@ -65,7 +99,7 @@ def train(
             raise ConflictError("A training run changed meanwhile. Repeat the command.")
         before = {it.key for it in model_store.list_models(tx, found.key)}
         saved = model_store.save_model(
-            tx, found.key, model, weights, details, [r.key for r in stored]
+            tx, found.key, settings.model, weights, details, [r.key for r in stored]
         )
         if is_new := saved.key not in before:
             rigs.describe_model(tx, found, saved.key, _readable(details))
@@ -81,13 +115,31 @@ def train(
     return replace(report_of(saved), changes=table(CHANGED_VERDICTS, changes))
 
 
+def _life(store: Store, rig: Rig, health: Health) -> tuple[Life | None, int, float | None]:
+    """From the units that failed: the model of life, their number, and its held-out error."""
+
+    def histories(tx: Transaction) -> list[np.ndarray]:
+        stored = runs.list_runs(tx, rig)
+        shown = shown_verdicts(tx, rig, stored)
+        ended = (its for its in by_service(in_order(shown)) if its["failed"].any())
+        names = {name for its in ended for name in its["run"]}
+        summed = sum_up(tx, rig, health, [run for run in stored if run.name in names])
+        services = by_service(with_summaries(shown, stored, summed))
+        return [np.stack(its["offsets"].tolist()) for its in services]
+
+    if len(found := store.database.read(histories)) < FEWEST_FAILED:
+        return None, len(found), None
+    life, error = learn_life(found)
+    return life, len(found), error
+
+
 def _objection(
     store: Store, rig: Rig, stored: list[Run], moments: Moments, fitted: "Fitted"
 ) -> str | None:
     from faultgraph_models.rudder.validation.comparison import objection
 
     current = store.database.read(lambda tx: model_store.current_model(tx, rig.key))
-    if current is None:
+    if current is None or is_outdated(current):
         return None
     theirs, seen = store.database.read(
         lambda tx: (read_model(tx, current), model_store.training_runs(tx, current.key))
@@ -110,7 +162,7 @@ def _changed_verdicts(store: Store, rig: Rig, model: "RigModel") -> list[dict[st
         moments = store.database.read(partial(tensors.read_moments, rig=rig, runs=batch))
         for run, verdict in zip(batch, verdicts(model, moments), strict=True):
             was, by_model = shown.loc[run.name, ["verdict", "model"]]
-            if verdict.state != was:
+            if verdict.state != (rig.layout.healthy if was == OUT_OF_LIMITS else was):
                 changes.append(
                     {"run": run.name, "was": was, "by_model": by_model, "now": verdict.state}
                 )
@@ -121,18 +173,24 @@ def _details(fitted: "Fitted", stored: list[Run], moments: Moments) -> dict[str,
     from faultgraph_models.rudder.edges.linking import share_without_edge
 
     model, layout = fitted.model, fitted.model.layout
+    scores = {column: it.scores.to_record() for column, it in fitted.validations.items()}
+    classifiers, is_odd = list(model.classifiers.values()), np.isinf(fitted.held_out)
     return {
+        "format": FORMAT,
         "classes": model.classes,
         "trained_on": [run.name for run in stored],
-        "odd_runs": [stored[number].name for number in np.unique(moments.run[fitted.odd])],
-        "blunt_subsystems": model.health.blunt_subsystems,
+        "odd_runs": [stored[number].name for number in np.unique(moments.run[is_odd])],
+        "unchecked_subsystems": model.health.unchecked_subsystems,
+        "marked": fitted.false_alarms(moments),
+        "alike": [pair for it in classifiers for pair in it.alike_pairs],
         "window": model.linker.window,
         "thresholds": {layout.meta_path(s): t for s, t in model.linker.thresholds.items()},
         "meta_path_weights": {layout.meta_path(s): w for s, w in model.meta_path_weights.items()},
-        "shares": model.blend.shares if model.blend else {},
+        "shares": classifiers[0].blend.shares if classifiers else {},
         "without_edge": share_without_edge(fitted.examples.paths, len(moments)),
         "healthy_range": model.health.parameters().to_dict("list"),
-        "scores": fitted.validation and fitted.validation.to_record(),
+        "scores": next(iter(scores.values()), None),
+        "scores_by_label": scores if layout.label_columns else {},
     }
 
 
@@ -140,6 +198,7 @@ def _readable(details: dict[str, Any]) -> dict[str, Any]:
     """What Cypher should reach without parsing JSON."""
     return {
         "classes": details["classes"],
+        "false_alarms": details["false_alarms"],
         "window": details["window"],
         "meta_paths": list(details["meta_path_weights"]),
         "meta_path_weights": list(details["meta_path_weights"].values()),

@@ -1,28 +1,25 @@
-"""Each unit's distance from healthy over its runs, and the early warning that it gives."""
+"""Each unit's wear over its runs, the life that it has left, and the units that failed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.catalogue import find_rig, list_rigs, shown_verdicts, stored_runs
-from faultgraph.rudder.models import read_health, require_model
+from faultgraph.rudder.catalogue import find_rig, list_rigs, stored_runs
+from faultgraph.rudder.following import follow, in_order, record_units, units_of
+from faultgraph.rudder.training import up_to_date_model
 from faultgraph.store import Store
-from faultgraph_cypher import model_store
-from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder import tensors, views
-from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.rudder import rigs, runs
+from faultgraph_cypher.rudder import units as unit_store
 from faultgraph_cypher.rudder.runs import Run
-from faultgraph_models.rudder.health.evidence import offsets_of_run
-from faultgraph_models.rudder.health.series import by_run
-from faultgraph_models.rudder.health.trend import LONGEST, follow
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder import tables
-from faultgraph_schema.tables import Columns, table
+from faultgraph_schema.signatures import sign
+from faultgraph_schema.tables import table
+from faultgraph_schema.wording import some
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +29,19 @@ class Trend:
     runs: pd.DataFrame
     # As `tables.MOVING`: after each unit's latest run, the soonest to leave its band first.
     moving: pd.DataFrame
+    # As `tables.COURSES`.
+    courses: pd.DataFrame
+    # A sentence for each run whose place among its unit's runs isn't known.
+    doubts: list[str]
 
     @property
     def warnings(self) -> list[str]:
         """A sentence for each parameter that is moving."""
-        return [_warning(it) for it in self.moving.itertuples()]
+        return [warning_of(it) for it in self.moving.to_dict("records")]
 
     @property
     def earlier_warnings(self) -> list[str]:
-        """A sentence for each unit whose last warning its later runs don't bear out."""
+        """A sentence for each unit that had a warning, and has recovered."""
         latest = self.runs.drop_duplicates("unit", keep="last")
         warned = self.runs[self.runs["warning"]].drop_duplicates("unit", keep="last")
         return [
@@ -49,17 +50,26 @@ class Trend:
         ]
 
 
-def _warning(it: Any) -> str:
-    unit = "" if pd.isna(it.unit) else f"{it.unit}: "
-    direction = "rising" if it.per_run > 0 else "falling"
-    way = f"{unit}{it.parameter} is {direction} by {abs(it.per_run):.2g} a run"
-    if not it.runs_left:
-        return f"{way}, and has left its healthy range."
-    span = f"{it.runs_left_least} " + (
-        "or more" if pd.isna(it.runs_left_most) else f"to {it.runs_left_most}"
+def warning_of(moving: dict[str, Any]) -> str:
+    unit, pace, left, least, most = (
+        moving[n] for n in ("unit", "per_run", "runs_left", "runs_left_least", "runs_left_most")
     )
-    runs = "run" if it.runs_left == 1 else "runs"
-    return f"{way}, and will leave its healthy range in about {it.runs_left} {runs} ({span})."
+    name = moving["parameter"] if pd.isna(unit) else f"{unit}: {moving['parameter']}"
+    way = f"{name} is {'rising' if pace > 0 else 'falling'} by {abs(pace):.2g} a run"
+    if not left:
+        return f"{way}, and has left its healthy range."
+    span = f"{least:.0f} " + ("or more" if pd.isna(most) else f"to {most:.0f}")
+    runs = "run" if left == 1 else "runs"
+    return f"{way}, and will leave its healthy range in about {left:.0f} {runs} ({span})."
+
+
+def doubts_of(ordered: pd.DataFrame) -> list[str]:
+    return [
+        f"The run '{it.run}' "
+        + ("has no date" if pd.isna(it.date) else f"is dated {it.date:%Y-%m-%d}, in the future")
+        + ", so it can't end a warning. Give it its date."
+        for it in ordered[~ordered["is_placed"]].itertuples()
+    ]
 
 
 def trend(
@@ -72,82 +82,85 @@ def trend(
 ) -> Trend:
     """By the current model, whether or not it has diagnosed the runs. With a `baseline`, each
     unit is measured from its own first runs, and not from the healthy runs of training. `around`
-    names runs, and keeps just those and the runs of their units that lead up to or follow them."""
+    names runs, and keeps just their units."""
     if baseline < 0:
         raise FaultgraphError("A baseline is a number of runs, from 0.")
     found = find_rig(store, rig)
-    model = store.database.read(lambda tx: require_model(tx, found, None))
-    stored, shown = _in_order(store, found)
+    model, stored = up_to_date_model(store, found), stored_runs(store, found)
     if unit is not None:
-        if not (shown["unit"] == unit).any():
-            known = ", ".join(shown["unit"].dropna().unique()[:20]) or "none"
-            raise NotFoundError(f"The rig '{rig}' has no unit '{unit}'. Stored: {known}.")
-        shown = shown[shown["unit"] == unit]
+        stored = _runs_of(rig, stored, unit)
     if around is not None:
-        place = shown.groupby("unit", dropna=False).cumcount()
-        named = place.where(shown["run"].isin(list(around)))
-        first = named.groupby(shown["unit"], dropna=False).transform("min")
-        shown = shown[first.notna() & ((place > first - LONGEST) | (place < baseline))]
-    followed, moving = _follow(store, found, model, stored, shown, baseline)
-    return Trend(model.name, _dated(tables.TREND, followed), table(tables.MOVING, moving))
+        names = set(around)
+        stored = [run for run in stored if run.name in names]
+    followed = store.database.read(lambda tx: follow(tx, found, units_of(stored), baseline))
+    rows = [row for service in followed.services for row in service.outlooks()]
+    latest = {it.runs["unit"].fillna("").iloc[0]: it for it in followed.services}.values()
+    moving, courses = [], []
+    for service in latest:
+        history, names_of_runs = service.history, service.runs["run"]
+        for it in service.moving():
+            number = service.health.layout.parameters.index(it["parameter"])
+            offsets = history.offsets[:, number] * it["limit"]
+            courses += [
+                it | {"run": n, "offset": o} for n, o in zip(names_of_runs, offsets, strict=True)
+            ]
+            moving.append(it)
+    return Trend(
+        model.name,
+        # Where no run has a date, pandas would take the column for one with no time zone.
+        table(tables.TREND, pd.DataFrame(rows, dtype=object)),
+        table(tables.MOVING, moving),
+        table(tables.COURSES, courses),
+        doubts_of(in_order(followed.runs)),
+    )
 
 
 def units(store: Store, rig: str | None = None) -> pd.DataFrame:
     """As `tables.UNITS`: each unit's latest run and its outlook, for one rig or for all."""
-    rows: list[dict[str, Any]] = []
-    for name in list_rigs(store)["rig"] if rig is None else [rig]:
-        found = find_rig(store, name)
-        stored, shown = _in_order(store, found)
-        by_unit = shown.groupby("unit", dropna=False)
-        recent = shown.assign(rig=name, runs=by_unit["run"].transform("size"), warning=False)
-        recent = recent.loc[by_unit.tail(LONGEST).index]
-        followed = recent.assign(moving=[[] for _ in recent.index])
-        model = store.database.read(partial(model_store.current_model, scope=found.key))
-        if model and stored:
-            followed = pd.DataFrame(_follow(store, found, model, stored, recent, 0)[0])
-        rows += followed.drop_duplicates("unit", keep="last").to_dict("records")
-    return _dated(tables.UNITS, rows)
+    each = [
+        store.database.read(partial(follow, rig=find_rig(store, name))).latest().assign(rig=name)
+        for name in (list_rigs(store)["rig"] if rig is None else [rig])
+    ]
+    return table(tables.UNITS, pd.concat(each)) if each else table(tables.UNITS)
 
 
-def _dated(columns: Columns, rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Where no run has a date, pandas would take the column for one with no time zone."""
-    return table(columns, pd.DataFrame(rows, dtype=object))
-
-
-def _in_order(store: Store, rig: Rig) -> tuple[dict[str, Run], pd.DataFrame]:
-    """A run with no date of its own counts as made when it was added."""
-    stored = stored_runs(store, rig)
-    shown = store.database.read(lambda tx: shown_verdicts(tx, rig, stored))
-    shown = shown.assign(when=shown["date"].fillna(shown["added"]))
-    return {run.name: run for run in stored}, shown.sort_values(["unit", "when"], kind="stable")
-
-
-def _follow(
+def failed(
     store: Store,
-    rig: Rig,
-    model: StoredModel,
-    stored: dict[str, Run],
-    shown: pd.DataFrame,
-    baseline: int,
-) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    health = store.database.read(lambda tx: read_health(tx, model))
-    wanted = [stored[name] for name in shown["run"]]
-    means = store.database.read(lambda tx: views.read_offsets(tx, wanted, model.name))
-    for batch in in_batches(run for run in wanted if run.key not in means):
-        moments = store.database.read(partial(tensors.read_moments, rig=rig, runs=batch))
-        parts = health.offsets(moments), health.usable(moments, health.sensors.outages(moments))
-        for run, offsets, usable in zip(
-            batch, *(by_run(it, moments.starts) for it in parts), strict=True
-        ):
-            means[run.key] = offsets_of_run(health, offsets, usable)
+    rig: str,
+    units: str | Iterable[str],
+    *,
+    undo: bool = False,
+    by: str | None = None,
+) -> list[str]:
+    """Record that these units failed at the end of their last run, and name those runs.
 
-    followed, moving = [], []
-    for unit, its in shown.groupby("unit", dropna=False, sort=False):
-        found = [means[stored[name].key] for name in its["run"]]
-        offsets, errors = (
-            np.array([it[n] for it in found], float) for n in ("offsets", "offset_errors")
+    The next training learns from their histories. `undo` takes back each unit's last failure.
+    """
+    names, signed = [units] if isinstance(units, str) else list(dict.fromkeys(units)), sign(by)
+
+    def record(tx: Transaction) -> list[str]:
+        found = rigs.lock_rig(tx, rig)
+        stored = runs.list_runs(tx, found)
+        for name in set(names) - units_of(stored):
+            _runs_of(rig, stored, name)
+        ordered = in_order(follow(tx, found, set(names)).runs)
+        if not undo and (doubts := ordered.loc[~ordered["is_placed"], "run"].tolist()):
+            raise FaultgraphError(
+                f"Which run was the last isn't known. Give a past date to {some(doubts)}."
+            )
+        last = (ordered[ordered["failed"]] if undo else ordered).drop_duplicates(
+            "unit", keep="last"
         )
-        outlooks, now = follow(health, offsets, errors, baseline)
-        followed += [run | it for run, it in zip(its.to_dict("records"), outlooks, strict=True)]
-        moving += [it | {"unit": unit} for it in now]
-    return followed, moving
+        for run in runs.require_runs(tx, found, last["run"].tolist()):
+            unit_store.record_failure(tx, run, None if undo else signed)
+        record_units(tx, found, set(names))
+        return last["run"].tolist()
+
+    return store.database.write(record)
+
+
+def _runs_of(rig: str, stored: list[Run], unit: str) -> list[Run]:
+    if its := [run for run in stored if run.unit == unit]:
+        return its
+    known = some(sorted(units_of(stored) - {""}), 20) or "none"
+    raise NotFoundError(f"The rig '{rig}' has no unit '{unit}'. Stored: {known}.")

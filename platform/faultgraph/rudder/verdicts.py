@@ -4,18 +4,23 @@ import datetime
 from dataclasses import dataclass
 from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
 
 from faultgraph.rudder.browsing import diagnosed
+from faultgraph.rudder.catalogue import find_rig
+from faultgraph.rudder.following import follow, in_order
+from faultgraph.rudder.trends import doubts_of, warning_of
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, relations, views
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE, PASSING
+from faultgraph_schema.wording import some
 
 _AS_LISTED = [
     *("run", "unit", "date", "healthy", "verdict", "name", "share", "onset", "course", "causes"),
-    *("model", "labels"),
+    *("model", "labels", "score", "label_verdicts", "outside_limits", "outlook", "failed"),
 ]
 _COURSES = {
     INTERMITTENT: " It comes and goes.",
@@ -46,10 +51,19 @@ class RunVerdict:
     verdict: str
     name: str
     action: str
-    share: float
+    # Above 1, the run is unlike the healthy ones.
+    score: float | None
+    share: float | None
     onset: int | None
     course: str | None
     also: list[State]
+    # These four are as in `tables.RUNS`.
+    label_verdicts: list[str]
+    outside_limits: list[str]
+    outlook: str | None
+    failed: bool
+    # Of its unit's wear as of this run, as sentences.
+    warnings: list[str]
     # What kept the run from being judged in full.
     causes: list[str]
     # All of the above that matters, in a sentence or two.
@@ -64,6 +78,12 @@ class RunVerdict:
     confirmations: pd.DataFrame
 
 
+def list_runs(store: Store, rig: str) -> pd.DataFrame:
+    """As `tables.RUNS`, in the order added, with a `verdict` where a run has been diagnosed."""
+    found = find_rig(store, rig)
+    return store.database.read(lambda tx: follow(tx, found)).runs
+
+
 def verdict(store: Store, rig: str, run: str) -> RunVerdict:
     """By the current model or, until that has diagnosed the run, by the latest that did."""
     found, stored, model = diagnosed(store, rig, run)
@@ -73,21 +93,28 @@ def verdict(store: Store, rig: str, run: str) -> RunVerdict:
         return State(label, meaning.name, meaning.action, onset)
 
     def read(tx: Transaction) -> RunVerdict:
-        table = views.read_verdicts(tx, found, [stored], model.name).dropna(subset="verdict")
+        followed = follow(tx, found, {stored.unit or ""})
+        table = followed.runs[followed.runs["run"] == run].dropna(subset="verdict")
         if table.empty:
             raise NotFoundError(f"The run '{run}' was removed meanwhile.")
         row = table.astype(object).where(table.notna(), None).iloc[0]
         main = state(row["verdict"], row["onset"])
-        # A diagnosis of format 1 has no onsets but the first.
         also = [state(*pair) for pair in zip_longest(row["also"], row["also_onsets"])]
-        summary = f"{_named(main)} in {row['share']:.0%} of {len(stored):,} moments{_since(main)}."
-        summary += _COURSES.get(row["course"], "")
-        summary += "".join(f" Also {_named(it)}{_since(it)}." for it in also)
+        moving = [
+            it
+            for service in followed.services
+            for place in np.flatnonzero(service.runs["run"] == run)
+            for it in service.moving(int(place))
+        ]
+        ordered = in_order(followed.runs)
+        row["causes"] = [*row["causes"], *doubts_of(ordered[ordered["run"] == run])]
+        summary = _summary(row, main, also, [it["parameter"] for it in moving])
         return RunVerdict(
             rig=rig,
             moments=len(stored),
             action=main.action,
             also=also,
+            warnings=[*map(warning_of, moving)],
             summary=summary,
             is_current=model.current,
             drivers=views.read_drivers(tx, stored, model.name, None),
@@ -97,6 +124,20 @@ def verdict(store: Store, rig: str, run: str) -> RunVerdict:
         )
 
     return store.database.read(read)
+
+
+def _summary(row: pd.Series, main: State, also: list[State], moving: list[str]) -> str:
+    extent = "" if row["share"] is None else f" in {row['share']:.0%} of {row['moments']:,} moments"
+    said = [f"{_named(main)}{extent}{_since(main)}.{_COURSES.get(row['course'], '')}"]
+    said += [f"Also {_named(it)}{_since(it)}." for it in also]
+    said += row["outside_limits"]
+    if moving:
+        said.append(f"Its unit has a warning of wear, in {some(moving, 3)}.")
+    if row["failed"]:
+        said.append("Its unit failed at the end of this run.")
+    if row["score"] is None:
+        said.append("That was said by an earlier release, and is no all-clear: diagnose it again.")
+    return " ".join(said)
 
 
 def _named(it: State) -> str:

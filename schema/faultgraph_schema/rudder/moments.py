@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from faultgraph_schema.rudder.rig import Layout
+from faultgraph_schema.rudder.rig import BETWEEN_FAULTS, UNKNOWN, Layout
 
 UNLABELLED = ""
 
@@ -57,6 +57,18 @@ class Moments:
     def labelled_only(self, keep: np.ndarray) -> "Moments":
         """The same moments, with the labels outside a mask hidden."""
         return replace(self, labels=np.where(keep, self.labels, UNLABELLED))
+
+    def of_label(self, column: str) -> "Moments":
+        """The same moments, with the states of just one of several labels."""
+
+        def state(label: str) -> str:
+            its = (it for it in label.split(BETWEEN_FAULTS) if it.startswith(f"{column}="))
+            found = next(its, label and self.layout.healthy)
+            return UNLABELLED if found == f"{column}={UNKNOWN}" else found
+
+        if not column:
+            return self
+        return replace(self, labels=np.array([*map(state, self.labels)], object))
 
     def take(self, keep: np.ndarray) -> "Moments":
         """The moments that a mask keeps. A run is split where moments are left out of it."""

@@ -1,15 +1,18 @@
 """A test rig: what `rig.toml` says, and the parameters that its patterns came to mean."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import accumulate
+from math import inf
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.limits import MAX_SUBSYSTEMS
-from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, UNFAMILIAR
+from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, OUT_OF_LIMITS, UNFAMILIAR
 
 # What a raw signal is summed up by, for each cycle.
 CYCLE_QUARTERS = 4
@@ -18,6 +21,14 @@ CYCLE_FEATURES = (
     *("mean", "std", "roughness"),
     *(f"q{part + 1}_{name}" for part in range(CYCLE_QUARTERS) for name in QUARTER_STATISTICS),
 )
+# And a vibration signal. Each band is an octave, and the last ends at half the sampling rate.
+BANDS = 8
+VIBRATION_FEATURES = (
+    *("rms", "kurtosis", "crest"),
+    *(f"{kind}{band + 1}" for kind in ("band", "envelope") for band in range(BANDS)),
+)
+# With several labels, a moment's state is this, or its faults in the form "valve=90; pump=1".
+ALL_HEALTHY, BETWEEN_FAULTS, UNKNOWN = "healthy", "; ", "?"
 
 # Each subsystem's columns. A rig's first file settles them.
 Signals = dict[str, list[str]]
@@ -52,12 +63,34 @@ _OWN_MEANINGS = {
     UNFAMILIAR: Meaning(
         name=UNFAMILIAR, action="Check the parameters named, and confirm what was found."
     ),
-    INCONCLUSIVE: Meaning(name=INCONCLUSIVE, action="Mend the cause, and test again."),
+    INCONCLUSIVE: Meaning(name=INCONCLUSIVE, action="Put the cause right, and test again."),
+    OUT_OF_LIMITS: Meaning(name=OUT_OF_LIMITS, action="Reject the unit, or correct it and retest."),
 }
 
 
 def _as_meaning(value: Any) -> Any:
     return {"name": value} if isinstance(value, str) else value
+
+
+class Limit(BaseModel):
+    """An acceptance limit. A reading exactly at it passes."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
+
+    low: Annotated[float, Field(validation_alias=AliasChoices("low", "min"))] = -inf
+    high: Annotated[float, Field(validation_alias=AliasChoices("high", "max"))] = inf
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_pair(cls, value: Any) -> Any:
+        is_pair = isinstance(value, list) and len(value) == 2
+        return {"low": value[0], "high": value[1]} if is_pair else value
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.low <= self.high or (self.low, self.high) == (-inf, inf):
+            raise ValueError("each of [limits] needs a low, a high or both, with the low first")
+        return self
 
 
 class RigDescription(BaseModel):
@@ -77,6 +110,43 @@ class RigDescription(BaseModel):
     date: Name | None = None
     cycle_per_file: bool = False
     labels: dict[Name, Annotated[Meaning, BeforeValidator(_as_meaning)]] = {}
+    limits: dict[Name, Limit] = {}
+    # In samples, for a recording that is cut into cycles by their length.
+    cycle_length: Annotated[int, Field(ge=8)] | None = None
+    vibration: Names = []
+    # Where `label` lists several columns: the healthy value of each.
+    label_columns: dict[Name, Name] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out(cls, given: dict[str, Any]) -> dict[str, Any]:
+        subsystems, label, healthy = map(given.get, ("subsystems", "label", "healthy"))
+        if isinstance(subsystems, dict) and len(subsystems) == 1:
+            given = {"target": next(iter(subsystems)), **given}
+        if not isinstance(label, list):
+            return given
+        names = [str(name) for name in label]
+        if not isinstance(healthy, list) or not 1 < len(set(names)) == len(healthy) == len(names):
+            raise ValueError("where 'label' lists columns, 'healthy' lists a value for each")
+        columns = dict(zip(names, healthy, strict=True))
+        return given | {"label": ", ".join(names), "healthy": ALL_HEALTHY, "label_columns": columns}
+
+    @property
+    def has_cycles(self) -> bool:
+        return bool(self.cycle or self.cycle_per_file or self.cycle_length)
+
+    def state_of(self, values: Sequence[str]) -> str:
+        """From the values of several labels. With no fault, a blank among them leaves it blank."""
+        pairs = zip(self.label_columns.items(), values, strict=True)
+        others = {column: value for (column, healthy), value in pairs if value != healthy}
+        if not any(others.values()):
+            return "" if others else self.healthy
+        return BETWEEN_FAULTS.join(f"{name}={value or UNKNOWN}" for name, value in others.items())
+
+    def features(self, signal: str) -> tuple[str, ...]:
+        """What a cycle of this raw signal is summed up by."""
+        is_vibration = any(it == signal or fnmatchcase(signal, it) for it in self.vibration)
+        return VIBRATION_FEATURES if is_vibration else CYCLE_FEATURES
 
     def meaning(self, state: str) -> Meaning:
         return self.labels.get(state) or _OWN_MEANINGS.get(state) or Meaning(name=state)
@@ -85,26 +155,28 @@ class RigDescription(BaseModel):
     def bookkeeping(self) -> list[str]:
         """The columns that say which moment a row is and what it was; never parameters."""
         names = self.label, self.run, self.unit, self.time, self.cycle, self.date
-        return [name for name in names if name]
+        return [name for name in (*names, *self.label_columns) if name]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not 2 <= len(self.subsystems) <= MAX_SUBSYSTEMS:
-            raise ValueError(f"[subsystems] needs from 2 to {MAX_SUBSYSTEMS} subsystems")
+        if not 1 <= len(self.subsystems) <= MAX_SUBSYSTEMS:
+            raise ValueError(f"[subsystems] needs from 1 to {MAX_SUBSYSTEMS} subsystems")
         if self.target not in self.subsystems:
             raise ValueError(
                 f"the target '{self.target}' isn't one of the subsystems: "
                 + ", ".join(self.subsystems)
             )
         named = [column for columns in self.subsystems.values() for column in columns]
-        for column in (self.label, self.run, self.unit):
+        for column in (self.label, self.run, self.unit, *self.label_columns):
             if column in (*named, *self.conditions):
                 raise ValueError(
                     f"'{column}' tells the label, run or unit, so it can't be a parameter or a "
                     "condition: the model would read its answer there"
                 )
-        if self.cycle and self.cycle_per_file:
-            raise ValueError("a cycle is told by a column or is a whole file, not both")
+        if sum(map(bool, (self.cycle, self.cycle_per_file, self.cycle_length))) > 1:
+            raise ValueError("a cycle is told by a column, a whole file or a length: only one")
+        if self.vibration and not self.has_cycles:
+            raise ValueError("'vibration' needs cycles: add cycle_length = 2048, in samples")
         if len(set(self.conditions)) < len(self.conditions):
             raise ValueError("a condition is named twice")
         return self
@@ -118,6 +190,8 @@ class Layout:
     target: str
     conditions: list[str]
     healthy: str
+    # As in the description.
+    label_columns: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -150,9 +224,10 @@ class Layout:
 
 def layout_of(description: RigDescription, signals: Signals) -> Layout:
     parameters = signals
-    if description.cycle or description.cycle_per_file:
+    if description.has_cycles:
         parameters = {
-            subsystem: [f"{signal}_{feature}" for signal in columns for feature in CYCLE_FEATURES]
+            subsystem: [f"{it}_{name}" for it in columns for name in description.features(it)]
             for subsystem, columns in signals.items()
         }
-    return Layout(parameters, description.target, description.conditions, description.healthy)
+    named = description.target, description.conditions, description.healthy
+    return Layout(parameters, *named, description.label_columns)

@@ -18,16 +18,18 @@ _SAID_OF_STRETCH: Columns = {
     **_DRIVERS,
     **dict.fromkeys(["driver_values", "healthy_lows", "healthy_highs"], "object"),
 }
+# A run's score, where 1 is the limit; each parameter's mean offset from healthy, and its error.
+SUMMARIES: Columns = {"score": "float64", "offsets": "object", "offset_errors": "object"}
 SAID_OF_RUNS: Columns = {
     **_SAID_OF_STRETCH,
+    **SUMMARIES,
+    # With several labels, each one's own verdict, in the description's order.
+    "label_verdicts": "object",
     "causes": "object",
     "unfamiliar": "float64",
     "without_edge": "float64",
     "with_gaps": "float64",
     "distance": "float64",
-    # For each of the model's parameters: its mean offset from healthy, and that mean's error.
-    "offsets": "object",
-    "offset_errors": "object",
 }
 SAID_OF_WINDOWS: Columns = {**_SAID_OF_STRETCH, "number": "int64"}
 SAID_OF_MOMENTS: Columns = {
@@ -84,11 +86,21 @@ RUNS: Columns = {
     "verdict": "str",
     # The verdict's plain name, where rig.toml gives one, and otherwise the verdict again.
     "name": "str",
+    # Above 1, the run is unlike the healthy ones. Blank by a model of an earlier release.
+    "score": "float64",
     "share": "float64",
     "onset": "Int64",
     "course": "str",
     "also": "object",
     "also_onsets": "object",
+    # With several labels, each one's own verdict, as "valve=90".
+    "label_verdicts": "object",
+    # The acceptance limits that it broke, as sentences.
+    "outside_limits": "object",
+    # Its unit's wear as of this run: warning, no warning or too early to tell.
+    "outlook": "str",
+    # Whether its unit failed at its end.
+    "failed": "bool",
     # What kept the run from being judged in full, as sentences.
     "causes": "object",
     "unfamiliar": "float64",
@@ -107,7 +119,7 @@ RUNS: Columns = {
     "file": "str",
     "added": _TIME,
 }
-READ_RUNS: Columns = {
+ADDED_RUNS: Columns = {
     "run": "str",
     "file": "str",
     "moments": "int64",
@@ -116,8 +128,9 @@ READ_RUNS: Columns = {
     "gaps": "int64",
     "unit": "str",
     "date": _TIME,
+    # What became of it or, in a preview, what would.
+    "status": "str",
 }
-ADDED_RUNS: Columns = {**READ_RUNS, "status": "str"}
 ROLES: Columns = {"column": "str", "role": "str"}
 # A table's columns, for describing a rig. `values` has the commonest few.
 FOUND_COLUMNS: Columns = {
@@ -212,15 +225,28 @@ MODEL_SCORES: Columns = {
 _OUTLOOK: Columns = {
     # The farthest parameter's offset, where 1 is the edge of its healthy band.
     "distance": "float64",
+    "outlook": "str",
     "warning": "bool",
     "moving": "object",
     # Until the healthy band is left. `runs_left_most` is blank where no end is in sight.
     "runs_left": "Int64",
     "runs_left_least": "Int64",
     "runs_left_most": "Int64",
+    # Runs until it fails, with the least and the most (90%), once failed units were learned from.
+    "life_left": "float64",
+    "life_left_least": "float64",
+    "life_left_most": "float64",
 }
 # A row for each run, from what was known when it was the unit's latest.
 TREND: Columns = {"unit": "str", "run": "str", "date": _TIME, "verdict": "str", **_OUTLOOK}
+# Run by run, the offset of each parameter that is moving, and the edge of its healthy range.
+COURSES: Columns = {
+    "unit": "str",
+    "run": "str",
+    "parameter": "str",
+    "offset": "float64",
+    "limit": "float64",
+}
 MOVING: Columns = {
     "unit": "str",
     "parameter": "str",
@@ -242,6 +268,7 @@ UNITS: Columns = {
     "verdict": "str",
     "name": "str",
     "healthy": "bool",
+    "failed": "bool",
     "model": "str",
     **_OUTLOOK,
 }

@@ -1,6 +1,12 @@
 import pytest
 
+from faultgraph_models.rudder.edges import cevae
 from tests.models.rudder.toy import DESCRIPTION, campaign
+
+
+@pytest.fixture(autouse=True)
+def brief_training(monkeypatch):
+    monkeypatch.setattr(cevae, "_STEPS", 20)
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ def test_from_files_to_a_diagnosis(rudder, cli, save, tmp_path):
     trained = cli("rudder", "train", "toy", "--model", "lda", "--thresholds", "paper").out
     assert "CS-ER-CS: thresholds 0.63 and 0.58" in trained
     assert "known specimens only" in trained
+    assert "5% of healthy runs were asked for" in trained and "only promise 20%" in trained
 
     new = save(run_table("=1+1", ["jam"] * 9, 1).drop(columns="state"))
     assert "travel" in cli("rudder", "diagnose", "toy", new, "--out", tmp_path / "out.csv").out
@@ -46,6 +47,7 @@ def test_evaluating_by_a_column(rudder, cli, save):
     [
         (["train", "toy"], "No run of 'toy' has a label"),
         (["train", "toy", "--model", "x"], "one of blend, hgann"),
+        (["train", "toy", "--false-alarms", "5"], "lies from 0.01% to 50%"),
         (["train", "toy", "--thresholds", "1"], "--thresholds takes"),
         (["add", "toy", "absent.csv"], "absent.csv"),
         (["diagnose", "toy", "a.csv", "--out", "a.csv"], "would be overwritten"),
@@ -84,7 +86,7 @@ def test_verdicts_a_report_and_exit_codes(trained, cli, save, tmp_path):
     assert "Confirmed as slow" in cli("rudder", "verdict", "toy", "fine", code=1).out
     cli("rudder", "withdraw", "toy", "fine", 1)
     assert "withdrawn" in cli("rudder", "history", "toy").out.splitlines()[1]
-    assert "No parameter is moving" in cli("rudder", "trend", "toy").out
+    assert "no warning" in cli("rudder", "trend", "toy").out
 
 
 def test_a_drafted_description_reads_its_own_table(workspace, cli, save, tmp_path):

@@ -173,27 +173,6 @@ def test_a_run_removed_while_it_is_diagnosed_is_left_out(trained, monkeypatch, c
     assert count("(n) WHERE n.key STARTS WITH 'rig/toy/run/a/'") == 0
 
 
-def test_wear_gives_a_warning_while_the_verdict_is_healthy(trained):
-    """The runs are stored last first, and their dates put them in order."""
-    for day in range(7, 0, -1):
-        run = run_table(f"day{day}", ["ok"] * 60, day).drop(columns="state")
-        worn = run.assign(dead=run["dead"] - 0.4 * day + 3, date=f"2026-03-0{day}")
-        trained.add("toy", worn, unit="U1")
-    undiagnosed = trained.trend("toy", "U1")
-    trained.diagnose("toy")
-    trend = trained.trend("toy", "U1")
-    pd.testing.assert_frame_equal(trend.moving, undiagnosed.moving)
-    assert trend.runs["run"].tolist() == [f"day{day}" for day in range(1, 8)]
-    assert set(trend.runs["verdict"]) == {"ok"}
-    assert trend.runs["warning"].tolist()[::6] == [False, True]
-    assert trend.warnings[0].startswith("U1: dead is falling by 0.")
-    own = trained.trend("toy", "U1", baseline=2)
-    assert own.runs.at[0, "distance"] < 0.15 < 0.3 < trend.runs.at[0, "distance"]
-    assert own.moving.at[0, "runs_left"] < trend.moving.at[0, "runs_left"]
-    [unit] = trained.units().dropna(subset="unit").itertuples()
-    assert (unit.run, unit.healthy, unit.warning, unit.moving) == ("day7", True, True, ["dead"])
-
-
 def test_a_run_with_no_model_shows_its_values_and_no_band(rudder):
     assert rudder.units().empty
     rudder.add("toy", NEW)

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention, dropout
+from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
 from faultgraph_models.rudder.network.neighbours import Neighbours
 
 
@@ -49,9 +49,3 @@ def test_frozen_weights_make_a_node_independent_of_its_batch():
     trained = layer(views)
     layer.freeze(views)
     torch.testing.assert_close(layer.eval()([view[:1] for view in views]), trained[:1])
-
-
-def test_dropout_drops_its_share_and_keeps_the_mean():
-    kept = dropout(torch.ones(200_001), 0.6, training=True)
-    assert (kept == 0).float().mean() == pytest.approx(0.6, abs=0.01)
-    assert kept.mean() == pytest.approx(1, abs=0.02)

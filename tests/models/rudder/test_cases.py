@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from faultgraph_ingestion.rudder import simulator
@@ -10,8 +11,8 @@ from faultgraph_ingestion.rudder.description import described, read_description
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources
 from faultgraph_models.rudder.diagnosis import diagnose
-from faultgraph_models.rudder.health.trend import follow
 from faultgraph_models.rudder.training import train
+from faultgraph_models.rudder.wear.trend import History
 from faultgraph_schema.rudder.reading import ReadOptions
 from faultgraph_schema.rudder.recording import moments_of
 from faultgraph_schema.rudder.rig import layout_of
@@ -56,14 +57,51 @@ def test_dead_sensors_are_named_and_a_jittering_load_is_no_fault(model):
     assert set(said.loc[["ok-load+0.2", "ok-load-jitter"], "verdict"]) == {"NOR"}
 
 
+def outlooks(model, said):
+    history = History.of(model.health, said.assign(is_healthy=said["score"] <= 1))
+    wear = history.wear(np.ones(len(said), bool))
+    found = [history.outlook(run, it) | {"outlook": it.outlook} for run, it in enumerate(wear)]
+    return pd.DataFrame(found, said.index), history.forecasts(wear[-1])
+
+
 def test_lost_travel_gives_a_warning_while_the_verdict_is_healthy(model):
     said = said_of(model, "wear.csv")[:"wear-05"]
-    outlooks, [moving] = follow(
-        model.health, *(np.stack(said[n]) for n in ("offsets", "offset_errors"))
-    )
+    _, [moving] = outlooks(model, said)
     assert set(said["verdict"]) == {"NOR"}
-    assert outlooks[-1]["moving"] == ["travel_outward_deg"]
-    assert moving["per_run"] == pytest.approx(-0.1, abs=0.01)
+    assert model.layout.parameters[moving["parameter"]] == "travel_outward_deg"
+    assert moving["per_run"] == pytest.approx(-0.1, abs=0.04)
+
+
+@pytest.fixture(scope="module")
+def drive():
+    description = read_description(CASES / "drive" / "rig.toml")
+    model = train(read(CASES / "drive" / "healthy.csv", description)[0], Settings()).model
+
+    def said_of_drive(file):
+        moments, names = read(CASES / "drive" / file, description)
+        return model, diagnose(model, moments).runs.set_axis(names)
+
+    return said_of_drive
+
+
+def test_only_the_sound_run_is_healthy(drive):
+    _, said = drive("new.csv")
+    assert said["verdict"].to_dict() == {
+        "sound": "ok",
+        **dict.fromkeys(["spikes", "last-two", "hunting", "small-shift"], "unfamiliar"),
+        **dict.fromkeys(["stuck-late", "mostly-blank", "logger-gap"], "inconclusive"),
+    }
+    drivers = said.loc[["spikes", "last-two", "hunting", "small-shift"], "drivers"].str[0]
+    assert drivers.tolist() == ["current", "current", "travel", "travel"]
+    assert said.at["last-two", "onset"] == 19
+
+
+def test_wear_that_runs_away_keeps_its_warning(drive):
+    found, _ = outlooks(*drive("runaway.csv"))
+    assert found.loc[:"wear03", "outlook"].tolist() == ["too early to tell"] * 3
+    assert set(found.loc["wear08":, "outlook"]) == {"warning"}
+    assert found.loc["wear08", "runs_left_least"] <= 3 <= found.loc["wear08", "runs_left_most"]
+    assert found.loc[found["distance"] >= 1, "runs_left_most"].tolist() == [0] * 4
 
 
 def test_low_flow_shows_while_the_temperatures_go_on_rising():

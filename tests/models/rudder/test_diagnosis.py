@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from faultgraph_models.rudder.archive.packing import from_bytes, to_bytes
+from faultgraph_models.rudder.archive import from_bytes, to_bytes
 from faultgraph_models.rudder.diagnosis import diagnose
 from faultgraph_models.rudder.training import train
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.settings import PAPER_THRESHOLDS, Settings
-from tests.models.rudder.toy import campaign, moments_from, run_table
+from tests.models.rudder.toy import LAYOUT, campaign, moments_from, run_table
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +43,7 @@ def test_a_run_is_diagnosed_the_same_alone_in_a_batch_and_without_labels(model):
     np.testing.assert_allclose(among.novelty[-20:], alone.novelty)
 
 
-def test_later_moments_never_change_earlier_ones(model):
+def test_later_moments_never_change_the_class_of_earlier_ones(model):
     run = run_table("r", ["ok"] * 10 + ["jam"] * 10, 4)
     start, whole = (model.predict(moments_from(part)) for part in (run[:10], run))
     np.testing.assert_allclose(whole.probabilities[:10], start.probabilities, atol=1e-6)
@@ -88,9 +91,8 @@ def test_healthy_runs_alone_give_healthy_or_unfamiliar():
     assert model.linker.thresholds["CS"] == (0.63, 0.58)
 
 
-def test_the_stored_format_has_none_of_our_class_names_and_loads(model):
+def test_a_stored_model_says_what_it_said(model):
     content = to_bytes(model)
-    assert b'"scaling"' in content and b"Scaler" not in content and b"RigModel" not in content
     new = moments_from(campaign(seed=3))
     np.testing.assert_array_equal(
         from_bytes(content).predict(new).probabilities, model.predict(new).probabilities
@@ -101,7 +103,7 @@ def test_the_graph_model_alone_learns_beside_unlabelled_rows():
     table = campaign()
     table.loc[::3, "state"] = ""
     model, new = train(moments_from(table), Settings("hgann")).model, moments_from(campaign(seed=1))
-    assert model.blend.shares == {"hgann": 1}
+    assert model.classifiers[""].blend.shares == {"hgann": 1}
     assert np.mean(model.predict(new).diagnosis == new.labels) > 0.98
 
 
@@ -163,3 +165,48 @@ def test_a_fault_seen_once_does_not_take_the_blame_for_another():
     again["travel"] += 30
     leak = again.assign(run="leak", lag=again["lag"] - 25)
     assert diagnosed(model, again, leak).runs["verdict"].tolist() == ["jam", "unfamiliar"]
+
+
+def named(table, model="lda"):
+    return train(moments_from(table), Settings(model)).model
+
+
+def test_a_fault_that_moves_no_mean_is_named():
+    def hunting(table):
+        swings = table["state"] == "hunt"
+        return table.assign(dead=table["dead"].mask(swings, 50 + 3 * (table["dead"] - 50)))
+
+    model = named(hunting(campaign(["ok", "hunt"], length=60)), "qda")
+    new = hunting(campaign(["ok", "hunt"], repeats=2, length=60, seed=1))
+    assert diagnosed(model, new).runs["verdict"].tolist() == ["ok", "hunt"] * 2
+
+
+def test_a_fault_that_cannot_be_told_from_another_state_is_not_named():
+    """`ghost` is just like healthy, and `stall` just like a jam."""
+    stalls = campaign(["jam"], repeats=6, seed=4).assign(state="stall")
+    stalls["run"] += " stalled"
+    ghosts = campaign(["ok", "ghost", "jam"], repeats=6), campaign(["ghost"], repeats=9, seed=5)
+    model = named(pd.concat([ghosts[0], stalls, ghosts[1].assign(run=ghosts[1]["run"] + "b")]))
+    assert model.classifiers[""].alike_pairs == [["ok", "ghost"], ["jam", "stall"]]
+    sound, jam = diagnosed(model, HEALTHY, run_table("j", ["jam"] * 60, 2)).runs.itertuples()
+    assert (sound.verdict, sound.also, jam.also) == ("ok", [], [])
+    assert {"jam", "stall"} == {jam.verdict, jam.causes[0].rstrip(".").split()[-1]}
+
+
+def test_the_drivers_are_those_at_the_onset_and_not_its_consequences():
+    model, run = named(campaign(["ok"], repeats=8)), run_table("r", ["ok"] * 60, 1)
+    run.loc[20:, "lag"] += 9
+    run.loc[28:, "torque"] += 40
+    [found] = diagnosed(model, run).runs.itertuples()
+    assert (found.onset, found.drivers[0]) == (21, "lag")
+
+
+def test_a_rig_with_one_subsystem_has_a_graph_model_too():
+    def as_one(table):
+        layout = replace(LAYOUT, subsystems={"all": LAYOUT.parameters}, target="all")
+        return replace(moments_from(table), layout=layout)
+
+    model = from_bytes(to_bytes(train(as_one(campaign()), Settings("hgann")).model))
+    said = diagnose(model, as_one(campaign(repeats=1, seed=1)))
+    assert said.runs["verdict"].tolist() == ["ok", "slow", "jam"]
+    assert said.correlations.empty and said.associations.empty

@@ -1,12 +1,23 @@
 import numpy as np
+import pytest
 
 from faultgraph_models.rudder.edges import cevae
 from faultgraph_models.rudder.network import graph_model
+from faultgraph_models.rudder.validation import baselines
 from faultgraph_models.rudder.validation.ablations import ablate
 from faultgraph_models.rudder.validation.evaluation import evaluate
 from faultgraph_models.rudder.validation.folds import at_random, honest_folds
 from faultgraph_schema.rudder.settings import Settings
 from tests.models.rudder.toy import LAYOUT, campaign, moments_from
+
+
+@pytest.fixture(autouse=True)
+def brief_training(monkeypatch):
+    monkeypatch.setattr(cevae, "_STEPS", 20)
+    monkeypatch.setattr(graph_model, "_MOST_STEPS", 50)
+    monkeypatch.setattr(graph_model, "_FEWEST_STEPS", 50)
+    monkeypatch.setattr(baselines, "_CNN_STEPS", 150)
+    monkeypatch.setattr(baselines, "_GRAPH_EPOCHS", 40)
 
 
 def test_every_baseline_learns_an_easy_rig():
@@ -31,9 +42,7 @@ def test_labels_shuffled_among_runs_score_at_chance():
     assert "flatters" in leaky.notes[0]
 
 
-def test_ablations_cover_the_papers_and_pearson_prunes_edges(monkeypatch):
-    monkeypatch.setattr(cevae, "_STEPS", 20)
-    monkeypatch.setattr(graph_model, "_MOST_STEPS", 50)
+def test_ablations_cover_the_papers_and_pearson_prunes_edges():
     moments = moments_from(campaign())
     table = ablate(moments, honest_folds(moments, 2, 0), Settings())
     assert list(table["reduction"].unique()) == ["none", "PCA", "KPCA", "AE", "VAE", "CEVAE"]

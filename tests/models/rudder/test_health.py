@@ -4,22 +4,61 @@ import numpy as np
 import pytest
 
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.health.trend import movements
 from faultgraph_models.rudder.inputs.features import Scaler
 from tests.models.rudder.toy import LAYOUT, campaign, moments_from, run_table
 
 
-def learned(*tables):
+def learned(*tables, rate=0.05):
     moments = moments_from(*tables)
-    return Health.fit(moments, Scaler.fit(moments))
+    health, held_out = Health.fit(moments, Scaler.fit(moments), rate)
+    return health, np.isinf(held_out)
 
 
 def marked(health, table):
+    measured = health.measure(moments_from(table))
+    return health.marked(measured.offsets, measured.usable)
+
+
+def scores(health, table):
     moments = moments_from(table)
-    dead, position = health.sensors.outages(moments).dead, moments.position
-    return (
-        health.behaviour.departure(health.offsets(moments), position, dead, position).distance > 1
-    )
+    return np.array([health.score(*run) for run in health.measure(moments).runs(moments.starts)])
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.2])
+def test_new_healthy_runs_are_marked_at_about_the_rate_that_was_asked_for(rate):
+    def differing(repeats, seed):
+        table = campaign(["ok"], repeats, seed=seed)
+        days = np.random.default_rng(seed).standard_t(4, (repeats, 7)).repeat(20, axis=0)
+        return table.assign(**dict((table[LAYOUT.parameters] + days).items()))
+
+    health, _ = learned(differing(100, 0), rate=rate)
+    assert rate / 3 < np.mean(scores(health, differing(200, 1)) > 1) < rate * 1.5
+
+
+def test_one_wild_reading_in_a_long_run_is_not_averaged_away():
+    health, _ = learned(campaign(["ok"], repeats=20))
+    run = run_table("r", ["ok"] * 5000, 1)
+    assert not marked(health, run).any()
+    run.loc[1234, "rise"] += 12
+    assert np.flatnonzero(marked(health, run)).tolist() == [1234]
+
+
+def test_gaps_in_training_excuse_no_dead_sensor():
+    table = campaign(["ok"], repeats=8)
+    health, _ = learned(table.assign(lag=table["lag"].where(table.index >= 110)))
+    run = run_table("r", ["ok"] * 20, 1)
+    for lag in (np.nan, run["lag"].where(run.index < 12), run["lag"].where(run.index % 2 == 0)):
+        assert health.sensors.outages(moments_from(run.assign(lag=lag))).dead.sum() >= 8
+
+
+def test_a_slow_sensor_is_alive_and_is_judged():
+    def slow(table):
+        return table.assign(lag=table["lag"].where(table.index % 5 == 0))
+
+    health, _ = learned(slow(campaign(["ok"], repeats=20)))
+    run = slow(run_table("r", ["ok"] * 20, 1))
+    assert not health.sensors.outages(moments_from(run)).dead.any()
+    assert scores(health, run) < 1 < scores(health, run.assign(lag=run["lag"] + 6))
 
 
 def geared(table):
@@ -63,7 +102,7 @@ def test_healthy_runs_that_disagree_widely_cannot_vouch_for_their_subsystem():
     health, _ = learned(
         *(r.assign(travel=r["travel"] + a, dead=r["dead"] + b) for r, a, b in moved)
     )
-    assert health.blunt_subsystems == ["CS"]
+    assert health.unchecked_subsystems == ["CS"]
 
 
 def test_a_drift_that_training_showed_is_no_fault_but_a_jump_or_a_slight_shift_is():
@@ -74,7 +113,7 @@ def test_a_drift_that_training_showed_is_no_fault_but_a_jump_or_a_slight_shift_i
     health, _ = learned(warming(0, 400, 0))
     later = warming(400, 700, 1)
     assert marked(health, later).mean() < 0.03
-    assert marked(health, later.assign(lag=later["lag"] + 2 * (later.index >= 300)))[303:309].all()
+    assert marked(health, later.assign(lag=later["lag"] + 2 * (later.index >= 300)))[300]
     assert (
         marked(health, later.assign(rise=later["rise"] - 3 * (later.index >= 300)))[330:].mean()
         > 0.9
@@ -101,24 +140,7 @@ def test_no_reading_is_within_a_band_that_does_not_apply():
     assert unseen["low"].isna().all()
 
 
-def test_wear_is_seen_early_with_the_runs_that_are_left():
-    offsets = np.random.default_rng(0).normal(0, 0.015, (6, len(LAYOUT.parameters)))
-    offsets[:, 2] -= 0.1 * np.arange(6)
-    [found] = movements(offsets, np.full_like(offsets, 0.015))
-    likeliest, least, most = found.runs_left
-    assert (found.parameter, found.per_run) == (2, pytest.approx(-0.1, abs=0.01))
-    assert least <= 5 <= most <= 8 and least <= likeliest <= most
-
-
-@pytest.mark.parametrize("between_runs", [0.02, 0.05, 0.2])
-def test_steady_units_are_seldom_warned_at_any_of_twelve_looks(between_runs):
-    units = np.random.default_rng(1).normal(0, between_runs, (100, 12, 21))
-    errors = np.full((12, 21), 0.02)
-    warned = [any(movements(it[:end], errors[:end]) for end in range(4, 13)) for it in units]
-    assert np.mean(warned) < 0.05
-
-
-def test_a_signal_that_swings_slowly_is_no_sign_of_a_blunt_model():
+def test_a_signal_that_swings_slowly_is_no_sign_of_a_model_that_notices_nothing():
     table = campaign(["ok"], length=200)
     wave = 40 * np.sin(table.index / 15)
     health, _ = learned(

@@ -41,13 +41,36 @@ def pick_description(table: Path, header: Sequence[str]) -> str:
         "Operating conditions", names, guess.get("conditions"), help="Such as a load or a speed."
     )
     picked["subsystems"] = _subsystems(guess["subsystems"], numbers)
+    picked["target"] = st.selectbox(
+        "Target subsystem",
+        list(picked["subsystems"]),
+        next((at for at, name in enumerate(picked["subsystems"]) if name == guess["target"]), 0),
+        help="The one that is diagnosed. The graph links each of the others through it.",
+    )
+    if not picked["subsystems"]:
+        raise FaultgraphError("Choose the sensors of at least one subsystem.")
+    _agree_to_leave_out(guess, picked)
     if not picked["healthy"]:
         raise FaultgraphError("Say which label means healthy (“Healthy label”).")
     return rudder.describe(table, columns=header, **picked)
 
 
+def _agree_to_leave_out(guess: dict[str, Any], picked: dict[str, Any]) -> None:
+    sensors = [name for names in guess["subsystems"].values() for name in names]
+    used = {
+        *(name for names in picked["subsystems"].values() for name in names),
+        *picked["conditions"],
+        *(picked[role] for role in ("label", *_ROLES)),
+    }
+    if left := [name for name in [*sensors, *guess.get("conditions", [])] if name not in used]:
+        text.warning(f"In no subsystem, so a fault in them would go unseen: {', '.join(left)}.")
+        # The key changes with the list, so a yes covers only the sensors that it was given for.
+        if not st.checkbox(f"Leave out these {len(left):,}", key=f"leave out {left}"):
+            raise FaultgraphError("Put each sensor in a subsystem, or agree to leave it out.")
+
+
 def _subsystems(guessed: dict[str, list[str]], numbers: list[str]) -> dict[str, list[str]]:
-    count = st.number_input("Subsystems", 2, max(_MOST_SUBSYSTEMS, len(guessed)), len(guessed))
+    count = st.number_input("Subsystems", 1, max(_MOST_SUBSYSTEMS, len(guessed)), len(guessed))
     groups = [*guessed.items(), *((f"part {n + 1}", []) for n in range(len(guessed), count))]
     picked: dict[str, list[str]] = {}
     for number, (name, sensors) in enumerate(groups[:count], 1):

@@ -14,39 +14,46 @@ def show() -> None:
     if units.empty:
         return
     text.heading("Rig units")
-    listed = list(units.sort_values(["healthy", "warning"], ascending=[True, False]).itertuples())
+    listed = list(units.sort_values(["failed", "healthy", "life_left"]).itertuples())
+    rigs = workspace().rudder.rigs().set_index("rig")
     runs = {rig: workspace().rudder.runs(rig).set_index("run") for rig in set(units["rig"])}
     rows = {
         "Latest run": [Link(it.run, "rudder", {"rig": it.rig, "run": it.run}) for it in listed],
         "Rig": [it.rig for it in listed],
         "Unit": [it.unit for it in listed],
-        "Health": [health(runs[it.rig].loc[it.run]) for it in listed],
+        "Health": [health(runs[it.rig].loc[it.run], rigs.at[it.rig, "healthy"]) for it in listed],
         "Trend": list(map(_outlook, listed)),
         "Runs": [it.runs for it in listed],
     }
+    if units["life_left"].notna().any():
+        rows["Life left"] = list(map(life_left, listed))
     text.table(pd.DataFrame(rows), "Rig units")
 
 
-def health(run: pd.Series) -> text.Badge:
+def health(run: pd.Series, healthy: str) -> text.Badge:
     """People's word, in a confirmation or in the run's file, outranks the model's."""
     if run.healthy:
         return text.Badge("healthy", "good")
-    if run.confirmed:
-        return text.Badge(f"confirmed {', '.join(run.confirmed)}", "bad")
-    if run.labels and run.verdict not in run.labels:
-        said = "not diagnosed" if pd.isna(run.verdict) else run["name"]
-        return text.Badge(f"{said}, labelled {', '.join(run.labels)}", "bad")
-    if pd.isna(run.verdict):
-        return text.Badge("not diagnosed", "unsure")
-    return text.Badge(run["name"], "unsure" if run.verdict == "inconclusive" else "bad")
+    if faults := [label for label in run.confirmed if label != healthy]:
+        return text.Badge(f"confirmed {', '.join(faults)}", "bad")
+    said = "not diagnosed" if pd.isna(run.verdict) else run["name"]
+    if faults := [label for label in run.labels if label not in (healthy, run.verdict)]:
+        return text.Badge(f"{said}, labelled {', '.join(faults)}", "bad")
+    if run.outside_limits and run.verdict in (healthy, "inconclusive") or run.failed:
+        return text.Badge("failed" if run.failed else "out of limits", "bad")
+    if run.verdict == healthy:
+        return text.Badge("wearing" if run.outlook == "warning" else "to diagnose again", "unsure")
+    return text.Badge(said, "unsure" if pd.isna(run.verdict) or said == "inconclusive" else "bad")
+
+
+def life_left(unit: Any) -> str:
+    if pd.isna(unit.life_left):
+        return ""
+    return f"{unit.life_left:g} runs ({unit.life_left_least:g} to {unit.life_left_most:g})"
 
 
 def _outlook(unit: Any) -> text.Badge | str:
     if not unit.warning:
-        return "" if pd.isna(unit.distance) else "no warning"
-    left = (
-        f"about {unit.runs_left} runs left"
-        if pd.notna(unit.runs_left) and unit.runs_left
-        else "out of range"
-    )
+        return "" if pd.isna(unit.outlook) else unit.outlook
+    left = f"out of range in about {unit.runs_left} runs" if unit.runs_left else "out of range"
     return text.Badge(f"{', '.join(unit.moving[:3])} moving: {left}", "unsure")

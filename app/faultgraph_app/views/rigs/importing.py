@@ -29,7 +29,7 @@ def tables(asking: Column, answer: Column) -> None:
             "Tables, and a rig.toml if you have one", accept_multiple_files=True, key=key
         )
         options = _options(key)
-        replace = st.checkbox(problems.label("replace"), key=f"{key} replace")
+        options["replace"] = st.checkbox(problems.label("replace"), key=f"{key} replace")
     if not (rig and files):
         answer.caption("Name the rig and add its files, to see how they would be read.")
         return
@@ -42,7 +42,7 @@ def tables(asking: Column, answer: Column) -> None:
                 busy.rudder.load(rig, description)
                 outcomes.append(Outcome(" ".join(["The description is stored.", *changes])))
             if recordings:
-                outcomes += _store_runs(busy, rig, recordings, options | {"replace": replace})
+                outcomes += _store_runs(busy, rig, recordings, options)
             return outcomes or [Outcome("That description is stored already.")]
 
     with answer, problems.in_place():
@@ -125,11 +125,13 @@ def _store_runs(
     busy: Workspace, rig: str, paths: list[Path], options: dict[str, Any]
 ) -> list[Outcome]:
     refused: list[FaultgraphError] = []
-    runs = busy.rudder.add(rig, paths, on_refused=refused.append, **options)["run"].tolist()
+    added = busy.rudder.add(rig, paths, on_refused=refused.append, **options)
+    runs, known = added["run"].tolist(), (added["status"] == "already stored").sum()
     outcomes = [Outcome(as_uploaded(problems.worded(it), paths), failed=True) for it in refused]
     if not runs:
         return outcomes
-    stored = f"Runs stored for {rig}: {len(runs):,}."
+    stored = f"Runs stored for {rig}: {len(runs) - known:,}."
+    stored += f" Stored already: {known:,}." if known else ""
     if pd.isna(busy.rudder.rigs().set_index("rig").at[rig, "model"]):
         return [*outcomes, Outcome(stored, Link("Train a model", "models", {"rig": rig}))]
     model = busy.rudder.diagnose(rig, runs=runs).model

@@ -1,4 +1,4 @@
-"""What people say of a rig's run, and mending how it is filed."""
+"""What people say of a rig's run, and correcting how it is filed."""
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +10,11 @@ from faultgraph_app.connection import workspace
 
 def confirm_form(rig: str, run: pd.Series) -> None:
     rudder = workspace().rudder
+    meaning = rudder.description(rig).meaning
+
+    def named(label: str) -> str:
+        return label if meaning(label).name == label else f"{label}: {meaning(label).name}"
+
     said = rudder.confirmations(rig, run.run, history=True)
     with st.container():
         if len(said):
@@ -17,7 +22,7 @@ def confirm_form(rig: str, run: pd.Series) -> None:
     key = forms.fresh(f"confirm {rig} {run.run}")
     with st.expander("Confirm or correct"), st.form(key, border=False):
         what, start, end = st.columns([2, 1, 1])
-        label = what.selectbox("What it was", rudder.classes(rig), None, accept_new_options=True)
+        label = what.selectbox("What it was", rudder.classes(rig), None, named, accept_new_options=True)
         first = start.number_input("From moment", 1, int(run.moments), 1)
         last = end.number_input("To moment", 1, int(run.moments), int(run.moments))
         remark, who = st.columns(2)
@@ -31,8 +36,8 @@ def confirm_form(rig: str, run: pd.Series) -> None:
                 rudder.confirm(rig, run.run, label, first=first, last=last, note=note, by=by)
                 forms.finish(f"Recorded: {label}, in moments {first} to {last}.")
     with st.container():
-        if len(standing := said[said["state"] != "withdrawn"]):
-            _withdraw_form(rig, run.run, standing.set_index("number"))
+        if len(in_force := said[said["state"] != "withdrawn"]):
+            _withdraw_form(rig, run.run, in_force.set_index("number"))
 
 
 def _history(said: pd.DataFrame) -> None:
@@ -52,15 +57,15 @@ def _history(said: pd.DataFrame) -> None:
     text.table(pd.DataFrame(rows), "Confirmations")
 
 
-def _withdraw_form(rig: str, run: str, standing: pd.DataFrame) -> None:
+def _withdraw_form(rig: str, run: str, in_force: pd.DataFrame) -> None:
     key = forms.fresh(f"withdraw {rig} {run}")
     with st.expander("Withdraw a confirmation"), st.form(key, border=False):
         which, why, who = st.columns(3)
         number = which.selectbox(
             "Confirmation",
-            standing.index,
+            in_force.index,
             None,
-            lambda n: "{0}. {label}, moments {first} to {last}".format(n, **standing.loc[n]),
+            lambda n: "{0}. {label}, moments {first} to {last}".format(n, **in_force.loc[n]),
             key=f"{key} which",
         )
         reason = why.text_input(problems.label("reason"))
@@ -74,19 +79,34 @@ def _withdraw_form(rig: str, run: str, standing: pd.DataFrame) -> None:
                 forms.finish(f"Confirmation {number} is withdrawn. It stays in the history.")
 
 
+def failure_form(rig: str, unit: str, has_failed: bool) -> None:
+    key = forms.fresh(f"failed {rig} {unit}")
+    title = "Take back the unit's failure" if has_failed else "Record that the unit failed"
+    with st.expander(title), st.form(key, border=False):
+        text.quiet("At the end of its last run. Training learns life left from such units.")
+        by = forms.signer(key)
+        if st.form_submit_button("Take it back" if has_failed else "It failed"):
+            with problems.in_place():
+                workspace().rudder.failed(rig, unit, undo=has_failed, by=by)
+                forms.finish(f"{unit} {'has not ' * has_failed}failed. Train again to use this.")
+
+
 def correct_form(rig: str, run: pd.Series) -> None:
     rudder = workspace().rudder
     key = forms.fresh(f"correct {rig} {run.run}")
     was = run.date.date() if pd.notna(run.date) else None
-    with st.expander("Move, rename or remove this run"), st.form(key, border=False):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            unit = st.text_input("Unit", run.unit if pd.notna(run.unit) else "").strip() or None
-            day = st.date_input("Date", was)
-            move = st.form_submit_button("Move", width=90)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name", run.run).strip()
-            rename = st.form_submit_button("Rename", width=90)
-        remove = st.form_submit_button("Remove the run")
+    # A form each, since Enter presses a form's first button.
+    with st.expander("Move, rename or remove this run"):
+        with st.form(f"{key} move", border=False):
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                unit = st.text_input("Unit", run.unit if pd.notna(run.unit) else "").strip() or None
+                day = st.date_input("Date", was)
+                move = st.form_submit_button("Move", width=90)
+        with st.form(f"{key} rename", border=False):
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                name = st.text_input("Name", run.run).strip()
+                rename = st.form_submit_button("Rename", width=90)
+        remove = st.button("Remove the run")
         with problems.in_place():
             if move:
                 # An unchanged day keeps its time.

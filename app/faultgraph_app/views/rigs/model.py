@@ -3,6 +3,7 @@
 import pandas as pd
 
 from faultgraph import Workspace
+from faultgraph.rudder.digits import in_digits
 from faultgraph_app import charts, text
 from faultgraph_app.connection import workspace
 
@@ -16,6 +17,10 @@ def train(busy: Workspace, rig: str) -> tuple[str, bool, str]:
 
 def show(rig: str, name: str) -> None:
     model = workspace().rudder.model(rig, name)
+    for remark in model.remarks:
+        text.line(remark)
+    for label, its in model.scores_by_label.items():
+        text.quiet(f"{label}: macro-F1 {its.macro_f1:.3f}")
     if scores := model.scores:
         text.heading(f"Macro-F1 {scores.macro_f1:.3f}, holding out {scores.held_out}")
         text.quiet(" ".join(["Scores, beside the simple models.", *scores.notes]))
@@ -34,21 +39,20 @@ def show(rig: str, name: str) -> None:
         table = model.changes.set_axis(["Run", "Was", "By", "Would be"], axis=1)
         text.table(table, "Changed verdicts")
     _healthy_range(model.healthy_range)
-    odd = f" Left out of what is healthy: {', '.join(model.odd_runs)}." if model.odd_runs else ""
     weights = ", ".join(f"{path} {weight:.2f}" for path, weight in model.meta_path_weights.items())
     paths = f" Meta-path weights: {weights}." if weights else ""
-    text.quiet(f"Trained on {len(model.trained_on):,} runs.{odd}{paths}")
+    text.quiet(f"Trained on {len(model.trained_on):,} runs.{paths}")
 
 
 def _healthy_range(ranges: pd.DataFrame) -> None:
     text.heading("What it takes for healthy")
-    number = "{:.4g}".format
+    edges = in_digits(ranges, "low", "high")
     useless = ranges["useful"].map({True: "", False: ", too large to be of use"}).astype("str")
     rows = {
         "Parameter": ranges["parameter"],
         "Subsystem": ranges["subsystem"],
-        "From": ranges["low"].map(number),
-        "To": ranges["high"].map(number),
+        "From": edges["low"],
+        "To": edges["high"],
         "Smallest shift noticed": ranges["noticed_shift"].map("{:.2g}".format).astype("str")
         + useless,
     }

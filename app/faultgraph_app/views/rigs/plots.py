@@ -6,9 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from faultgraph.rudder.digits import in_digits
 from faultgraph_app import charts, text
 
-_BAND, _OUTSIDE = "rgba(0,158,115,0.18)", "#D55E00"
+_BAND, _DOUBT, _OUTSIDE = "rgba(0,158,115,0.18)", "rgba(0,114,178,0.18)", "#D55E00"
+_MOST_WEARING = 2
 _MARKS = {"above": "▲ above", "below": "▼ below"}
 
 
@@ -75,37 +77,50 @@ def _signal(signal: pd.DataFrame) -> list[go.Scatter]:
 
 
 def drivers(table: pd.DataFrame, name: str) -> None:
-    def number(value: float) -> str:
-        return "" if pd.isna(value) else f"{value:.4g}"
-
+    numbers = in_digits(table, "healthy_low", "healthy_high", "value")
     rows = {
         "Parameter": table["parameter"],
-        "Mean": table["value"].map(number),
+        "Mean": numbers["value"],
         "Is": table["status"].replace(_MARKS),
-        "Healthy": [
-            f"{number(low)} to {number(high)}" if pd.notna(low) else ""
-            for low, high in zip(table["healthy_low"], table["healthy_high"], strict=True)
-        ],
+        "Healthy": [f"{low} to {high}" if low else "" for low, high, _ in numbers.to_numpy()],
         "Share": table["share"].map("{:.0%}".format),
     }
     text.table(pd.DataFrame(rows), name)
 
 
-def trend(runs: pd.DataFrame, shown: str) -> None:
+def trend(runs: pd.DataFrame, courses: pd.DataFrame, shown: str) -> None:
+    """The parameter that wears, over its healthy range; with none, the distance from healthy."""
+    if courses.empty:
+        figure = _over_runs(runs["run"], runs["distance"], shown, "Distance from healthy")
+        figure.add_hrect(0, 1, fillcolor=_BAND, line_width=0, layer="below")
+        charts.draw(figure, 200)
+    for name in courses["parameter"].unique()[:_MOST_WEARING]:
+        its = courses[courses["parameter"] == name]
+        text.quiet(f"{name}, against its healthy level")
+        figure, limit = _over_runs(its["run"], its["offset"], shown, "Offset"), its["limit"].iloc[0]
+        figure.add_hrect(-limit, limit, fillcolor=_BAND, line_width=0, layer="below")
+        charts.draw(figure, 200)
+
+
+def life(runs: pd.DataFrame, shown: str) -> None:
+    figure = _over_runs(runs["run"], runs["life_left"], shown, "Runs until it fails")
+    edge = {"x": figure.data[0].x, "mode": "lines", "line": {"width": 0}, "name": ""}
+    figure.add_scatter(y=runs["life_left_least"], **edge)
+    figure.add_scatter(y=runs["life_left_most"], fill="tonexty", fillcolor=_DOUBT, **edge)
+    charts.draw(figure, 200)
+
+
+def _over_runs(runs: pd.Series, values: pd.Series, shown: str, title: str) -> go.Figure:
     figure = go.Figure(
         go.Scatter(
             x=list(range(1, len(runs) + 1)),
-            y=runs["distance"],
-            text=runs["run"].map(charts.label),
+            y=values,
+            text=runs.map(charts.label),
             mode="lines+markers",
             line={"color": charts.INK, "width": 1},
-            marker={"size": (runs["run"] == shown).map({True: 13, False: 5})},
+            marker={"size": (runs == shown).map({True: 13, False: 5})},
             hoverinfo="text+y",
         )
     )
-    figure.add_hrect(0, 1, fillcolor=_BAND, line_width=0, layer="below")
-    figure.update_xaxes(
-        title="Its runs, oldest first", tickformat="d", dtick=max(len(runs) // 8, 1)
-    )
-    figure.update_yaxes(title="Distance from healthy", rangemode="tozero")
-    charts.draw(figure, 200)
+    figure.update_xaxes(title="Its runs, oldest first", tickformat="d", dtick=max(len(runs) // 8, 1))
+    return figure.update_yaxes(title=title, rangemode="tozero").update_layout(showlegend=False)

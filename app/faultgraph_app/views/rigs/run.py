@@ -1,7 +1,6 @@
 """A rig's run: its verdict, its signals over their healthy bands, what broke, its unit's trend."""
 
 import re
-from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -13,10 +12,10 @@ from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.links import Link
 from faultgraph_app.views.rigs import labelling, plots
-from faultgraph_app.views.rigs.fleet import health
+from faultgraph_app.views.rigs.fleet import health, life_left
 from faultgraph_app.views.rigs.window import show_windows
 
-_SIGNALS_AT_FIRST, _MOST_SIGNALS = 3, 8
+_SIGNALS_AT_FIRST, _MOST_SIGNALS, _MOST_WARNINGS = 3, 8, 3
 
 
 def show() -> None:
@@ -39,34 +38,37 @@ def show() -> None:
             keep=["rig"],
         )
     run, current = runs.loc[chosen], rigs.at[rig, "model"]
+    is_outdated = pd.notna(current) and rudder.model(rig).false_alarms is None
     verdict = rudder.verdict(rig, chosen) if pd.notna(run.verdict) else None
     with actions, st.container(horizontal=True):
-        _offer(rig, run, current)
+        _offer(rig, run, current, is_outdated)
     with st.container():
-        _answer(rig, run, verdict, current)
+        _answer(run, rigs.at[rig, "healthy"], verdict, current)
     signals, reasons = text.beside(3, 2)
     with signals:
         _signals(rig, chosen, verdict)
     with reasons:
         if verdict:
             _reasons(verdict)
-        if pd.notna(current):
+        if pd.notna(current) and not is_outdated:
             _trend(rig, run)
     with st.container():
         if verdict:
             show_windows(rig, verdict)
     labelling.confirm_form(rig, run)
     labelling.correct_form(rig, run)
+    if pd.notna(run.unit):
+        labelling.failure_form(rig, run.unit, bool(run.failed))
 
 
-def _offer(rig: str, run: pd.Series, current: object) -> None:
+def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None:
     def diagnose(busy: Workspace) -> list[Outcome]:
         done = busy.rudder.diagnose(rig)
         return [Outcome(f"{done.model} has diagnosed every run of {rig}.")]
 
     if pd.isna(current):
         Link("Train a model", "models", {"rig": rig}).show()
-    elif run.model != current:
+    elif run.model != current or is_outdated:
         label = "Diagnose the rig's runs" if pd.isna(run.model) else "Diagnose again"
         jobs.button(label, f"Diagnosing the runs of {rig}", diagnose)
     if pd.notna(run.verdict):
@@ -80,11 +82,14 @@ def _offer(rig: str, run: pd.Series, current: object) -> None:
         )
 
 
-def _answer(rig: str, run: pd.Series, verdict: RunVerdict | None, current: object) -> None:
-    state, summary = health(run), verdict.summary if verdict else "No model has diagnosed it."
-    if verdict and run.confirmed:
+def _answer(run: pd.Series, healthy: str, verdict: RunVerdict | None, current: object) -> None:
+    state, summary = health(run, healthy), verdict.summary if verdict else "No model has diagnosed it."
+    is_confirmed = bool(run.confirmed) and (run.healthy or set(run.confirmed) != {healthy})
+    if verdict and is_confirmed:
         summary = f"The model said: {summary}"
-    by_model_alone = verdict and state.tone == "bad" and not run.confirmed
+    elif run.confirmed and not run.outside_limits:
+        summary += " Only a part of the run is confirmed as healthy."
+    by_model_alone = verdict and state.tone == "bad" and not is_confirmed
     word = "Not healthy" if by_model_alone else state.words[0].upper() + state.words[1:]
     text.verdict(f"{word}.", summary, state.tone)
     facts = [f"Unit {run.unit}."] if pd.notna(run.unit) else []
@@ -92,6 +97,10 @@ def _answer(rig: str, run: pd.Series, verdict: RunVerdict | None, current: objec
     facts += [f"Its file labels it {', '.join(run.labels)}."] if run.labels else []
     if verdict:
         facts.append(f"Diagnosed by {verdict.model}.")
+        if verdict.score is not None:
+            facts.append(f"Its score is {verdict.score:.2f}, where 1 is the limit.")
+        if verdict.label_verdicts:
+            text.line("; ".join(verdict.label_verdicts))
         if verdict.action and not run.healthy:
             text.line(verdict.action)
         for cause in verdict.causes:
@@ -131,15 +140,14 @@ def _reasons(verdict: RunVerdict) -> None:
 
 def _trend(rig: str, run: pd.Series) -> None:
     unit = run.unit if pd.notna(run.unit) else None
-    trend = workspace().rudder.trend(rig, unit)
-    if unit is None:
-        # All units were followed, and the runs with none count as one.
-        trend = replace(
-            trend,
-            runs=trend.runs[trend.runs["unit"].isna()],
-            moving=trend.moving[trend.moving["unit"].isna()],
-        )
+    trend = workspace().rudder.trend(rig, around=[run.run])
+    latest = trend.runs.iloc[-1]
     text.heading(f"Trend of unit {unit}" if unit else "Trend of the runs with no unit")
-    for warning in trend.warnings:
+    for warning in [*trend.warnings[:_MOST_WARNINGS], *trend.doubts]:
         text.warning(warning)
-    plots.trend(trend.runs, run.run)
+    if not trend.warnings:
+        text.quiet(f"Wear, as of its latest run: {latest.outlook}.")
+    plots.trend(trend.runs, trend.courses, run.run)
+    if left := life_left(latest):
+        text.heading(f"Life left: {left}")
+        plots.life(trend.runs, run.run)

@@ -16,7 +16,7 @@ from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.settings import Settings
 from faultgraph_schema.rudder.tables import CORRELATIONS
-from faultgraph_schema.tables import checked
+from faultgraph_schema.tables import checked, table
 
 # Takes a subsystem's values and the conditions, and gives its states.
 Reduction = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -84,7 +84,7 @@ class Linker:
                     "pearson_change": hop.pearson_change[moment, lag],
                 }
                 tables.append(pd.DataFrame(edges))
-        return checked(CORRELATIONS, pd.concat(tables))
+        return checked(CORRELATIONS, pd.concat(tables)) if tables else table(CORRELATIONS)
 
     def hops(
         self, features: Features, position: np.ndarray
@@ -126,6 +126,10 @@ class Linker:
         }
 
 
+def has_edge(paths: MetaPaths, moments: int) -> np.ndarray:
+    return np.isin(np.arange(moments), np.hstack([[], *(edges[1] for edges in paths.values())]))
+
+
 def share_without_edge(paths: MetaPaths, moments: int) -> float:
     """The share of moments that have no neighbour on any meta-path."""
-    return 1 - len(np.unique(np.concatenate([edges[1] for edges in paths.values()]))) / moments
+    return float(1 - has_edge(paths, moments).mean())

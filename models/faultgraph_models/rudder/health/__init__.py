@@ -1,1 +1,1 @@
-"""The evidence that a rig is healthy, and that a named fault is like its examples."""
+"""Healthy behaviour: a score for each run, and its limit. It needs no model library."""

@@ -1,134 +1,166 @@
-"""Healthy behaviour, and how far a moment is from it: in range, in relation, and in time."""
+"""Healthy behaviour, and how far a run is from it. It only scores: the limits are set apart."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtri, ndtri
 
-from faultgraph_models.rudder.health.drift import Drift
-from faultgraph_models.rudder.health.relations import Relations
-from faultgraph_models.rudder.health.series import beyond, running_median
+from faultgraph_models.rudder.health.series import by_run, stretch_means
 
-# Residuals are judged as a running median of so many moments.
-SPAN = 5
-# A lasting residual is a median of such medians. So many moments must lie before it.
-SETTLED = SPAN * SPAN - 1
-_WORST = 4
-# How many half bands out a running median must lie to be marked, and a single reading.
-_OUTSIDE, _SPIKE = 1.25, 1.75
-# How many residuals' worth of belief there is that the rig as a whole is as usual.
-_PRIOR = 10
+# A run is measured as a whole, and by its worst stretch of each other length.
+WHOLE = 2**31
+LENGTHS = (WHOLE, 25, 5, 1)
+# The distances that `Behaviour.distances` gives, in order.
+TOGETHER, ALONE = slice(0, len(LENGTHS)), slice(len(LENGTHS), 2 * len(LENGTHS))
+SPREAD, STEP = 2 * len(LENGTHS), 2 * len(LENGTHS) + 1
+
+# Spread is measured within blocks of so many moments, so that a slow drift isn't taken for it.
+_BLOCK = 10
+_RIDGE = 1e-6
 
 
 @dataclass(frozen=True)
-class Departure:
-    """How far each moment is from healthy. In every array, 1 is the limit."""
+class Scatter:
+    """How the mean of a healthy stretch varies along some axes."""
 
-    # [moments].
-    distance: np.ndarray
-    # [moments, parameters]: from its healthy band or its own past, and from its partners.
-    alone: np.ndarray
-    related: np.ndarray
+    # [parameters, axes].
+    axes: np.ndarray
+    # The variance of a usual run's mean, and of the moments about it.
+    between: np.ndarray
+    within: np.ndarray
+    usual_length: float
+
+    @classmethod
+    def fit(cls, runs: list[np.ndarray], axes: np.ndarray, least: np.ndarray) -> "Scatter":
+        """`least` is the variance that each parameter has on its own, whatever the runs show."""
+        along = [run @ axes for run in runs]
+        between = np.mean([run.mean(axis=0) ** 2 for run in along], axis=0)
+        within = np.mean([run.var(axis=0) for run in along], axis=0)
+        # A few runs can agree along an axis by luck, so each is drawn towards the usual axis.
+        total, pull = between + within + 1e-12, 2 / (len(runs) + 2)
+        usual = total * np.mean(between / total)
+        between = (between + total / len(runs) ** 2) ** (1 - pull) * usual**pull
+        return cls(axes, between + least @ axes**2, within, float(np.median([*map(len, runs)])))
+
+    def spread(self, length: float) -> np.ndarray:
+        return np.sqrt(self.between + self.within * max(1 / length - 1 / self.usual_length, 0))
+
+    def sizes(self, means: np.ndarray, length: float) -> np.ndarray:
+        """In standard deviations, for the mean offsets of stretches of that length."""
+        return means @ self.axes / self.spread(length)
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    relations: Relations
-    drift: Drift
-    # For each parameter: half the width of its healthy band, its spread between held-out runs,
-    band: np.ndarray
-    spread: np.ndarray
-    # and the spread of its two residuals there.
-    few_spread: np.ndarray
-    all_spread: np.ndarray
-    # The lasting residual from its partners that it may have. Infinite where runs were too short.
-    lasting_limit: np.ndarray
-    # The limit of a moment's four worst residuals of each kind. Infinite with no relations.
-    few_limit: float
-    all_limit: float
-    # The strain that one held-out healthy moment in twenty has. Its distance is one half.
-    usual_strain: float
+    """All is in standardised parameters. An offset is from the level that conditions predict."""
 
-    def offsets(self, values: np.ndarray, design: np.ndarray) -> np.ndarray:
-        return values - self.relations.expected(design)
+    # [1 + columns of the design, parameters].
+    levels: np.ndarray
+    covariance: np.ndarray
+    # Along the covariance's principal axes, and along each parameter.
+    together: Scatter
+    alone: Scatter
+    # [2, axes]: the mean and the variance, over runs, of the log of the variance within a run.
+    log_variance: np.ndarray
+    # The usual step between moments of each parameter that drifts. Infinite for the others.
+    step: np.ndarray
 
-    def departure(
-        self, offsets: np.ndarray, position: np.ndarray, dead: np.ndarray, recent: np.ndarray
-    ) -> Departure:
-        """Readings that are `dead` say nothing, and nor do the relations that they are in.
+    @classmethod
+    def fit(
+        cls,
+        values: np.ndarray,
+        design: np.ndarray,
+        starts: np.ndarray,
+        resolution: np.ndarray,
+        wander: np.ndarray,
+    ) -> "Behaviour":
+        """`wander` is how far each parameter may drift beyond what these runs show."""
+        run = np.cumsum(starts) - 1
+        lengths = np.bincount(run)
+        # A long run counts for no more than a usual one.
+        weights = np.minimum(np.median(lengths) / lengths, 1)[run]
+        weights /= weights.sum()
+        centre, mean = weights @ design, weights @ values
+        weighted = (design - centre).T * weights
+        gram = weighted @ (design - centre) + 1e-7 * np.eye(len(centre))
+        slopes = np.linalg.solve(gram, weighted @ (values - mean))
+        offsets = values - mean - (design - centre) @ slopes
 
-        `recent` is how many moments before each may be averaged with it.
-        """
-        allowance = self.drift.allowance(position)
-        offsets = np.where(dead, 0, offsets)
+        covariance = offsets.T * weights @ offsets
+        # With few moments for each parameter, the tightest relations are accidents.
+        ridge = _RIDGE + min(len(mean) / len(values), 1) ** 8 / 10
+        least = resolution**2 + wander**2 + ridge * np.diag(covariance)
+        covariance += np.diag(least)
+        scale = np.sqrt(np.diag(covariance))
+        variances, axes = np.linalg.eigh(covariance / scale / scale[:, None])
+        axes = axes / np.sqrt(variances) / scale[:, None]
 
-        def residuals(matrix: np.ndarray) -> np.ndarray:
-            found = np.where(dead.astype("f4") @ (matrix != 0), 0, offsets @ matrix)
-            allowed = np.sqrt(allowance**2 @ matrix**2)
-            return beyond(running_median(found, recent, SPAN), allowed)
-
-        smooth = residuals(self.relations.few)
-        few = np.abs(smooth) / self.few_spread
-        strain = strain_of(np.abs(residuals(self.relations.all_others)) / self.all_spread)
-        strain = np.where(dead.any(axis=1), worst(few) / self.few_limit, self._distance(strain))
-        long = np.abs(lasting(smooth, recent)) / self.lasting_limit
-        steps = np.where(_lately(dead, recent), 0, self.drift.steps(offsets, recent))
-        outside = np.maximum(
-            np.abs(running_median(offsets, recent, SPAN)) / _OUTSIDE, np.abs(offsets) / _SPIKE
+        runs = by_run(offsets, starts)
+        logs = [_log_variance(it @ axes) for it in runs if len(it) > 2] or [np.zeros(len(mean))]
+        steps = np.diff(offsets, axis=0)[~starts[1:]] if (~starts).any() else scale[None]
+        return cls(
+            np.vstack([mean - centre @ slopes, slopes]),
+            covariance,
+            Scatter.fit(runs, axes, least),
+            Scatter.fit(runs, np.eye(len(mean)), least),
+            np.stack([np.mean(logs, axis=0), np.var(logs, axis=0)]),
+            np.where(wander > 0, np.sqrt(np.mean(steps**2, axis=0) + resolution**2), np.inf),
         )
-        alone = np.maximum(outside / (self.band + allowance), steps)
-        farthest = np.maximum(alone, long).max(axis=1)
-        # Past the limit all the same, but second to a relation that is broken as badly.
-        distance = np.where(farthest > 1, np.maximum(strain, np.sqrt(farthest)), strain)
-        return Departure(distance, alone, np.maximum(few / self.few_limit, long))
 
-    def noticed_shifts(self) -> np.ndarray:
-        """The smallest lasting shift of each parameter alone that takes the distance past 1."""
-        allowance = self.drift.allowance(np.zeros(1))
-        least = np.minimum(_OUTSIDE * (self.band + allowance[0]), self.drift.largest_step)
-        own = np.sqrt(allowance[0] ** 2 @ self.relations.few**2) + self.lasting_limit
-        least = np.minimum(least, own)
-        matrix = self.relations.all_others
-        allowed = np.sqrt(allowance**2 @ matrix**2)
-        for _ in range(40):
-            smaller = 0.85 * least
-            sizes = np.abs(beyond(smaller[:, None] * matrix, allowed)) / self.all_spread
-            if not (noticed := strain_of(sizes) > self.all_limit).any():
-                break
-            least = np.where(noticed, smaller, least)
-        return least
+    def expected(self, design: np.ndarray) -> np.ndarray:
+        return self.levels[0] + design @ self.levels[1:]
 
-    def _distance(self, strain: np.ndarray) -> np.ndarray:
-        """On one scale for every model, however far its limit lies beyond what is usual."""
-        if np.isinf(self.all_limit):
-            return np.zeros_like(strain)
-        inside = np.interp(strain, [0, self.usual_strain, self.all_limit], [0, 0.5, 1])
-        return np.where(strain > self.all_limit, strain / self.all_limit, inside)
+    def completed(self, offsets: np.ndarray, unread: np.ndarray) -> np.ndarray:
+        """What wasn't read is put where the other readings predict, so it says nothing."""
+        offsets = np.where(unread, 0, offsets)
+        if len(rows := np.flatnonzero(unread.any(axis=1))):
+            precision = self.together.axes @ self.together.axes.T
+            patterns, which = np.unique(unread[rows], axis=0, return_inverse=True)
+            groups = np.split(rows[np.argsort(which)], np.cumsum(np.bincount(which))[:-1])
+            for pattern, its in zip(patterns, groups, strict=True):
+                pull = precision[pattern] @ offsets[its].T
+                offsets[np.ix_(its, pattern)] = -np.linalg.solve(
+                    precision[np.ix_(pattern, pattern)], pull
+                ).T
+        return offsets
+
+    def of_stretches(self, run: np.ndarray, length: int) -> np.ndarray:
+        """[2, stretches]: each mean's Mahalanobis distance, and its farthest parameter."""
+        length = min(length, len(run))
+        means = stretch_means(run, length)
+        together = np.sqrt(np.mean(self.together.sizes(means, length) ** 2, axis=1))
+        return np.stack([together, np.abs(means / self.alone.spread(length)).max(axis=1)])
+
+    def change_of_spread(self, run: np.ndarray) -> np.ndarray:
+        """Along each axis, the log of the run's variance over the usual one."""
+        return _log_variance(run @ self.together.axes) - self.log_variance[0]
+
+    def steps(self, run: np.ndarray) -> np.ndarray:
+        """[moments]: the largest step from the moment before, in usual steps."""
+        return np.abs(np.diff(run, axis=0, prepend=run[:1]) / self.step).max(axis=1)
+
+    def distances(self, run: np.ndarray) -> np.ndarray:
+        """Of one run's offsets. The first, of its mean, is the one that most faults show in."""
+        worst = np.array([self.of_stretches(run, length).max(axis=1) for length in LENGTHS])
+        spread = 0.0
+        if len(run) > 2:
+            # The cube root of a variance is close to normal.
+            change = 3 * np.expm1(self.change_of_spread(run) / 3)
+            spread = np.abs(change / np.sqrt(self.log_variance[1].clip(2 / (len(run) - 2)))).max()
+        return np.array([*worst.T.ravel(), spread, self.steps(run).max()])
+
+    def noise_limits(self, rate: float) -> np.ndarray:
+        """What normal noise alone gives each distance: the first at the rate, others never."""
+        count, never = len(self.step), 1e-8
+        limits = np.full(STEP + 1, -ndtri(never / count))
+        limits[TOGETHER] = np.sqrt(chdtri(count, never) / count)
+        limits[0] = np.sqrt(chdtri(count, rate / 2) / count)
+        limits[[ALONE.start, SPREAD]] = -ndtri(rate / 100 / count)
+        return limits
 
 
-def lasting(smooth: np.ndarray, position: np.ndarray) -> np.ndarray:
-    """With less noise in it, a smaller shift shows. It is 0 until a run has settled."""
-    return running_median(smooth, position, SPAN, SPAN) * (position >= SETTLED)[:, None]
-
-
-def worst(sizes: np.ndarray) -> np.ndarray:
-    """The mean of each moment's four largest residuals."""
-    return np.sort(sizes, axis=1)[:, -_WORST:].mean(axis=1)
-
-
-def strain_of(sizes: np.ndarray) -> np.ndarray:
-    """The worst residuals: half as they are, and half against the moment's smaller ones.
-
-    An unusual but healthy state loosens all the tight relations at once, as under a multivariate
-    t distribution, while many faults break a few.
-    """
-    rest = np.sort(sizes, axis=1)[:, : sizes.shape[1] * 3 // 4]
-    # The smaller three quarters of normal residuals have a mean square of about a third.
-    looseness = np.sqrt((_PRIOR + 3 * (rest**2).sum(axis=1)) / (_PRIOR + rest.shape[1]))
-    return worst(sizes) * (1 + 1 / np.maximum(looseness, 1)) / 2
-
-
-def _lately(dead: np.ndarray, position: np.ndarray) -> np.ndarray:
-    """Dead within the moments that a step looks back over."""
-    count = np.vstack([np.zeros_like(dead[:1], int), np.cumsum(dead, axis=0)])
-    rows = np.arange(len(dead))
-    return count[rows + 1] > count[rows - np.minimum(position, 3 * SPAN)]
+def _log_variance(run: np.ndarray) -> np.ndarray:
+    firsts = np.arange(0, len(run), _BLOCK)
+    sizes = np.diff(firsts, append=len(run))
+    means = np.repeat(np.add.reduceat(run, firsts) / sizes[:, None], sizes, axis=0)
+    return np.log(((run - means) ** 2).sum(axis=0) / (len(run) - len(firsts)) + 1e-3)

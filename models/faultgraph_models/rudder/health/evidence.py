@@ -1,20 +1,14 @@
-"""What the model of healthy behaviour has to say about one run as a whole."""
+"""What the model of healthy behaviour has to say about one run, in words and relations."""
 
 from typing import Any
 
 import numpy as np
 
-from faultgraph_models.rudder.health.behaviour import Departure
-from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.health.model import RANGE, Health
 from faultgraph_models.rudder.health.sensors import Outages
-from faultgraph_schema.rudder.verdicts import sustained
+from faultgraph_schema.wording import some
 
-_MOST_NAMED, _MOST_BROKEN = 5, 20
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+_MOST_BROKEN = 20
 
 
 def causes(health: Health, outages: Outages, rows: np.ndarray) -> list[str]:
@@ -31,46 +25,38 @@ def causes(health: Health, outages: Outages, rows: np.ndarray) -> list[str]:
         columns = [*layout.parameters, *layout.conditions]
         if names := [columns[number] for number in np.flatnonzero(marks.any(axis=0))]:
             verb = "is" if len(names) == 1 else "are"
-            found.append(f"{_listed(names)} {verb} {word} {extent(marks.max(axis=1))}")
-    for subsystem in health.blunt_subsystems:
+            found.append(f"{some(names)} {verb} {word} {extent(marks.max(axis=1))}")
+    if outages.too_short[rows[0]]:
+        found.append(f"The run is too short: it takes {health.sensors.shortest_run} moments.")
+    for subsystem in health.unchecked_subsystems:
         useful = health.useful[layout.columns[subsystem]]
         names = [n for n, ok in zip(layout.subsystems[subsystem], useful, strict=True) if not ok]
         found.append(
-            f"The healthy runs differ so much in {_listed(names)} that a fault in {subsystem} "
+            f"The healthy runs differ so much in {some(names)} that a fault in {subsystem} "
             "would go unnoticed."
         )
     return found
 
 
-def offsets_of_run(health: Health, offsets: np.ndarray, usable: np.ndarray) -> dict[str, Any]:
-    """Each parameter's mean offset in its own unit, for trends. NaN where it has no reading."""
-    count = usable.sum(axis=0)
-    mean = np.where(usable, offsets, 0).sum(axis=0) / np.where(count, count, np.nan)
-    squares = np.where(usable, offsets - mean, 0) ** 2
-    error = np.sqrt(squares.sum(axis=0) / np.maximum(count * (count - 1), 1))
-    scale = health.scaler.scale
-    return {"offsets": (mean * scale).tolist(), "offset_errors": (error * scale).tolist()}
-
-
 def broken_relations(
-    health: Health, departure: Departure, offsets: np.ndarray, rows: np.ndarray, counts: np.ndarray
+    health: Health, offsets: np.ndarray, counts: np.ndarray
 ) -> list[dict[str, Any]]:
-    """The relations that were past their limit in the moments that count against the run."""
-    strains = departure.related[rows]
-    past = (strains > 1) & counts[:, None]
-    found: list[dict[str, Any]] = []
-    for number in np.flatnonzero(past.any(axis=0)):
-        its = past[:, number]
-        if its.sum() < counts.sum() / 2 and not sustained(its).any():
-            continue
-        residual = np.median(offsets[rows[its]] @ health.behaviour.relations.few[:, number])
+    """Those that lay past their limit, on average, in the moments that count against a run."""
+    if not counts.any():
+        return []
+    related, mean = health.related, offsets[counts].mean(axis=0)
+    strains = related.sizes(mean, counts.sum()) / RANGE
+    residuals, usual = offsets @ related.axes, mean @ related.axes
+    found = []
+    for number in np.argsort(-np.abs(strains))[: min((np.abs(strains) > 1).sum(), _MOST_BROKEN)]:
+        its = counts & (residuals[:, number] / usual[number] > 0.5)
         found.append(
             {
                 "parameter": health.layout.parameters[number],
-                "strain": round(float(np.median(strains[its, number])), 2),
+                "strain": round(abs(float(strains[number])), 2),
                 "share": round(float(its.mean()), 4),
                 "onset": int(its.argmax()) + 1,
-                "residual": float(residual * health.scaler.scale[number]),
+                "residual": float(usual[number] * health.scaler.scale[number]),
             }
         )
-    return sorted(found, key=lambda it: -it["strain"])[:_MOST_BROKEN]
+    return found

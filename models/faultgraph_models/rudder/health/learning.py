@@ -1,98 +1,109 @@
-"""Learning healthy behaviour. Every spread and limit comes from runs that were held out."""
+"""Learning healthy behaviour, and then its limits from runs that were held out."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.health.behaviour import (
-    SETTLED,
-    SPAN,
-    Behaviour,
-    lasting,
-    strain_of,
-    worst,
-)
-from faultgraph_models.rudder.health.drift import Drift
-from faultgraph_models.rudder.health.relations import Relations
-from faultgraph_models.rudder.health.series import running_median
+from faultgraph_models.rudder.health.behaviour import Behaviour
+from faultgraph_models.rudder.health.series import by_run
 from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_models.rudder.validation.folds import at_random, honest_folds
-from faultgraph_schema.errors import FaultgraphError
+from faultgraph_rules.rudder.false_alarms import limit_for, supported_rate
 from faultgraph_schema.rudder.moments import Moments
 
-_FOLDS = 5
-# Half a band is so many spreads, or more where healthy readings have long tails.
-_BAND = 4.0
-# Runs are odd where they lie so many usual spreads out, and so many times as far as all others.
-_ODD, _APART = 8, 3
+_FOLDS = 20
+# With fewer runs than this, each is cut into pieces that stand for runs.
+_FEWEST_RUNS, _PIECES = 3, 5
+# A run is odd where it lies so many times as far out as all the others: among ten, or fewer.
+_APART, _APART_AMONG_FEW = 3, 8
+_SHORTEST_DRIFT = 20
 
 
 @dataclass(frozen=True)
 class Learned:
     behaviour: Behaviour
-    # Which of the moments were left out, because their runs are unlike the other healthy ones.
-    odd: np.ndarray
-    resolution: np.ndarray
+    # The limit of each of its distances.
+    limits: np.ndarray
+    # How far each parameter drifts in a usual healthy run.
+    drift: np.ndarray
+    # For each moment, its run's score while held out; infinite where it was left out as odd.
+    held_out: np.ndarray
 
 
-def learn(healthy: Moments, scaler: Scaler) -> Learned:
-    values = np.clip(scaler.standardise(healthy), scaler.low, scaler.high)
-    design, floor = scaler.design(healthy), _resolution(healthy, scaler)
-    odd = _odd_runs(healthy, values, scaler, floor)
-    healthy, values, design = healthy.take(~odd), values[~odd], design[~odd]
-
-    plain = Relations.fit(values, design, np.zeros(len(floor)))
-    drift = Drift.fit(values - plain.expected(design), healthy.position, floor)
-    wander = drift.allowance(np.zeros(1))[0]
-    offsets, few, others = _held_out(healthy, values, design, wander)
-    few, others = (running_median(it, healthy.position, SPAN) for it in (few, others))
-    # A long run counts for no more than a usual one.
-    lengths = np.bincount(healthy.run)
-    weights = np.minimum(np.median(lengths) / lengths, 1)[healthy.run]
-    spread = np.maximum(np.sqrt(np.average(offsets**2, 0, weights)), floor)
-    few_spread, all_spread = (np.maximum(_tail_spread(it, weights), floor) for it in (few, others))
-    # A few runs understate how much the next one may differ.
-    runs = max(len(set(healthy.groups)), 3)
-    caution = 1 + 1.5 / runs
-    _, few_limit = _limits(worst(np.abs(few) / few_spread), weights)
-    usual, all_limit = _limits(strain_of(np.abs(others) / all_spread), weights)
-    limits = few_limit * caution, all_limit * caution, usual
-    band = _half_width(offsets, floor) * caution
-
-    is_settled, lasting_limit = healthy.position >= SETTLED, np.full(len(floor), np.inf)
-    if np.median(lengths) >= 2 * SETTLED and is_settled.sum() >= 4 * SETTLED:
-        settled = lasting(few, healthy.position)[is_settled]
-        # With the noise gone, what is left is mostly how runs differ, and that is least known.
-        between = pd.DataFrame(settled).groupby(healthy.run[is_settled]).mean().std().fillna(0)
-        lasting_limit = (
-            _half_width(settled, floor) + _BAND * 4 / runs * between.to_numpy()
-        ) * caution
-    relations = Relations.fit(values, design, wander)
-    spreads = spread, few_spread, all_spread
-    behaviour = Behaviour(relations, drift, band, *spreads, lasting_limit, *limits)
-    return Learned(behaviour, odd, floor)
+def learn(healthy: Moments, scaler: Scaler, unread: np.ndarray, rate: float) -> Learned:
+    """A faulty run that was labelled healthy would hide its like, so odd runs are left out."""
+    behaviour, drift, distances, run = _fit(healthy, scaler, unread)
+    odd = _odd(distances)
+    keep = ~odd[run]
+    if not keep.all():
+        behaviour, drift, distances, run = _fit(healthy.take(keep), scaler, unread[keep])
+    scored = distances[~np.isnan(distances[:, 0])]
+    limits = behaviour.noise_limits(rate)
+    if len(scored):
+        # The run's mean has the rate nearly to itself. The other distances have long tails, and
+        # their limits lie the further out the longer those are.
+        tails = (scored.max(axis=0) / (np.median(scored, axis=0) + 1e-9)) ** 0.25
+        rare = limit_for(scored, rate / 10) * tails
+        # Odd runs would have been false alarms, so they use up some of the rate.
+        own, each = 0.8 * rate, supported_rate(len(scored))
+        own = max(own - each * odd.sum(), min(own, each))
+        limits = np.maximum(limits, [limit_for(scored[:, 0], own), *rare[1:]])
+    held_out = np.full(len(healthy), np.inf)
+    held_out[keep] = (distances / limits).max(axis=1)[run]
+    return Learned(behaviour, limits, drift, held_out)
 
 
-def _tail_spread(residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The standard deviation, if they are normal. A relation with long tails counts for less."""
-    return (
-        np.quantile(np.abs(residuals), 0.99, axis=0, weights=weights, method="inverted_cdf") / 2.58
-    )
+def _fit(
+    healthy: Moments, scaler: Scaler, unread: np.ndarray
+) -> tuple[Behaviour, np.ndarray, np.ndarray, np.ndarray]:
+    """The behaviour, the drift, each run's distances while held out, and each moment's run."""
+    measured, design = scaler.standardise(healthy), scaler.design(healthy)
+    values, resolution = np.clip(measured, scaler.low, scaler.high), _resolution(healthy, scaler)
+    starts, fold = _folds(healthy)
+    behaviour = Behaviour.fit(values, design, starts, resolution, resolution)
+    expected = behaviour.expected(design)
+    for _ in range(3 * bool(unread.any())):
+        values = expected + behaviour.completed(values - expected, unread)
+        behaviour = Behaviour.fit(values, design, starts, resolution, resolution)
+        expected = behaviour.expected(design)
+    drift = _drift(by_run(values - expected, healthy.starts))
+    # Many runs show where a drift leads, and a few don't.
+    wander = 2 * drift / healthy.starts.sum()
+
+    run = np.cumsum(starts) - 1
+    distances = np.full((run[-1] + 1, len(behaviour.noise_limits(1))), np.nan)
+    is_seen = np.ones(len(distances), bool)
+    levels = scaler.conditions.one_hot(healthy.conditions) > 0
+    for test in (fold == number for number in range(fold.max() + 1) if fold.any()):
+        fitted = Behaviour.fit(values[~test], design[~test], starts[~test], resolution, wander)
+        offsets = fitted.completed(measured[test] - fitted.expected(design[test]), unread[test])
+        distances[run[test & starts]] = [*map(fitted.distances, by_run(offsets, starts[test]))]
+        is_seen[run[test & levels[:, ~levels[~test].any(axis=0)].any(axis=1)]] = False
+    # The only run under its condition shows what the condition does, not how healthy runs differ.
+    if is_seen.mean() >= 0.5:
+        distances[~is_seen] = np.nan
+    return Behaviour.fit(values, design, starts, resolution, wander), drift, distances, run
 
 
-def _limits(strains: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """The 95th percentile, and a limit that lies the farther beyond it the longer the tail is."""
-    median, usual = np.quantile(strains, [0.5, 0.95], weights=weights, method="inverted_cdf")
-    tail = np.clip((usual / max(median, 1e-9)) ** 2 / 1.8, 1.25, 3)
-    usual = max(float(usual), 1)
-    return usual, float(max(usual * tail, np.quantile(strains, 0.99)))
+def _folds(healthy: Moments) -> tuple[np.ndarray, np.ndarray]:
+    """Where each run starts, and each moment's fold: whole units, or runs, or pieces of runs."""
+    for groups in (healthy.units, healthy.groups):
+        if groups is not None and len(set(groups)) >= _FEWEST_RUNS:
+            return healthy.starts, pd.factorize(groups)[0] % _FOLDS
+    piece = healthy.position * _PIECES // np.bincount(healthy.run)[healthy.run]
+    starts = healthy.starts | (piece != np.roll(piece, 1))
+    return starts, (np.cumsum(starts) - 1) % _FOLDS
 
 
-def _half_width(offsets: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    spread = np.maximum(np.sqrt(np.mean(offsets**2, axis=0)), floor)
-    usual, rare = np.maximum(np.quantile(np.abs(offsets), [0.9, 0.998], axis=0), floor)
-    return np.maximum(_BAND * spread, rare * np.minimum(rare / usual / 1.4, 5))
+def _odd(distances: np.ndarray) -> np.ndarray:
+    """One run, or two of ten or more. Several that lie apart are another healthy state."""
+    ranked = np.sort(distances[~np.isnan(distances[:, 0])], axis=0)[::-1]
+    odd = np.zeros(len(distances), bool)
+    for count in (1, 2) if len(ranked) >= 10 else (1,) * (len(ranked) > _FEWEST_RUNS):
+        apart = _APART if len(ranked) >= 10 else _APART_AMONG_FEW
+        far = (distances > apart * np.maximum(ranked[count], 1)).any(axis=1)
+        odd = far if odd.sum() < far.sum() <= count else odd
+    return odd
 
 
 def _resolution(healthy: Moments, scaler: Scaler) -> np.ndarray:
@@ -100,55 +111,16 @@ def _resolution(healthy: Moments, scaler: Scaler) -> np.ndarray:
     steps = np.diff(np.sort(healthy.values, axis=0), axis=0)
     smallest = np.where(steps > 0, steps, np.inf).min(axis=0, initial=np.inf)
     constant = np.maximum(np.abs(scaler.median) * 1e-3, 1e-6)
-    return np.maximum(np.where(np.isfinite(smallest), smallest / 3, constant) / scaler.scale, 1e-5)
+    return np.maximum(np.where(np.isfinite(smallest), smallest / 5, constant) / scaler.scale, 1e-5)
 
 
-def _held_out(
-    healthy: Moments, values: np.ndarray, design: np.ndarray, wander: np.ndarray
-) -> np.ndarray:
-    """[3, moments, parameters]: offsets and both residuals, from fits that never saw them."""
-    try:
-        folds = honest_folds(healthy, _FOLDS, 0)
-    except FaultgraphError:  # one short run, among runs with faults
-        folds = at_random(healthy, _FOLDS, 0)
-    # The first fit is for any moment that is never held out.
-    everything = np.ones(len(values), bool)
-    splits = [(everything, everything), *(it for it in folds.splits() if it[0].any())]
-    found = np.empty((3, *values.shape))
-    for train, test in splits:
-        fitted = Relations.fit(values[train], design[train], wander)
-        offsets = values[test] - fitted.expected(design[test])
-        found[:, test] = offsets, offsets @ fitted.few, offsets @ fitted.all_others
-    return found
-
-
-def _odd_runs(
-    healthy: Moments, values: np.ndarray, scaler: Scaler, floor: np.ndarray
-) -> np.ndarray:
-    """A faulty run that was labelled healthy would widen every limit, and hide its like.
-
-    Only a run that shares its condition with another can be seen to be odd.
-    """
-    levels = scaler.conditions.one_hot(healthy.conditions)
-    cell = np.unique(levels, axis=0, return_inverse=True)[1]
-    medians = pd.DataFrame(values).groupby([cell, healthy.run]).median()
-    is_shared = (medians.groupby(level=0).size() > 1).to_numpy()[cell]
-    runs = np.unique(healthy.run[is_shared])
-    if len(runs) < 3:
-        return np.zeros(len(healthy), bool)
-
-    def sizes(centres: np.ndarray) -> np.ndarray:
-        squares = pd.DataFrame((values - centres)[is_shared] ** 2)
-        return np.sqrt(squares.groupby(healthy.run[is_shared]).mean().to_numpy())
-
-    # Of two runs under one condition, neither is the odd one, unless the condition has no effect.
-    overall = sizes(medians.median().to_numpy())
-    within = sizes(medians.groupby(level=0).median().to_numpy()[cell])
-    found = np.where(np.median(overall, axis=0) > 2 * np.median(within, axis=0), within, overall)
-    oddness = (found / np.maximum(np.median(found, axis=0), floor)).max(axis=1)
-    ranked = np.sort(oddness)[::-1]
-    # Several runs that lie apart are another healthy state, such as a second pump switched on.
-    for count in (2, 1) if len(runs) >= 10 else (1,):
-        if ranked[count - 1] > max(_ODD, _APART * ranked[count]):
-            return np.isin(healthy.run, runs[oddness > ranked[count]])
-    return np.zeros(len(healthy), bool)
+def _drift(runs: list[np.ndarray]) -> np.ndarray:
+    """How far each parameter moves in a usual run, where that is well beyond its noise."""
+    long = [run for run in runs if len(run) >= _SHORTEST_DRIFT]
+    if len(long) < len(runs) / 2:
+        return np.zeros(runs[0].shape[1])
+    noise = np.median([np.diff(run, axis=0).std(axis=0) for run in long], axis=0) / 2**0.5
+    quarters = np.array([[it.mean(axis=0) for it in np.array_split(run, 4)] for run in long])
+    # The first and last quarters lie three quarters of a run apart.
+    moved = np.median(np.abs(quarters[:, -1] - quarters[:, 0]), axis=0) * 4 / 3
+    return np.where(moved > 3 * noise, moved, 0)

@@ -1,13 +1,15 @@
-"""A rig's model of healthy behaviour. Unlike the classifiers, it needs no model library."""
+"""A rig's model of healthy behaviour: the score, its limit, and what it says of each parameter."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.health.behaviour import Behaviour
+from faultgraph_models.rudder.health import marking
+from faultgraph_models.rudder.health.behaviour import ALONE, SPREAD, Behaviour, Scatter
 from faultgraph_models.rudder.health.learning import learn
-from faultgraph_models.rudder.health.sensors import Outages, Sensors
+from faultgraph_models.rudder.health.relations import residuals_from_partners
+from faultgraph_models.rudder.health.sensors import LEAST_READ, Outages, Sensors
 from faultgraph_models.rudder.health.series import by_run
 from faultgraph_models.rudder.inputs.features import Scaler
 from faultgraph_schema.rudder import tables
@@ -15,75 +17,129 @@ from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.tables import table
 
-# A shift is too large to be of use past so many of a parameter's usual spreads within a run,
-# if it is also past this share of its size.
+# A healthy range reaches so many standard deviations to either side.
+RANGE = 4
+# A shift is too large to be of use past so many of a parameter's spreads within a run, if it is
+# also past this share of its size.
 _MOST_SPREADS, _MOST_SHARE = 30, 0.25
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Some runs, as the model of healthy behaviour reads them."""
+
+    outages: Outages
+    # [moments, conditions]: a value that training never saw.
+    new_conditions: np.ndarray
+    # [moments, parameters]: the readings that are evidence, and their standardised offsets.
+    usable: np.ndarray
+    offsets: np.ndarray
+
+    def runs(self, starts: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        return list(zip(by_run(self.offsets, starts), by_run(self.usable, starts), strict=True))
 
 
 @dataclass(frozen=True)
 class Health:
     layout: Layout
     scaler: Scaler
-    behaviour: Behaviour
     sensors: Sensors
+    behaviour: Behaviour
+    # The limit of each of the behaviour's distances.
+    limits: np.ndarray
+    # Along each parameter's residual from its partners.
+    related: Scatter
     # [3, parameters], standardised: the least, median and most that the conditions expect.
     levels: np.ndarray
-    # For each parameter: the smallest shift that would be noticed, and whether that is of use.
-    noticed: np.ndarray
-    useful: np.ndarray
+    # For each parameter: how far it drifts in a usual run,
+    drift: np.ndarray
+    # and how far one unit's runs differ, with the number of runs that showed it.
+    within_unit: np.ndarray
+    repeats: int
+    # How many units were trained on. With one, or none named, the healthy level is its own.
+    units: int
 
     @classmethod
-    def fit(cls, moments: Moments, scaler: Scaler) -> tuple["Health", np.ndarray]:
-        """From the healthy moments. Also gives a mask of those whose runs were left out as odd."""
+    def fit(cls, moments: Moments, scaler: Scaler, rate: float) -> tuple["Health", np.ndarray]:
+        """Also gives each healthy moment its run's held-out score, as `Learned.held_out` does."""
         is_healthy = moments.labels == moments.layout.healthy
-        learned = learn(moments.take(is_healthy), scaler)
-        odd = np.zeros(len(moments), bool)
-        odd[is_healthy] = learned.odd
-        healthy, behaviour = moments.take(is_healthy & ~odd), learned.behaviour
-        levels = np.quantile(behaviour.relations.expected(scaler.design(healthy)), [0, 0.5, 1], 0)
-        noticed = behaviour.noticed_shifts()
-        runs = by_run(
-            behaviour.offsets(scaler.standardise(healthy), scaler.design(healthy)), healthy.starts
-        )
-        within = [run.std(axis=0) for run in runs if len(run) > 1] or [behaviour.spread]
-        usual = np.maximum(np.median(within, axis=0), learned.resolution)
-        size = np.abs(scaler.in_own_units(levels[1])) / scaler.scale
-        useful = noticed <= np.maximum(_MOST_SPREADS * usual, _MOST_SHARE * size)
+        healthy = moments.take(is_healthy)
         sensors = Sensors.fit(healthy)
-        return cls(moments.layout, scaler, behaviour, sensors, levels, noticed, useful), odd
+        unread = sensors.unread(healthy, sensors.outages(healthy))
+        learned = learn(healthy, scaler, unread, rate)
+        held_out = np.full(len(moments), np.nan)
+        held_out[is_healthy] = learned.held_out
+
+        behaviour, keep = learned.behaviour, ~np.isinf(learned.held_out)
+        healthy, unread = healthy.take(keep), unread[keep]
+        expected = behaviour.expected(scaler.design(healthy))
+        offsets = behaviour.completed(scaler.standardise(healthy) - expected, unread)
+        runs = by_run(offsets, healthy.starts)
+        partners = residuals_from_partners(behaviour.covariance, len(healthy))
+        related = Scatter.fit(runs, partners, behaviour.alone.between / 1e4)
+        levels = np.quantile(expected, [0, 0.5, 1], axis=0)
+        return cls(
+            *(moments.layout, scaler, sensors, behaviour, learned.limits, related, levels),
+            *(learned.drift, *_within_units(healthy, runs)),
+        ), held_out
+
+    def measure(self, moments: Moments) -> Measured:
+        outages, scaler = self.sensors.outages(moments), self.scaler
+        is_new = scaler.conditions.is_new(moments.conditions)
+        unread = self.sensors.unread(moments, outages) | is_new.any(axis=1, keepdims=True)
+        offsets = scaler.standardise(moments) - self.behaviour.expected(scaler.design(moments))
+        return Measured(outages, is_new, ~unread, self.behaviour.completed(offsets, unread))
+
+    def score(self, run: np.ndarray, usable: np.ndarray) -> float:
+        """Of one run's part of `Measured`. Above 1, it is unlike the healthy runs."""
+        return float((self.behaviour.distances(run) / self._limits(usable)).max())
+
+    def marked(self, run: np.ndarray, usable: np.ndarray) -> np.ndarray:
+        """The moments that took a run's score past 1."""
+        return marking.marked(self.behaviour, self._limits(usable), run)
+
+    def _limits(self, usable: np.ndarray) -> np.ndarray:
+        """What stands in for a dead sensor has no spread, and that says nothing of the rig."""
+        limits = self.limits.copy()
+        if usable.mean(axis=0).min() < LEAST_READ:
+            limits[SPREAD] = np.inf
+        return limits
 
     @property
-    def blunt_subsystems(self) -> list[str]:
-        """Those in which over two thirds of the parameters could shift too far unnoticed."""
-        return [name for name, at in self.layout.columns.items() if self.useful[at].mean() < 1 / 3]
+    def half_range(self) -> np.ndarray:
+        return RANGE * self.behaviour.alone.spread(1)
 
-    def offsets(self, moments: Moments) -> np.ndarray:
-        """[moments, parameters]: standardised, from what the conditions lead one to expect."""
-        return self.behaviour.offsets(self.scaler.standardise(moments), self.scaler.design(moments))
+    @property
+    def noticed(self) -> np.ndarray:
+        """The smallest shift of each parameter alone, through a usual run, that scores 1."""
+        together, alone = self.behaviour.together, self.behaviour.alone
+        each = together.sizes(np.eye(len(self.drift)), together.usual_length)
+        by_distance = self.limits[0] / np.sqrt(np.mean(each**2, axis=1))
+        return np.minimum(by_distance, self.limits[ALONE][0] * alone.spread(alone.usual_length))
+
+    @property
+    def useful(self) -> np.ndarray:
+        alone = self.behaviour.alone
+        usual = np.sqrt(np.where(alone.within > 0, alone.within, alone.between))
+        size = np.abs(self.scaler.in_own_units(self.levels[1])) / self.scaler.scale
+        return self.noticed <= np.maximum(_MOST_SPREADS * usual, _MOST_SHARE * size)
+
+    @property
+    def unchecked_subsystems(self) -> list[str]:
+        """Those in which over two thirds of the parameters could shift too far unnoticed."""
+        useful = self.useful
+        return [name for name, at in self.layout.columns.items() if useful[at].mean() < 1 / 3]
 
     def band(self, moments: Moments) -> np.ndarray:
         """[3, moments, parameters] in the parameters' own units: low, expected and high."""
-        expected = self.behaviour.relations.expected(self.scaler.design(moments))
-        half = self.behaviour.band + self.behaviour.drift.allowance(moments.position)
+        expected, half = self.behaviour.expected(self.scaler.design(moments)), self.half_range
         return self.scaler.in_own_units(np.stack([expected - half, expected, expected + half]))
 
-    def is_unjudged(self, moments: Moments, outages: Outages) -> np.ndarray:
-        """[moments]: under a condition that is new or blank, no band holds."""
-        is_new = self.scaler.conditions.is_new(moments.conditions)
-        return (is_new | outages.blank_conditions).any(axis=1)
-
-    def usable(self, moments: Moments, outages: Outages) -> np.ndarray:
-        """[moments, parameters]: the readings whose offsets mean something."""
-        unjudged = self.is_unjudged(moments, outages)[:, None]
-        return ~(outages.dead | np.isnan(moments.values) | unjudged)
-
     def bands(self, moments: Moments) -> pd.DataFrame:
-        outages, values, (low, expected, high) = (
-            self.sensors.outages(moments),
-            moments.values,
-            self.band(moments),
-        )
-        unseen = np.broadcast_to(self.is_unjudged(moments, outages)[:, None], values.shape)
+        measured, values = self.measure(moments), moments.values
+        outages, (low, expected, high) = measured.outages, self.band(moments)
+        # Under a condition that is new or blank, no band holds.
+        unseen = (measured.new_conditions | outages.blank_conditions).any(axis=1, keepdims=True)
         cases = {
             tables.BLANK: np.isnan(values),
             tables.STUCK: outages.stuck | outages.frozen[:, None],
@@ -91,19 +147,18 @@ class Health:
             tables.ABOVE: values > high,
             tables.BELOW: values < low,
         }
-        status = np.select([*cases.values()], [*cases], tables.WITHIN)
         edges = {"low": low, "expected": expected, "high": high}
         columns = {
             "moment": np.tile(moments.position + 1, values.shape[1]),
             "parameter": np.repeat(self.layout.parameters, len(values)),
             "value": values.T.ravel(),
-            "status": status.T.ravel(),
+            "status": np.select([*cases.values()], [*cases], tables.WITHIN).T.ravel(),
         } | {name: np.where(unseen, np.nan, edge).T.ravel() for name, edge in edges.items()}
         return table(tables.BANDS, columns)
 
     def parameters(self) -> pd.DataFrame:
-        scaler, half = self.scaler, self.behaviour.band
-        low, median, high = scaler.in_own_units(self.levels + np.outer([-1, 0, 1], half))
+        scaler = self.scaler
+        low, median, high = scaler.in_own_units(self.levels + np.outer([-1, 0, 1], self.half_range))
         columns = {
             "parameter": self.layout.parameters,
             "subsystem": list(self.layout.subsystem_of.values()),
@@ -112,14 +167,14 @@ class Health:
             "high": high,
             "noticed_shift": self.noticed * scaler.scale,
             "useful": self.useful,
-            "drift": self.behaviour.drift.per_run * scaler.scale,
+            "drift": self.drift * scaler.scale,
         }
         return table(tables.PARAMETERS, columns)
 
     def relations(self) -> pd.DataFrame:
         names, scale = np.array(self.layout.parameters), self.scaler.scale
-        slopes = np.eye(len(names)) - self.behaviour.relations.few
-        pulls = np.abs(slopes) * self.behaviour.spread[:, None]
+        slopes = np.eye(len(names)) - self.related.axes
+        pulls = np.abs(slopes) * self.half_range[:, None]
         own, partner = np.nonzero(slopes.T)
         columns = {
             "parameter": names[own],
@@ -128,3 +183,15 @@ class Health:
             "weight": pulls[partner, own] / pulls.sum(axis=0)[own],
         }
         return table(tables.RELATIONS, columns)
+
+
+def _within_units(healthy: Moments, runs: list[np.ndarray]) -> tuple[np.ndarray, int, int]:
+    """The spread of runs about their own unit's level, so that it doesn't grow with the fleet."""
+    means = pd.DataFrame([run.mean(axis=0) for run in runs])
+    units = np.zeros(len(runs)) if healthy.units is None else healthy.units[healthy.starts]
+    own = np.abs(means - means.groupby(units).transform("mean")).to_numpy()
+    repeats = len(runs) - len(set(units))
+    # With long tails, the spread is that at which the farthest run would be a usual one.
+    by_farthest = own.max(axis=0) / np.sqrt(2 * np.log(len(runs) + 1))
+    usual = np.sqrt((own**2).sum(axis=0) / max(repeats, 1))
+    return np.maximum(usual, by_farthest), repeats, len(set(units))

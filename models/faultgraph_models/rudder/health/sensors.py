@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from faultgraph_models.rudder.health.series import by_run, repeats, streaks
+from faultgraph_models.rudder.inputs.features import CONTEXT
 from faultgraph_schema.rudder.moments import Moments
 
 # The fewest moments in a row that show a sensor blank, a sensor stuck, and the logger frozen.
@@ -13,8 +15,9 @@ _BLANK, _STUCK, _FROZEN = 3, 5, 4
 _MARGIN, _CHANCE = 3, 1e-7
 # In a long run, even a live sensor may hold still for nearly so many moments.
 _LULL = 30
-# A moment that lacks more than this share of a subsystem's parameters can't be vouched for.
-_MOST_GAPS = 0.5
+# A sensor needs a share of its usual readings. A run needs a share of the usual length, or so
+# many moments.
+LEAST_READ, _LEAST_LENGTH, _ENOUGH_MOMENTS = 0.85, 0.1, 10
 NEVER = np.iinfo(np.int32).max
 
 
@@ -25,9 +28,9 @@ class Outages:
     stuck: np.ndarray
     # [moments, conditions].
     blank_conditions: np.ndarray
-    # [moments]: every reading repeats, or most of a subsystem's are missing.
+    # [moments]: every reading repeats, and the run is too short to be judged.
     frozen: np.ndarray
-    blind: np.ndarray
+    too_short: np.ndarray
 
     @property
     def dead(self) -> np.ndarray:
@@ -39,6 +42,8 @@ class Outages:
 class Sensors:
     """How long a streak must be, for each parameter. Coarse and slow sensors repeat themselves."""
 
+    # The share of a run's moments in which a parameter is read.
+    usual_share: np.ndarray
     blank_after: np.ndarray
     stuck_after: np.ndarray
     # The value at which a parameter lay through whole healthy runs, as an idle pump's does; or NaN.
@@ -46,15 +51,21 @@ class Sensors:
     frozen_after: int
     # Which conditions healthy runs give.
     given: np.ndarray
+    shortest_run: int
 
     @classmethod
     def fit(cls, healthy: Moments) -> "Sensors":
         values, starts = healthy.values, healthy.starts
         is_blank, same = np.isnan(values), repeats(values, starts)
-        gaps = streaks(repeats(is_blank, starts)) * is_blank
-        blank_after = np.maximum(_MARGIN * _usual_longest(gaps, starts), _BLANK)
+        # The fullest runs say what to expect, so that gaps in training excuse no dead sensor.
+        shares = pd.DataFrame(~is_blank).groupby(healthy.run).mean()
+        gaps = (
+            pd.DataFrame(streaks(repeats(is_blank, starts)) * is_blank).groupby(healthy.run).max()
+        )
+        usual_gap = gaps.where(shares > 0).quantile(0.1, interpolation="lower").fillna(0)
+        lengths = np.bincount(healthy.run)
 
-        held, length = streaks(same), np.bincount(healthy.run)[healthy.run, None]
+        held, length = streaks(same), lengths[healthy.run, None]
         is_whole = (held == length) & (length >= _STUCK)
         rests_at = np.array([*map(_commonest, np.where(is_whole, values, np.nan)[starts].T)])
         moving = (values != rests_at) & ~is_blank
@@ -66,43 +77,34 @@ class Sensors:
         stuck_after = np.where((same & moving).any(axis=0), stuck_after, _STUCK)
         frozen = _usual_longest(_frozen_streaks(values, starts)[:, None], starts)[0]
         return cls(
-            np.where(is_blank.all(axis=0), NEVER, blank_after).astype(int),
+            shares.where(shares > 0).quantile(0.9, interpolation="higher").fillna(1).to_numpy(),
+            np.maximum(_MARGIN * usual_gap.to_numpy(int), _BLANK),
             np.where(moving.any(axis=0), np.maximum(stuck_after, _STUCK), NEVER).astype(int),
             rests_at,
             int(max(_MARGIN * frozen, _FROZEN)),
             np.not_equal(healthy.conditions, None).mean(axis=0) > 0.5,  # type: ignore[call-overload]
-        )
-
-    @classmethod
-    def assumed(cls, is_read: np.ndarray, is_fine: np.ndarray, conditions: int) -> "Sensors":
-        """For a model that kept no record of its sensors. `is_fine` marks those that vary."""
-        return cls(
-            np.where(is_read, _BLANK, NEVER),
-            np.where(is_fine, _MARGIN * _STUCK, NEVER),
-            np.full(len(is_read), np.nan),
-            _MARGIN * _FROZEN,
-            np.ones(conditions, bool),
+            int(min(lengths.min(), _LEAST_LENGTH * np.median(lengths), _ENOUGH_MOMENTS)),
         )
 
     def outages(self, moments: Moments) -> Outages:
         values, starts = moments.values, moments.starts
-        length = np.bincount(moments.run)[moments.run, None]
-        is_blank, expected = np.isnan(values), self.blank_after == _BLANK
-        # A run that is shorter than the streak needs a reading all the same.
-        needed = np.where(expected, np.minimum(self.blank_after, length), self.blank_after)
-        blind = is_blank.all(axis=1) & expected.any()
-        for columns in moments.layout.columns.values():
-            missing = (is_blank & expected)[:, columns].sum(axis=1)
-            blind |= missing > _MOST_GAPS * expected[columns].sum()
+        is_blank, length = np.isnan(values), np.bincount(moments.run)[moments.run, None]
+        read = pd.DataFrame(~is_blank).groupby(moments.run).transform("sum").to_numpy()
+        is_sparse = read < np.maximum(np.floor(LEAST_READ * self.usual_share * length), 1)
         held = np.maximum(self.stuck_after, np.minimum(length // 4, _LULL))
-        is_long = streaks(repeats(is_blank, starts)) >= needed
         return Outages(
-            is_blank & (is_long | (expected & blind[:, None])),
+            is_blank & (is_sparse | (streaks(repeats(is_blank, starts)) >= self.blank_after)),
             (streaks(repeats(values, starts)) >= held) & (values != self.rests_at),
             np.equal(moments.conditions, None) & self.given,  # type: ignore[call-overload]
             _frozen_streaks(values, starts) >= self.frozen_after,
-            blind,
+            length[:, 0] < self.shortest_run,
         )
+
+    def unread(self, moments: Moments, outages: Outages) -> np.ndarray:
+        """[moments, parameters]. A slow sensor's reading holds until its next."""
+        is_blank = pd.DataFrame(moments.values).groupby(moments.run).ffill(limit=CONTEXT).isna()
+        is_slow = self.usual_share <= 0.5
+        return outages.dead | np.where(is_slow, is_blank, np.isnan(moments.values))
 
 
 def _commonest(values: np.ndarray) -> float:

@@ -11,15 +11,6 @@ SEMANTIC_WIDTH = 128
 ATTENTION_DROPOUT = 0.6
 
 
-def dropout(x: Tensor, rate: float, training: bool) -> Tensor:
-    """As torch's own, which draws its mask several times slower on a CPU."""
-    if not training or not rate:
-        return x
-    words = torch.empty(-(-x.numel() // 4), dtype=torch.int64, device=x.device)
-    draws = words.random_(-(2**63), None).view(torch.int16)[: x.numel()].view(x.shape)
-    return x * (draws >= round(rate * 2**16) - 2**15).to(x.dtype).mul_(1 / (1 - rate))
-
-
 class NodeAttention(nn.Module):
     """Equations 9 to 11 on one meta-path, with an optional decay in time.
 
@@ -59,7 +50,7 @@ class NodeAttention(nn.Module):
         # Dividing each node's sum costs less than dividing each edge's weight.
         totals = empty.scatter_add(0, rows, weights).clamp_min(1)
         values = sources.unflatten(1, (self.heads, -1))
-        sums = edges.weighted_sum(dropout(weights, self.rate, self.training), values)
+        sums = edges.weighted_sum(functional.dropout(weights, self.rate, self.training), values)
         with torch.no_grad():
             attention = weights / totals.index_select(0, edges.target)
         return functional.elu((sums / totals.unsqueeze(2)).flatten(1)), attention
@@ -84,14 +75,15 @@ class SemanticAttention(nn.Module):
     def reset_parameters(self) -> None:
         self.project.reset_parameters()
         nn.init.normal_(self.query, std=0.1)
-        self.frozen.fill_(1 / len(self.frozen))
+        self.frozen.fill_(1 / max(len(self.frozen), 1))
 
     def importance(self, views: list[Tensor]) -> Tensor:
         scores = [self.project(view).tanh_().mean(dim=0) @ self.query for view in views]
         return torch.stack(scores).softmax(dim=0)
 
     def freeze(self, views: list[Tensor]) -> None:
-        self.frozen = self.importance(views).detach()
+        if views:
+            self.frozen = self.importance(views).detach()
 
     def forward(self, views: list[Tensor]) -> Tensor:
         """One view [nodes, width] for each meta-path, fused into one."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention, dropout
+from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
 from faultgraph_models.rudder.network.neighbours import Neighbours
 
 WIDTH = 64
@@ -67,11 +67,11 @@ class Hgann(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """Logits [moments, classes]."""
-        graph = self.semantic_attention(self.attend(batch.views)[0])
-        x = self.from_graph(graph) + self.from_plain(batch.plain)
-        x = x + self.from_embedded(batch.embedded)
-        x = dropout(functional.silu(x), _DROPOUT, self.training)
-        x = dropout(functional.silu(self.hidden(x)), _DROPOUT, self.training)
+        x = self.from_plain(batch.plain) + self.from_embedded(batch.embedded)
+        if batch.views:  # a rig with one subsystem has no meta-path
+            x = x + self.from_graph(self.semantic_attention(self.attend(batch.views)[0]))
+        x = functional.dropout(functional.silu(x), _DROPOUT, self.training)
+        x = functional.dropout(functional.silu(self.hidden(x)), _DROPOUT, self.training)
         return self.classify(x) + self.shortcut(batch.plain)
 
 

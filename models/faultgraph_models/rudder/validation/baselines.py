@@ -66,7 +66,7 @@ def _homogeneous(make: Callable[[int, int], nn.Module]) -> Baseline:
     """Two graph layers over one node for each moment, with the edges of all the meta-paths."""
 
     def graph(examples: Examples) -> tuple[Tensor, Tensor]:
-        edges = np.unique(np.hstack(list(examples.paths.values())), axis=1)
+        edges = np.unique(np.hstack([np.empty((2, 0), int), *examples.paths.values()]), axis=1)
         return tensor(_inputs(examples)), torch.tensor(edges)
 
     def classify(train: Examples, test: Examples, seed: int) -> np.ndarray:

@@ -69,9 +69,10 @@ def evaluate(
         test = examples_of(trial.shown, model.scaler, model.linker, model.classes)
         prediction = model.predict(trial.shown, test.paths)
         said = {settings.model: prediction.probabilities.argmax(axis=1)}
-        if settings.model == BLEND and model.blend:
-            shares.append(model.blend.shares)
-            members = model.members.logits(model.layout, test.features, test.paths)
+        if settings.model == BLEND:
+            [classifier] = model.classifiers.values()
+            shares.append(classifier.blend.shares)
+            members = classifier.members.logits(model.layout, test.features, test.paths)
             said |= {f"{name} alone": logits.argmax(axis=1) for name, logits in members.items()}
         said |= {name: run(fitted.examples, test, settings.seed) for name, run in baselines.items()}
         for name, numbers in said.items():

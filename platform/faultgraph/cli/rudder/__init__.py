@@ -2,7 +2,7 @@
 
 import typer
 
-from faultgraph.cli.rudder import confirming, diagnosing, importing, listing, training
+from faultgraph.cli.rudder import confirming, diagnosing, importing, listing, training, wear
 
 app = typer.Typer(help="Diagnose test rigs, such as an electric rudder's.", no_args_is_help=True)
 for command in (
@@ -12,7 +12,8 @@ for command in (
     training.train,
     diagnosing.diagnose,
     diagnosing.verdict,
-    diagnosing.trend,
+    wear.trend,
+    wear.failed,
     training.evaluate,
     importing.simulate,
     confirming.confirm,

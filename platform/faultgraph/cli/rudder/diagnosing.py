@@ -1,4 +1,4 @@
-"""Diagnosing runs, and what follows from it: a verdict, a report and a trend."""
+"""Diagnosing runs, and what follows from it: a verdict and a report."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -29,6 +29,7 @@ from faultgraph.cli.rudder.options import (
     read_options,
     show_table,
 )
+from faultgraph.cli.rudder.wear import say_warnings
 
 if TYPE_CHECKING:
     from faultgraph.rudder.verdicts import RunVerdict
@@ -82,12 +83,13 @@ def diagnose(
     if shown.empty:
         say(f"{done.model} has diagnosed every run.")
     else:
-        show_table(shown[VERDICT], most=3)
+        show_table(
+            shown[VERDICT + ["label_verdicts"] * bool(shown["label_verdicts"].any())], most=4
+        )
         for it in shown.itertuples():
-            for cause in it.causes:
+            for cause in (*it.outside_limits, *it.causes):
                 say(f"{it.run}: {cause}")
-        for warning in rudder.trend(rig, around=shown["run"]).warnings:
-            say(f"Warning: {warning}")
+        say_warnings(rudder.trend(rig, around=shown["run"]))
     exit_if_refused(refused.count)
 
 
@@ -108,40 +110,13 @@ def verdict(
 def say_verdict(said: "RunVerdict") -> None:
     model = said.model if said.is_current else f"{said.model}, which isn't the current model"
     say(f"{said.run}: {said.summary} By {model}.")
-    for line in (*said.causes, said.action, *(it.action for it in said.also)):
-        if line:
-            say(line)
-    if found := list(dict.fromkeys(said.confirmations["label"])) or said.labels:
-        outcome = "healthy" if said.healthy else "not healthy"
-        source = "Confirmed" if len(said.confirmations) else "Labelled"
-        say(f"{source} as {', '.join(found)}; the run is {outcome}.")
-
-
-def trend(
-    context: typer.Context,
-    rig: RigName,
-    unit: Annotated[str | None, typer.Option(help="Default: every unit.")] = None,
-    baseline: Annotated[
-        int, typer.Option(min=0, metavar="RUNS", help="Measure each unit from its own first runs.")
-    ] = 0,
-    format: VerdictFormat = Format.TEXT,
-) -> None:
-    """Follow each unit's distance from healthy over its runs, and warn of wear."""
-    found = workspace(context).rudder.trend(rig, unit, baseline=baseline)
-    if format == Format.JSON:
-        say_json(found)
-        return
-    runs = found.runs.assign(warning=found.runs["warning"].map({True: "warning", False: ""}))
-    show_table(
-        runs.rename(
-            columns={"runs_left_least": "least", "runs_left_most": "most", "warning": "outlook"}
-        ),
-        3,
-    )
-    say(f"\nBy {found.model}. At a distance of 1, a parameter leaves its healthy range.")
-    for warning in found.warnings:
-        say(f"Warning: {warning}")
-    for warning in found.earlier_warnings:
-        say(warning)
-    if not found.warnings:
-        say("No parameter is moving steadily as of the latest runs. A trend takes four runs.")
+    actions = said.action, *(it.action for it in said.also)
+    for line in filter(
+        None, ("; ".join(said.label_verdicts), *said.warnings, *said.causes, *actions)
+    ):
+        say(line)
+    for it in said.confirmations.itertuples():
+        say(f"Confirmed as {it.label} in moments {it.first} to {it.last}.")
+    if said.labels:
+        say(f"Labelled as {', '.join(said.labels)}.")
+    say(f"The run is {'healthy' if said.healthy else 'not healthy'}.")

@@ -57,7 +57,7 @@ def load(
     file: Annotated[Path, typer.Argument(metavar="RIG.toml")],
     dry_run: DryRun = False,
 ) -> None:
-    """Describe a rig: its label, subsystems and conditions. A mended description loses nothing."""
+    """Describe a rig: its label, subsystems and conditions. A changed description loses nothing."""
     rudder = workspace(context).rudder
     changes = rudder.changes(rig, file)
     if not dry_run:

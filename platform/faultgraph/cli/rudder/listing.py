@@ -10,7 +10,7 @@ from faultgraph.cli.rudder.diagnosing import say_verdict
 from faultgraph.cli.rudder.options import Date, RigName, RunName, Unit, show_table
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
-_LISTED = ["run", "unit", "date", "moments", "verdict", "name", "share", "onset", "also", "model"]
+_LISTED = ["run", "unit", "date", "moments", "healthy", "verdict", "name", "onset", "also", "model"]
 
 
 def list_stored(
@@ -25,10 +25,13 @@ def list_stored(
 
 def show_run(context: typer.Context, rig: RigName, run: RunName) -> None:
     """Show a run's verdict and windows, what drove it, what broke, and what was confirmed."""
+    from faultgraph.rudder.digits import in_digits
+
     rudder = workspace(context).rudder
     said, confirmed = rudder.verdict(rig, run), rudder.confirmations(rig, run)[CONFIRMED]
     say_verdict(said)
-    for table in (rudder.windows(rig, run), said.drivers, said.broken_relations, confirmed):
+    drivers = said.drivers.assign(**in_digits(said.drivers, "healthy_low", "healthy_high", "value"))
+    for table in (rudder.windows(rig, run), drivers, said.broken_relations, confirmed):
         if not table.empty:
             say()
             show_table(table, most=3)

@@ -26,7 +26,18 @@ ColumnNames = Annotated[
     str | None, typer.Option(metavar="A,B,…", help="Name the columns of a file with no header.")
 ]
 
-VERDICT = ["run", "moments", "verdict", "name", "share", "onset", "course", "also", "drivers"]
+VERDICT = [
+    "run",
+    "healthy",
+    "verdict",
+    "name",
+    "score",
+    "share",
+    "onset",
+    "course",
+    "also",
+    "drivers",
+]
 
 
 def names_in(text: str | None) -> list[str]:

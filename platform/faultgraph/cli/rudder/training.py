@@ -7,7 +7,7 @@ import typer
 from faultgraph.cli.console import Device, Seed, say, show, workspace
 from faultgraph.cli.rudder.options import RigName, show_table
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.rudder.settings import BLEND, MODELS, PAPER_THRESHOLDS
+from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, MODELS, PAPER_THRESHOLDS
 
 if TYPE_CHECKING:
     from faultgraph.rudder.models import ModelReport
@@ -35,6 +35,15 @@ def _thresholds(text: str) -> tuple[float, float] | None:
             f"--thresholds takes auto, paper or two numbers such as 0.6,0.5, not '{text}'."
         ) from None
     return distance, pearson
+
+
+def _rate(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise FaultgraphError(
+            f"--false-alarms takes a share such as 5% or 0.05, not '{text}'."
+        ) from None
 
 
 def _show_scores(scores: "Scores", *, every_model: bool) -> None:
@@ -67,32 +76,37 @@ def _show_model(report: "ModelReport", most: int | None = None) -> None:
     else:
         shares = (f"{name} {share:.0%}" for name, share in report.shares.items())
         say(f"\nShares: {', '.join(shares)}")
-        _show_scores(report.scores, every_model=False)
+        for label, scores in (report.scores_by_label or {"": report.scores}).items():
+            if label:
+                say(f"\nThe label {label}:")
+            _show_scores(scores, every_model=False)
+    say()
+    for remark in report.remarks:
+        say(remark)
     if report.objection:
         say(f"\nIt is worse than the model that was current: {report.objection}.")
 
 
 def _show_sensitivity(report: "ModelReport", most: int | None) -> None:
+    from faultgraph.rudder.digits import in_digits
+
     table = report.healthy_range.sort_values("useful", kind="stable")
     say("\nEach parameter's healthy range, and the lasting shift that would be noticed:")
-    numbers = table[["low", "high", "noticed_shift"]].map("{:.4g}".format, na_action="ignore")
+    shifts = table["noticed_shift"].map("{:.3g}".format, na_action="ignore")
+    numbers = in_digits(table, "low", "high").assign(noticed_shift=shifts)
     remarks = table["useful"].map({True: "", False: "too large to be of use"})
     show(table[["parameter", "subsystem"]].join(numbers).assign(remark=remarks)[:most])
     if most and len(table) > most:
         say(f"`faultgraph rudder models show` lists all {len(table):,}.")
-    if blunt := ", ".join(report.blunt_subsystems):
-        say(
-            f"It can't vouch for {blunt}, so no run will be called healthy. Check the healthy runs."
-        )
-    if report.odd_runs:
-        odd = ", ".join(report.odd_runs)
-        say(f"Labelled healthy, but unlike the other healthy runs, and left out of them: {odd}.")
 
 
 def train(
     context: typer.Context,
     rig: RigName,
     model: Kind = BLEND,
+    false_alarms: Annotated[
+        str, typer.Option(metavar="RATE", help="The share of healthy runs that may be marked.")
+    ] = f"{FALSE_ALARMS:.0%}",
     seed: Seed = 0,
     thresholds: Thresholds = "auto",
     window: Window = None,
@@ -103,6 +117,7 @@ def train(
     report = workspace(context).rudder.train(
         rig,
         model,
+        false_alarms=_rate(false_alarms),
         seed=seed,
         thresholds=_thresholds(thresholds),
         window=window,
@@ -121,6 +136,9 @@ def evaluate(
     context: typer.Context,
     rig: RigName,
     model: Kind = BLEND,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="One of several labels.")
+    ] = None,
     folds: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Hold out each of its values in turn.")
     ] = None,
@@ -141,6 +159,7 @@ def evaluate(
         show(
             rudder.ablate(
                 rig,
+                label=label,
                 folds=folds,
                 paper=paper,
                 seed=seed,
@@ -153,6 +172,7 @@ def evaluate(
     scores = rudder.evaluate(
         rig,
         model,
+        label=label,
         folds=folds,
         paper=paper,
         baselines=baselines,

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_models.rudder.health.behaviour import Behaviour
-from faultgraph_models.rudder.health.series import beyond
+from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.inputs.features import Features
 
 _MOST_EXAMPLES = 150
@@ -14,12 +13,12 @@ _NOISE = 3.0
 # A fault may be up to so many times as severe as its example.
 _MOST_SEVERE = 4
 # The share of what is wrong that may stay unexplained: what held-out faults need, within these.
-_LEAST_LIMIT, _MOST_LIMIT = 0.4, 0.7
+_LEAST_LIMIT, _MOST_LIMIT = 0.3, 0.7
 
 
-def signature_of(behaviour: Behaviour, offsets: np.ndarray, features: Features) -> np.ndarray:
+def signature_of(health: Health, offsets: np.ndarray, features: Features) -> np.ndarray:
     """Offsets in healthy spreads, with some of the noise averaged out."""
-    return (offsets + (features.context - features.own) / 2) / behaviour.spread
+    return (offsets + (features.context - features.own) / 2) / health.behaviour.alone.spread(1)
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,8 @@ class Signatures:
             best = (severity * (2 * overlap - severity * squares)).argmax(axis=1)
             explained = severity[np.arange(len(seen)), best, None] * examples[best]
             left, whole = (
-                np.linalg.norm(beyond(it, _NOISE), axis=1) for it in (seen - explained, seen)
+                np.linalg.norm(it - it.clip(-_NOISE, _NOISE), axis=1)
+                for it in (seen - explained, seen)
             )
             shares[named == fault] = left / (whole + _NOISE)
         return shares / self.limit

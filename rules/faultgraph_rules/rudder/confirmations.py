@@ -18,20 +18,3 @@ def states(stretches: Sequence[tuple[int, int, bool]]) -> list[str]:
         WITHDRAWN if is_withdrawn else HOLDS if number in ruling else CORRECTED
         for number, (_, _, is_withdrawn) in enumerate(stretches)
     ]
-
-
-def all_clear(
-    healthy: str,
-    verdict: str | None,
-    labels: Sequence[str],
-    confirmed: Sequence[tuple[str, int, int]],
-    moments: int,
-) -> bool:
-    """A fault that a person or the file names is never cleared by a model. People clear a run
-    by confirming all of it as healthy. `confirmed` has each label that holds, with its stretch."""
-    checked = np.zeros(moments, bool)
-    for label, first, last in confirmed:
-        if label != healthy:
-            return False
-        checked[first - 1 : last] = True
-    return bool(checked.all() or (verdict == healthy and set(labels) <= {healthy}))

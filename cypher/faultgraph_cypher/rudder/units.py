@@ -1,0 +1,41 @@
+"""A rig's units: what each run comes to, which runs ended in a failure, and each unit's outlook."""
+
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from faultgraph_cypher.database import Transaction
+from faultgraph_cypher.keys import key
+from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.rudder.runs import Run, run_key
+from faultgraph_cypher.statements import statements_beside
+from faultgraph_schema.signatures import Signature
+
+_CYPHER = statements_beside(__file__)
+
+
+def read_summaries(tx: Transaction, runs: Sequence[Run], model: str) -> pd.DataFrame:
+    """As `tables.SUMMARIES`, by the run's `key`: of those that the model has summed up."""
+    return tx.frame(_CYPHER["summaries"], runs=[run.key for run in runs], model=model)
+
+
+def keep_summaries(tx: Transaction, summaries: pd.DataFrame, model: str) -> None:
+    """So that following a unit needn't read the moments of runs that aren't diagnosed."""
+    tx.write_rows(_CYPHER["keep_summaries"], summaries, model=model)
+
+
+def replace_units(
+    tx: Transaction, rig: Rig, names: Collection[str] | None, latest: pd.DataFrame
+) -> None:
+    """Those that are named, or all. Runs with no unit are the unit ""."""
+    tx.run(_CYPHER["forget"], rig=rig.key, units=None if names is None else list(names))
+    rows = latest.rename(columns={"unit": "name"}).assign(
+        key=[key("rig", rig.name, "unit", name) for name in latest["unit"].fillna("")],
+        run=[run_key(rig, name) for name in latest["run"]],
+    )
+    tx.write_rows(_CYPHER["create"], rows, rig=rig.key)
+
+
+def record_failure(tx: Transaction, run: Run, signed: Signature | None) -> None:
+    """With no signature, it is taken back."""
+    tx.run(_CYPHER["fail"], run=run.key, at=signed and signed.at, by=signed and signed.by)

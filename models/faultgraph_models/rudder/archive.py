@@ -1,0 +1,95 @@
+"""A model as bytes: its arrays in safetensors and the rest as JSON, so loading runs no code."""
+
+import json
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from safetensors import numpy as safetensors
+
+from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.wear.life import Life
+from faultgraph_schema.errors import StoreVersionError
+
+if TYPE_CHECKING:
+    from faultgraph_models.rudder.rig_model import RigModel
+
+# Raise it when a part's fields change. An older model isn't read: a successor is trained.
+FORMAT = 3
+
+# The only classes that a stored model can name. Each is imported when it is met.
+_PARTS = {
+    name: f"faultgraph_models.rudder.{module}"
+    for module, names in {
+        "rig_model": "RigModel",
+        "health.model": "Health",
+        "health.behaviour": "Behaviour Scatter",
+        "health.sensors": "Sensors",
+        "inputs.features": "Scaler",
+        "inputs.conditions": "Conditions NamedCondition NumericCondition",
+        "wear.life": "Life",
+        "edges.linking": "Linker",
+        "edges.cevae": "Encoder",
+        "edges.alignment": "Alignment",
+        "classifiers.classifier": "Classifier",
+        "classifiers.members": "Members",
+        "classifiers.blend": "Blend",
+        "classifiers.discriminant": "Discriminant Quadratic",
+        "classifiers.trees": "Trees",
+        "classifiers.signatures": "Signatures",
+        "network.graph_model": "GraphModel",
+        "network.hgann_inputs": "Embedding",
+    }.items()
+    for name in names.split()
+} | {"Layout": "faultgraph_schema.rudder.rig"}
+
+
+def to_bytes(model: "RigModel", life: Life | None = None) -> bytes:
+    arrays: dict[str, np.ndarray] = {}
+
+    def pack(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            arrays[name := str(len(arrays))] = np.ascontiguousarray(value)
+            return {"array": name}
+        if is_dataclass(value):
+            return {
+                type(value).__name__: {f.name: pack(getattr(value, f.name)) for f in fields(value)}
+            }
+        if isinstance(value, dict):
+            return {"dict": {key: pack(item) for key, item in value.items()}}
+        return [pack(item) for item in value] if isinstance(value, list | tuple) else value
+
+    outline = json.dumps({"format": FORMAT, "model": pack(model), "life": pack(life)}).encode()
+    return safetensors.save({**arrays, "outline": np.frombuffer(outline, np.uint8)})
+
+
+def from_bytes(content: bytes) -> "RigModel":
+    outline, arrays = _open(content)
+    return _unpack(outline["model"], arrays)
+
+
+def health_from_bytes(content: bytes) -> tuple[Health, Life | None]:
+    """The parts that need no torch."""
+    outline, arrays = _open(content)
+    return _unpack(outline["model"]["RigModel"]["health"], arrays), _unpack(outline["life"], arrays)
+
+
+def _open(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
+    arrays = safetensors.load(content)
+    outline = json.loads(arrays["outline"].tobytes())
+    if outline["format"] != FORMAT:
+        raise StoreVersionError("This model was trained by another release. Train again.")
+    return outline, arrays
+
+
+def _unpack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+    if isinstance(value, list):
+        return [_unpack(item, arrays) for item in value]
+    if not isinstance(value, dict):
+        return value
+    [(kind, inside)] = value.items()
+    if kind == "array":
+        return arrays[inside]
+    entries = {key: _unpack(item, arrays) for key, item in inside.items()}
+    return entries if kind == "dict" else getattr(import_module(_PARTS[kind]), kind)(**entries)

@@ -1,0 +1,61 @@
+"""Naming the faults of one label: the blend, and what held-out runs showed that it can tell."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from faultgraph_models.rudder.classifiers.blend import Blend
+from faultgraph_models.rudder.classifiers.members import Members
+from faultgraph_models.rudder.classifiers.signatures import Signatures
+from faultgraph_rules.rudder.verdicts import STRONGEST_EVIDENCE
+
+# Two classes are told apart where their held-out moments are ranked rightly so often.
+_LEAST_AUC = 0.75
+
+
+@dataclass(frozen=True)
+class Classifier:
+    # The healthy label first.
+    classes: list[str]
+    members: Members
+    blend: Blend
+    signatures: Signatures
+    # [classes, classes]: the pairs that held-out runs didn't tell apart.
+    alike: np.ndarray
+    # The evidence that a spell needs, to count on the classifier's word alone.
+    limit: float
+
+    @property
+    def voters(self) -> Members:
+        """A member that validation gave no weight isn't asked, which may save loading LightGBM."""
+        others = {n: it for n, it in self.members.others.items() if self.blend.weights[n]}
+        return replace(self.members, others=others)
+
+    @property
+    def alike_pairs(self) -> list[list[str]]:
+        return [[self.classes[a], self.classes[b]] for a, b in np.argwhere(np.triu(self.alike))]
+
+
+def choose(probabilities: np.ndarray, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each moment's class, and its log-odds against healthy. A fault that can't be told from
+    healthy is never chosen, and counts for healthy."""
+    of_faults = probabilities * ~alike[0]
+    of_faults[:, 0] = 0
+    healthy = (1 - of_faults.sum(axis=1)).clip(1e-9)
+    evidence = np.log(of_faults.max(axis=1).clip(1e-9) / healthy)
+    chosen = np.where(evidence > 0, of_faults.argmax(axis=1), 0)
+    return chosen, evidence.clip(-STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)
+
+
+def alike_classes(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """From held-out moments. Of a class that was never held out, nothing is known."""
+    alike = np.zeros((probabilities.shape[1],) * 2, bool)
+    logs = np.log(probabilities.clip(1e-300))
+    for a, b in combinations(np.unique(truth), 2):
+        rows = (truth == a) | (truth == b)
+        ranks, is_b = pd.Series(logs[rows, b] - logs[rows, a]).rank(), truth[rows] == b
+        auc = (ranks[is_b].mean() - (is_b.sum() + 1) / 2) / (~is_b).sum()
+        alike[a, b] = alike[b, a] = auc < _LEAST_AUC
+    return alike

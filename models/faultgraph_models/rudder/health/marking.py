@@ -1,0 +1,64 @@
+"""Which moments took a run past its limit. This places a verdict, and never changes one."""
+
+import numpy as np
+
+from faultgraph_models.rudder.health.behaviour import (
+    ALONE,
+    LENGTHS,
+    SPREAD,
+    STEP,
+    TOGETHER,
+    Behaviour,
+)
+from faultgraph_rules.rudder.verdicts import spells
+
+# The log-likelihood that a spell must gain for each start and end, and the most spells sought.
+_COST, _ROUNDS = 4.0, 5
+
+
+def scores_of_moments(behaviour: Behaviour, limits: np.ndarray, run: np.ndarray) -> np.ndarray:
+    """Each moment by itself, where 1 is the limit."""
+    return _of_stretches(behaviour, limits, run, len(LENGTHS) - 1)
+
+
+def marked(behaviour: Behaviour, limits: np.ndarray, run: np.ndarray) -> np.ndarray:
+    """The worst spell is marked and taken out, until the rest of the run is within its limits."""
+    marks = scores_of_moments(behaviour, limits, run) > 1
+    for _ in range(_ROUNDS):
+        if marks.all():
+            break
+        rest = np.flatnonzero(~marks)
+        if (scores := behaviour.distances(run[rest]) / limits).max() <= 1:
+            break
+        found = _worst_spells(behaviour, limits, run[rest], scores)
+        marks[rest[found if found.any() else slice(None)]] = True
+    return marks
+
+
+def _of_stretches(
+    behaviour: Behaviour, limits: np.ndarray, run: np.ndarray, which: int
+) -> np.ndarray:
+    own = [[limits[TOGETHER][which]], [limits[ALONE][which]]]
+    return (behaviour.of_stretches(run, LENGTHS[which]) / own).max(axis=0)
+
+
+def _worst_spells(
+    behaviour: Behaviour, limits: np.ndarray, run: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    along = run @ behaviour.together.axes
+    of_means = np.maximum(scores[TOGETHER], scores[ALONE])
+    if of_means.max() > 1:
+        which = int(of_means.argmax())
+        first = int(_of_stretches(behaviour, limits, run, which).argmax())
+        found = np.isin(np.arange(len(run)), range(first, min(first + LENGTHS[which], len(run))))
+        # The shift is known better once its spells are.
+        for _ in range(2):
+            shift = along[found].mean(axis=0)
+            better = spells(along @ shift - shift @ shift / 2, _COST)
+            found = better if better.any() else found
+        return found
+    if scores[SPREAD] > 1:
+        change = behaviour.change_of_spread(run)
+        squares = (along - along.mean(axis=0)) ** 2 / np.exp(behaviour.log_variance[0])
+        return spells((squares * -np.expm1(-change) - change).sum(axis=1) / 2, _COST)
+    return behaviour.steps(run) > limits[STEP]

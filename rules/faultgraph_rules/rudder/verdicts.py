@@ -1,0 +1,106 @@
+"""From the states of a run's moments to its verdict. Healthy moments never outvote the others."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from faultgraph_schema.rudder.verdicts import (
+    INCONCLUSIVE,
+    INTERMITTENT,
+    LATE,
+    PASSING,
+    STEADY,
+    UNFAMILIAR,
+)
+
+# The most that one moment's log-odds of a fault can count for, either way.
+STRONGEST_EVIDENCE = 3.0
+# A run may lose so much to dead sensors, but not at its end, and still be called healthy.
+_MOST_LOST_SHARE, _MOST_LOST_MOMENTS = 0.03, 20
+# A state lasts where it holds in four moments of five.
+_SPAN, _NEEDED = 5, 4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: str
+    # The share of the moments that are in that state.
+    share: float
+    # The moment, counted from 0, at which that state began.
+    onset: int | None
+    # The other states that count, commonest first, and the onset of each.
+    also: list[str]
+    also_onsets: list[int]
+    # Steady, intermittent, late, or passing: one spell that ended. None if healthy.
+    course: str | None
+
+
+def spells(evidence: np.ndarray, cost: float) -> np.ndarray:
+    """The stretches that hold the most evidence, where each start or end inside the run costs."""
+    lead = np.empty(len(evidence))
+    before = 0.0
+    for moment, weight in enumerate(evidence.tolist()):
+        before = lead[moment] = min(max(before, -cost), cost) + weight
+    # Where being inside leads or lags by less than the cost, the moment goes with the next.
+    is_settled = np.append(np.abs(lead[:-1]) > cost, True)
+    settled = np.flatnonzero(is_settled)
+    return lead[settled[np.cumsum(is_settled) - is_settled]] > 0
+
+
+def strongest_spell(evidence: np.ndarray) -> float:
+    sums = np.append(0, np.cumsum(evidence))
+    return float((sums - np.minimum.accumulate(sums)).max())
+
+
+def named_by_classifier(evidence: np.ndarray, limit: float) -> np.ndarray:
+    """The moments that count on the classifier's word alone: most of a run, or a strong spell."""
+    named = evidence > 0
+    if named.mean() > 0.5:
+        return named
+    return named & spells(evidence, limit / 2) & (strongest_spell(evidence) > limit)
+
+
+def too_much_lost(lost: np.ndarray) -> bool:
+    """`lost` marks the moments in which a sensor was dead."""
+    return bool(lost[-1] or lost.sum() > min(_MOST_LOST_SHARE * len(lost), _MOST_LOST_MOMENTS))
+
+
+def judge(states: np.ndarray, healthy: str, counts: np.ndarray) -> Verdict:
+    """`counts` marks the moments that count against the run. A window passes its part of them."""
+    counts = counts & (states != healthy)
+    if not counts.any():
+        return Verdict(healthy, float(np.mean(states == healthy)), None, [], [], None)
+    tally = Counter(states[counts])
+    # What was found comes before what couldn't be seen.
+    state, *others = sorted(tally, key=lambda it: (it == INCONCLUSIVE, -tally[it]))
+    also = [it for it in others if tally[it] >= tally[state] or _lasts(counts & (states == it))]
+    onset, *onsets = (int((counts & (states == it)).argmax()) for it in (state, *also))
+    # A fault's first moment or two may be unlike the rest of it.
+    while onset and counts[onset - 1] and states[onset - 1] not in also:
+        onset -= 1
+    share = float(np.mean(states == state))
+    return Verdict(state, share, onset, also, onsets, _course(counts, onset))
+
+
+def together(verdicts: list[Verdict], healthy: str) -> Verdict:
+    """One verdict from those of several labels. The others' faults go in `also`."""
+    last = {UNFAMILIAR: 1, INCONCLUSIVE: 2, healthy: 3}
+    first, *others = sorted(verdicts, key=lambda it: (last.get(it.state, 0), -it.share))
+    found = {
+        it.state: it.onset for it in others if it.onset is not None and it.state != first.state
+    }
+    also = dict(zip(first.also, first.also_onsets, strict=True)) | found
+    return replace(first, also=list(also), also_onsets=list(also.values()))
+
+
+def _lasts(marked: np.ndarray) -> bool:
+    return bool(np.convolve(marked, np.ones(_SPAN)).max() >= _NEEDED)
+
+
+def _course(counts: np.ndarray, onset: int) -> str:
+    since = counts[onset:]
+    if since.mean() >= _NEEDED / _SPAN:
+        return LATE if onset and len(since) < _SPAN else STEADY
+    spell = since[: np.flatnonzero(since)[-1] + 1]
+    return PASSING if spell.mean() >= _NEEDED / _SPAN else INTERMITTENT

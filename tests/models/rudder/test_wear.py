@@ -1,0 +1,74 @@
+"""Following units over their runs, and the life that they have left."""
+
+import numpy as np
+import pytest
+
+from faultgraph_models.rudder.health.model import Health
+from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.wear.life import learn_life
+from faultgraph_models.rudder.wear.trend import History, summaries
+from tests.models.rudder.toy import moments_from, run_table
+
+
+def history_of(offsets, noise=0.02):
+    count = offsets.shape[1]
+    is_healthy = np.abs(offsets).max(axis=1) < 1
+    noises, ones = np.full_like(offsets, noise), np.ones(count)
+    return History(offsets, noises, 2, is_healthy, ones > 0, ones, True)
+
+
+def wear_of(history):
+    return history.wear(np.ones(len(history.offsets), bool))
+
+
+@pytest.mark.parametrize("between_runs", [0.02, 0.05, 0.2])
+def test_steady_units_are_seldom_warned_at_any_of_twelve_looks(between_runs):
+    units = np.random.default_rng(1).normal(0, between_runs, (100, 12, 21))
+    assert np.mean([any(it.moving for it in wear_of(history_of(unit))) for unit in units]) < 0.06
+
+
+@pytest.mark.parametrize("speeding", [1e-6, 0.1, 0.4])
+def test_the_interval_of_runs_left_holds_whether_or_not_wear_speeds_up(speeding):
+    random, held = np.random.default_rng(0), []
+    for _ in range(15):
+        offsets = random.normal(0, 0.02, (30, 3))
+        offsets[:, 1] -= np.expm1(speeding * np.arange(30)) / np.expm1(speeding * 15.5)
+        history, out = history_of(offsets), (np.abs(offsets[:, 1]) >= 1).argmax()
+        for run, wear in enumerate(wear_of(history)[:out]):
+            if (said := history.outlook(run, wear))["moving"]:
+                held.append(said["runs_left_least"] <= out - run <= (said["runs_left_most"] or 999))
+    assert len(held) > 40 and np.mean(held) > 0.85
+
+
+@pytest.mark.parametrize("units", [4, 40])
+def test_a_change_within_a_unit_shows_however_much_the_units_differ(units):
+    def unit(name, own, shifts):
+        runs = [run_table(f"{name}-{n}", ["ok"] * 20, [name, n]) for n in range(len(shifts))]
+        return [
+            it.assign(unit=name, lag=it["lag"] + own + s)
+            for it, s in zip(runs, shifts, strict=True)
+        ]
+
+    owns = np.random.default_rng(0).normal(0, 4, units)
+    known = moments_from(*(run for n, own in enumerate(owns) for run in unit(n, own, [0] * 4)))
+    health = Health.fit(known, Scaler.fit(known), 0.05)[0]
+    runs = summaries(health, moments_from(*unit(99, owns.mean() + 1, [0, 0, 0, 0, -4])))
+    wear = wear_of(History.of(health, runs.assign(is_healthy=True)))
+    assert [list(it.moving) for it in wear] == [[], [], [], [], [1]]
+
+
+def test_life_left_is_learned_from_units_that_failed():
+    random = np.random.default_rng(0)
+
+    def to_failure():
+        life = random.integers(15, 35)
+        wear = np.exp(0.2 * (np.arange(life) - life + 1))
+        return np.outer(wear, [5, -3, 0]) + random.normal(0, 0.1, (life, 3))
+
+    life, error = learn_life([to_failure() for _ in range(30)])
+    others = [to_failure() for _ in range(40)]
+    left, least, most = np.vstack([life.forecast(it) for it in others]).T
+    truth = np.hstack([np.arange(len(it))[::-1] for it in others])
+    assert error < 1 and np.abs(left - truth)[truth < 8].mean() < 0.6
+    assert 0.85 < np.mean((least <= truth) & (truth <= most)) < 0.99
+    np.testing.assert_array_equal(life.forecast(others[0][:9]), life.forecast(others[0])[:9])
