@@ -56,7 +56,9 @@ class WithRelations(Hgann):
 
 def with_residuals(examples: Examples, moments: Moments, health: Health) -> Examples:
     offsets = health.measure(moments).offsets
-    sizes = [np.arcsinh(it.sizes(offsets, 1)) / 2 for it in (health.related, health.behaviour.alone)]
+    sizes = [
+        np.arcsinh(it.sizes(offsets, 1)) / 2 for it in (health.related, health.behaviour.alone)
+    ]
     given = np.hstack([examples.features.condition, *sizes])
     return replace(examples, features=replace(examples.features, condition=given))
 
@@ -75,7 +77,10 @@ def compare(moments: Moments, fold: np.ndarray) -> pd.Series:
         first = plain[0].features.flat().shape[1]
         kinds = {
             "the paper's model": (plain, Hgann),
-            "relation attention": (residual, partial(WithRelations, health.related.axes.T != 0, first)),
+            "relation attention": (
+                residual,
+                partial(WithRelations, health.related.axes.T != 0, first),
+            ),
         }
         for kind, ((train, test), network) in kinds.items():
             for seed in _SEEDS:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import py2neo
 
     from faultgraph.rudder.api import Rudder
-    from faultgraph.rudder.diagnosing import Diagnosed
+    from faultgraph.rudder.judging.diagnosing import Diagnosed
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
 

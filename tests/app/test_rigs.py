@@ -159,7 +159,8 @@ def test_a_wearing_unit_shows_its_parameter_and_its_life_left(rudder, page, tmp_
     (tmp_path / "rig.toml").write_text('unit = "unit"' + DESCRIPTION)
     rudder.load("worn", tmp_path / "rig.toml")
     lives = [
-        worn(f"f{life}", 9 * np.exp(0.5 * (np.arange(life) - life + 1)), life) for life in (9, 10, 11, 12)
+        worn(f"f{life}", 9 * np.exp(0.5 * (np.arange(life) - life + 1)), life)
+        for life in (9, 10, 11, 12)
     ]
     table = pd.concat([*lives[:3], lives[3][:-40]])
     rudder.add("worn", table.assign(state=np.where(table["date"] < "2026-03-04", "ok", "")))

@@ -1,21 +1,10 @@
 """`Workspace.rudder`: all that can be done with test rigs."""
 
-from faultgraph.rudder import (
-    browsing,
-    catalogue,
-    confirming,
-    describing,
-    diagnosing,
-    evaluating,
-    housekeeping,
-    importing,
-    models,
-    reporting,
-    simulating,
-    training,
-    trends,
-    verdicts,
-)
+from faultgraph.rudder import catalogue
+from faultgraph.rudder.judging import browsing, diagnosing, trends, verdicts
+from faultgraph.rudder.learning import evaluating, models, training
+from faultgraph.rudder.reports import reporting
+from faultgraph.rudder.storing import confirming, describing, housekeeping, importing, simulating
 from faultgraph.store import Store
 
 

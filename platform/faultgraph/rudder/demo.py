@@ -3,7 +3,7 @@
 import tempfile
 
 from faultgraph.rudder.api import Rudder
-from faultgraph.rudder.diagnosing import Diagnosed
+from faultgraph.rudder.judging.diagnosing import Diagnosed
 
 RIG = "demo-rudder"
 

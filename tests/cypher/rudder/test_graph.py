@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from faultgraph_models.rudder.archive import from_bytes, to_bytes
 
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import rigs, runs, tensors
 from faultgraph_cypher.statements import cookbook_statement
+from faultgraph_models.rudder.archive import from_bytes, to_bytes
 from faultgraph_models.rudder.training import train
 from faultgraph_schema.rudder.settings import Settings
 from tests.models.rudder.toy import DESCRIPTION, campaign, moments_from, run_table

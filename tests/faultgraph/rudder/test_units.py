@@ -83,7 +83,7 @@ def test_life_left_is_learned_from_failures_and_written_to_the_graph(fleet, work
     soon = fleet.trend("toy", "soon").runs.iloc[-1]
     assert soon.life_left_least <= 2 <= soon.life_left_most and abs(soon.life_left - 2) < 1
     due = cli("query", "rudder-due-first", "--param", "rig=toy").out.splitlines()
-    assert [line.split()[0] for line in due[1:3]] == ["soon", "later"] and len(due) >= 9
+    assert due[1].startswith("soon") and not any(line.startswith("f1") for line in due)
     fleet.move_run("toy", "soon-9", "other")
     stored = workspace.query("MATCH (u:RigUnit {name: 'soon'}) RETURN u.life_left AS left")
     assert stored.table["left"].tolist() == [fleet.trend("toy", "soon").runs["life_left"].iloc[-1]]

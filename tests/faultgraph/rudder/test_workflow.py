@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from faultgraph.rudder import demo, graphs
+from faultgraph.rudder import demo
+from faultgraph.rudder.learning import graphs
 from faultgraph_models.rudder import diagnosis
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError
 from tests.models.rudder.toy import DESCRIPTION, campaign, run_table

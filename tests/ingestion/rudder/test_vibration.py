@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph.rudder.describing import describe
+from faultgraph.rudder.storing.describing import describe
 from faultgraph_ingestion.rudder.description import described
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources

@@ -39,7 +39,7 @@ def health(run: pd.Series, healthy: str) -> text.Badge:
     said = "not diagnosed" if pd.isna(run.verdict) else run["name"]
     if faults := [label for label in run.labels if label not in (healthy, run.verdict)]:
         return text.Badge(f"{said}, labelled {', '.join(faults)}", "bad")
-    if run.outside_limits and run.verdict in (healthy, "inconclusive") or run.failed:
+    if (run.outside_limits and run.verdict in (healthy, "inconclusive")) or run.failed:
         return text.Badge("failed" if run.failed else "out of limits", "bad")
     if run.verdict == healthy:
         return text.Badge("wearing" if run.outlook == "warning" else "to diagnose again", "unsure")

@@ -1,11 +1,15 @@
 """What people say of a rig's run, and correcting how it is filed."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from faultgraph import FaultgraphError
 from faultgraph_app import forms, problems, text
 from faultgraph_app.connection import workspace
+
+_in_a_row = partial(st.container, horizontal=True, vertical_alignment="bottom")
 
 
 def confirm_form(rig: str, run: pd.Series) -> None:
@@ -22,7 +26,9 @@ def confirm_form(rig: str, run: pd.Series) -> None:
     key = forms.fresh(f"confirm {rig} {run.run}")
     with st.expander("Confirm or correct"), st.form(key, border=False):
         what, start, end = st.columns([2, 1, 1])
-        label = what.selectbox("What it was", rudder.classes(rig), None, named, accept_new_options=True)
+        label = what.selectbox(
+            "What it was", rudder.classes(rig), None, named, accept_new_options=True
+        )
         first = start.number_input("From moment", 1, int(run.moments), 1)
         last = end.number_input("To moment", 1, int(run.moments), int(run.moments))
         remark, who = st.columns(2)
@@ -97,15 +103,13 @@ def correct_form(rig: str, run: pd.Series) -> None:
     was = run.date.date() if pd.notna(run.date) else None
     # A form each, since Enter presses a form's first button.
     with st.expander("Move, rename or remove this run"):
-        with st.form(f"{key} move", border=False):
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                unit = st.text_input("Unit", run.unit if pd.notna(run.unit) else "").strip() or None
-                day = st.date_input("Date", was)
-                move = st.form_submit_button("Move", width=90)
-        with st.form(f"{key} rename", border=False):
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                name = st.text_input("Name", run.run).strip()
-                rename = st.form_submit_button("Rename", width=90)
+        with st.form(f"{key} move", border=False), _in_a_row():
+            unit = st.text_input("Unit", run.unit if pd.notna(run.unit) else "").strip() or None
+            day = st.date_input("Date", was)
+            move = st.form_submit_button("Move", width=90)
+        with st.form(f"{key} rename", border=False), _in_a_row():
+            name = st.text_input("Name", run.run).strip()
+            rename = st.form_submit_button("Rename", width=90)
         remove = st.button("Remove the run")
         with problems.in_place():
             if move:

@@ -122,5 +122,7 @@ def _over_runs(runs: pd.Series, values: pd.Series, shown: str, title: str) -> go
             hoverinfo="text+y",
         )
     )
-    figure.update_xaxes(title="Its runs, oldest first", tickformat="d", dtick=max(len(runs) // 8, 1))
+    figure.update_xaxes(
+        title="Its runs, oldest first", tickformat="d", dtick=max(len(runs) // 8, 1)
+    )
     return figure.update_yaxes(title=title, rangemode="tozero").update_layout(showlegend=False)

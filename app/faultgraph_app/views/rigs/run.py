@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
-from faultgraph.rudder.verdicts import RunVerdict
+from faultgraph.rudder.judging.verdicts import RunVerdict
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
@@ -83,7 +83,10 @@ def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None
 
 
 def _answer(run: pd.Series, healthy: str, verdict: RunVerdict | None, current: object) -> None:
-    state, summary = health(run, healthy), verdict.summary if verdict else "No model has diagnosed it."
+    state, summary = (
+        health(run, healthy),
+        verdict.summary if verdict else "No model has diagnosed it.",
+    )
     is_confirmed = bool(run.confirmed) and (run.healthy or set(run.confirmed) != {healthy})
     if verdict and is_confirmed:
         summary = f"The model said: {summary}"

@@ -32,7 +32,7 @@ from faultgraph.cli.rudder.options import (
 from faultgraph.cli.rudder.wear import say_warnings
 
 if TYPE_CHECKING:
-    from faultgraph.rudder.verdicts import RunVerdict
+    from faultgraph.rudder.judging.verdicts import RunVerdict
 
 
 def diagnose(

@@ -37,7 +37,7 @@ def describe(
 ) -> None:
     """Draft a rig.toml from a table."""
     from faultgraph.exports import whole_file
-    from faultgraph.rudder import describing
+    from faultgraph.rudder.storing import describing
 
     if out and out.exists():
         raise ConflictError(f"{out} exists.", Remedy("Choose another file", "out"))
@@ -110,7 +110,7 @@ def simulate(
     replace: Replace = False,
 ) -> None:
     """Write a simulated rudder's rig.toml, labelled runs, and new runs to diagnose."""
-    from faultgraph.rudder import simulating
+    from faultgraph.rudder.storing import simulating
 
     files = simulating.simulate(folder, runs=runs, moments=moments, seed=seed, replace=replace)
     for path in vars(files).values():

@@ -10,7 +10,7 @@ from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, MODELS, PAPER_THRESHOLDS
 
 if TYPE_CHECKING:
-    from faultgraph.rudder.models import ModelReport
+    from faultgraph.rudder.learning.models import ModelReport
     from faultgraph_models.scores import Scores
 
 models = typer.Typer(help="List a rig's models, choose one or remove one.", no_args_is_help=True)

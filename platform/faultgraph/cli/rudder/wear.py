@@ -12,7 +12,7 @@ from faultgraph_schema.rudder.verdicts import TOO_EARLY
 from faultgraph_schema.wording import some
 
 if TYPE_CHECKING:
-    from faultgraph.rudder.trends import Trend
+    from faultgraph.rudder.judging.trends import Trend
 
 
 def trend(

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from faultgraph.rudder.catalogue import find_rig, list_rigs, stored_runs
-from faultgraph.rudder.following import follow, in_order, record_units, units_of
-from faultgraph.rudder.training import up_to_date_model
+from faultgraph.rudder.judging.following import follow, in_order, record_units, units_of
+from faultgraph.rudder.learning.training import up_to_date_model
 from faultgraph.store import Store
 from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import rigs, runs

@@ -3,7 +3,7 @@
 import datetime
 
 from faultgraph.rudder.batches import in_batches
-from faultgraph.rudder.following import record_units, units_of
+from faultgraph.rudder.judging.following import record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import relations, rigs, runs

@@ -11,7 +11,7 @@ import pandas as pd
 from faultgraph import model_life
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig, is_outdated, read_health
-from faultgraph.rudder.following import record_units
+from faultgraph.rudder.judging.following import record_units
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from faultgraph.batches import attempt_each
-from faultgraph.rudder.acceptance import broken_limits, record_limits
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig
-from faultgraph.rudder.describing import as_it_would_be
-from faultgraph.rudder.following import AHEAD, record_units
+from faultgraph.rudder.judging.following import AHEAD, record_units
+from faultgraph.rudder.storing.acceptance import broken_limits, record_limits
+from faultgraph.rudder.storing.describing import as_it_would_be
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig

@@ -7,10 +7,10 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
-from faultgraph.rudder.browsing import diagnosed
 from faultgraph.rudder.catalogue import find_rig
-from faultgraph.rudder.following import follow, in_order
-from faultgraph.rudder.trends import doubts_of, warning_of
+from faultgraph.rudder.judging.browsing import diagnosed
+from faultgraph.rudder.judging.following import follow, in_order
+from faultgraph.rudder.judging.trends import doubts_of, warning_of
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, relations, views
 from faultgraph_cypher.transaction import Transaction

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from faultgraph.rudder.acceptance import record_limits
-from faultgraph.rudder.following import record_units
+from faultgraph.rudder.judging.following import record_units
+from faultgraph.rudder.storing.acceptance import record_limits
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import confirmations, rigs, runs

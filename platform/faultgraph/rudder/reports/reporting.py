@@ -9,11 +9,11 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from faultgraph.rudder import charts
-from faultgraph.rudder.browsing import bands
 from faultgraph.rudder.catalogue import class_colours, find_rig, is_outdated
-from faultgraph.rudder.trends import Trend, trend
-from faultgraph.rudder.verdicts import list_runs, verdict
+from faultgraph.rudder.judging.browsing import bands
+from faultgraph.rudder.judging.trends import Trend, trend
+from faultgraph.rudder.judging.verdicts import list_runs, verdict
+from faultgraph.rudder.reports import charts
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import runs as run_store

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from faultgraph.rudder.catalogue import find_run, is_outdated, read_health, shown_verdicts
-from faultgraph.rudder.diagnosing import with_probabilities
-from faultgraph.rudder.models import require_model
+from faultgraph.rudder.judging.diagnosing import with_probabilities
+from faultgraph.rudder.learning.models import require_model
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel

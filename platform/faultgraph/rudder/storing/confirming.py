@@ -3,7 +3,7 @@
 import pandas as pd
 
 from faultgraph.rudder.catalogue import classes, find_rig, find_run, stored_runs
-from faultgraph.rudder.following import record_units, units_of
+from faultgraph.rudder.judging.following import record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, rigs, runs
 from faultgraph_rules.rudder.confirmations import WITHDRAWN

@@ -11,9 +11,15 @@ import pandas as pd
 from faultgraph import model_life
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import is_outdated, labelled, shown_verdicts
-from faultgraph.rudder.following import by_service, in_order, sum_up, with_summaries
-from faultgraph.rudder.graphs import extract_graph, store_edges
-from faultgraph.rudder.models import ModelReport, read_model, report_of, require_model, scope_of
+from faultgraph.rudder.judging.following import by_service, in_order, sum_up, with_summaries
+from faultgraph.rudder.learning.graphs import extract_graph, store_edges
+from faultgraph.rudder.learning.models import (
+    ModelReport,
+    read_model,
+    report_of,
+    require_model,
+    scope_of,
+)
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel

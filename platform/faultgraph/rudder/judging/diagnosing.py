@@ -10,10 +10,10 @@ import pandas as pd
 
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import find_rig, stored_runs
-from faultgraph.rudder.following import follow, record_units, units_of
-from faultgraph.rudder.importing import Refused, raise_first, store_files
-from faultgraph.rudder.models import read_model, require_model
-from faultgraph.rudder.training import up_to_date_model
+from faultgraph.rudder.judging.following import follow, record_units, units_of
+from faultgraph.rudder.learning.models import read_model, require_model
+from faultgraph.rudder.learning.training import up_to_date_model
+from faultgraph.rudder.storing.importing import Refused, raise_first, store_files
 from faultgraph.store import Store
 from faultgraph_cypher.claims import claim_each
 from faultgraph_cypher.model_store import StoredModel

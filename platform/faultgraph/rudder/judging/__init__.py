@@ -1,0 +1,1 @@
+"""Diagnosing runs, following units, and giving verdicts."""

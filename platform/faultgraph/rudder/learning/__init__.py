@@ -1,0 +1,1 @@
+"""Training, evaluating and choosing a rig's models."""

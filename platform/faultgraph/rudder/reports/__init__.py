@@ -1,0 +1,1 @@
+"""A rig's verdicts as a page to hand over."""

@@ -1,0 +1,1 @@
+"""Describing a rig, storing its runs, and what people say of them."""
