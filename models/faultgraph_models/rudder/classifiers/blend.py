@@ -10,6 +10,9 @@ from faultgraph_models.rudder.classifiers.trees import class_weights
 
 # No member can rule a class out altogether.
 _LEAST_PROBABILITY = 1e-4
+# A member that is right so much less often than the best has no say. On a run unlike those of
+# training it can be sure and wrong, and outvote the others.
+_MOST_BEHIND = 0.05
 _TEMPERATURES = np.geomspace(0.25, 64, 49)
 
 
@@ -38,12 +41,14 @@ class Blend:
             for name, member in logits.items()
         }
         opinions = np.stack([_opinion(logits[n], t) for n, t in temperatures.items()], axis=2)
-        even = np.full(len(logits), 1 / len(logits))
+        right = np.average(opinions.argmax(axis=1) == targets[:, None], axis=0, weights=balance)
+        has_say = right >= right.max() - _MOST_BEHIND
+        even = has_say / has_say.sum()
         # The weak pull keeps a few moments with no mistake from making anything certain.
         best = minimize(
             lambda w: log_loss(opinions @ w, targets, balance) + 5 * np.sum((w - even) ** 2),
             even,
-            bounds=[(0, 2)] * len(logits),
+            bounds=[(0, 2 * it) for it in has_say],
         )
         weights = best.x if best.x.sum() > 1e-3 else even * 1e-3
         say = weights * opinions.std(axis=1).mean(axis=0) + 1e-12
