@@ -8,7 +8,7 @@ import pandas as pd
 from faultgraph_models.rudder.health.behaviour import Behaviour
 from faultgraph_models.rudder.health.series import by_run
 from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_rules.rudder.false_alarms import limit_for, supported_rate
+from faultgraph_rules.rudder.false_alarms import limit_for
 from faultgraph_schema.rudder.moments import Moments
 
 _FOLDS = 20
@@ -33,21 +33,14 @@ class Learned:
 def learn(healthy: Moments, scaler: Scaler, unread: np.ndarray, rate: float) -> Learned:
     """A faulty run that was labelled healthy would hide its like, so odd runs are left out."""
     behaviour, drift, distances, run = _fit(healthy, scaler, unread)
-    odd = _odd(distances)
+    odd = _odd(distances[:, 0], rate)
     keep = ~odd[run]
-    if not keep.all():
+    if odd.any():
         behaviour, drift, distances, run = _fit(healthy.take(keep), scaler, unread[keep])
-    scored = distances[~np.isnan(distances[:, 0])]
     limits = behaviour.noise_limits(rate)
-    if len(scored):
-        # The run's mean has the rate nearly to itself. The other distances have long tails, and
-        # their limits lie the further out the longer those are.
-        tails = (scored.max(axis=0) / (np.median(scored, axis=0) + 1e-9)) ** 0.25
-        rare = limit_for(scored, rate / 10) * tails
-        # Odd runs would have been false alarms, so they use up some of the rate.
-        own, each = 0.8 * rate, supported_rate(len(scored))
-        own = max(own - each * odd.sum(), min(own, each))
-        limits = np.maximum(limits, [limit_for(scored[:, 0], own), *rare[1:]])
+    for number, column in enumerate(distances.T):
+        if len(scores := column[~np.isnan(column) & ~_odd(column, rate)]):
+            limits[number] = max(limits[number], _limit(scores, rate, is_main=number == 0))
     held_out = np.full(len(healthy), np.inf)
     held_out[keep] = (distances / limits).max(axis=1)[run]
     return Learned(behaviour, limits, drift, held_out)
@@ -95,15 +88,23 @@ def _folds(healthy: Moments) -> tuple[np.ndarray, np.ndarray]:
     return starts, (np.cumsum(starts) - 1) % _FOLDS
 
 
-def _odd(distances: np.ndarray) -> np.ndarray:
-    """One run, or two of ten or more. Several that lie apart are another healthy state."""
-    ranked = np.sort(distances[~np.isnan(distances[:, 0])], axis=0)[::-1]
-    odd = np.zeros(len(distances), bool)
-    for count in (1, 2) if len(ranked) >= 10 else (1,) * (len(ranked) > _FEWEST_RUNS):
-        apart = _APART if len(ranked) >= 10 else _APART_AMONG_FEW
-        far = (distances > apart * np.maximum(ranked[count], 1)).any(axis=1)
-        odd = far if odd.sum() < far.sum() <= count else odd
-    return odd
+def _limit(scores: np.ndarray, rate: float, *, is_main: bool) -> float:
+    """The run's mean has the rate nearly to itself. The other distances have long tails, and
+    their limits lie the further out the longer those are."""
+    if is_main:
+        return float(limit_for(scores, 0.8 * rate))
+    return float(limit_for(scores, rate / 10) * (scores.max() / (np.median(scores) + 1e-9)) ** 0.25)
+
+
+def _odd(distances: np.ndarray, rate: float) -> np.ndarray:
+    """The few runs that lie far beyond all the others. One would blind the limit to most faults."""
+    ranked = np.sort(distances[~np.isnan(distances)])[::-1].clip(1)
+    most, apart = max(2, int(2 * rate * len(ranked))), _APART
+    if len(ranked) < 10:
+        most, apart = int(len(ranked) > 4), _APART_AMONG_FEW
+    most = min(most, len(ranked) // 5)
+    gaps = np.flatnonzero(ranked[:most] > apart * ranked[1 : most + 1])
+    return distances >= (ranked[gaps[-1]] if len(gaps) else np.inf)
 
 
 def _resolution(healthy: Moments, scaler: Scaler) -> np.ndarray:
