@@ -5,22 +5,38 @@ from functools import cache
 import streamlit as st
 
 from faultgraph import Workspace
+from faultgraph.roles import ForbiddenError, Person, as_person
 from faultgraph.words import ServerError
-from faultgraph_app import text
+from faultgraph_app import problems, sign_in, text
 
 
 @cache
-def workspace() -> Workspace:
+def _shared() -> Workspace:
     # An open tab mustn't undo `faultgraph db stop`.
     return Workspace(autostart=False)
+
+
+def person() -> Person | None:
+    """Who is signed in. None where the app has no sign-in, and its token opens everything."""
+    rules = sign_in.in_use()
+    if rules is None:
+        return None
+    if found := rules.person(st.user.to_dict()):
+        return found
+    raise ForbiddenError("Sign in again.")
+
+
+def workspace() -> Workspace:
+    """The only way from a page to the store, so that no change gets past the role's check."""
+    return as_person(_shared(), signed_in) if (signed_in := person()) else _shared()
 
 
 def wait_for_database(error: ServerError) -> None:
     text.problem(str(error))
     if workspace().is_private and st.button("Start the database"):
-        with st.spinner("Starting Neo4j"):
+        with problems.in_place(), st.spinner("Starting Neo4j"):
             workspace().server.start()
-        st.rerun()
+            st.rerun()
     if not _answers():
         st.caption("This page will load again when the database is back.")
         _poll()
@@ -28,7 +44,7 @@ def wait_for_database(error: ServerError) -> None:
 
 def _answers() -> bool:
     try:
-        workspace().query("RETURN 1")
+        _shared().query("RETURN 1")
     except ServerError:
         return False
     return True

@@ -1,40 +1,85 @@
-"""What the forms share: who is recording, asking before a loss, and saying what was done."""
+"""What the forms share: who is recording, asking before a change, and saying what was done."""
 
+import datetime
 import getpass
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
-from faultgraph_app import problems, text
+from faultgraph import FaultgraphError
+from faultgraph_app import connection, jobs, problems, text
+
+_SIGNER, _FIELD = "faultgraph_name", "form: "
 
 
 def signer(form: str) -> str:
-    """The field for a name, which starts as the last one given here, or the system's user's."""
-    if "signer" not in st.session_state:
-        with suppress(KeyError, OSError):
-            st.session_state["signer"] = getpass.getuser()
-    key, last = f"signer of {form}", st.session_state.get("signer", "")
+    """Who is signed in. Or a field for the name, which starts as this browser's last."""
+    if person := connection.person():
+        st.text_input(problems.label("by"), person.name, disabled=True, key=f"signed in {form}")
+        return person.name
+    if _SIGNER not in st.session_state:
+        with suppress(KeyError, OSError):  # as in a container whose user has no name
+            st.session_state[_SIGNER] = unquote(st.context.cookies.get(_SIGNER, "")) or (
+                getpass.getuser()
+            )
+    key, last = f"{form} signer", st.session_state.get(_SIGNER, "")
     name = st.text_input(problems.label("by"), last, key=key)
     if name != st.session_state.get(f"last {key}", last):
-        st.session_state["signer"] = name
+        st.session_state[_SIGNER] = st.session_state["name to remember"] = name
     st.session_state[f"last {key}"] = name
     return name
 
 
+def text_field(setting: str, form: str, **options: Any) -> str | None:
+    return (
+        st.text_input(problems.label(setting), key=f"{form} {setting}", **options).strip() or None
+    )
+
+
+def remember_signer() -> None:
+    """A link loads the app anew, and only a cookie outlasts that."""
+    if name := st.session_state.get("name to remember"):
+        cookie = f"{_SIGNER}={quote(name, '')}; path=/; max-age=43200; samesite=lax"
+        st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+
+
 def fresh(form: str) -> str:
-    """A key for a form's fields that changes when something is done, which empties them."""
-    return f"{form} {st.session_state.get('done', 0)}"
+    """How the keys of a form's fields begin. It changes when something is done, to empty them."""
+    return f"{_FIELD}{form} {st.session_state.get('done', 0)}"
 
 
 def empty_all() -> None:
     st.session_state["done"] = st.session_state.get("done", 0) + 1
 
 
+def keep_typed() -> None:
+    """Streamlit forgets a field that isn't drawn, as while the database is away."""
+    typed = {
+        key: value
+        for key, value in st.session_state.items()
+        if str(key).startswith(_FIELD) and isinstance(value, str | datetime.date | datetime.time)
+    }
+    st.session_state.setdefault("typed", typed)
+    if any(typed.values()):
+        text.warning("Your entry isn't recorded. What you typed is kept in its form.")
+
+
+def restore_typed() -> None:
+    st.session_state.update(st.session_state.get("typed", {}))
+
+
+def drop_typed() -> None:
+    if any(st.session_state.pop("typed", {}).values()):
+        st.toast("The database is back. Your entry is still in its form, and isn't recorded yet.")
+
+
 def finish(words: str, address: Mapping[str, str] | None = None) -> NoReturn:
     """Show the page anew, at another address if one is given, with a notice of what was done."""
     st.session_state["notice"] = words
+    jobs.forget_outcomes()
     empty_all()
     if address is not None:
         st.query_params.from_dict(address)
@@ -46,14 +91,21 @@ def show_notice() -> None:
         text.done(words)
 
 
-@st.dialog("Remove it for good?")
-def ask_to_remove(loss: str, remove: Callable[[], object]) -> None:
-    text.line(f"{loss} Only a backup can bring it back.")
+@st.dialog("Go on?")
+def ask(explain: Callable[[], object], yes: str, do: Callable[[], object]) -> None:
+    explain()
     with st.container(horizontal=True):
-        agreed = st.button("Yes, remove it", type="primary")
-        if st.button("Keep it"):
+        agreed = st.button(yes, type="primary")
+        if st.button("Cancel"):
             st.rerun()
     if agreed:
-        with problems.in_place():
-            remove()
+        try:
+            do()
+        except FaultgraphError as error:
+            text.problem(problems.worded(error))
+        else:
             st.rerun()
+
+
+def ask_to_remove(loss: str, remove: Callable[[], object]) -> None:
+    ask(lambda: text.line(f"{loss} Only a backup can bring it back."), "Yes, remove it", remove)

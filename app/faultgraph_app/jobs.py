@@ -1,14 +1,21 @@
-"""Long work, in the background, so that leaving a page or closing a tab doesn't cancel it."""
+"""Long work, in a process of its own: it outlasts its page, and no page holds it up."""
 
 import logging
+import multiprocessing
+import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from faultgraph import FaultgraphError, Workspace
-from faultgraph_app import text
+from faultgraph.roles import Person, as_person
+from faultgraph_app import connection, text
 from faultgraph_app.links import Link
 from faultgraph_app.problems import worded
 
@@ -20,34 +27,36 @@ class Outcome:
     failed: bool = False
 
 
+# A function of a module, or a partial of one, so that another process can be told of it.
+Work = Callable[[Workspace], Sequence[Outcome]]
+
+
 @dataclass(eq=False)
 class _Job:
     title: str
-    step: str = ""
+    # Who started it, and in which tab.
+    name: str | None
+    tab: str
+    step: str = "Starting"
     fraction: float = 0.0
     # None while it runs.
     outcomes: Sequence[Outcome] | None = None
-    # The page on which its outcomes were first shown.
-    seen_on: str | None = None
-
-    def progress(self, message: str, fraction: float | None = None) -> None:
-        self.step, self.fraction = message, self.fraction if fraction is None else fraction
 
 
-# Shared by all tabs, as the store is.
+# Those that run, and those whose outcomes no tab has taken yet.
 _JOBS: list[_Job] = []
 
 
 def button(
     label: str,
     title: str,
-    work: Callable[[Workspace], Sequence[Outcome]],
+    work: Work,
     *,
     ready: bool = True,
     then: Callable[[], object] = lambda: None,
 ) -> None:
     """A button that starts the work, unless work of that title is already running."""
-    ready = ready and not _is_running(title)
+    ready = ready and not any(job.title == title and job.outcomes is None for job in _JOBS)
     # A click can arrive together with an edit that makes the work unready.
     if st.button(label, type="primary", disabled=not ready) and ready:
         start(title, work)
@@ -55,48 +64,87 @@ def button(
         st.rerun()
 
 
-def _is_running(title: str) -> bool:
-    return any(job.title == title and job.outcomes is None for job in _JOBS)
+def start(title: str, work: Work) -> None:
+    forget_outcomes()
+    person, spawning = connection.person(), multiprocessing.get_context("spawn")
+    job = _Job(title, person.name if person else None, _tab())
+    reader, writer = spawning.Pipe(duplex=False)
+    process = spawning.Process(target=_do, args=(title, work, person, writer))
 
-
-def start(title: str, work: Callable[[Workspace], Sequence[Outcome]]) -> None:
-    for earlier in [job for job in _JOBS if job.seen_on is not None]:
-        _forget(earlier)
-    job = _Job(title)
-    _JOBS.append(job)
-
-    def run() -> None:
+    def listen() -> None:
+        outcomes = [Outcome(f"{title} was cut short. Repeat it.", failed=True)]
         try:
-            with Workspace(progress=job.progress, autostart=False) as workspace:
-                job.outcomes = work(workspace)
-        except FaultgraphError as error:
-            job.outcomes = [Outcome(f"{title} failed. {worded(error)}", failed=True)]
-        except Exception as error:
-            logging.exception("%s failed", title)
-            job.outcomes = [Outcome(f"{title} failed: {error!r}", failed=True)]
+            with writer:
+                process.start()
+            with reader, suppress(EOFError):
+                while isinstance(news := reader.recv(), tuple):
+                    job.step, job.fraction = news[0], news[1] or job.fraction
+                outcomes = news
+        finally:
+            job.outcomes = outcomes
 
-    threading.Thread(target=run, daemon=True).start()
+    _JOBS.append(job)
+    threading.Thread(target=listen, daemon=True).start()
 
 
-def _forget(job: _Job) -> None:
-    _JOBS[:] = [other for other in _JOBS if other is not job]
+def _do(title: str, work: Work, person: Person | None, writer: Connection) -> None:
+    def end_with_the_app() -> None:
+        if app := multiprocessing.parent_process():
+            app.join()
+            os._exit(1)
+
+    def progress(message: str, fraction: float | None = None) -> None:
+        writer.send((message, fraction))
+
+    threading.Thread(target=end_with_the_app, daemon=True).start()
+    # One core is left for the pages. Threads that must wait for each other gain nothing from it.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
+    try:
+        with Workspace(progress=progress, autostart=False) as workspace:
+            outcomes = list(work(as_person(workspace, person) if person else workspace))
+    except FaultgraphError as error:
+        outcomes = [Outcome(f"{title} failed. {worded(error)}", failed=True)]
+    except Exception as error:
+        logging.exception("%s failed", title)
+        outcomes = [Outcome(f"{title} failed: {error!r}", failed=True)]
+    writer.send(outcomes)
+
+
+def _tab() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+def _is_for_this_tab(job: _Job) -> bool:
+    """A tab that has gone, or has followed a link, leaves its outcomes to its person's next."""
+    person = connection.person()
+    left = not runtime.get_instance().is_active_session(job.tab)
+    return job.name == (person.name if person else None) and (job.tab == _tab() or left)
+
+
+def forget_outcomes() -> None:
+    st.session_state.pop("outcomes", None)
 
 
 def show(page: str) -> None:
-    """Running work, on every page; then its outcomes, until the user moves on."""
+    """Running work, on every page; then its outcomes, in one tab, until that tab moves on."""
+    seen_on, outcomes = st.session_state.get("outcomes", (page, []))
+    outcomes = outcomes if seen_on == page else []
     running = [job for job in _JOBS if job.outcomes is None]
-    for job in [job for job in _JOBS if job not in running]:
-        if job.seen_on not in (None, page):
-            _forget(job)
-            continue
-        job.seen_on = page
-        for outcome in job.outcomes or ():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                (text.problem if outcome.failed else text.done)(outcome.words)
-                if outcome.link:
-                    outcome.link.show()
-    if running:
-        _follow(running)
+    for job in [job for job in _JOBS if job not in running and _is_for_this_tab(job)]:
+        with suppress(ValueError):  # another tab was quicker
+            _JOBS.remove(job)
+            outcomes = [*outcomes, *(job.outcomes or ())]
+    st.session_state["outcomes"] = page, outcomes
+    for outcome in outcomes:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            (text.problem if outcome.failed else text.done)(outcome.words)
+            if outcome.link:
+                outcome.link.show()
+    if mine := [job for job in running if _is_for_this_tab(job)]:
+        _follow(mine)
+    for job in (job for job in running if job not in mine):
+        text.quiet(f"{job.title}, for {job.name or 'another tab'}.")
 
 
 @st.fragment(run_every=1)
@@ -104,5 +152,5 @@ def _follow(running: list[_Job]) -> None:
     if any(job.outcomes is not None for job in running):
         st.rerun()
     for job in running:
-        text.quiet(f"{job.title}. {job.step or 'Starting'}. It goes on if you leave this page.")
+        text.quiet(f"{job.title}. {job.step}. It goes on if you leave this page.")
         st.progress(min(max(job.fraction, 0.0), 1.0))

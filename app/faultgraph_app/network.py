@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 _ROW, _GUTTER, _LETTER, _LONGEST = 30, 120, 7.2, 36
 _MOST_NAMED_EDGES = 30
@@ -46,11 +45,10 @@ class _Style:
 
 def _cytoscape(*arguments: Any, clickable: bool = False, **options: Any) -> None:
     # Streamlit serves a component only if it is first imported in a session.
-    if get_script_run_ctx(suppress_warning=True):
-        from st_link_analysis import Event, st_link_analysis
+    from st_link_analysis import Event, st_link_analysis
 
-        events = [Event("click", "tap", "node")] if clickable else []
-        st_link_analysis(*arguments, events=events, **options)
+    events = [Event("click", "tap", "node")] if clickable else []
+    st_link_analysis(*arguments, events=events, **options)
 
 
 def draw_tree(boxes: pd.DataFrame, *, chosen: int, on_click: Callable[[int], None]) -> None:

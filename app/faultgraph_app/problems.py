@@ -12,6 +12,12 @@ from faultgraph_app import text
 FIELDS = {
     "by": "Your name",
     "column": "Unusual headers",
+    "correct-repair": "These words correct the last repair",
+    "hook-up": "Hook-up, if not the design's",
+    "program": "Program, for a log of failures only",
+    "wire": "Wires",
+    "with-deferred": "Release it with its deferred work",
+    "volts": "Insulation volts",
     "failures-only": "The log lists failures only",
     "max-resistance": "Continuity, at most",
     "min-insulation": "Insulation, at least",
@@ -22,6 +28,8 @@ FIELDS = {
 _PAGES = {
     "load|add": "Import",
     "train": "Models",
+    "plan|require": "Plan",
+    "concede|defer|inspect|release|withdraw": "Airframe",
     "verdict|runs": "Overview",
     "confirm|diagnose|list": "Rudder",
 }

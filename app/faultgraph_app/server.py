@@ -1,20 +1,29 @@
-"""Serve the app to this machine alone."""
+"""Serve the app: to its token's holder on this machine, or to a team that signs in."""
 
+import ipaddress
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import secrets
+import socket
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing import active_children
 from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-_HOSTS = ["localhost", "127.0.0.1"]
+from faultgraph import FaultgraphError, Workspace
+from faultgraph.words import Remedy
+from faultgraph_app import gates, sign_in
+
+_LOOPBACK, _USUAL_PORT = ("127.0.0.1", "localhost"), 8501
 # Given here, these beat any Streamlit settings that the user has.
 _SETTINGS = {
-    "server.address": "127.0.0.1",
-    "server.allowedHosts": _HOSTS,
     "server.headless": True,
+    "server.baseUrlPath": "",
     "server.enableCORS": True,
     "server.enableXsrfProtection": True,
     "server.fileWatcherType": "none",
@@ -24,24 +33,126 @@ _SETTINGS = {
     "client.showErrorLinks": False,
     "logger.hideWelcomeMessage": True,
     "runner.magicEnabled": False,
+    # A collection after each click would hold up everyone else's page.
+    "runner.postScriptGC": False,
     "theme.base": "light",
     "theme.primaryColor": "#0B4F6C",
     "theme.baseFontSize": 14,
 }
 
 
-@asynccontextmanager
-async def _warmed(app: st.App) -> AsyncIterator[None]:
-    # Only now, since importing the pages makes Streamlit read its settings.
-    from faultgraph_app.warming import warm_server
+@dataclass(frozen=True)
+class Site:
+    """Where the app is reached. One that would be open to others, or unencrypted, can't be made."""
 
-    warm_server()
-    yield
+    host: str = _LOOPBACK[0]
+    sign_in: Path | None = None
+    cert: Path | None = None
+    key: Path | None = None
+    # The IP address of a proxy that ends TLS.
+    proxy: str | None = None
+
+    def __post_init__(self) -> None:
+        shared = self.host not in _LOOPBACK or self.proxy
+        if shared and not self.sign_in:
+            raise FaultgraphError(
+                "Beyond this machine, the app needs sign-in", Remedy("Give its file", "sign-in")
+            )
+        if shared and not (self.cert or self.proxy):
+            raise FaultgraphError(
+                "Beyond this machine, the app needs TLS",
+                Remedy("Give a certificate", "cert"),
+                Remedy("Or give the address of a proxy that has one", "proxy"),
+            )
+        if self.key and not self.cert:
+            raise FaultgraphError("A key goes with a certificate", Remedy("Give it", "cert"))
+        if self.sign_in:
+            sign_in.read(self.sign_in)
+        try:
+            if self.cert:
+                ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(self.cert, self.key)
+            if self.proxy:
+                ipaddress.IPv4Address(self.proxy)
+        except OSError as error:
+            raise FaultgraphError(f"{self.cert} and its key can't be used: {error}") from None
+        except ValueError:
+            raise FaultgraphError(f"Give the proxy's IPv4 address, not '{self.proxy}'.") from None
+
+    @property
+    def listens_on(self) -> str:
+        if self.proxy:
+            return _LOOPBACK[0] if ipaddress.ip_address(self.proxy).is_loopback else "0.0.0.0"
+        return _LOOPBACK[0] if self.host in _LOOPBACK else self.host
+
+    def url(self, port: int) -> str:
+        if self.proxy or (self.cert and port == 443):
+            return f"https://{self.host}"
+        return f"{'https' if self.cert else 'http'}://{self.host}:{port}"
 
 
-def serve(workspace: Path, port: int) -> None:
-    os.environ["FAULTGRAPH_WORKSPACE"] = str(workspace)
+def serve(
+    workspace: Workspace, port: int | None, say: Callable[[str], None], **where: object
+) -> None:
+    site = Site(**where)  # type: ignore[arg-type]
+    # The provider knows the app by its port, so a shared one takes no other.
+    port = _free_port(site.listens_on, [port] if port else [_USUAL_PORT, *[0] * (not site.sign_in)])
+    workspace.query("RETURN 1")  # which starts the database
+    os.environ["FAULTGRAPH_WORKSPACE"] = str(workspace.folder)
+    os.environ.pop(sign_in.VARIABLE, None)
+    url, hosts, auth = site.url(port), [site.host, *_LOOPBACK], {}
     # Streamlit checks the Host header of its WebSocket only, and downloads don't use that.
-    only_our_hosts = Middleware(TrustedHostMiddleware, allowed_hosts=_HOSTS)
-    app = st.App(Path(__file__).with_name("main.py"), lifespan=_warmed, middleware=[only_our_hosts])
-    app.run(config=_SETTINGS | {"server.port": port})
+    middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts)]
+    if site.listens_on == "0.0.0.0" and site.proxy:
+        middleware.append(Middleware(gates.Proxy, site.proxy))
+    if site.sign_in:
+        os.environ[sign_in.VARIABLE] = str(site.sign_in.resolve())
+        provider = sign_in.read(site.sign_in).provider
+        auth = provider.model_dump(include={"server_metadata_url", "client_id", "client_secret"})
+        auth |= {
+            "client_kwargs": {"scope": provider.scope},
+            "redirect_uri": f"{url}/oauth2callback",
+            "cookie_secret": _secret(workspace.folder / "app-cookie-key"),
+        }
+        middleware.append(Middleware(gates.Listed))
+    else:
+        token = _secret(workspace.folder / "app-token")
+        middleware.append(Middleware(gates.Token, token))
+        url += f"/?token={token}"
+    settings = {
+        "server.address": site.listens_on,
+        "server.port": port,
+        "server.allowedHosts": hosts,
+    }
+    if site.cert:
+        settings["server.sslCertFile"] = str(site.cert)
+        settings["server.sslKeyFile"] = str(site.key or site.cert)
+    say(f"Faultgraph is at {url} (Ctrl+C stops it)")
+    script, given = Path(__file__).with_name("main.py"), {"auth": auth} if auth else None
+    app = st.App(script, secrets=given, lifespan=_ending_jobs, middleware=middleware)
+    app.run(config=_SETTINGS | settings)
+
+
+@asynccontextmanager
+async def _ending_jobs(app: st.App) -> AsyncIterator[None]:
+    yield
+    for job in active_children():
+        job.terminate()
+
+
+def _secret(file: Path) -> str:
+    """It lasts as long as its file, which only this user can read."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch(0o600)
+    if not file.read_text(encoding="ascii").strip():
+        file.write_text(secrets.token_urlsafe(32), encoding="ascii")
+    return file.read_text(encoding="ascii").strip()
+
+
+def _free_port(address: str, ports: list[int]) -> int:
+    for port in ports:
+        with suppress(OSError), socket.create_server((address, port)) as probe:
+            return probe.getsockname()[1]
+    raise FaultgraphError(
+        f"Port {ports[0]} of {address} is taken, or isn't this machine's",
+        Remedy("Give another", "port"),
+    )

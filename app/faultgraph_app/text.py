@@ -1,7 +1,8 @@
 """Users' text on a page. Nearly every Streamlit element would read it as Markdown."""
 
 import datetime
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -69,10 +70,35 @@ def facts(known: Mapping[str, object]) -> None:
 class Badge:
     words: str
     tone: str
+    # In small print below it.
+    note: object = None
+
+
+@dataclass(frozen=True)
+class Steps:
+    """How far each of several named steps has come, from 0 to 1."""
+
+    done: Mapping[str, float]
+
+
+def matching(rows: pd.DataFrame, columns: list[str], search: str) -> pd.DataFrame:
+    found = (rows[name].str.contains(search.strip(), case=False, regex=False) for name in columns)
+    return rows[pd.concat(found, axis=1).any(axis=1)] if search.strip() else rows
+
+
+def downloads(
+    names: Iterable[str | None], files: Mapping[str, tuple[str, Callable[[], str | bytes]]]
+) -> None:
+    """A button for each label, whose file has these names and then its own ending."""
+    stem = re.sub(r"[^\w.-]+", "_", "-".join(filter(None, names)))
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (ending, make) in files.items():
+            name = f"{stem}-{ending}"
+            st.download_button(label, make, name, icon=":material/download:", on_click="ignore")
 
 
 def table(rows: pd.DataFrame, name: str) -> None:
-    """Unlike `st.dataframe`, it wraps long texts. A cell may be a `Link` or a `Badge`."""
+    """Unlike `st.dataframe`, it wraps long texts. A cell may be a `Link`, a `Badge` or `Steps`."""
     head = "".join(f"<th>{escape(str(column))}</th>" for column in rows.columns)
     body = "".join(
         f"<tr>{''.join(f'<td>{_cell(cell)}</td>' for cell in row)}</tr>"
@@ -94,7 +120,14 @@ def _cell(value: object) -> str:
     if isinstance(value, Link):
         return f'<a href="{escape(value.url)}">{escape(value.label)}</a>'
     if isinstance(value, Badge):
-        return f'<span class="fg-badge {value.tone}">{escape(value.words)}</span>'
+        note = f'<small class="fg-note">{_cell(value.note)}</small>'
+        return f'<span class="fg-badge {value.tone}">{escape(value.words)}</span>{note}'
+    if isinstance(value, Steps):
+        bars = (
+            f'<progress value="{float(done):.3f}" title="{escape(name)}"></progress>'
+            for name, done in value.done.items()
+        )
+        return f'<span class="fg-steps">{"".join(bars)}</span>'
     if isinstance(value, datetime.date):
         return f'<span class="fg-whole">{value}</span>'
     if pd.isna(value):

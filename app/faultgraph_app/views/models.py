@@ -1,10 +1,12 @@
 """Training, the choice of the current model, and each model's held-out scores."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
-from faultgraph_app import jobs, links, text
+from faultgraph_app import forms, jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.links import Link
@@ -28,7 +30,7 @@ def show() -> None:
         jobs.button(
             "Train on the confirmed runs",
             f"Training a model of {rig or 'wiring'}",
-            lambda busy: _train(busy, rig),
+            partial(_train, rig),
         )
     if stored.empty:
         st.info(
@@ -49,14 +51,14 @@ def show() -> None:
     model = stored.loc[name]
     if buttons.button("Make it current", disabled=bool(model.current)):
         rudder.use_model(rig, name) if rig else wiring.use_model(name)
-        st.rerun()
+        forms.finish(f"{name} is the current model.")
     if pd.notna(model.objection):
         fate = "It is current, although" if model.current else "It wasn't made current"
         text.warning(f"{fate}: {model.objection.removesuffix('.')}.")
     rig_model.show(rig, name) if rig else wiring_model.show(name, model.trained_on)
 
 
-def _train(busy: Workspace, rig: str | None) -> list[Outcome]:
+def _train(rig: str | None, busy: Workspace) -> list[Outcome]:
     if rig:
         name, current, remarks = rig_model.train(busy, rig)
     else:

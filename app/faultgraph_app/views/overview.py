@@ -1,5 +1,7 @@
 """Every airframe with its verdict, and every rig unit with its health."""
 
+from functools import partial
+
 import streamlit as st
 
 from faultgraph import Workspace
@@ -8,7 +10,7 @@ from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.links import Link
 from faultgraph_app.views.rigs import fleet as rig_fleet
-from faultgraph_app.views.wiring import fleet as wiring_fleet
+from faultgraph_app.views.wiring import airframes as wiring_airframes
 
 
 def show() -> None:
@@ -18,10 +20,15 @@ def show() -> None:
         return
     airframes = workspace().wiring.airframes()
     if len(airframes):
-        wiring_fleet.show(airframes)
+        wiring_airframes.figures(airframes)
+    search = st.text_input(
+        "Search", placeholder="Serial, aircraft, rig or unit", label_visibility="collapsed"
+    )
+    if len(airframes):
+        wiring_airframes.show(airframes, search)
     elif len(aircraft):
         Link("Add test runs", "import", {"what": "runs"}).show()
-    rig_fleet.show()
+    rig_fleet.show(search)
     with st.expander("What is stored"):
         if len(aircraft):
             text.table(
@@ -35,19 +42,24 @@ def show() -> None:
         )
 
 
+def _demo(busy: Workspace) -> list[Outcome]:
+    busy.demo()
+    return [Outcome("The demo is loaded. All of its data is simulated.")]
+
+
+def _remove(kind: str, name: str, busy: Workspace) -> list[Outcome]:
+    (busy.rudder.remove_rig if kind == "rig" else busy.wiring.remove_aircraft)(name)
+    return [Outcome(f"{name} is removed.")]
+
+
 def _welcome() -> None:
     st.title("Faultgraph")
     st.write(
         "This workspace is empty. Import an aircraft's wiring and a tester's results, or a rig's "
         "tables. Or try the demo, which simulates both and takes a minute or two."
     )
-
-    def demo(busy: Workspace) -> list[Outcome]:
-        busy.demo()
-        return [Outcome("The demo is loaded. All of its data is simulated.")]
-
     with st.container(horizontal=True, vertical_alignment="center"):
-        jobs.button("Load the demo", "Loading the demo", demo)
+        jobs.button("Load the demo", "Loading the demo", _demo)
         Link("Import files", "import").show()
 
 
@@ -57,12 +69,7 @@ def _offer_removal(runs: dict[tuple[str, str], int]) -> None:
         if not (st.button("Remove", disabled=chosen is None) and chosen):
             return
     kind, name = chosen
-
-    def remove(busy: Workspace) -> list[Outcome]:
-        (busy.rudder.remove_rig if kind == "rig" else busy.wiring.remove_aircraft)(name)
-        return [Outcome(f"{name} is removed.")]
-
     loss = (
         f"The {kind} {name} goes with its {runs[chosen]:,} runs, and all that is recorded on them."
     )
-    forms.ask_to_remove(loss, lambda: jobs.start(f"Removing {name}", remove))
+    forms.ask_to_remove(loss, lambda: jobs.start(f"Removing {name}", partial(_remove, kind, name)))

@@ -1,17 +1,12 @@
 """`faultgraph demo` and `faultgraph app`."""
 
-import socket
-import sys
-from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from faultgraph.cli.console import say, show, workspace
 from faultgraph.cli.wiring.diagnosing import summarise
-from faultgraph_schema.errors import FaultgraphError
-
-_USUAL_PORT = 8501
 
 
 def demo(context: typer.Context) -> None:
@@ -31,22 +26,24 @@ def app(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: 8501, or else any free port.")
     ] = None,
+    host: Annotated[
+        str, typer.Option(metavar="NAME", help="The name by which a team reaches this machine.")
+    ] = "127.0.0.1",
+    sign_in: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The OpenID provider, and people's roles.")
+    ] = None,
+    cert: Annotated[Path | None, typer.Option(metavar="PEM", help="A TLS certificate.")] = None,
+    key: Annotated[Path | None, typer.Option(metavar="PEM", help="Its private key.")] = None,
+    proxy: Annotated[
+        str | None, typer.Option(metavar="IP", help="The address of a proxy that does the TLS.")
+    ] = None,
 ) -> None:
-    """Open the workspace in a browser app that only this machine can reach."""
-    here = workspace(context)
-    port = _free_port(port)
-    here.database.address  # noqa: B018 (connecting starts it)
-    say(f"Faultgraph is at http://127.0.0.1:{port} (Ctrl+C stops it)")
-    sys.stdout.flush()
-    # By name, because the app builds on this package and not the other way round.
-    import_module("faultgraph_app.server").serve(here.folder, port)
+    """Open the workspace in a browser: for you alone, or for a team that signs in."""
+    from importlib.metadata import entry_points
 
+    def announce(words: str) -> None:
+        print(words, flush=True)
 
-def _free_port(asked: int | None) -> int:
-    for port in [asked] if asked else [_USUAL_PORT, 0]:
-        try:
-            with socket.create_server(("127.0.0.1", port)) as probe:
-                return probe.getsockname()[1]
-        except OSError:
-            continue
-    raise FaultgraphError(f"Port {asked} is taken. Give another with --port.")
+    serve = entry_points(group="faultgraph.app")["serve"].load()
+    where = {"host": host, "sign_in": sign_in, "cert": cert, "key": key, "proxy": proxy}
+    serve(workspace(context), port, announce, **where)

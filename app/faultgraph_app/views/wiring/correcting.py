@@ -1,48 +1,68 @@
-"""Mending how a run is filed: its serial, its name, its time, or that it is there at all."""
+"""Correcting how a run is filed: its serial, its name, its time, or that it is there at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 
-from faultgraph.words import Run
-from faultgraph_app import forms, links, problems
-from faultgraph_app.connection import workspace
+from faultgraph.words import Airframe, Run
+from faultgraph_app import forms, links
+from faultgraph_app.views.wiring.changing import propose
+
+
+@contextmanager
+def _row(key: str) -> Iterator[None]:
+    """A form each, since Enter presses a form's first button."""
+    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        yield
 
 
 def correct_form(run: Run) -> None:
-    wiring = workspace().wiring
     key = forms.fresh(f"correct {run.key}")
-    with st.expander("Move, rename or remove this run"), st.form(key, border=False):
+    with st.expander("Move, rename or remove this run"):
         why, who = st.columns([2, 1])
-        reason = why.text_input("Reason for the change").strip() or None
+        reason = why.text_input("Reason for the change", key=f"{key} reason").strip() or None
         with who:
             by = forms.signer(key)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            serial = st.text_input("Serial", run.serial or "")
+        with _row(f"{key} move"):
+            serial = st.text_input("Serial", run.serial or "", key=f"{key} serial").strip()
             move = st.form_submit_button("Move", width=90)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name", run.name)
+        with _row(f"{key} rename"):
+            name = st.text_input("Name", run.name, key=f"{key} name")
             rename = st.form_submit_button("Rename", width=90)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            day, time = st.date_input("Date", run.date), st.time_input("Time", run.time)
+        with _row(f"{key} retime"):
+            day = st.date_input("Date", run.date, key=f"{key} day")
+            time = st.time_input("Time", run.time, key=f"{key} time")
             retime = st.form_submit_button("Set time", width=90)
-        remove = st.form_submit_button("Remove the run")
-        with problems.in_place():
-            if move:
-                _finish(run, wiring.move_run(run, serial, by=by, reason=reason))
-            if rename:
-                _finish(run, wiring.rename_run(run, name, by=by))
-            if retime:
-                _finish(run, wiring.retime_run(run, day, time, by=by, reason=reason))
+        remove = st.button("Remove the run")
 
-    def remove_run() -> None:
-        wiring.remove_run(run, by=by, reason=reason)
-        forms.finish(f"{run} is removed.", {})
+        def done(now: Run) -> None:
+            words = f"{run} is now {now}, of {now.date} {now.time or ''}"
+            forms.finish(words.strip(), links.of_run(now))
 
-    if remove:
-        loss = f"{run} goes with its diagnoses, and with the faults and repairs recorded on it."
-        forms.ask_to_remove(loss, remove_run)
-
-
-def _finish(before: Run, now: Run) -> None:
-    forms.finish(
-        f"{before} is now {now}, of {now.date} {now.time or ''}".strip(), links.of_run(now)
-    )
+        if move:
+            propose(
+                f"{run} moves to serial {serial}.",
+                [run, *[Airframe.of(run.aircraft, serial)] * (serial not in ("", run.serial))],
+                lambda wiring: wiring.move_run(run, serial, by=by, reason=reason),
+                done,
+            )
+        if rename:
+            what = f"{run} is renamed {name}."
+            propose(what, [run], lambda wiring: wiring.rename_run(run, name, by=by), done)
+        if retime:
+            propose(
+                f"{run} was tested on {day} {time or ''}",
+                [run],
+                lambda wiring: wiring.retime_run(run, day, time, by=by, reason=reason),
+                done,
+            )
+        if remove:
+            propose(
+                f"{run} goes with its diagnoses, and with the faults and repairs recorded on it. "
+                "Only a backup can bring it back.",
+                [run],
+                lambda wiring: wiring.remove_run(run, by=by, reason=reason),
+                lambda _: forms.finish(f"{run} is removed.", {}),
+                yes="Yes, remove it",
+            )

@@ -8,7 +8,7 @@ from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.links import Link
 from faultgraph_app.views.wiring import drawings
-from faultgraph_app.views.wiring.confirming import confirm_form, standing
+from faultgraph_app.views.wiring.confirming import confirm_form, show_confirmed
 
 # More than these are left to the tab of readings.
 _READINGS_AT_A_GLANCE = 4
@@ -17,7 +17,7 @@ _READINGS_AT_A_GLANCE = 4
 def show_finding(run: Run, finding: pd.Series) -> None:
     with st.container(border=True, key="finding"):
         with st.container():  # so that another line in it leaves the tabs as they are
-            _summary(finding)
+            _summary(run, finding)
         if pd.isna(finding["rank"]):
             confirm_form(run, finding)
             return
@@ -43,11 +43,11 @@ def show_finding(run: Run, finding: pd.Series) -> None:
             confirm_form(run, finding)
 
 
-def _summary(finding: pd.Series) -> None:
+def _summary(run: Run, finding: pd.Series) -> None:
     title = [f"{finding['rank']}. {finding.cause}" if pd.notna(finding["rank"]) else finding.cause]
     if pd.notna(finding.confidence) and finding.diagnosis == finding.predicted:
         title.append(f"confidence {finding.confidence:.2f}")
-    title += [finding.fault, *(["recurs on other serials"] if finding.recurring else [])]
+    title += [f"F{finding.number}", finding.fault]
     text.legend({" · ".join(title): COLOURS.get(finding.diagnosis, "#999999")})
     text.heading(finding.action)
     sentences = [f"{finding.state.capitalize()}: {finding.why}", finding.evidence, finding.check]
@@ -56,7 +56,10 @@ def _summary(finding: pd.Series) -> None:
     if pd.notna(finding.predicted) and finding.diagnosis != finding.predicted:
         sentences.append(f"The model had said {PLAIN_NAMES[finding.predicted]}")
     text.quiet(" ".join(f"{words.removesuffix('.')}." for words in sentences if pd.notna(words)))
-    standing(finding)
+    if pd.notna(finding.pattern):
+        onward = Link(finding.pattern, "fleet", {"aircraft": run.aircraft})
+        text.in_a_row("It belongs to a pattern of the fleet:", [onward])
+    show_confirmed(finding)
 
 
 def _readings(run: Run, rank: int) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """Upload an aircraft's design or its test runs, see how they would be read, then store them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from faultgraph.wiring.intake.options import Added
 from streamlit.delta_generator import DeltaGenerator as Column
 
 from faultgraph import FaultgraphError, RunOptions, Workspace
@@ -15,13 +18,15 @@ from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.links import Link
 from faultgraph_app.problems import label
-from faultgraph_app.uploads import as_uploaded, saved
+from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
 
 _OVERRULE = "Store it under the serial that I typed"
 _FATES = {
     "new": "a new run",
     "stored already": "nothing new: it is stored already",
+    "has grown": "the readings that the stored run lacks",
     "replaces": "in place of the stored run",
+    "set aside": "nothing: someone has removed or replaced this run",
 }
 
 
@@ -31,9 +36,8 @@ def topology(asking: Column, answer: Column) -> None:
         aircraft = st.text_input(
             "Aircraft", help="A stored name makes a new revision.", key=f"{key} name"
         ).strip()
-        files = st.file_uploader(
-            "Tables, wire lists, KBL or WireViz", accept_multiple_files=True, key=key
-        )
+        kinds = "Tables, wire lists, parts, KBL or WireViz"
+        files = taken(st.file_uploader(kinds, accept_multiple_files=True, key=key))
         with st.expander("Limits, headers and units"):
             options: dict[str, Any] = {
                 "max_resistance": st.text_input(
@@ -45,17 +49,12 @@ def topology(asking: Column, answer: Column) -> None:
                 **_reading_options(key),
             }
 
-    def store(busy: Workspace) -> list[Outcome]:
-        with saved(files) as paths:
-            revision = busy.wiring.load(aircraft, paths, **options).revision
-        onward = Link("Add its test runs", "import", {"what": "runs", "aircraft": aircraft})
-        return [Outcome(f"{aircraft} is stored, as revision {revision}.", onward)]
-
     with answer, problems.in_place(), saved(files) as paths:
         if not (aircraft and paths):
             st.caption("Name the aircraft and add its files, to see how they would be read.")
             return
         read = workspace().wiring.load(aircraft, paths, dry_run=True, **options)
+        store = partial(_store_design, aircraft, files, options)
         jobs.button("Store", f"Storing {aircraft}", store, then=forms.empty_all)
         for warning in read.report.warnings(problems.as_field):
             text.warning(as_uploaded(warning, paths))
@@ -63,6 +62,15 @@ def topology(asking: Column, answer: Column) -> None:
         if len(read.changes):
             text.quiet("Changes since the last revision")
             st.dataframe(read.changes, hide_index=True)
+
+
+def _store_design(
+    aircraft: str, files: list[Upload], options: dict[str, Any], busy: Workspace
+) -> list[Outcome]:
+    with saved(files) as paths:
+        revision = busy.wiring.load(aircraft, paths, **options).revision
+    onward = Link("Add its test runs", "import", {"what": "runs", "aircraft": aircraft})
+    return [Outcome(f"{aircraft} is stored, as revision {revision}.", onward)]
 
 
 def runs(asking: Column, answer: Column) -> None:
@@ -80,19 +88,21 @@ def runs(asking: Column, answer: Column) -> None:
             shown=lambda name: name or "Choose one",
             keep=["what"],
         )
-        files = st.file_uploader("Results or a tester's logs", accept_multiple_files=True, key=key)
-        options = _run_options(key, aircraft, stored["revisions"].get(aircraft, 0))
+        kinds = "Results or a tester's logs"
+        files = taken(st.file_uploader(kinds, accept_multiple_files=True, key=key))
+        typed = _run_options(key, aircraft, stored["revisions"].get(aircraft, 0))
+        with st.expander("Hook-up and program"):
+            beside = {
+                setting.replace("-", "_"): file
+                for setting in ("hook-up", "program")
+                for file in taken(st.file_uploader(label(setting), key=f"{key} {setting}"))
+            }
     if not (aircraft and files):
         answer.caption("Choose the aircraft and add the files, to see how they would be read.")
         return
 
-    def store(busy: Workspace) -> list[Outcome]:
-        with saved(files) as paths:
-            added = list(busy.wiring.add_each(aircraft, paths, options))
-        busy.wiring.diagnose_runs([one.run for one in added if one.run])
-        return [_outcome(one, paths) for one in added]
-
-    with answer, problems.in_place(), saved(files) as paths:
+    store = partial(_store_runs, aircraft, files, beside, typed)
+    with answer, problems.in_place(), _on_disk(files, beside, typed) as (paths, options):
         previews = list(workspace().wiring.add_each(aircraft, paths, options, dry_run=True))
         agreed = _serial_is_agreed(aircraft, paths, options)
         ready = agreed and not all(one.error for one in previews)
@@ -102,6 +112,25 @@ def runs(asking: Column, answer: Column) -> None:
         )
         for one in previews:
             _preview(aircraft, one, paths)
+
+
+@contextmanager
+def _on_disk(
+    logs: list[Upload], beside: dict[str, Upload], options: RunOptions
+) -> Iterator[tuple[list[Path], RunOptions]]:
+    """The logs' paths, and the options with those of the files that go with them."""
+    with saved([*logs, *beside.values()]) as paths:
+        named: dict[str, Any] = dict(zip(beside, paths[len(logs) :], strict=True))
+        yield paths[: len(logs)], replace(options, **named)
+
+
+def _store_runs(
+    aircraft: str, logs: list[Upload], beside: dict[str, Upload], typed: RunOptions, busy: Workspace
+) -> list[Outcome]:
+    with _on_disk(logs, beside, typed) as (paths, options):
+        added = list(busy.wiring.add_each(aircraft, paths, options))
+    busy.wiring.diagnose_runs([one.run for one in added if one.run])
+    return [_outcome(one, paths, busy) for one in added]
 
 
 def _pairs(setting: str, example: str, key: str) -> dict[str, str]:
@@ -127,9 +156,7 @@ def _reading_options(key: str) -> dict[str, Any]:
 
 
 def _run_options(key: str, aircraft: str | None, revisions: int) -> RunOptions:
-    def typed(setting: str, **more: Any) -> str | None:
-        return st.text_input(label(setting), key=f"{key} {setting}", **more).strip() or None
-
+    typed = partial(forms.text_field, form=key)
     given: dict[str, Any] = {}
     with st.container(horizontal=True):
         given |= {name: typed(name, placeholder="as in the log") for name in ("serial", "tester")}
@@ -137,6 +164,7 @@ def _run_options(key: str, aircraft: str | None, revisions: int) -> RunOptions:
         given["date"] = st.date_input("Date", None, key=f"{key} date")
         given["time"] = st.time_input("Time", None, key=f"{key} time")
     given["failures_only"] = st.checkbox(label("failures-only"), key=f"{key} failures")
+    given["by"] = forms.signer(key)
     with st.expander("Name, retest, revision, replacing, headers and units"):
         earlier = workspace().wiring.stored_runs(aircraft) if aircraft else []
         names = list(dict.fromkeys(run.name for run in earlier))
@@ -148,7 +176,7 @@ def _run_options(key: str, aircraft: str | None, revisions: int) -> RunOptions:
             ),
             replace=st.checkbox(label("replace"), key=f"{key} replace"),
             reason=typed("reason", help="Why the replaced run was wrong."),
-            by=forms.signer(key),
+            volts=st.number_input(label("volts"), 0.0, None, None, key=f"{key} volts"),
             **given,
             **_reading_options(key),
         )
@@ -169,7 +197,7 @@ def _serial_is_agreed(aircraft: str, paths: Sequence[Path], options: RunOptions)
 
 def _preview(aircraft: str, one: Added, paths: Sequence[Path]) -> None:
     if one.error or one.report is None or one.counts is None:
-        text.problem(_outcome(one, paths).words)
+        text.problem(_refusal(one, paths))
         return
     with st.container(border=True):
         tested = f"{one.date} {one.time or ''}".strip() if one.date else "not given: taken as now"
@@ -188,13 +216,22 @@ def _preview(aircraft: str, one: Added, paths: Sequence[Path]) -> None:
         _lines(one.report.lines(problems.as_field), paths)
 
 
-def _outcome(one: Added, paths: Sequence[Path]) -> Outcome:
+def _refusal(one: Added, paths: Sequence[Path]) -> str:
+    if one.error:
+        return as_uploaded(problems.worded(one.error), paths)
+    return f"{one.name} stores {_FATES[str(one.outcome)]}."
+
+
+def _outcome(one: Added, paths: Sequence[Path], busy: Workspace) -> Outcome:
     if one.run is None:
-        return Outcome(
-            as_uploaded(problems.worded(one.error), paths) if one.error else "", failed=True
-        )
-    onward = Link("Open its work list", "work-list", links.of_run(one.run))
-    return Outcome(f"{one.run} of {one.run.aircraft} is stored and diagnosed.", onward)
+        return Outcome(_refusal(one, paths), failed=True)
+    fate = "is stored and diagnosed" if one.new else "was stored already"
+    verdict = busy.wiring.verdict_of(one.run)
+    rests_on = f", and rests on {verdict.rests_on}" if verdict.rests_on else ""
+    return Outcome(
+        f"{one.run} of {one.run.aircraft} {fate}. Its airframe is {verdict.verdict}{rests_on}.",
+        Link("Open its work list", "work-list", links.of_run(one.run)),
+    )
 
 
 def _lines(lines: list[str], paths: Sequence[Path]) -> None:

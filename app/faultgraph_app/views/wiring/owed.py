@@ -1,13 +1,12 @@
 """An airframe's verdict, its faults and its files, as both its own page and a run's show them."""
 
-import re
 from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
 
 from faultgraph.exports import csv_text
-from faultgraph.words import Run, Verdict
+from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.links import Link
@@ -15,16 +14,39 @@ from faultgraph_app.links import Link
 TONES = {"clear": "good", "open": "bad", "incomplete": "unsure"}
 
 
-def banner(verdict: Verdict) -> None:
-    word = f"{verdict.name[0].upper()}{verdict.name[1:]}" if verdict.serial else verdict.name
-    text.verdict(f"{word}: {verdict.verdict}.", verdict.summary, TONES[verdict.verdict])
+def banner(verdict: Verdict, foreseen: str | None = None) -> None:
+    name = f"{verdict.name[0].upper()}{verdict.name[1:]}" if verdict.serial else verdict.name
+    words = [verdict.summary]
+    if verdict.rests_on:
+        words.append(f"It rests on {verdict.rests_on}.")
+    if verdict.released:
+        words.append(f"Released by {verdict.released['by']}, {verdict.released['recorded']}.")
+    word = f"{name} {foreseen}." if foreseen else f"{name}: {verdict.verdict}."
+    text.verdict(word, " ".join(words), TONES[verdict.verdict])
+
+
+def _in_order_of_work(faults: pd.DataFrame) -> pd.DataFrame:
+    return faults.sort_values("real", kind="stable")
+
+
+def choose_fault(faults: pd.DataFrame, form: str) -> pd.Series | None:
+    by_id = _in_order_of_work(faults).set_index("fault", drop=False)
+    chosen = st.selectbox(
+        "Fault",
+        by_id.index,
+        None,
+        lambda one: "F{number}: {cause}, {where}".format(**by_id.loc[one]),
+        key=f"{form} fault",
+    )
+    return by_id.loc[chosen] if chosen else None
 
 
 def fault_table(faults: pd.DataFrame, runs: Sequence[Run], name: str) -> None:
-    """Real faults first. Each leads to the run in which it was last seen, if that is stored."""
-    faults = faults.sort_values("real", ascending=False, kind="stable")
+    """Set-up faults first. Each leads to the run in which it was last seen, if that is stored."""
+    faults = _in_order_of_work(faults)
     stored = {run.name: links.of_run(run) for run in runs}
     rows = {
+        "No.": "F" + faults["number"].astype(str),
         "Fault": [
             Link(one.fault, "work-list", stored[one.run] | {"fault": one.fault})
             if one.run in stored and pd.notna(one.rank)
@@ -39,8 +61,8 @@ def fault_table(faults: pd.DataFrame, runs: Sequence[Run], name: str) -> None:
     text.table(pd.DataFrame(rows), name)
 
 
-def downloads(run: Run, *, named: bool) -> None:
-    """Each says what the airframe owes now. A `named` one has the run's name beside the serial."""
+def downloads(run: Run | Airframe, name: str | None = None) -> None:
+    """Each says what the airframe owes now. A run's `name` stands beside the serial."""
     wiring = workspace().wiring
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
         "Report": ("report.html", lambda: wiring.report([run])),
@@ -48,9 +70,4 @@ def downloads(run: Run, *, named: bool) -> None:
         "From-to retests": ("retest-rows.csv", lambda: csv_text(wiring.retest_rows(run))),
         "Workbook": ("findings.xlsx", lambda: wiring.workbook([run])),
     }
-    parts = [run.aircraft, run.serial, run.name if named or not run.serial else None]
-    stem = re.sub(r"[^\w.-]+", "_", "-".join(filter(None, parts)))
-    with st.container(horizontal=True, gap="xsmall"):
-        for label, (ending, make) in files.items():
-            name = f"{stem}-{ending}"
-            st.download_button(label, make, name, icon=":material/download:", on_click="ignore")
+    text.downloads([run.aircraft, run.serial, name], files)

@@ -1,5 +1,7 @@
 """A run's ranked findings."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -52,7 +54,7 @@ def show() -> None:
         if len(earlier := verdict.faults[~verdict.faults["fault"].isin(findings["fault"])]):
             text.heading(f"Open from its other runs: {len(earlier)}")
             owed.fault_table(earlier, attempts, "Open from other runs")
-        owed.downloads(run, named=True)
+        owed.downloads(run, run.name)
         current = wiring.current_model()
         if pd.isna(counts.model):
             _offer_diagnosis(run, "Diagnose")
@@ -69,20 +71,22 @@ def _counted(counts: pd.Series) -> str:
     if pd.isna(counts.model):
         return f"{withdrawn}This run hasn't been diagnosed."
     trained = ", which has seen simulated faults only" if is_starter(counts.model) else ""
+    failed = counts.tested - counts.passed - counts.inconclusive
     return (
         f"{withdrawn}Of the {counts.tested:,} pins in this run, "
-        f"{counts.real_nodes + counts.pseudo_nodes:,} failed, {counts.passed:,} passed and "
+        f"{failed:,} failed, {counts.passed:,} passed and "
         f"{counts.inconclusive:,} are inconclusive. It tested {counts.tests}, and left out "
         f"{counts.untested:,} pins. Model {counts.model}{trained}."
     )
 
 
-def _offer_diagnosis(run: Run, label: str) -> None:
-    def diagnose(busy: Workspace) -> list[Outcome]:
-        busy.wiring.diagnose_runs([run])
-        return [Outcome(f"{run} is diagnosed.")]
+def _diagnose(run: Run, busy: Workspace) -> list[Outcome]:
+    busy.wiring.diagnose_runs([run])
+    return [Outcome(f"{run} is diagnosed.")]
 
-    jobs.button(label, f"Diagnosing {run}", diagnose, then=_forget_choice)
+
+def _offer_diagnosis(run: Run, label: str) -> None:
+    jobs.button(label, f"Diagnosing {run}", partial(_diagnose, run), then=_forget_choice)
 
 
 def _forget_choice() -> None:
@@ -98,6 +102,7 @@ def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
     shown = findings[_FILTERS[kind or "All"](findings)]
     if search.strip():
         words = shown["where"] + " " + shown["action"] + " " + shown["cause"] + " " + shown["fault"]
+        words += " F" + shown["number"].astype(str)
         reaches = shown["rank"].isin(workspace().wiring.findings_at(run, search))
         shown = shown[reaches | words.str.contains(search.strip(), case=False, regex=False)]
     if shown.empty:
@@ -105,7 +110,8 @@ def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
         return None
 
     chosen = _asked(run, findings, shown["fault"].iloc[0])
-    key = f"findings of {run.key}, {kind}, {search}"
+    # A table keeps its selected cell, and doesn't report a click on it. Other rows need another.
+    key = f"findings of {run.key}: {' '.join(shown['fault'])}"
 
     def follow() -> None:
         for row, _ in st.session_state[key].selection.cells:
@@ -121,6 +127,7 @@ def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
         height=440 if len(shown) > 13 else "content",
         column_config={
             "No.": st.column_config.NumberColumn(width=40),
+            "Fault": st.column_config.TextColumn(width=46),
             "Cause": st.column_config.TextColumn(width=115),
             # Left to itself, the table would cut off the pins of a long one.
             "Where": st.column_config.TextColumn(
@@ -153,8 +160,9 @@ def _styled(shown: pd.DataFrame, selected: str) -> "pd.io.formats.style.Styler":
     table = pd.DataFrame(
         {
             "No.": shown["rank"],
+            "Fault": "F" + shown["number"].astype(str),
             "Cause": shown["cause"],
-            "Sure": shown["confidence"],
+            "Sure": shown["confidence"].where(shown["diagnosis"] == shown["predicted"]),
             "State": shown["state"] + remarks.mask(shown["confirmed"].notna(), ", checked"),
             "Where": shown["where"],
         }

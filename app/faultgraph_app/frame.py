@@ -1,0 +1,58 @@
+"""What stands around every page: the sign-in, the menu, notices, and the database's absence."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from faultgraph import FaultgraphError
+from faultgraph.words import ServerError
+from faultgraph_app import connection, forms, jobs, problems, text
+from faultgraph_app.pages import PAGES
+
+
+def show() -> None:
+    st.set_page_config(page_title="Faultgraph", page_icon="✈", layout="wide")
+    text.use_styles()
+    if not _admitted():
+        return
+    page = st.navigation(
+        [
+            st.Page(draw, title=title, url_path=path, default=path == "overview")
+            for path, (title, draw) in PAGES.items()
+        ],
+        position="top",
+    )
+    # In containers that are always there, so that a notice doesn't shift and rebuild the page.
+    with st.container(key="unseen"):
+        script = Path(__file__).with_name("history.js").read_text(encoding="utf-8")
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        forms.remember_signer()
+    with st.container(key="notices"):
+        forms.show_notice()
+        jobs.show(page.title)
+    forms.restore_typed()
+    try:
+        with problems.in_place():
+            page.run()
+    except ServerError as error:
+        forms.keep_typed()
+        connection.wait_for_database(error)
+    else:
+        forms.drop_typed()
+
+
+def _admitted() -> bool:
+    try:
+        person = connection.person()
+    except FaultgraphError as error:
+        st.title("Faultgraph")
+        if st.user.get("is_logged_in"):
+            text.problem(str(error))
+        if st.button("Sign in", type="primary"):
+            st.login()
+        return False
+    if person:
+        with st.container(key="person", horizontal=True, vertical_alignment="center"):
+            text.quiet(f"{person.name}, {person.role}")
+            st.button("Sign out", on_click=st.logout, type="tertiary")
+    return True

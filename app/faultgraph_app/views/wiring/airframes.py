@@ -1,0 +1,86 @@
+"""The airframes at a glance: how far each is from its release."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from faultgraph_app import links, text
+from faultgraph_app.connection import workspace
+from faultgraph_app.links import Link
+from faultgraph_app.views.wiring.owed import TONES
+
+_STAGES = ("open", "incomplete", "clear", "released")
+_MOST_LISTED = 200
+
+
+def figures(airframes: pd.DataFrame) -> None:
+    yields = pd.concat(
+        workspace().query("first-pass-yield", {"aircraft": aircraft})
+        for aircraft in airframes["aircraft"].unique()
+    )
+    counted, passed = yields[["airframes", "first_pass"]].sum()
+    shown = {
+        "Airframes clear": f"{(airframes['verdict'] == 'clear').sum():,} of {len(airframes):,}",
+        "Open real faults": f"{airframes['open_real'].sum():,}",
+        "Open set-up faults": f"{airframes['open_pseudo'].sum():,}",
+        "First-pass yield": f"{passed / counted:.0%}" if counted else "none yet",
+    }
+    for column, (label, figure) in zip(st.columns(4), shown.items(), strict=True):
+        column.metric(label, figure, border=True)
+
+
+def show(airframes: pd.DataFrame, search: str) -> None:
+    stage = airframes["verdict"].mask(airframes["released_by"].notna(), "released")
+    listed = airframes.assign(stage=pd.Categorical(stage, _STAGES))
+    listed = text.matching(listed, ["serial", "run", "aircraft", "rests_on"], search)
+    counts = listed["stage"].value_counts()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.heading("Airframes")
+        chosen = st.pills(
+            "Show",
+            _STAGES,
+            format_func=lambda one: f"{one.capitalize()} {counts[one]}",
+            label_visibility="collapsed",
+            key="stage",
+        )
+    listed = listed[listed["stage"] == chosen] if chosen else listed
+    if listed.empty:
+        text.quiet("No airframe fits.")
+        return
+    first = listed.sort_values("stage", kind="stable").head(_MOST_LISTED)
+    text.table(pd.DataFrame(list(map(_row, first.itertuples()))), "Airframes")
+    if len(listed) > len(first):
+        text.quiet(f"The first {len(first)} of {len(listed):,}. Search for the others.")
+    recurring = workspace().wiring.recurring()["aircraft"].value_counts()
+    if len(recurring):
+        onward = (
+            Link(f"{name} has {n}", "fleet", {"aircraft": name}) for name, n in recurring.items()
+        )
+        text.in_a_row("Patterns of real faults:", onward)
+
+
+def _row(one: Any) -> dict[str, object]:
+    name = one.serial if pd.notna(one.serial) else f"{one.run} (no serial)"
+    owes = {
+        "set-up": one.open_pseudo,
+        "real": one.open_real,
+        "pins inconclusive": one.inconclusive,
+        "pins untested": one.untested,
+    }
+    released = one.stage == "released"
+    steps = {
+        f"{int(100 * one.progress)}% shown": one.progress,
+        "no open fault": one.verdict != "open",
+        "clear": one.verdict == "clear",
+        f"released by {one.released_by}" if released else "released": released,
+    }
+    verdict = f"{one.verdict}, released" if released else one.verdict
+    return {
+        "Serial": links.to_airframe(name, one.aircraft, one.serial, one.run),
+        "Aircraft": one.aircraft,
+        "Verdict": text.Badge(verdict, TONES[one.verdict], one.rests_on),
+        "Shown, no fault, clear, released": text.Steps(steps),
+        "Owes": ", ".join(f"{count:,} {what}" for what, count in owes.items() if count),
+        "Last tested": one.date,
+    }

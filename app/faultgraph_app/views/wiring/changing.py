@@ -1,0 +1,46 @@
+"""Every change to an airframe's record first shows the verdict that it would lead to."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from faultgraph.wiring.api import Wiring
+from faultgraph.words import Airframe, Run, Verdict
+from faultgraph_app import forms, problems, text
+from faultgraph_app.connection import workspace
+from faultgraph_app.views.wiring import owed
+
+T = TypeVar("T")
+
+
+def propose(
+    what: str,
+    airframes: Sequence[Run | Airframe],
+    change: Callable[[Wiring], T],
+    done: Callable[[T], object],
+    *,
+    yes: str = "Yes, record it",
+) -> None:
+    """A change that would be refused is refused here, while its form still holds its text."""
+    wiring = workspace().wiring
+    with problems.in_place():
+        after = [wiring.preview(one, change) for one in airframes]
+        before = [wiring.preview(one, lambda _: None) for one in airframes]
+
+        def explain() -> None:
+            text.line(what)
+            for was, will_be in zip(before, after, strict=True):
+                _compare(was, will_be)
+
+        forms.ask(explain, yes, lambda: done(change(workspace().wiring)))
+
+
+def _compare(before: Verdict | None, after: Verdict | None) -> None:
+    if after is None:
+        text.warning(f"No run of {before.name if before else 'it'} would be left.")
+        return
+    if before and before.verdict != after.verdict:
+        owed.banner(after, f"would turn from {before.verdict} to {after.verdict}")
+    else:
+        owed.banner(after, f"would {'stay' if before else 'be'} {after.verdict}")
+    if before and before.released and not after.released:
+        text.warning(f"The release by {before.released['by']} would no longer hold.")
