@@ -78,7 +78,7 @@ class Proxy(_Gate):
 
 
 class Listed(_Gate):
-    """The pages check who is signed in. Downloads and uploads go past them, and are checked here."""
+    """The pages check who is signed in. Downloads and uploads go past them, so they meet this."""
 
     def answer(self, request: HTTPConnection) -> Response | None:
         path, listed = request.url.path, _is_listed(request)

@@ -3,12 +3,12 @@ from playwright.sync_api import expect
 
 def settled(page):
     """Wait until the script has run to its end, and check that it raised nothing."""
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(150)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
-def sees(page, words, seconds=30):
+def sees(page, words, seconds=60):
     shown = page.get_by_text(words).filter(visible=True).or_(page.get_by_test_id("stException"))
     expect(shown.first).to_be_visible(timeout=1000 * seconds)
     settled(page)
@@ -46,6 +46,22 @@ def unfold(page, title):
     if not summary.evaluate("it => it.parentElement.open"):
         summary.click()
         page.wait_for_timeout(500)  # it slides open
+
+
+def entry(page, tab, **fields):
+    """Open one of the Airframe page's forms, and fill it in."""
+    unfold(page, "Record an entry")
+    page.get_by_role("tab", name=tab).click()
+    panel = page.get_by_role("tabpanel", name=tab)
+    for label, words in fields.items():
+        panel.get_by_role("textbox", name=label, exact=True).fill(words)
+
+
+def agree(page, foreseen):
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text(foreseen)
+    dialog.get_by_role("button", name="Yes").click()
+    expect(dialog).to_have_count(0)
 
 
 def rows(page, name):

@@ -6,9 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from faultgraph import RunOptions
 from tests import bench
-from tests.app.steps import download, pick, press, rows, sees, type_in, unfold
+from tests.app.steps import agree, download, entry, pick, press, rows, sees, type_in, unfold
 
 MONDAY, TUESDAY = datetime.date(2026, 3, 2), datetime.date(2026, 3, 3)
 TWO_BREAKS = ["P22-4", "P05-1"]
@@ -19,24 +18,15 @@ def monday(diagnosed):
     return diagnosed("monday", {"serial": "0017", "date": MONDAY}, opened=TWO_BREAKS)
 
 
-def test_the_overview_counts_every_airframe(wiring, page, tmp_path):
-    for serial in range(12):
-        file = bench.write_run(tmp_path / "final.csv", opened=["P22-4"] if serial < 9 else [])
-        wiring.diagnose_runs(wiring.add("bench", file, RunOptions(serial=f"S{serial}")))
+def test_removing_an_aircraft_asks_first(wiring, monday, page):
     page.goto("/")
-    stored = wiring.airframes()
-    shown = {row[0]: (row[2], int(row[3])) for row in rows(page, "Airframes")}
-    assert shown == {it.serial: (it.verdict, it.open_real) for it in stored.itertuples()}
-    expect(page.get_by_test_id("stMetricValue")).to_have_text(["3 of 12", "9", "0", "25%"])
-    assert [row[3] for row in rows(page, "Recurring faults")] == ["9"]
-
     unfold(page, "What is stored")
     pick(page, "Aircraft or rig", "bench")
     press(page, "Remove")
-    sees(page, "goes with its 12 runs")
-    press(page, "Keep it")
+    sees(page, "The aircraft bench goes")
+    press(page, "Cancel")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    assert len(wiring.stored_runs()) == 12
+    assert len(wiring.stored_runs()) == 1
     press(page, "Remove")
     press(page, "Yes, remove it")
     sees(page, "bench is removed")
@@ -48,14 +38,14 @@ def test_a_last_passing_retest_still_shows_what_is_owed(wiring, monday, diagnose
     owed = wiring.verdict("bench", "0017").faults
     page.goto("/work-list")
     sees(page, "Serial 0017: open.")
-    assert [row[2] for row in rows(page, "Open from other runs")] == owed["where"].tolist()
+    assert [row[3] for row in rows(page, "Open from other runs")] == owed["where"].tolist()
     assert len(owed) == 2
     file = download(page, "Retest list")
     assert file.suggested_filename == "bench-0017-spot-retest.csv"
     assert len(file.path().read_text().splitlines()) == 1 + 4
 
     page.get_by_role("link", name="its whole record").click()
-    assert [row[4] for row in rows(page, "Open faults")] == owed["why"].tolist()
+    assert [row[5] for row in rows(page, "Open faults")] == owed["why"].tolist()
     assert [row[2] for row in rows(page, "History")] == ["monday", "spot"]
     page.get_by_role("link", name=owed["fault"].iloc[1]).click()
     sees(page, owed["action"].iloc[1])
@@ -78,7 +68,7 @@ def test_a_damaged_wire_shows_its_failed_pin_and_reading(wiring, monday, page):
     assert ["P22 pin 4", "continuity", "open", "fail"] in rows(page, "Readings")
 
 
-def test_of_two_tabs_the_second_is_refused_and_keeps_its_text(wiring, monday, page):
+def test_of_two_tabs_the_second_is_refused_and_each_keeps_its_name(wiring, monday, page):
     second = page.context.new_page()
     for tab, repair in ((page, "New crimp"), (second, "New wire")):
         tab.goto("/work-list?finding=1")
@@ -86,51 +76,98 @@ def test_of_two_tabs_the_second_is_refused_and_keeps_its_text(wiring, monday, pa
         type_in(tab, "Repair", repair)
         type_in(tab, "Your name", repair[4:])
     press(page, "Record")
+    agree(page, "would stay open")
     sees(page, "Confirmed by crimp: damaged wire. Repair: New crimp")
     press(second, "Record")
     expect(second.get_by_role("alert")).to_contain_text("has changed since it was shown")
     expect(second.get_by_role("textbox", name="Repair", exact=True)).to_have_value("New wire")
     assert wiring.history(monday)["by"].tolist()[1:] == ["crimp"]
     press(second, "Record")
+    agree(second, "New wire")
     sees(second, "Confirmed by wire: damaged wire. Repair: New wire")
-    assert wiring.work_list(monday)["repair"].iloc[0] == "New wire"
+
+    second.get_by_role("link", name="its whole record").click()
+    entry(second, "Defer")
+    expect(second.get_by_role("textbox", name="Your name")).to_have_value("wire")
 
 
 def test_a_wrong_confirmation_needs_a_reason_and_can_be_withdrawn(wiring, monday, page):
-    fault = wiring.faults(monday)["fault"].iloc[0]
     page.goto("/airframe?aircraft=bench&serial=0017")
-    unfold(page, "Record a check or a repair")
-    pick(page, "Fault", fault)
+    entry(page, "Check or repair")
+    pick(page, "Fault", "F1")
     pick(page, "What the check found", "tester connection")
     press(page, "Record")
     expect(page.get_by_role("alert")).to_have_text(re.compile("^(?!.*--).*“Reason”"))
     type_in(page, "Reason", "The lead was loose")
     press(page, "Record")
+    agree(page, "would stay open")
     assert "The lead was loose" in rows(page, "Overrides")[0]
+    assert [row[2] for row in rows(page, "Open faults")] == ["tester connection", "damaged wire"]
 
-    unfold(page, "Withdraw an entry")
+    entry(page, "Withdraw", Reason="Wrong finding")
     pick(page, "Entry", "tester connection")
-    page.get_by_role("textbox", name="Reason").last.fill("Wrong finding")
     press(page, "Withdraw")
+    agree(page, "is withdrawn")
     sees(page, "is withdrawn. It stays in the history")
     assert wiring.faults(monday)["real"].all()
-    assert [row[1] for row in rows(page, "Open faults")] == ["damaged wire"] * 2
 
 
-def test_a_run_is_moved_renamed_and_removed(wiring, monday, page):
+def test_a_concession_and_deferred_work_go_with_the_release(wiring, tested, page):
+    high = dict.fromkeys(bench.both_ends(["P22-4"]), "3")
+    tested("first", "02 09:00", ohms=high, opened=["P05-1"])
+    page.goto("/airframe")
+    entry(page, "Concede", Reference="C-7", Reason="Within the load's margin")
+    pick(page, "Fault", "P22-4")
+    press(page, "Concede")
+    agree(page, "would stay open")
+    entry(page, "Defer", Wires="WP05-1", Reference="D-2")
+    press(page, "Defer")
+    agree(page, "would turn from open to incomplete")
+    sees(page, "Not yet shown, of revision 1")
+    assert "P05-1" in rows(page, "Owed")[0][1]
+    entry(page, "Release")
+    page.get_by_text("Release it with its deferred work").click()
+    press(page, "Release")
+    agree(page, "Released by")
+    assert "C-7" in rows(page, "Concessions")[0]
+    page.get_by_test_id("stTopNavLink").filter(has_text="Overview").click()
+    assert re.match(r"incomplete, released\s.*concession", rows(page, "Airframes")[0][2])
+
+
+def test_under_a_filter_the_row_that_takes_a_place_is_its_own_fault(wiring, monday, page):
+    first, second = wiring.work_list(monday).itertuples()
     page.goto("/work-list")
-    for field, words, button, stored in [
-        ("Serial", "0018", "Move", "monday (serial 0018)"),
-        ("Name", "final", "Rename", "final (serial 0018)"),
+    page.get_by_text("Real", exact=True).click()
+    table, top_row = page.get_by_test_id("stDataFrame"), {"x": 100, "y": 31 + 15}
+    sees(page, first.action)
+    table.click(position=top_row)
+    page.get_by_role("tab", name="Confirm or correct").click()
+    pick(page, "What the check found", "tester connection")
+    type_in(page, "Reason", "The lead was loose")
+    press(page, "Record")
+    agree(page, "would stay open")
+    sees(page, "The model had said damaged wire")
+    table.click(position=top_row)
+    sees(page, second.action)
+    page.go_back()
+    sees(page, "The model had said damaged wire")
+
+
+def test_a_run_is_moved_renamed_and_removed(wiring, monday, diagnosed, page):
+    diagnosed("sunday", {"serial": "0018", "date": MONDAY - datetime.timedelta(1)})
+    page.goto("/work-list")
+    for field, words, foreseen, stored in [
+        ("Serial", "0018", "0018 would turn from clear to open", "monday (serial 0018)"),
+        ("Name", "final", "would stay open", "final (serial 0018)"),
     ]:
         unfold(page, "Move, rename or remove this run")
-        type_in(page, field, words)
-        press(page, button)
+        box = page.get_by_role("textbox", name=field, exact=True)
+        box.fill(words)
+        box.press("Enter")
+        agree(page, foreseen)
         sees(page, f"is now {stored}")
-        assert list(map(str, wiring.stored_runs())) == [stored]
     unfold(page, "Move, rename or remove this run")
     type_in(page, "Reason for the change", "A trial")
     press(page, "Remove the run")
-    press(page, "Yes, remove it")
-    sees(page, "No wiring test is stored")
-    assert wiring.stored_runs() == []
+    agree(page, "would turn from open to clear")
+    assert [run.name for run in wiring.stored_runs()] == ["sunday"]

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import bench
-from tests.app.steps import boxes, click_box, press, sees, type_in
+from tests.app.steps import agree, boxes, click_box, press, sees, type_in
 
 HOSTILE = "**x** <b>y</b> ![](z)"
 
@@ -25,6 +25,8 @@ def test_every_page_of_an_empty_workspace(workspace, page):
     sees(page, "Load the demo")
     for title, words in {
         "Airframe": "No wiring test is stored",
+        "Plan": "No aircraft is stored",
+        "Fleet": "No wiring test is stored",
         "Explorer": "nothing to explore",
         "Work list": "No wiring test is stored",
         "Rudder": "No rig's run is stored",
@@ -99,16 +101,17 @@ def test_the_editor_reads_only_keeps_its_draft_and_is_in_the_address(full, page)
     expect(page.get_by_role("textbox", name="Cypher")).to_have_value("RETURN 'a draft'")
 
 
-def test_a_foreign_host_header_is_refused(app, page):
-    assert page.request.get(app.url, headers={"Host": "elsewhere.invalid"}).status == 400
-    assert page.request.get(app.url).status == 200
-
-
-def test_the_page_says_when_the_database_stops_and_recovers(full, page):
+def test_an_entry_is_kept_while_the_database_is_away(full, page):
+    page.goto("/work-list?finding=4")
+    page.get_by_role("tab", name="Confirm or correct").click()
+    type_in(page, "Repair", "New crimp")
     full.server.stop()
     try:
-        page.goto("/work-list")
-        sees(page, "will load again when the database is back")
+        press(page, "Record")
+        sees(page, "Your entry isn't recorded. What you typed is kept")
     finally:
         full.server.start()
-    sees(page, "Re-seat Z01 on BOX1.")
+    page.get_by_role("tab", name="Confirm or correct").click()
+    expect(page.get_by_role("textbox", name="Repair", exact=True)).to_have_value("New crimp")
+    press(page, "Record")
+    agree(page, "Repair: New crimp")

@@ -48,6 +48,12 @@ def test_a_second_aircraft_gets_its_own_logs_under_their_own_serials(wiring, pag
     page.get_by_text("Store it under the serial that I typed").click()
     press(page, "Store and diagnose")
     sees(page, "monday (serial 0099) of second is stored and diagnosed")
+    other = page.context.new_page()
+    other.goto("/cypher")
+    sees(other, "Read-only")
+    expect(other.get_by_role("alert")).to_have_count(0)
+    type_in(page, "Tester", "T2")
+    expect(page.get_by_role("alert")).to_contain_text("bad.csv, row 3")
 
     # The serial that was typed for the last log is gone.
     upload(page, write_log(tmp_path / "tuesday.xlsx", "0018", opened=bench.BROKEN))

@@ -114,3 +114,8 @@ def test_training_outlasts_its_page_and_scores_both_models_on_my_runs(wiring, pa
         m: f"{f1:.3f}" for m, f1 in means.items()
     }
     expect(page).to_have_url(re.compile(f"model={name}"))
+    wiring.use_model(name)
+    pick(page, "Model", "starter")
+    press(page, "Make it current")
+    sees(page, "starter-1 is the current model")
+    expect(page.get_by_text(f"{name} is")).to_have_count(0)

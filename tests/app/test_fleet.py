@@ -1,0 +1,53 @@
+"""The Fleet and Plan pages."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests import bench
+from tests.app.steps import download, pick, rows, sees, upload
+
+
+def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
+    wiring, page, tmp_path
+):
+    logs = [
+        bench.write_run(
+            tmp_path / f"sn{n}.csv",
+            opened=bench.BROKEN * (n > 1),
+            ohms={"P20-1": "0.9"} if n == 3 else {},
+            header={"Serial": f"S{n}"},
+        )
+        for n in range(1, 7)
+    ]
+    wiring.diagnose("bench", logs)
+    page.goto("/")
+    shown = {row[0]: (row[2], row[4]) for row in rows(page, "Airframes")}
+    assert shown == {f"S{n}": ("open", "1 real") for n in range(2, 7)} | {"S1": ("clear", "")}
+    expect(page.get_by_test_id("stMetricValue")).to_have_text(["1 of 6", "5", "0", "17%"])
+    page.get_by_text("Clear 1").click()
+    expect(page.get_by_role("link", name="S2")).to_have_count(0)
+
+    page.get_by_role("link", name="bench has 1").click()
+    sees(page, "Lead: P22 pin 4")
+    sees(page, "Too few airframes: bench has 6")
+    assert pd.read_csv(download(page, "Patterns").path())["observed"].tolist() == [5]
+    page.get_by_role("link", name="S3").click()
+    assert rows(page, "Marginal wires")[0][:3] == ["P20-1", "0.900", "0.400"]
+    page.get_by_role("link", name="See them against other airframes").click()
+    expect(page.locator(".js-plotly-plot .point")).to_have_count(6)
+    page.get_by_role("link", name="P20-1").first.wait_for()
+    page.locator(".fg.quiet").get_by_role("link", name="P20-1").click()
+    expect(page.locator(".fg.heading")).to_have_text("P20 pin 1")
+    page.go_back()
+    pick(page, "Show", "Associations")
+    assert rows(page, "Associations")[0][:2] == ["NPN", "1.000"]
+
+
+def test_a_plan_is_downloaded_and_a_program_that_lacks_a_row_is_told(wiring, page, tmp_path):
+    page.goto("/plan")
+    sees(page, "A smallest program has 96 readings")
+    header, first, *others = download(page, "Program").path().read_text().splitlines()
+    (tmp_path / "ours.csv").write_text("\n".join([header, *others]))
+    upload(page, tmp_path / "ours.csv")
+    ((_, lacks),) = rows(page, "Audit")
+    assert all(pin in lacks for pin in first.split(",")[:2])
