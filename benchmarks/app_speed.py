@@ -27,7 +27,8 @@ from websockets.sync.client import ClientConnection, connect
 from benchmarks.scratch import scratch_workspace
 
 SCREENSHOTS, WIDTHS = Path("build/screenshots"), (1280, 768)
-PAGES = ["overview", "airframe", "work-list", "plan", "fleet", "explorer", "rudder", "models", "import", "cypher"]
+PAGES = ["overview", "airframe", "work-list", "plan", "fleet"]
+PAGES += ["explorer", "rudder", "models", "import", "cypher"]
 # How long a person reads a page, on average.
 READING_SECONDS = 20
 
