@@ -50,7 +50,7 @@ _MAY = {
             pin_labels rewiring findings_at starting_points search part neighbourhood hetero_data
             edge_index scores meta_paths models
         """,
-        Role.TECHNICIAN: "add add_each diagnose diagnose_runs confirm rename_run",
+        Role.TECHNICIAN: "add add_each diagnose diagnose_runs diagnose_by confirm rename_run",
         # Moving or dating a run can clear an airframe, just as withdrawing it can.
         Role.INSPECTOR: "concede defer inspect release withdraw move_run retime_run",
         Role.ADMIN: """

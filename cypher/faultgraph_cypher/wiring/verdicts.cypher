@@ -20,18 +20,14 @@ RETURN airframe {.*, revisions: COUNT { (aircraft)-[:HAS_REVISION]->() }}
 // name: faults
 MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
 WHERE $cleared OR fault.state <> 'cleared'
-CALL (fault) {
-  MATCH (other:Faultgraph {name: fault.name})
-  USING INDEX SEEK other:Faultgraph(name)
-  WHERE other:Fault AND fault.real AND other.real AND other.aircraft = fault.aircraft
-  RETURN count(DISTINCT other.serial) AS serials
-}
-WITH fault, serials ORDER BY fault.order
+OPTIONAL MATCH (fault)-[:IN_PATTERN]->(pattern)
+WITH fault, pattern ORDER BY fault.order
 RETURN collect(fault {
   .state, .why, .diagnosis, .cause, .real, .where, .action, .evidence, .check, .kind, .nodes, .run,
   .rank, .first_seen, .last_seen, .confirmed, .confirmed_by, .repair, .note, .token,
-  .number,
-  fault: fault.id, serials: serials, recurring: serials > 1
+  .number, fault: fault.id, recurring: pattern IS NOT NULL,
+  serials: coalesce(pattern.airframes, 1), pattern: pattern.kind + ': ' + pattern.where,
+  set_up_suspected: fault.real AND coalesce(pattern.set_up, false)
 })
 
 // name: failures

@@ -9,6 +9,7 @@ import pandas as pd
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.wiring.fleet.results import read_marginal
 from faultgraph_cypher.wiring.runs import serials_like
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import checked, table
@@ -58,6 +59,7 @@ def read_verdict(tx: Transaction, airframe: str) -> Verdict:
         verdict=AirframeState(stored["verdict"]),
         name=f"serial {serial}" if serial else stored["runs"][0],
         faults=read_faults(tx, airframe, cleared=False),
+        marginal=read_marginal(tx, airframe),
         released=next(iter(json.loads(stored["released"])), None),
         caveats=[*stored["caveats"], *_beyond_its_record(tx, stored)],
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from faultgraph.wiring.diagnosing import diagnose_runs
+from faultgraph.wiring.fleet.simulating import store_demo_line
 from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
@@ -22,10 +23,11 @@ _AIRFRAMES = {"0001": 1.3, "0002": 1.1, "0003": 0.8, "0004": 1.0}
 
 
 def demo(store: WiringStore) -> list[Run]:
-    """Store and diagnose a run of four airframes, and a retest of the third.
+    """Store and diagnose a run of four airframes, a retest of the third, and a small line.
 
     They carry no labels, so that no simulated fault gets into a user's own training.
     """
+    store_demo_line(store)
     topology = simulate_aircraft(Layout(parts=0.1), np.random.default_rng(0))
     stored = []
     for number, (serial, scale) in enumerate(_AIRFRAMES.items()):

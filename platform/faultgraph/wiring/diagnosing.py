@@ -8,6 +8,7 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.designs import Paths
+from faultgraph.wiring.fleet.following import follow
 from faultgraph.wiring.graphs import run_arrays
 from faultgraph.wiring.intake.adding import add
 from faultgraph.wiring.intake.options import RunOptions
@@ -56,6 +57,7 @@ def diagnose_runs(store: WiringStore, asked: Sequence[Run]) -> list[Run]:
             _diagnose_run(store, pending[run_key], model, stored.key)
             done.append(pending[run_key])
             store.progress(f"Diagnosed run {done[-1]}: {len(done)} of {len(pending)}")
+    follow(store, done)
     return done
 
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _SHEET_ROWS = 1_048_575
 _READINGS_SHOWN = 4
-_LISTED = ("coverage", "overrides", "owed", "unread", "concessions", "deferrals")
+_LISTED = ("marginal", "coverage", "overrides", "owed", "unread", "concessions", "deferrals")
 
 
 def report(store: WiringStore, runs: Sequence[Run | Airframe]) -> str:

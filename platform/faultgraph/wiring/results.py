@@ -39,7 +39,8 @@ def reading_table(store: WiringStore, run: Run, only: list[str] | None = None) -
 def node_table(store: WiringStore, run: Run, only: list[str] | None = None) -> pd.DataFrame:
     """A row for each tested node, with its diagnosis and its worst reading of each kind."""
     nodes = store.database.read(lambda tx: diagnoses.read_nodes(tx, run.key, only))
-    members = _members(store, run).sort_values("diagnosis").drop_duplicates("node")
+    # Of two findings at a node, the one whose class the node has.
+    members = _members(store, run).merge(nodes[["node", "diagnosis"]]).drop_duplicates("node")
     readings = reading_table(store, run, only)
     worst = readings.iloc[np.argsort(readings["result"].map(_WORST_FIRST), kind="stable")]
     shown = {}
@@ -86,11 +87,12 @@ def work_list(store: WiringStore, run: Run) -> pd.DataFrame:
         )
 
     findings, seen, faults, moves = store.database.read(read)
-    of_fault = faults[["fault", "state", "why", "repair", "note", "recurring", "token", "number"]]
-    listed = _with_model(seen.merge(of_fault, on="fault"), findings, moves)
+    of_fault = ["fault", "state", "why", "repair", "note", "token", "number"]
+    of_fleet = ["recurring", "pattern", "set_up_suspected"]
+    listed = _with_model(seen.merge(faults[of_fault + of_fleet], on="fault"), findings, moves)
     listed = listed.assign(run=run.name, serial=run.serial)
     ordered = listed.sort_values(["rank", "nodes", "fault"], ascending=[True, False, True])
-    return checked(listings.WORK_LIST, ordered).round(4)
+    return checked(listings.WORK_LIST, ordered.drop(columns="set_up_suspected")).round(4)
 
 
 def open_findings(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
@@ -117,7 +119,8 @@ def _with_model(seen: pd.DataFrame, findings: pd.DataFrame, moves: pd.DataFrame)
     listed = seen.merge(of_model, on="rank", how="left")
     worded = (moves["belongs_at"] + " is at " + moves["found_at"]).groupby(moves["rank"])
     return listed.assign(
-        review=listed["review"].ne(False) & listed["confirmed"].isna(),
+        review=(listed["review"].ne(False) | listed["set_up_suspected"])
+        & listed["confirmed"].isna(),
         moves=listed["rank"].map(worded.agg("; ".join).to_dict()),
     )
 

@@ -55,6 +55,7 @@ WORK_LIST: Columns = {
     "recurring": "bool",
     **_texts("predicted", "confirmed_by", "token"),
     "number": "Int64",
+    "pattern": "str",
 }
 # `run` and `finding` are where the fault was last seen.
 RETEST_LIST: Columns = {

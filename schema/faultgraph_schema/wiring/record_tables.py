@@ -70,13 +70,16 @@ FAULTS: Columns = {
     "confirmed_by": "str",
     "repair": "str",
     "note": "str",
-    # Whether other serials have had a real fault on the same pins, and how many in all.
+    # Whether it belongs to a pattern of the fleet, and how many airframes have that.
     "recurring": "bool",
     "serials": "int64",
     # It changes with anything that a person confirming the fault should have seen.
     "token": "str",
     # Short enough to say aloud, and its own within the airframe. It is typed as F3.
     "number": "int64",
+    "pattern": "str",
+    # It was diagnosed as real, but its pattern blames the set-up.
+    "set_up_suspected": "bool",
 }
 # A fault as one run saw it.
 FAILURES: Columns = {
@@ -172,3 +175,5 @@ class Verdict:
     released: dict[str, str | None] | None
     # Of the record. A release signs it.
     digest: str
+    # `fleet.MARGINAL`. It is advice, and no part of the record.
+    marginal: pd.DataFrame

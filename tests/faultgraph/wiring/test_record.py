@@ -345,12 +345,3 @@ def test_every_file_shows_what_is_owed_now(wiring, tested, cli, tmp_path):
     assert "<b>1</b> real faults open" in report and "Signature" in report
     assert "P22-4 continuity open" in report
     assert "Repair: Crimp" in cli("wiring", "history", "bench", "--serial", 17).out
-
-
-def test_a_fault_on_several_serials_is_real_and_recurring_on_each(wiring, tested):
-    runs = [tested("final", "02 08:00", serial=s, opened=bench.BROKEN) for s in "123"]
-    lone = tested("final", "02 08:00", serial="4", opened=OTHER)
-    for run in runs:
-        assert wiring.work_list(run)[["real", "recurring"]].iloc[0].tolist() == [True, True]
-    assert not wiring.work_list(lone)["recurring"].item()
-    assert wiring.recurring()[["serials", "open"]].to_numpy().tolist() == [[3, 3]]

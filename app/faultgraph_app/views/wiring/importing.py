@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from faultgraph.wiring.intake.options import Added
 from streamlit.delta_generator import DeltaGenerator as Column
 
 from faultgraph import FaultgraphError, RunOptions, Workspace

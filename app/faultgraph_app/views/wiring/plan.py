@@ -1,9 +1,9 @@
 """The program that proves an airframe, what a tester's own leaves out, and what is required."""
 
 import streamlit as st
-from faultgraph.wiring.planning import KINDS_OF_TEST
 
 from faultgraph.exports import csv_text
+from faultgraph.wiring.planning import KINDS_OF_TEST
 from faultgraph_app import forms, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.uploads import saved, taken

@@ -44,6 +44,10 @@ MATCH (pattern:Faultgraph {key: $pattern})
 UNWIND $faults AS key
 MATCH (fault:Faultgraph {key: key}) WHERE NOT EXISTS { (fault)-[:IN_PATTERN]->() }
 CREATE (fault)-[:IN_PATTERN]->(pattern)
+WITH DISTINCT pattern
+SET pattern.airframes = COUNT {
+  MATCH (pattern)<-[:IN_PATTERN]-()<-[:HAS_FAULT]-(airframe) RETURN DISTINCT airframe
+}
 
 // name: store_marginal
 CALL () {

@@ -146,7 +146,7 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
         if len(listed):
             shown = listed.assign(
                 review=listed["review"].map({True: "review"}),
-                recurring=listed["recurring"].map({True: "recurring"}),
+                recurring="recurring, " + listed["pattern"].str.replace(":.*", "", regex=True),
             ).head(_FINDINGS_SHOWN)
             show(
                 shown[
@@ -161,5 +161,7 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
     say_headline(verdict)
     if verdict.retest_pins:
         say(f"{verdict.retest_pins:,} pins need a retest; --retest lists them.")
+    if len(verdict.marginal):
+        say(f"Marginal wires, which pass: {len(verdict.marginal):,}; `wiring marginal` lists them.")
     for caveat in verdict.caveats:
         remark(caveat)

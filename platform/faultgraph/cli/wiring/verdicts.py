@@ -111,6 +111,7 @@ def _say_in_full(owes: "Verdict") -> None:
         ("Concessions", owes.concessions),
         ("Deferred work", owes.deferrals),
         ("Overrides", owes.overrides),
+        ("Marginal wires, as advice", owes.marginal.drop(columns="serial")),
     ):
         if len(listed):
             say(f"\n{title}:")

@@ -51,7 +51,7 @@ def _take_sample(store: WiringStore, run_key: str, key: str) -> pd.DataFrame:
     )
     if run is None:
         raise ConflictError("A run was moved or removed meanwhile. Repeat the command.")
-    taken = sample(readings, store.topology_of(store.find_revision(run.aircraft, run.revision)))
+    taken = sample(readings, store.design_of(run))
     store.database.write(lambda tx: inputs.store_sample(tx, run.aircraft, key, taken))
     return taken
 

@@ -5,9 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from faultgraph.wiring.diagnosing import diagnose_runs
+from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
 from faultgraph_schema.errors import ConflictError, FaultgraphError
+from faultgraph_schema.wiring.tables import Results
 
+DEMO_LINE = "demo-line"
 _FEWEST_NODES, _MOST_NODES, _MOST_AIRFRAMES = 500, 200_000, 1000
 
 
@@ -50,3 +54,17 @@ def simulate_line(
     poor = pd.concat(crimps).rename(columns={"node": "from", "other": "to"})
     poor[["serial", "from", "to"]].to_csv(folder / "truth" / "marginal.csv", index=False)
     return logs
+
+
+def store_demo_line(store: WiringStore) -> None:
+    from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+    from faultgraph_ingestion.wiring.simulator.line import SimulatedLine
+
+    rng, stored = np.random.default_rng(0), []
+    topology = simulate_aircraft(Layout(nodes=1000), rng)
+    line = SimulatedLine(topology, 14, rng)
+    for one in line.airframes():
+        results = Results(one.run.results().readings, serial=one.serial, date=one.date)
+        stored += store_simulated(store, DEMO_LINE, topology, {"final-test": results})
+        store.progress("Simulating a production line", len(stored) / line.size)
+    diagnose_runs(store, stored)
