@@ -9,8 +9,8 @@ from faultgraph_app.connection import workspace
 from faultgraph_app.links import Link
 
 
-def show() -> None:
-    units = workspace().rudder.units()
+def show(search: str) -> None:
+    units = text.matching(workspace().rudder.units(), ["rig", "unit", "run"], search)
     if units.empty:
         return
     text.heading("Rig units")

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Column
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from faultgraph import FaultgraphError, Workspace
 from faultgraph_app import forms, jobs, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.links import Link
-from faultgraph_app.uploads import as_uploaded, saved
+from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
 from faultgraph_app.views.rigs.describing import pick_description
 
 
@@ -25,8 +25,10 @@ def tables(asking: Column, answer: Column) -> None:
         rig = st.text_input(
             "Rig", st.query_params.get("rig", ""), help="A stored rig, or a new name."
         ).strip()
-        files = st.file_uploader(
-            "Tables, and a rig.toml if you have one", accept_multiple_files=True, key=key
+        files = taken(
+            st.file_uploader(
+                "Tables, and a rig.toml if you have one", accept_multiple_files=True, key=key
+            )
         )
         options = _options(key)
         options["replace"] = st.checkbox(problems.label("replace"), key=f"{key} replace")
@@ -34,16 +36,6 @@ def tables(asking: Column, answer: Column) -> None:
         answer.caption("Name the rig and add its files, to see how they would be read.")
         return
     drafted = None
-
-    def store(busy: Workspace) -> list[Outcome]:
-        with _parted(files, drafted) as (description, recordings):
-            outcomes = []
-            if description and (changes := busy.rudder.changes(rig, description)):
-                busy.rudder.load(rig, description)
-                outcomes.append(Outcome(" ".join(["The description is stored.", *changes])))
-            if recordings:
-                outcomes += _store_runs(busy, rig, recordings, options)
-            return outcomes or [Outcome("That description is stored already.")]
 
     with answer, problems.in_place():
         with _parted(files, None) as (description, recordings):
@@ -57,9 +49,23 @@ def tables(asking: Column, answer: Column) -> None:
             readable = _preview(rig, description, recordings, options) if recordings else True
         with actions:
             label = "Store and diagnose" if recordings and pd.notna(models.get(rig)) else "Store"
+            store = partial(_store, rig, files, drafted, options)
             jobs.button(label, f"Importing into {rig}", store, ready=readable, then=forms.empty_all)
             if drafted:
                 st.download_button("rig.toml", drafted, "rig.toml", on_click="ignore")
+
+
+def _store(
+    rig: str, files: list[Upload], drafted: str | None, options: dict[str, Any], busy: Workspace
+) -> list[Outcome]:
+    with _parted(files, drafted) as (description, recordings):
+        outcomes = []
+        if description and (changes := busy.rudder.changes(rig, description)):
+            busy.rudder.load(rig, description)
+            outcomes.append(Outcome(" ".join(["The description is stored.", *changes])))
+        if recordings:
+            outcomes += _store_runs(busy, rig, recordings, options)
+        return outcomes or [Outcome("That description is stored already.")]
 
 
 def _options(key: str) -> dict[str, Any]:
@@ -82,7 +88,7 @@ def _options(key: str) -> dict[str, Any]:
 
 @contextmanager
 def _parted(
-    files: Sequence[UploadedFile], drafted: str | None
+    files: Sequence[Upload], drafted: str | None
 ) -> Iterator[tuple[Path | None, list[Path]]]:
     """The description, uploaded or drafted, and the tables."""
     with saved(files) as paths:

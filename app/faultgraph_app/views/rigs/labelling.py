@@ -32,7 +32,7 @@ def confirm_form(rig: str, run: pd.Series) -> None:
         first = start.number_input("From moment", 1, int(run.moments), 1)
         last = end.number_input("To moment", 1, int(run.moments), int(run.moments))
         remark, who = st.columns(2)
-        note = remark.text_input("Note")
+        note = remark.text_input("Note", key=f"{key} note")
         with who:
             by = forms.signer(key)
         if st.form_submit_button("Record", type="primary"):
@@ -74,7 +74,7 @@ def _withdraw_form(rig: str, run: str, in_force: pd.DataFrame) -> None:
             lambda n: "{0}. {label}, moments {first} to {last}".format(n, **in_force.loc[n]),
             key=f"{key} which",
         )
-        reason = why.text_input(problems.label("reason"))
+        reason = why.text_input(problems.label("reason"), key=f"{key} reason")
         with who:
             by = forms.signer(key)
         if st.form_submit_button("Withdraw", type="primary"):

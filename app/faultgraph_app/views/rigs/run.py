@@ -1,6 +1,7 @@
 """A rig's run: its verdict, its signals over their healthy bands, what broke, its unit's trend."""
 
 import re
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -61,16 +62,17 @@ def show() -> None:
         labelling.failure_form(rig, run.unit, bool(run.failed))
 
 
-def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None:
-    def diagnose(busy: Workspace) -> list[Outcome]:
-        done = busy.rudder.diagnose(rig)
-        return [Outcome(f"{done.model} has diagnosed every run of {rig}.")]
+def _diagnose(rig: str, busy: Workspace) -> list[Outcome]:
+    done = busy.rudder.diagnose(rig)
+    return [Outcome(f"{done.model} has diagnosed every run of {rig}.")]
 
+
+def _offer(rig: str, run: pd.Series, current: object) -> None:
     if pd.isna(current):
         Link("Train a model", "models", {"rig": rig}).show()
     elif run.model != current or is_outdated:
         label = "Diagnose the rig's runs" if pd.isna(run.model) else "Diagnose again"
-        jobs.button(label, f"Diagnosing the runs of {rig}", diagnose)
+        jobs.button(label, f"Diagnosing the runs of {rig}", partial(_diagnose, rig))
     if pd.notna(run.verdict):
         stem = re.sub(r"[^\w.-]+", "_", "-".join(filter(pd.notna, [rig, run.unit, run.run])))
         st.download_button(
