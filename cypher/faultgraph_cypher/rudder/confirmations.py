@@ -6,8 +6,8 @@ import pandas as pd
 
 from faultgraph_cypher.rudder.runs import Run
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_rules.rudder.confirmations import HOLDS, states
 from faultgraph_cypher.transaction import Transaction
+from faultgraph_rules.rudder.confirmations import HOLDS, states
 from faultgraph_schema.rudder.tables import CONFIRMATIONS
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.tables import checked

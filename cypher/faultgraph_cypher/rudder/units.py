@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run, run_key
 from faultgraph_cypher.statements import statements_beside
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.signatures import Signature
 
 _CYPHER = statements_beside(__file__)

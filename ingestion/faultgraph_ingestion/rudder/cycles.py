@@ -32,7 +32,7 @@ def cycle_features(
         found = samples.mean(), samples.std(ddof=0), samples.min(), samples.max()
         for name, table in zip(QUARTER_STATISTICS, found, strict=True):
             features[f"q{part + 1}_{name}"] = table
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for signal in signals.columns:
         names = description.features(signal)
         if names == VIBRATION_FEATURES:

@@ -60,7 +60,8 @@ class Drivers:
             np.array([*layout.subsystem_of.values(), *[CONDITIONS] * is_odd.shape[1]], object),
             shares,
             np.hstack([moments.values, settings.to_numpy(float)]),
-            *(np.hstack([np.where(is_stuck, np.nan, edge), no_range]) for edge in (low, high)),
+            np.hstack([np.where(is_stuck, np.nan, low), no_range]),
+            np.hstack([np.where(is_stuck, np.nan, high), no_range]),
             np.maximum(alone, related).max(axis=1) ** 2,
         )
 

@@ -116,8 +116,8 @@ class RigModel:
             chosen, evidence = choose(probabilities, classifier.alike)
             # Only live sensors can show that something is wrong.
             is_named = (chosen > 0) & ~is_new & (is_wrong | ~is_dead)
-            evidence = by_run(np.where(is_named, evidence, -np.abs(evidence)), starts)
-            on_its_word = np.hstack([named_by_classifier(it, classifier.limit) for it in evidence])
+            each_run = by_run(np.where(is_named, evidence, -np.abs(evidence)), starts)
+            on_its_word = np.hstack([named_by_classifier(it, classifier.limit) for it in each_run])
             unlike = classifier.signatures.unlikeness(signature, chosen)
             names = np.array(classifier.classes, object)[_one_of_alike(chosen, classifier, starts)]
             is_named &= on_its_word | is_wrong | ~is_lost

@@ -6,11 +6,11 @@ import pandas as pd
 
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import rigs, runs, tensors, views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive import FORMAT, health_from_bytes
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.wear.life import Life

@@ -67,7 +67,7 @@ def _diagnose(rig: str, busy: Workspace) -> list[Outcome]:
     return [Outcome(f"{done.model} has diagnosed every run of {rig}.")]
 
 
-def _offer(rig: str, run: pd.Series, current: object) -> None:
+def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None:
     if pd.isna(current):
         Link("Train a model", "models", {"rig": rig}).show()
     elif run.model != current or is_outdated:

@@ -114,7 +114,7 @@ def withdraw_form(of: Run | Airframe, events: pd.DataFrame) -> None:
         by = _signed(key, "Withdraw")
     if by is not None and event is None:
         text.problem("Choose the entry to withdraw (“Entry”).")
-    elif by is not None:
+    elif by is not None and event is not None:
         propose(
             f"{event} is withdrawn: {what[event]}",
             [of],

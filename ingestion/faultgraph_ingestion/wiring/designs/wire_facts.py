@@ -20,9 +20,8 @@ COLUMNS = ("gauge", "length", "material", "effectivity")
 AWG, SQUARE_MM = "AWG", "mm²"
 
 _AWG, _SQUARE_MM = r"awg|ga(?:uge)?\b|#", r"mm ?\^?[2²]|qmm|sq\.? ?mm|mm sq"
-_SIZE = re.compile(
-    rf"(?:({_AWG}) ?)?([1-4]/0|[0-9]{{0,4}}[.,]?[0-9]{{1,17}}(?:e[-+]?0?[0-9])?) ?(?:({_AWG})|({_SQUARE_MM}))?"
-)
+_NUMBER = r"[1-4]/0|[0-9]{0,4}[.,]?[0-9]{1,17}(?:e[-+]?0?[0-9])?"
+_SIZE = re.compile(rf"(?:({_AWG}) ?)?({_NUMBER}) ?(?:({_AWG})|({_SQUARE_MM}))?")
 _LENGTH_UNITS = METRES | {'"': 0.0254, "'": 0.3048, "inches": 0.0254, "feet": 0.3048}
 _LENGTH_UNITS |= dict.fromkeys(["metre", "metres", "meter", "meters"], 1.0)
 _MATERIALS = {

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ class SimulatedLine:
                 kind, where, since, lambda faults: rng.random() < chance and put_in(faults)
             )
 
-        def damage(among: pd.DataFrame, **how: float) -> Callable[[Faults], object]:
+        def damage(among: pd.DataFrame, **how: Any) -> Callable[[Faults], object]:
             def put_in(faults: Faults) -> None:
                 usual, faults.given = faults.given, replace(faults.given, **how)
                 faults.damage(rng.choice(among.index))
@@ -116,7 +117,7 @@ class SimulatedLine:
             plug = pins.loc[places.adjacent[pair, 0], "plug"]
             return now_and_then(0.5, lambda faults: faults.misplace(pair), plug)
         if kind == f.PLUG_PAIR:
-            pair = rng.integers(len(places.alike))
+            pair = int(rng.integers(len(places.alike)))
             plugs = places.alike.iloc[pair][["first", "second"]]
             return now_and_then(0.5, lambda faults: faults.swap_leads(pair), *plugs)
         if kind == f.LEAD:

@@ -1,8 +1,11 @@
 """The classifiers that a blend is made of, each fitted in folds and then on every run."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import torch
@@ -42,7 +45,8 @@ def fit_members(
     progress: Progress,
 ) -> tuple[Members, dict[str, np.ndarray]]:
     """Each member, and its logits for the moments that it hadn't seen."""
-    fits = {LDA: _linear, QDA: _quadratic, TREES: lambda *given: _trees(*given, settings.seed)}
+    trees = partial(_trees, seed=settings.seed)
+    fits: dict[str, Callable[..., Any]] = {LDA: _linear, QDA: _quadratic, TREES: trees}
     members, logits = Members([], {}), {}
     # LightGBM lets go of the interpreter, so the trees grow while the networks learn.
     with ThreadPoolExecutor(1) as beside:

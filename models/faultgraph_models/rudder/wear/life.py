@@ -52,7 +52,8 @@ def learn_life(histories: Sequence[np.ndarray]) -> tuple[Life, float]:
     left = [np.arange(len(it))[::-1] for it in histories]
     reach, truth = float(np.median([*map(len, histories)])) / 2, np.hstack(left)
     fold = np.repeat(np.arange(len(histories)) % _FOLDS, [*map(len, histories)])
-    fits, held_out = {}, {}
+    fits: dict[tuple[int, float], Life] = {}
+    held_out: dict[tuple[int, float], np.ndarray] = {}
     for count in _DIRECTIONS:
         directions = _directions(histories, count)
         inputs = np.vstack([_inputs(it, directions) for it in histories])

@@ -30,10 +30,11 @@ def drifts(fit: Resistances) -> list[f.Pattern]:
         found.append(_pattern(fit, fit.contacts[:, connector], sigma, chance, name, action, scope))
 
     above = np.where(fit.insulation, np.nan, fit.ohms - fit.expected)
-    through = drifting[line.connector].any(axis=0)
+    through = np.asarray(drifting[line.connector].any(axis=0))
     rising = list(_rising(above, fit.sigma * fit.usual))
     ends = pd.Series([end[wire] for wire, *_ in rising for end in (fit.node, fit.other)])
-    wires_at, named = ends[ends >= 0].value_counts(), set()
+    wires_at = ends[ends >= 0].value_counts()
+    named: set[int] = set()
     for wire, chance, sigma in rising:
         fit.sigma[wire] = np.nan
         both = wires_at.reindex([fit.node[wire], fit.other[wire]]).dropna()
@@ -66,7 +67,7 @@ def _rising(ohms: np.ndarray, least_sigma: np.ndarray) -> Iterator[tuple[int, fl
     sums = ramps @ scores / lengths
     tails = np.where(sums / lengths >= _LEAST_RISE, ndtr(-sums) / allowed[:, None], 1)
     chances = tails.min(axis=0) * ohms.shape[1] * 2
-    for column in np.flatnonzero(chances < _FALSE_ALARMS):
+    for column in np.flatnonzero(chances < _FALSE_ALARMS).tolist():
         yield column, chances[column], sigma[column]
 
 

@@ -162,5 +162,5 @@ def _fit_day(
             day = np.clip(day + change, 0.5, 2)
         level = np.average(ohms - added - day * usual, weights=weight) * (len(ohms) > _POOLED)
         expected = day * usual + added + level
-    used = np.where(total[1:] > 0, contact[1:], np.nan)
+    used = np.where(total > 0, contact, np.nan)[1:]
     return expected.clip(usual / 2), used - median(used)

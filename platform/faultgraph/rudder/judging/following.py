@@ -11,11 +11,11 @@ import pandas as pd
 from faultgraph.rudder.batches import in_batches
 from faultgraph.rudder.catalogue import is_outdated, read_health, shown_verdicts
 from faultgraph_cypher import model_store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import confirmations, runs, tensors
 from faultgraph_cypher.rudder import units as unit_store
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.wear.life import Life
 from faultgraph_models.rudder.wear.trend import History, summaries
@@ -50,7 +50,7 @@ class Service:
     def outlooks(self, first: int = 0) -> list[dict[str, Any]]:
         """Of each run from the `first`, with all that was known when it was the latest."""
         names, found = self.health.layout.parameters, []
-        lives = self.life and self.life.forecast(np.stack(self.runs["offsets"].tolist()))
+        lives = self.life.forecast(np.stack(self.runs["offsets"].tolist())) if self.life else None
         for run in range(len(self.runs))[first:]:
             wear, outlook = self.wear[run], self.history.outlook(run, self.wear[run])
             outlook["moving"] = [names[number] for number in outlook["moving"]]

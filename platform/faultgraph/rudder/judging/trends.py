@@ -11,10 +11,10 @@ from faultgraph.rudder.catalogue import find_rig, list_rigs, stored_runs
 from faultgraph.rudder.judging.following import follow, in_order, record_units, units_of
 from faultgraph.rudder.learning.training import up_to_date_model
 from faultgraph.store import Store
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import rigs, runs
 from faultgraph_cypher.rudder import units as unit_store
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.signatures import sign

@@ -17,9 +17,9 @@ from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import links, relations, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive import from_bytes
 from faultgraph_models.rudder.wear.life import FEWEST_FAILED
-from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.scores import Scores
 from faultgraph_rules.rudder.false_alarms import supported_rate
 from faultgraph_schema.errors import ConflictError, NotFoundError
@@ -109,6 +109,8 @@ class ModelReport:
 
 def report_of(model: StoredModel) -> ModelReport:
     details = model.details
+    marked_runs, healthy_runs = details.get("marked", (0, 0))
+    failed_units, life_error = details.get("life", (0, None))
     return ModelReport(
         model.name,
         model.current,
@@ -119,9 +121,11 @@ def report_of(model: StoredModel) -> ModelReport:
         details.get("odd_runs", []),
         details.get("unchecked_subsystems", []),
         details.get("false_alarms"),
-        *details.get("marked", (0, 0)),
+        marked_runs,
+        healthy_runs,
         details.get("alike", []),
-        *details.get("life", (0, None)),
+        failed_units,
+        life_error,
         details["window"],
         details["thresholds"],
         details["meta_path_weights"],

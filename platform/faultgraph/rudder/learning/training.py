@@ -26,10 +26,10 @@ from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import relations, rigs, runs, tensors
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive import FORMAT, to_bytes
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.wear.life import FEWEST_FAILED, Life, learn_life
-from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, Settings

@@ -54,12 +54,5 @@ def chart(title: str, points: pd.DataFrame, left: str, right: str) -> Chart:
     )
     marked = drawn[drawn["marked"]].dropna(subset="value")
     marks = list(zip(marked["x"], marked["value"], strict=True))
-    return Chart(
-        title,
-        line,
-        band,
-        marks,
-        *(f"{it:.{digits_for(least, most)}g}" for it in (most, least)),
-        left,
-        right,
-    )
+    top, bottom = (f"{it:.{digits_for(least, most)}g}" for it in (most, least))
+    return Chart(title, line, band, marks, top, bottom, left, right)

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from faultgraph_cypher.database import Transaction
 from faultgraph_cypher.rudder import runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_rules.rudder.all_clear import outside_limit
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.recording import Recording

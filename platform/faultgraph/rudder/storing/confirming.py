@@ -6,8 +6,8 @@ from faultgraph.rudder.catalogue import classes, find_rig, find_run, stored_runs
 from faultgraph.rudder.judging.following import record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import confirmations, rigs, runs
-from faultgraph_rules.rudder.confirmations import WITHDRAWN
 from faultgraph_cypher.transaction import Transaction
+from faultgraph_rules.rudder.confirmations import WITHDRAWN
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder.rig import ALL_HEALTHY, check_name
 from faultgraph_schema.rudder.verdicts import OWN_WORDS
