@@ -134,7 +134,7 @@ def test_an_error_list():
         *("continuity J1-3 P1-3", "continuity J1-4 P1-4", "continuity J1-7 P1-7"),
         *("isolation J1-3 P1-4", "isolation J1-4 P1-3", "isolation J2-1 J2-2"),
     ]
-    assert unlisted(run) == {"continuity": 66}
+    assert unlisted(run) == {"continuity": 33}
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_a_row_for_each_unit():
         ("row-per-unit", None, "09:10:00"),
         ("row-per-unit#2", None, "09:14:00"),
     ]
-    assert (failed(good), unlisted(good)) == ([], {"continuity": 72})
+    assert (failed(good), unlisted(good)) == ([], {"continuity": 36})
     assert failed(bad) == ["continuity J2-4 P2-4", "isolation J1-1 J1-2"]
 
 
@@ -285,10 +285,10 @@ def test_several_facts_on_a_line():
 def test_what_a_log_of_failures_leaves_out_has_passed(runs_in):
     (run,) = case("miswires/failures-only.csv")
     assert run.read(LOOM)[0].failures_only
-    assert unlisted(run) == {"continuity": 66}
+    assert unlisted(run) == {"continuity": 33}
     leak = runs_in(f"{LOG}J1-1,ALL,100,NA,3,MOhms,F\n", failures_only=True)
-    assert unlisted(*leak) == {"continuity": 72, "insulation": 70}
-    assert unlisted(*runs_in(LOG, failures_only=True)) == {"continuity": 72}
+    assert unlisted(*leak) == {"continuity": 36, "insulation": 70}
+    assert unlisted(*runs_in(LOG, failures_only=True)) == {"continuity": 36}
 
 
 @pytest.mark.parametrize("top", ["", "Errors only: no\n"])
@@ -326,4 +326,4 @@ def test_a_test_that_was_cut_short_passes_nothing(runs_in, top):
 def test_a_retest_passes_no_more_than_its_first_run_read(runs_in):
     first = readings(*runs_in(f"{LOG}{BROKEN}J1-2,J1-3,OPEN,NA,0.2,Ohms,F\n"))
     (retest,) = runs_in(LOG, failures_only=True)
-    assert unlisted(retest, first) == {"continuity": 2, "isolation": 1}
+    assert unlisted(retest, first) == {"continuity": 1, "isolation": 1}

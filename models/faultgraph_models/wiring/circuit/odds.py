@@ -85,8 +85,9 @@ class Odds:
         both = checks.opened & (insulation > g.GOOD)
         by_joining = both.sum() > 3 and (insulation[both] == g.SHORTED).mean() > 0.8
         self.join_shows = 0.9 if by_joining else 0.4
-        # Of their failed insulation, the share that reads as a leak, and not as a short.
-        beside = insulation[open_pairs[:, both[open_pairs].all(axis=0)]]
+        # Of their failed insulation, the share that reads as a leak, and not as a short. The
+        # set-up never makes a leak, so pins beside its faults count too.
+        beside = insulation[np.unique(view.adjacent[:, both[view.adjacent].all(axis=0)])]
         self.miswire_leaks = float(
             np.clip((beside == g.LEAKY).sum() / (beside.size + 4), 0.01, 0.9)
         )

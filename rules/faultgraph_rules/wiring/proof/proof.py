@@ -56,7 +56,7 @@ def prove(
 
     continuous = anywhere(test.continuous for test in evidence)
     joined, wired = design.has_far_end, design.wired
-    if _leaves_wires_out(design, evidence):
+    if _leaves_wires_out(design.whole, evidence):
         joined = wired = design.reachable
     live = wired & ~design.grounded
 

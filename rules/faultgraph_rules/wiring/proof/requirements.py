@@ -33,8 +33,10 @@ class Required:
 class Design:
     """Its pins and nets. Each array has a value for each pin."""
 
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, topology: Topology, whole: "Design | None" = None) -> None:
         self.topology, wiring = topology, conductors(topology)
+        # With the wires that `without` took out.
+        self.whole = whole or self
         self.pins = pd.Index(wiring.nodes, dtype=object)
         # Only the pins that a tester reaches have requirements.
         self.reachable, self.wired = wiring.reachable, wiring.wired & wiring.reachable
@@ -104,7 +106,7 @@ class Design:
         absent = frozenset(wires)
         if absent not in self._without:
             rest = self.topology.wires[~self.topology.wires["wire"].isin(absent)]
-            self._without[absent] = Design(replace(self.topology, wires=rest))
+            self._without[absent] = Design(replace(self.topology, wires=rest), self.whole)
         return self._without[absent]
 
     @cached_property

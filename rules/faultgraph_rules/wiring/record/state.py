@@ -22,6 +22,7 @@ from faultgraph_rules.wiring.record.events import (
     LoggedTest,
     Record,
     Withdrawal,
+    ends,
 )
 from faultgraph_rules.wiring.record.failures import failures
 from faultgraph_rules.wiring.record.fault_states import Clearances, Fault, FaultStates, still_owed
@@ -147,20 +148,20 @@ class State:
     def program(self) -> pd.DataFrame:
         """The fewest readings that make it clear, once its real faults are repaired."""
         doubts = [(test, reading) for reading, test in self.undecided.items()]
-        to_repair = []
+        # The pins whose nets are read anew: they are to be repaired, or were rewired since.
+        anew, rows = [], []
         for fault in self.faults:
             for failure, of in fault.failures.items():
                 doubts += [(failure.test, reading) for reading in still_owed(of)]
-                to_repair += failure.nodes if failure.real and still_owed(of) else []
-        rows = [
-            row
-            for test, reading in doubts
-            if self.retests[test].applies_to(reading, self.design)
-            for row in self.retests[test].doubts[reading]
-        ]
+                anew += failure.nodes if failure.real and still_owed(of) else []
+        for test, reading in doubts:
+            if self.retests[test].applies_to(reading, self.design):
+                rows += self.retests[test].doubts[reading]
+            else:
+                anew += ends(reading)
         # Each keeps the strictest limits that it has been judged by.
         again = table(READINGS, rows).groupby(_ASKED_AGAIN, dropna=False, sort=False).agg(_LIMITS)
-        void = self.design.whole_nets(self.design.marked(to_repair))
+        void = self.design.whole_nets(self.design.marked(anew))
         evidence = list(self._evidence(void).values())
         retests = table(READINGS, again.reset_index())
         return smallest_program(self.design, self.kinds, self.record.required, evidence, retests)
