@@ -67,7 +67,7 @@ _MAY = {
         Role.TECHNICIAN: "preview add diagnose confirm failed rename_run",
         Role.INSPECTOR: "withdraw move_run",
         Role.ADMIN: """
-            load train evaluate ablate use_model remove_model remove_run remove_rig simulate
+            load train evaluate ablate use_model remove_model remove_run remove_rig simulate watch
         """,
     },
 }

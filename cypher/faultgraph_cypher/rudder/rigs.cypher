@@ -22,6 +22,10 @@ ORDER BY rig
 
 // name: delete
 MATCH (rig:Faultgraph {key: $key})
+CALL (rig) {
+  MATCH (rig)-[:HAS_WATCHED]->(file)
+  DETACH DELETE file
+}
 OPTIONAL MATCH (series:Faultgraph)
 WHERE series.key STARTS WITH 'series/' + $key + '/'
 DETACH DELETE rig, series

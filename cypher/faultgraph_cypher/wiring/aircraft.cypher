@@ -153,6 +153,7 @@ RETURN collect([n.name, n.plug, n.pin, n.equipment, n.max_resistance_ohms, n.min
 
 // name: read_wires
 MATCH (:Faultgraph {key: $revision})-[:HAS_WIRE]->(wire)<-[:END_OF]-(node)
+WITH wire, node ORDER BY wire.name, node.index
 RETURN collect([wire.name, node.name, wire.gauge, wire.length_metres, wire.material,
                 wire.effectivity])
 

@@ -59,16 +59,6 @@ RETURN log.id AS id, airframe.key AS airframe, log {.*, serial: airframe.serial}
 MATCH (:Faultgraph {key: $airframe})-[:HAS_UNREAD_LOG]->(log {id: $id})
 SET log.stored = true
 
-// name: watched
-MATCH (:Faultgraph {key: $aircraft})-[:HAS_WATCHED]->(log {out: $out})
-RETURN collect([log.file, log.sha256])
-
-// name: mark_watched
-MATCH (aircraft:Faultgraph {key: $aircraft})
-MERGE (log:Faultgraph {key: $key})
-SET log:WatchedLog, log.out = $out, log.file = $file, log.sha256 = $sha256
-MERGE (aircraft)-[:HAS_WATCHED]->(log)
-
 // name: delete
 MATCH (:Faultgraph {key: $aircraft})-[:HAS_RECEIPT|HAS_WATCHED]->(it)
 DETACH DELETE it

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, native
 from faultgraph_cypher.wiring.aircraft import aircraft_key
@@ -59,22 +58,6 @@ def unread_logs(tx: Transaction, aircraft: str) -> list[tuple[str, str, Receipt]
 
 def mark_stored(tx: Transaction, airframe: str, event: str) -> None:
     tx.run(_CYPHER["mark_stored"], airframe=airframe, id=event)
-
-
-def watched_logs(tx: Transaction, aircraft: str, out: str) -> dict[str, str]:
-    """The checksum of each log whose verdicts have been left in that folder, by its name."""
-    return dict(tx.value(_CYPHER["watched"], aircraft=aircraft_key(aircraft), out=out))
-
-
-def mark_watched(tx: Transaction, aircraft: str, out: str, file: str, sha256: str) -> None:
-    tx.run(
-        _CYPHER["mark_watched"],
-        aircraft=aircraft_key(aircraft),
-        key=key("watched", aircraft, out, file),
-        out=out,
-        file=file,
-        sha256=sha256,
-    )
 
 
 def delete_receipts(tx: Transaction, aircraft: str) -> None:

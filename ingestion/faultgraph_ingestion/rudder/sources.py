@@ -80,10 +80,14 @@ def find_sources(
     ]
 
 
+def recordings_in(path: Path) -> list[Path]:
+    return table_files(path, [*TABLE_SUFFIXES, *READERS])
+
+
 def _walk(path: Path, depth: int) -> list[Path]:
     if depth > limits.MAX_NESTING:
         raise InputError(f"lies more than {limits.MAX_NESTING} folders deep", file=str(path))
-    found = table_files(path, [*TABLE_SUFFIXES, *READERS])
+    found = recordings_in(path)
     for entry in sorted(path.iterdir()) if path.is_dir() else ():
         if entry.is_dir() and not entry.is_symlink() and not entry.name.startswith((".", "__")):
             found += _walk(entry, depth + 1)

@@ -1,6 +1,6 @@
 """`Workspace.rudder`: all that can be done with test rigs."""
 
-from faultgraph.rudder import catalogue
+from faultgraph.rudder import catalogue, watching
 from faultgraph.rudder.judging import browsing, diagnosing, trends, verdicts
 from faultgraph.rudder.learning import evaluating, models, training
 from faultgraph.rudder.reports import reporting
@@ -21,6 +21,7 @@ class Rudder(Store):
 
     preview = importing.preview
     add = importing.add
+    watch = watching.watch
 
     rigs = catalogue.list_rigs
     description = catalogue.description

@@ -10,6 +10,8 @@ from typing import Any, Protocol
 
 from faultgraph.watching.folder import PATIENCE, Folder, Stamp, stamp
 from faultgraph.watching.outputs import Outputs
+from faultgraph_cypher import watched as watched_files
+from faultgraph_cypher.database import Database
 from faultgraph_schema.errors import FaultgraphError, InputError, NotFoundError, ServerError
 from faultgraph_schema.wording import readable
 
@@ -35,26 +37,21 @@ class Watched:
 class Work(Protocol):
     """What is particular to wiring, or to rigs. A subject is the key of what gets a verdict."""
 
-    # The verdict on which a line may act.
-    good: str
+    def is_good(self, said: Mapping[str, Any]) -> bool:
+        """Whether that verdict is an all-clear."""
 
     def files(self, folder: Path) -> list[Path]: ...
-
-    def taken(self, out: str) -> dict[str, str]:
-        """From the store: the checksum of each log whose verdicts are in that folder."""
-
-    def mark_taken(self, out: str, log: str, sha256: str) -> None: ...
 
     def store(self, log: Path) -> Sequence[Any]: ...
 
     def diagnose(self, added: Sequence[Any]) -> dict[str, str | None]:
         """The log's subjects, each with a label if its outputs' names need one."""
 
-    def states(self, subjects: list[str]) -> Mapping[str, tuple[str, str]]:
-        """The verdict of each that is stored, and a digest that changes with its outputs."""
+    def states(self, subjects: list[str]) -> Mapping[str, tuple[bool, str]]:
+        """Of each that is stored: whether it is good, and a digest that changes with its record."""
 
     def outputs(self, subject: str) -> tuple[Any, str]:
-        """Its verdict, a dataclass with `verdict` and `digest`, and its report."""
+        """Its verdict, as a dataclass, and its report."""
 
 
 def out_folder(folder: Path, out: str | Path | None) -> Path:
@@ -67,13 +64,17 @@ def out_folder(folder: Path, out: str | Path | None) -> Path:
 
 
 class Watch:
-    def __init__(self, work: Work, folder: Path, out: Path, settle: float) -> None:
-        self._work, self._path, self._outputs = work, folder, Outputs(out)
+    def __init__(
+        self, work: Work, database: Database, owner: str, folder: Path, out: Path, settle: float
+    ) -> None:
+        """`owner` is the key of the aircraft or the rig."""
+        self._work, self._database, self._owner = work, database, owner
+        self._path, self._outputs = folder, Outputs(out, work.is_good)
         self._folder = Folder(lambda: work.files(folder), settle)
         self._out = readable(str(out.resolve()))
         # The logs that are done, with their checksums. The store has the last word on that.
         self._done: dict[Path, str] = {}
-        self._known = work.taken(self._out)
+        self._known = self._taken()
 
     def run(self, *, once: bool) -> Iterator[Watched]:
         """For ever or, with `once`, until the logs that are there are done or given up."""
@@ -155,7 +156,8 @@ class Watch:
             for subject, (_, digest) in self._work.states(list(subjects)).items():
                 if not outputs.bring_back(log.name, subjects[subject], subject, digest):
                     verdict, report = self._work.outputs(subject)
-                    outputs.leave(log.name, subjects[subject], subject, vars(verdict), report)
+                    said = {"digest": digest} | vars(verdict)
+                    outputs.leave(log.name, subjects[subject], subject, said, report)
                     verdicts.append(verdict)
             watched = replace(watched, verdicts=verdicts)
         except (ServerError, OSError):
@@ -166,13 +168,17 @@ class Watch:
         if watched.errors:
             outputs.leave_error(log.name, "\n".join(map(str, watched.errors)))
         elif sha256:
-            self._work.mark_taken(self._out, readable(log.name), sha256)
+            taken = self._owner, self._out, readable(log.name), sha256
+            self._database.write(lambda tx: watched_files.mark_taken(tx, *taken))
             self._done[log] = sha256
         return watched
 
+    def _taken(self) -> dict[str, str]:
+        return self._database.read(lambda tx: watched_files.taken(tx, self._owner, self._out))
+
     def _check_store(self) -> None:
         """After a restore, it no longer has what was taken since the backup."""
-        taken = self._work.taken(self._out)
+        taken = self._taken()
         for log, sha256 in list(self._done.items()):
             if taken.get(readable(log.name)) != sha256:
                 del self._done[log]
@@ -186,13 +192,13 @@ class Watch:
             (log, output)
             for log, outputs in self._outputs.shown.items()
             for output in outputs.values()
-            if output.verdict == self._work.good
+            if output.good
         ]
-        states = self._work.states(list({output.subject for _, output in good}))
+        states = self._work.states(list({output.subject for _, output in good})) if good else {}
         for log, output in good:
             if output.subject not in states:
                 self._outputs.remove(log, output)
-            elif states[output.subject][0] != self._work.good:
+            elif not states[output.subject][0]:
                 verdict, report = self._work.outputs(output.subject)
                 self._outputs.rewrite(log, output, vars(verdict), report)
 

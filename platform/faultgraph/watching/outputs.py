@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,15 +29,16 @@ class Output:
     # The key of the airframe or the run that they are about, and the digest of what was known.
     subject: str
     digest: str
-    verdict: str
+    good: bool
 
 
 class Outputs:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_good: Callable[[Mapping[str, Any]], bool]) -> None:
+        self._is_good = is_good
         self.folder, self._aside = folder, folder / ".outdated"
         self._aside.mkdir(parents=True, exist_ok=True)
         # By the log's name and the subject.
-        self.shown, self._put_aside = _read_folder(folder), _read_folder(self._aside)
+        self.shown, self._put_aside = self._read(folder), self._read(self._aside)
 
     def take_away(self, log: str) -> None:
         """They wait out of sight, so that those which still hold needn't be made again."""
@@ -60,7 +61,7 @@ class Outputs:
     def leave(
         self, log: str, label: str | None, subject: str, verdict: Mapping[str, Any], report: str
     ) -> None:
-        self.rewrite(readable(log), Output(_stem(log, label), subject, "", ""), verdict, report)
+        self.rewrite(readable(log), Output(_stem(log, label), subject, "", False), verdict, report)
 
     def rewrite(self, log: str, old: Output, verdict: Mapping[str, Any], report: str) -> None:
         """The JSON comes last, so its report is there when a program finds it."""
@@ -68,7 +69,7 @@ class Outputs:
         said = {**verdict, "log": log, "as_of": now, "subject": old.subject}
         _write(self.folder / f"{old.stem}.html", report)
         _write(self.folder / f"{old.stem}.json", json_text(said))
-        self.shown[log][old.subject] = _output(old.stem, said)
+        self.shown[log][old.subject] = self._output(old.stem, said)
 
     def remove(self, log: str, output: Output) -> None:
         _delete(self.folder / output.stem)
@@ -81,6 +82,18 @@ class Outputs:
         for output in self._put_aside.pop(readable(log), {}).values():
             _delete(self._aside / output.stem)
 
+    def _read(self, folder: Path) -> dict[str, dict[str, Output]]:
+        found: dict[str, dict[str, Output]] = defaultdict(dict)
+        for path in folder.glob("*.json"):
+            with suppress(ValueError, KeyError, TypeError, AttributeError):  # no verdict of ours
+                said = json.loads(path.read_bytes())
+                output = self._output(path.name.removesuffix(".json"), said)
+                found[said["log"]][output.subject] = output
+        return found
+
+    def _output(self, stem: str, said: Mapping[str, Any]) -> Output:
+        return Output(stem, said.get("subject", stem), said.get("digest", ""), self._is_good(said))
+
 
 def _stem(log: str, label: str | None = None) -> str:
     """A name that is too long is cut, and ends in a checksum of the whole."""
@@ -88,20 +101,6 @@ def _stem(log: str, label: str | None = None) -> str:
     if len(whole) <= _MOST_BYTES:
         return os.fsdecode(whole)
     return f"{whole[:200].decode(errors='ignore')}~{hashlib.sha256(whole).hexdigest()[:12]}"
-
-
-def _read_folder(folder: Path) -> dict[str, dict[str, Output]]:
-    found: dict[str, dict[str, Output]] = defaultdict(dict)
-    for path in folder.glob("*.json"):
-        with suppress(ValueError, KeyError, TypeError):  # it is no verdict of ours
-            said = json.loads(path.read_bytes())
-            output = _output(path.name.removesuffix(".json"), said)
-            found[said["log"]][output.subject] = output
-    return found
-
-
-def _output(stem: str, said: Mapping[str, Any]) -> Output:
-    return Output(stem, said.get("subject", stem), said.get("digest", ""), said["verdict"])
 
 
 def _move(old: Path, new: Path, endings: tuple[str, str]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from faultgraph.watching.loop import Watch, Watched, out_folder
 from faultgraph.wiring.diagnosing import diagnose_runs
@@ -12,7 +13,8 @@ from faultgraph.wiring.intake.adding import add_log
 from faultgraph.wiring.intake.options import Added, Intake, RunOptions
 from faultgraph.wiring.reporting import report
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.wiring import receipts, runs, verdicts
+from faultgraph_cypher.wiring import runs, verdicts
+from faultgraph_cypher.wiring.aircraft import aircraft_key
 from faultgraph_ingestion.tables import table_files
 from faultgraph_schema.signatures import sign
 from faultgraph_schema.wiring.record_tables import AirframeState, Verdict
@@ -36,7 +38,8 @@ def watch(
     out = out_folder(folder, out)
     sign(options.by)
     revision = store.find_revision(aircraft, options.revision)
-    watching = Watch(_Logs(store, aircraft, options), folder, out, settle)
+    work = _Logs(store, aircraft, options)
+    watching = Watch(work, store.database, aircraft_key(aircraft), folder, out, settle)
     if not once:
         prepare(store, revision)  # so that the first log needn't wait for its design
     store.progress(f"Watching {folder}. Verdicts go to {out}.")
@@ -48,18 +51,12 @@ class _Logs:
     wiring: WiringStore
     aircraft: str
     options: RunOptions
-    good: str = AirframeState.CLEAR
+
+    def is_good(self, said: Mapping[str, Any]) -> bool:
+        return said["verdict"] == AirframeState.CLEAR
 
     def files(self, folder: Path) -> list[Path]:
         return table_files(folder)
-
-    def taken(self, out: str) -> dict[str, str]:
-        return self.wiring.database.read(lambda tx: receipts.watched_logs(tx, self.aircraft, out))
-
-    def mark_taken(self, out: str, log: str, sha256: str) -> None:
-        self.wiring.database.write(
-            lambda tx: receipts.mark_watched(tx, self.aircraft, out, log, sha256)
-        )
 
     def store(self, log: Path) -> list[Added]:
         signature = sign(self.options.by)
@@ -75,8 +72,9 @@ class _Logs:
         several = len(labels) + len(unread) > 1
         return {airframe: label if several else None for airframe, label in labels.items()}
 
-    def states(self, subjects: list[str]) -> Mapping[str, tuple[str, str]]:
-        return self.wiring.database.read(lambda tx: verdicts.read_digests(tx, subjects))
+    def states(self, subjects: list[str]) -> Mapping[str, tuple[bool, str]]:
+        stored = self.wiring.database.read(lambda tx: verdicts.read_digests(tx, subjects))
+        return {it: (said == AirframeState.CLEAR, digest) for it, (said, digest) in stored.items()}
 
     def outputs(self, subject: str) -> tuple[Verdict, str]:
         airframe = self.wiring.database.read(lambda tx: runs.get_airframe(tx, subject))

@@ -37,8 +37,13 @@ class Recording:
     @cached_property
     def fingerprint(self) -> str:
         """The same for the same measurements, whatever the file's format, labels and notes."""
-        values = np.nan_to_num(self.parameters.to_numpy("<f4") + 0.0, nan=np.inf)
-        conditions = self.conditions.to_csv(index=False, header=False, lineterminator="\n")
+        return self.fingerprint_until(len(self))
+
+    def fingerprint_until(self, moments: int) -> str:
+        values = np.nan_to_num(self.parameters[:moments].to_numpy("<f4") + 0.0, nan=np.inf)
+        conditions = self.conditions[:moments].to_csv(
+            index=False, header=False, lineterminator="\n"
+        )
         return hashlib.sha256(values.tobytes() + conditions.encode()).hexdigest()[:32]
 
 

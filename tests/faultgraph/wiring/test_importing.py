@@ -158,8 +158,8 @@ def test_runs_and_aircraft_are_removed_without_a_trace(workspace, wiring, diagno
     retest = diagnosed("retest", {"retest_of": "gone"})
     with pytest.raises(ConflictError, match="retests"):
         wiring.remove_run(first)
-    wiring.remove_run(retest)
-    wiring.remove_run(first)
+    wiring.remove_run(retest, reason="A trial")
+    wiring.remove_run(first, reason="A trial")
     assert snapshot(workspace) == before
 
     wiring.remove_aircraft("bench")

@@ -161,13 +161,13 @@ def test_calling_a_real_fault_a_set_up_one_needs_a_reason_and_is_listed(wiring, 
 @pytest.mark.parametrize("correction", ["empty", "other cause", "withdrawn"])
 def test_a_typo_keeps_a_repair_and_a_correction_ends_it(wiring, diagnosed, correction):
     first = diagnosed("first", {"serial": "17"}, opened=bench.BROKEN)
-    wiring.confirm(first, 1, repair="New crmip")
-    diagnosed("retest", {"serial": "17"})
-    mended = wiring.confirm(first, 1, repair="New crimp")
+    repair = wiring.confirm(first, 1, repair="New crmip")
+    diagnosed("retest", {"retest_of": "first"})
+    wiring.confirm(first, 1, correct_repair="New crimp")
     wiring.confirm(first, 1, note="At the bulkhead")
     assert owes(wiring) == ["clear"] and wiring.work_list(first)["repair"].item() == "New crimp"
     if correction == "withdrawn":
-        wiring.withdraw("bench", mended.id, "Never done")
+        wiring.withdraw("bench", repair.id, "Never done")
     else:
         wiring.confirm(first, 1, **{"repair": ""} if correction == "empty" else {"cause": "Fault3"})
     assert why(wiring) == "passed with no recorded repair"
@@ -249,7 +249,7 @@ def test_a_copy_of_a_log_is_known_but_a_new_failure_that_reads_alike_is_not(
 
     undated = {"serial": "18"}
     wiring.confirm(diagnosed("one", undated, opened=bench.BROKEN), 1, repair="New crimp")
-    assert diagnosed("good", undated) == diagnosed("copy", undated)
+    assert diagnosed("good", {"retest_of": "one"}) == diagnosed("copy", undated)
     assert owes(wiring, "18") == ["clear"]
     diagnosed("two", undated, opened=bench.BROKEN)
     assert owes(wiring, "18") == ["open", "damaged wire, open"]
@@ -278,7 +278,7 @@ def test_a_run_is_moved_and_renamed_with_all_that_hangs_on_it(workspace, wiring,
 def test_removing_a_failed_run_leaves_a_trace_and_no_traceback(wiring, tested):
     tested("good", "01 08:00")
     bad = tested("bad", "02 08:00", opened=bench.BROKEN)
-    wiring.remove_run(bad, by="Ada")
+    wiring.remove_run(bad, by="Ada", reason="A trial")
     assert wiring.verdict("bench", "17").overrides["by"].tolist() == ["Ada"]
     with pytest.raises(ConflictError, match="removed"):
         wiring.confirm(bad, 1)
@@ -338,7 +338,9 @@ def test_every_file_shows_what_is_owed_now(wiring, tested, cli, tmp_path):
 
     assert pd.read_csv(tmp_path / "r.csv")["node"].tolist() == WIRE
     rows = pd.read_csv(tmp_path / "t.csv")[["from", "test", "max_ohms"]]
-    assert rows.to_numpy().tolist() == [[node, "continuity", 2] for node in WIRE]
+    assert rows[:2].to_numpy().tolist() == [[node, "continuity", 2] for node in WIRE]
+    # The repair will void what is known of that wire's insulation.
+    assert rows["test"][2:].tolist() == ["insulation"]
     sheets = openpyxl.load_workbook(tmp_path / "w.xlsx")
     assert (sheets["Work list"].max_row, sheets["Retest list"].max_row) == (2, 3)
     report = (tmp_path / "r.html").read_text(encoding="utf-8")

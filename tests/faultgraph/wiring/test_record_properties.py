@@ -165,7 +165,7 @@ def test_no_real_fault_clears_without_a_repair_and_a_pass_or_a_reason(
 
     # And there is always a way out.
     wiring.diagnose("bench")
-    for fault in wiring.verdict_of(airframe.run).faults.query("real")["fault"]:
+    for fault in wiring.verdict_of(airframe.run).faults.query("real", engine="python")["fault"]:
         wiring.confirm(airframe.run, fault, "Fault4", repair="New wire", repaired_on=at(301))
     airframe.store(Log(302, set(), False, set(WIRES)))
     assert wiring.verdict_of(airframe.run).verdict == "clear"
@@ -184,7 +184,7 @@ def test_the_order_of_imports_has_no_say(wiring, tmp_path):
         faults = wiring.faults(run).set_index("fault").sort_index()
         outcomes.append(faults[["cause", "state", "why", "first_seen"]].to_dict("index"))
         for run in wiring.stored_runs():
-            wiring.remove_run(run)
+            wiring.remove_run(run, reason="A trial")
     assert outcomes[0] == outcomes[1] == outcomes[2]
     assert sorted(f["state"] for f in outcomes[0].values()) == [
         "cleared",

@@ -2,7 +2,15 @@
 
 import typer
 
-from faultgraph.cli.rudder import confirming, diagnosing, importing, listing, training, wear
+from faultgraph.cli.rudder import (
+    confirming,
+    diagnosing,
+    importing,
+    listing,
+    training,
+    watching,
+    wear,
+)
 
 app = typer.Typer(help="Diagnose test rigs, such as an electric rudder's.", no_args_is_help=True)
 for command in (
@@ -11,6 +19,7 @@ for command in (
     importing.add,
     training.train,
     diagnosing.diagnose,
+    watching.watch,
     diagnosing.verdict,
     wear.trend,
     wear.failed,

@@ -13,7 +13,7 @@ from faultgraph.rudder.catalogue import find_rig, stored_runs
 from faultgraph.rudder.judging.following import follow, record_units, units_of
 from faultgraph.rudder.learning.models import read_model, require_model
 from faultgraph.rudder.learning.training import up_to_date_model
-from faultgraph.rudder.storing.importing import Refused, raise_first, store_files
+from faultgraph.rudder.storing.importing import Overwrite, Refused, raise_first, store_files
 from faultgraph.store import Store
 from faultgraph_cypher.claims import claim_each
 from faultgraph_cypher.model_store import StoredModel
@@ -75,7 +75,9 @@ def diagnose(
     refused: list[FaultgraphError] = []
     if isinstance(files, pd.DataFrame) or files:
         report = on_refused or refused.append
-        stored = store_files(store, rig, files, ReadOptions(**options), replace, report)
+        stored = store_files(
+            store, rig, files, ReadOptions(**options), Overwrite.of(replace), report
+        )
         read = [[recording for recording, _ in file] for file in stored]
         asked = [*(run_store.run_of(found, it) for file in read for it in file), *asked]
         asked = _still_stored(store, found, list({run.key: run for run in asked}.values()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,6 +38,19 @@ _MOST_DOUBTS = 10
 _RENAME = Remedy("Give it another name to keep both", "name")
 
 
+class Overwrite(Enum):
+    """Which stored runs a file may take the place of."""
+
+    NONE = auto()
+    # Those that it begins with.
+    GROWN = auto()
+    ALL = auto()
+
+    @classmethod
+    def of(cls, replace: bool) -> "Overwrite":
+        return cls.ALL if replace else cls.NONE
+
+
 @dataclass(frozen=True, eq=False)
 class Preview:
     """How files would be read."""
@@ -64,10 +78,11 @@ def preview(
     found = as_it_would_be(store, rig, description) if description else find_rig(store, rig)
     reading, refused = _Reading(found, ReadOptions(**options)), list[FaultgraphError]()
     statuses: list[str] = []
+    overwrite = Overwrite.of(replace)
 
     def check(source: Source) -> RigFile:
         read = reading.read(source)
-        plan = store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, replace))
+        plan = store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, overwrite))
         statuses.extend(NEW if status == STORED else status for status, _ in plan)
         return read
 
@@ -101,7 +116,12 @@ def add(
     """
     refused: list[FaultgraphError] = []
     stored = store_files(
-        store, rig, files, ReadOptions(**options), replace, on_refused or refused.append
+        store,
+        rig,
+        files,
+        ReadOptions(**options),
+        Overwrite.of(replace),
+        on_refused or refused.append,
     )
     raise_first(refused)
     rows = [_summary(run) | {"status": status} for it in stored for run, status in it]
@@ -116,7 +136,12 @@ def raise_first(refused: list[FaultgraphError]) -> None:
 
 
 def store_files(
-    store: Store, rig: str, files: Files, options: ReadOptions, overwrite: bool, refused: Refused
+    store: Store,
+    rig: str,
+    files: Files,
+    options: ReadOptions,
+    overwrite: Overwrite,
+    refused: Refused,
 ) -> list[list[tuple[Recording, str]]]:
     """For each good file, its runs and what became of them."""
     reading = _Reading(find_rig(store, rig), options)
@@ -212,7 +237,7 @@ def _summary(read: Recording) -> dict[str, Any]:
 
 
 def _plan(
-    tx: Transaction, rig: Rig, recordings: list[Recording], overwrite: bool
+    tx: Transaction, rig: Rig, recordings: list[Recording], overwrite: Overwrite
 ) -> list[tuple[str, list[str]]]:
     """What storing each run would do, and the labels that it would then have."""
     stored = runs.find_runs(tx, rig, [read.name for read in recordings])
@@ -220,12 +245,13 @@ def _plan(
 
 
 def _change(
-    tx: Transaction, old: runs.Run | None, read: Recording, overwrite: bool
+    tx: Transaction, old: runs.Run | None, read: Recording, overwrite: Overwrite
 ) -> tuple[str, list[str]]:
     if old is None:
         return STORED, read.labels
     if old.fingerprint != read.fingerprint:
-        if not overwrite:
+        has_grown = read.fingerprint_until(len(old)) == old.fingerprint
+        if not (overwrite is Overwrite.ALL or (overwrite is Overwrite.GROWN and has_grown)):
             raise ConflictError(
                 f"{read.file}: a run '{read.name}' is stored with other measurements.",
                 _RENAME,
@@ -242,7 +268,7 @@ def _change(
         return UNCHANGED, read.labels
     before = runs.read_labels(tx, old)
     after = [new or kept for new, kept in zip(read.labels, before, strict=True)]
-    if not overwrite and any(
+    if overwrite is not Overwrite.ALL and any(
         kept not in ("", new) for new, kept in zip(after, before, strict=True)
     ):
         raise ConflictError(
@@ -252,7 +278,9 @@ def _change(
     return UNCHANGED if after == before else LABELLED, after
 
 
-def _store(rig: Rig, recordings: list[Recording], overwrite: bool, tx: Transaction) -> list[str]:
+def _store(
+    rig: Rig, recordings: list[Recording], overwrite: Overwrite, tx: Transaction
+) -> list[str]:
     now = rigs.lock_rig(tx, rig.name)
     if now.description != rig.description or now.signals not in (None, rig.signals):
         raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")
