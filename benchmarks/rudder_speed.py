@@ -1,14 +1,9 @@
-"""Speed on the simulated rudder: our graph code against PyG's, and the commands as they scale.
+"""Speed on the simulated rudder: our graph code against PyG's."""
 
-python -m benchmarks.rudder_speed DATA [layers | commands]...
-"""
-
-import sys
 import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,10 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks.measuring import command
 from benchmarks.rudder_rigs import simulated
-from benchmarks.scratch import scratch_workspace
-from faultgraph_ingestion.rudder import simulator
 from faultgraph_models.rudder.edges.linking import Linker
 from faultgraph_models.rudder.edges.meta_paths import meta_path
 from faultgraph_models.rudder.inputs.features import Scaler
@@ -107,7 +99,7 @@ def compare(bands: Bands, x: dict[str, Tensor]) -> dict[str, float]:
     }
 
 
-def layers() -> None:
+def main(data: object = None) -> None:
     warnings.filterwarnings("ignore", "Sparse", UserWarning)
     moments = simulated()
     features = Scaler.fit(moments).features(moments)
@@ -128,36 +120,5 @@ def layers() -> None:
     print(f"\nProcessor seconds\n{pd.DataFrame(rows).T.round(4).to_string()}", flush=True)
 
 
-def commands() -> None:
-    rows = {}
-    with scratch_workspace() as workspace:
-        folder = workspace.folder
-        for rig, runs in (("warm-up", 20), ("2,000", 20), ("20,000", 200)):
-            files = workspace.rudder.simulate(folder / rig, runs=runs)
-            workspace.rudder.load(rig, files.description)
-            rows["add", rig] = command(folder, "rudder", "add", rig, files.runs)
-            rows["train", rig] = command(folder, "rudder", "train", rig)
-            if rig == "warm-up":
-                command(folder, "rudder", "diagnose", rig, files.new)
-        for size, runs in (("2,000", 20), ("20,000", 200)):
-            new = simulator.simulate(runs, seed=runs, series="later").drop(columns="fault")
-            new.to_csv(folder / "later.csv", index=False)
-            rows["diagnose", size] = command(
-                folder, "rudder", "diagnose", "20,000", folder / "later.csv"
-            )
-    table = pd.DataFrame(rows).T.drop("warm-up", level=1).sort_index()
-    print(f"\nCommands, by moments\n{table.round(2).to_string()}")
-    ratios = table.xs("20,000", level=1) / table.xs("2,000", level=1)
-    print(f"\nTen times the moments cost\n{ratios.round(1).to_string()}")
-
-
-PARTS = {"layers": layers, "commands": commands}
-
-
-def main(data: Path, parts: tuple[str, ...] = ()) -> None:
-    for part in parts or PARTS:
-        PARTS[part]()
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), tuple(sys.argv[2:]))
+    main()

@@ -1,6 +1,6 @@
-"""`wiring diagnose` and `wiring watch` against the first release's `diagnose`, in turns.
+"""`diagnose`, `watch` and `verdict` against their yardsticks, in turns.
 
-It needs this project's git history, and `pip install python-calamine`, which that release imports.
+It needs this project's git history, for release 0.2.0.
 """
 
 import io
@@ -8,71 +8,109 @@ import os
 import subprocess
 import sys
 import tarfile
-import time
 from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measuring import command
+from benchmarks.measuring import command, landed_to_verdict, process, watching
 from benchmarks.scratch import scratch_workspace
+from faultgraph import Workspace
 
-FIRST_RELEASE = "e62a681"
-WARM_UP, TURNS = 2, 3
+YARDSTICK = "8692045"
+WARM_UP, TURNS, FOLDER = 3, 3, 40
+BARE_QUERY = """
+import sys, neo4j
+with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", open(sys.argv[2]).read())) as driver:
+    driver.execute_query("RETURN 1")
+"""
+# Called with arguments, `main` leaves the garbage collector alone.
+UNTUNED = "import sys; from faultgraph.cli.main import main; main(sys.argv[1:])"
 
 
-def first_release(folder: Path) -> dict[str, str]:
+def earlier_release(folder: Path) -> dict[str, str]:
     """An environment in which Python finds that release's packages first."""
-    archive = subprocess.run(
-        ["git", "archive", FIRST_RELEASE],
-        cwd=Path(__file__).parent.parent,
-        capture_output=True,
-        check=True,
-    )
+    line, project = ["git", "archive", YARDSTICK], Path(__file__).parent.parent
+    archive = subprocess.run(line, cwd=project, capture_output=True, check=True)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
-    roots = (str(folder / root) for root in ("platform", "ingestion", "models", "cypher"))
-    return os.environ | {"PYTHONPATH": os.pathsep.join(roots)}
+    roots = ("platform", "ingestion", "models", "cypher", "schema")
+    return os.environ | {"PYTHONPATH": os.pathsep.join(str(folder / root) for root in roots)}
 
 
-def landed_to_verdict(log: Path, folder: Path) -> dict[str, float]:
-    start = time.perf_counter()
-    (folder / log.name).write_bytes(log.read_bytes())
-    while not list((folder / "verdicts").glob(f"{log.stem}*.json")):
-        if time.perf_counter() - start > 300:
-            raise TimeoutError(f"No verdict on {log.name}")
-        time.sleep(0.02)
-    return {"seconds": time.perf_counter() - start}
+def simulated(workspace: Workspace, name: str, test: str, runs: int) -> list[Path]:
+    """Logs of bare wires, which both releases read alike. Each has a serial of its own."""
+    files = workspace.folder / name
+    # A table of nodes is labelled, but for the last.
+    logs = workspace.wiring.simulate(files, runs=runs, test=test, parts=0)
+    for number, log in enumerate(logs):
+        rows = pd.read_csv(log, dtype=str).drop(columns="label", errors="ignore")
+        log.write_text(f"Serial: {number}\n{rows.to_csv(index=False)}")
+    workspace.wiring.load(name, files / "aircraft")
+    return logs
+
+
+def in_turns(ours: Workspace, theirs: Workspace, then: dict[str, str], test: str) -> None:
+    here, logs = ours.folder, iter(simulated(ours, test, test, 3 * (WARM_UP + TURNS)))
+    command(theirs.folder, "wiring", "load", test, here / test / "aircraft", environment=then)
+    turns, diagnose = [], ("wiring", "diagnose", test)
+    with watching(here, "wiring", test) as folder:
+        for log, second, third in zip(logs, logs, logs, strict=True):
+            turn = {
+                YARDSTICK: command(theirs.folder, *diagnose, log, environment=then),
+                "diagnose": command(here, *diagnose, log),
+                "diagnose, with Python's own collector": process(
+                    [sys.executable, "-c", UNTUNED, "--workspace", here, *diagnose, second]
+                ),
+                "watch": landed_to_verdict(third, folder),
+            }
+            turns.append(pd.DataFrame(turn).T)
+            # The fleet's analysis has its own benchmark.
+            for run in ours.wiring.stored_runs(test)[:-1]:
+                ours.wiring.remove_run(run, reason="Timed")
+    show(f"A new run of the paper's size, logged as '{test}'", turns[WARM_UP:], YARDSTICK)
+
+
+def verdicts(ours: Workspace) -> None:
+    serial, address = ours.wiring.stored_runs("scan")[0].serial, ours.database.address.uri
+    bare = [sys.executable, "-c", BARE_QUERY, address, ours.server.password_file]
+    turns = [
+        pd.DataFrame(
+            {
+                "a bare query": process(bare),
+                "verdict": command(ours.folder, "wiring", "verdict", "scan", "--serial", serial),
+                "--help": command(ours.folder, "--help"),
+            }
+        ).T
+        for _ in range(WARM_UP + TURNS)
+    ]
+    show("From a cold interpreter", turns[WARM_UP:], "a bare query")
+
+
+def one_folder(ours: Workspace) -> None:
+    logs = simulated(ours, "line", "nodes", FOLDER + TURNS)
+    together = command(ours.folder, "wiring", "diagnose", "line", *logs[:FOLDER])["seconds"]
+    singly = [command(ours.folder, "wiring", "diagnose", "line", log) for log in logs[FOLDER:]]
+    each = pd.DataFrame(singly)["seconds"].median()
+    print(
+        f"\n{FOLDER} runs in one command: {together:.1f} s. One more by itself: {each:.2f} s. "
+        f"Ratio: {together / (FOLDER * each):.2f}"
+    )
+
+
+def show(title: str, turns: list[pd.DataFrame], yardstick: str) -> None:
+    medians = pd.concat(turns).groupby(level=0, sort=False).median()
+    ratios = (medians / medians.loc[yardstick]).add_suffix(", ratio")
+    print(f"\n{title}\n{medians.join(ratios).round(2).to_string()}", flush=True)
 
 
 def main(data: object = None) -> None:
-    with scratch_workspace() as ours, scratch_workspace() as theirs:
-        then, files = first_release(theirs.folder / "release"), ours.folder / "files"
-        # The paper's table of nodes, which both releases read alike.
-        logs = ours.wiring.simulate(files, runs=2 * (WARM_UP + TURNS) + 1, test="nodes")[:-1]
-        for number, log in enumerate(logs):
-            unlabelled = pd.read_csv(log, dtype=str).drop(columns="label").to_csv(index=False)
-            log.write_text(f"Serial: {number}\n{unlabelled}")
-        command(ours.folder, "wiring", "load", "A", files / "aircraft")
-        command(theirs.folder, "wiring", "load", "A", files / "aircraft", environment=then)
-
-        (watched := ours.folder / "watched").mkdir()
-        line = [sys.executable, "-m", "faultgraph", "--workspace", ours.folder, "wiring", "watch"]
-        watcher, turns = subprocess.Popen([*line, "A", watched], stdout=subprocess.DEVNULL), []
-        try:
-            for log, other in zip(logs[::2], logs[1::2], strict=True):
-                diagnose = "wiring", "diagnose", "A", log
-                turn = {
-                    FIRST_RELEASE: command(theirs.folder, *diagnose, environment=then),
-                    "diagnose": command(ours.folder, *diagnose),
-                    "watch": landed_to_verdict(other, watched),
-                }
-                turns.append(pd.DataFrame(turn).T)
-        finally:
-            watcher.terminate()
-            watcher.wait()
-    medians = pd.concat(turns[WARM_UP:]).groupby(level=0, sort=False).median()
-    ratios = (medians / medians.loc[FIRST_RELEASE]).add_suffix(", ratio")
-    print(medians.join(ratios).round(2).to_string())
+    with scratch_workspace() as ours:
+        with scratch_workspace() as theirs:
+            then = earlier_release(theirs.folder / "release")
+            for test in ("nodes", "scan"):
+                in_turns(ours, theirs, then, test)
+        verdicts(ours)
+        one_folder(ours)
 
 
 if __name__ == "__main__":

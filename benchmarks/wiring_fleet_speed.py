@@ -30,9 +30,7 @@ def main(data: Path | None = None, airframes: int = 100) -> None:
                 for log in logs[size:stored]
             ]
             figures[size, "diagnose, three times"] = (
-                pd.DataFrame(more)
-                .agg({"seconds": "sum", "processor seconds": "sum", "GB": "max"})
-                .to_dict()
+                pd.DataFrame(more).agg({"seconds": "sum", "GB": "max"}).to_dict()
             )
     print(pd.DataFrame(figures).T.round(2).to_string())
 

@@ -1,6 +1,6 @@
 """A store of format version 2, which every later release must open whole. Never make it anew.
 
-`tests/stores/make_format_2.py` shows what it holds.
+It holds what `fill_wiring` and `fill_rudder` in `tests/stores/make_format_3.py` store.
 """
 
 from pathlib import Path

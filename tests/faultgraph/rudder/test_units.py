@@ -86,7 +86,7 @@ def test_life_left_is_learned_from_failures_and_written_to_the_graph(fleet, work
     assert due[1].startswith("soon") and not any(line.startswith("f1") for line in due)
     fleet.move_run("toy", "soon-9", "other")
     stored = workspace.query("MATCH (u:RigUnit {name: 'soon'}) RETURN u.life_left AS left")
-    assert stored.table["left"].tolist() == [fleet.trend("toy", "soon").runs["life_left"].iloc[-1]]
+    assert stored["left"].tolist() == [fleet.trend("toy", "soon").runs["life_left"].iloc[-1]]
 
 
 def test_an_acceptance_limit_fails_a_run_whatever_the_model_says(trained, described, cli):
@@ -119,7 +119,8 @@ def test_each_of_several_labels_has_its_own_verdict(described):
     rudder.add("toy", pd.concat([known, jammed(labelled(campaign(["ok", "slow"], seed=2)))]))
     assert list(rudder.train("toy", "lda").scores_by_label) == ["motor", "hinge"]
     new = labelled(campaign(["ok", "slow"], repeats=1, seed=1))
-    done = rudder.diagnose("toy", pd.concat([new, jammed(new)]).drop(columns=["motor", "hinge"]))
+    new = pd.concat([new, jammed(new)]).drop(columns=["motor", "hinge"])
+    done = rudder.diagnose("toy", new, name="new")
     assert done.runs["label_verdicts"].tolist() == [
         [f"motor={motor}", f"hinge={hinge}"] for hinge in (0, 2) for motor in ("fine", "weak")
     ]

@@ -168,7 +168,9 @@ def test_odd_names_and_serials_stop_nothing(wiring, inbox):
     (inbox / "units.csv").write_text(
         f"Serial,Verdict,Errors\n{'機' * 100},pass,\n7,pass,\n", encoding="utf-8"
     )
-    assert not any(one.errors for one in wiring.watch("bench", inbox, once=True, settle=0))
+    assert [
+        e for one in wiring.watch("bench", inbox, once=True, settle=0) for e in one.errors
+    ] == []
     assert list(verdicts(inbox).values()) == ["clear"] * 5 and watch(wiring, inbox) == []
 
 

@@ -1,6 +1,6 @@
-"""How format-2.backup was made: `python -m tests.stores.make_format_2`.
+"""How format-3.backup was made: `python -m tests.stores.make_format_3`.
 
-Once format 2 is released, never make it anew. Copy this file for the next format.
+Once format 3 is released, never make it anew. Copy this file for the next format.
 """
 
 import datetime
@@ -10,9 +10,10 @@ from pathlib import Path
 from benchmarks.scratch import scratch_workspace
 from faultgraph import RunOptions
 from tests import bench
+from tests.designs import CASES
 from tests.models.rudder import toy
 
-BACKUP = Path(__file__).with_name("format-2.backup")
+BACKUP = Path(__file__).with_name("format-3.backup")
 
 
 def fill_wiring(wiring, folder):
@@ -27,7 +28,7 @@ def fill_wiring(wiring, folder):
     first = tested("first", 2, labels=bench.TRUTH, **bench.FOUR_FAULTS)
     day = datetime.datetime(2026, 3, 3, 9, 10)
     wiring.confirm(first, 4, repair="New crmip", repaired_on=day, by="maker")
-    wiring.confirm(first, 4, repair="New crimp", note="At the bulkhead", by="maker")
+    wiring.confirm(first, 4, correct_repair="New crimp", note="At the bulkhead", by="maker")
     mistake = wiring.confirm(first, 3, "no fault found", reason="Looked right", by="maker")
     wiring.withdraw("bench", mistake.id, "The wrong plug", by="maker")
     tested("retest", 4, options={"retest_of": "first"})
@@ -37,6 +38,28 @@ def fill_wiring(wiring, folder):
     wiring.move_run(final, "0018", by="maker")
     wiring.train(force=True)
     wiring.diagnose("bench")
+
+
+def fill_line(wiring, folder):
+    """Parts, a zone's own hook-up, a deferral, a concession, a release and an unread log."""
+    line, proof, by = CASES / "line", CASES / "proof", {"by": "maker"}
+    wiring.load("parts", [line / "parts-wires.csv", line / "parts.csv"])
+    wiring.diagnose("parts", line / "parts-good.csv", RunOptions(serial="1", **by))
+    wiring.load("zones", proof / "zone-wires.csv")
+    options = RunOptions(serial="1", hook_up=proof / "zone-hookup-nose.csv", **by)
+    wiring.diagnose("zones", line / "zone-nose.csv", options)
+
+    wiring.load("eco", proof / "eco-rev1.csv")
+    (logs := folder / "logs").mkdir()
+    for serial, ohms in enumerate([(2.6, 0.2, "OPEN"), (0.2, 0.2, "what")], 1):
+        rows = "".join(f"P1-{n},P2-{n},{value}\n" for n, value in enumerate(ohms, 1))
+        header = f"Serial: {serial}\nDate: 2026-03-02T09:00+01:00\nFrom,To,Ohms\n"
+        (logs / f"s{serial}.csv").write_text(header + rows)
+    list(wiring.watch("eco", logs, options=RunOptions(**by), once=True, settle=0))
+    run = wiring.run("eco", "s1")
+    wiring.defer(run, ["W3"], "D-1", **by)
+    wiring.concede(run, wiring.verdict_of(run).faults["fault"].item(), "C-1", "A lamp", **by)
+    wiring.release(run, with_deferred=True, **by)
 
 
 def fill_rudder(rudder, folder):
@@ -51,5 +74,6 @@ def fill_rudder(rudder, folder):
 if __name__ == "__main__":
     with scratch_workspace() as workspace, tempfile.TemporaryDirectory() as scratch:
         fill_wiring(workspace.wiring, Path(scratch))
+        fill_line(workspace.wiring, Path(scratch))
         fill_rudder(workspace.rudder, Path(scratch))
         print(workspace.backup(BACKUP, replace=True))

@@ -1,0 +1,47 @@
+"""A store of format version 3, which every later release must open whole. Never make it anew.
+
+`tests/stores/make_format_3.py` shows what it holds.
+"""
+
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def store(module_workspace):
+    module_workspace.restore(Path(__file__).parent / "stores" / "format-3.backup")
+    return module_workspace
+
+
+@pytest.mark.parametrize("assessed", ["as stored", "afresh"])
+def test_its_records_are_whole(store, assessed):
+    wiring = store.wiring
+    for aircraft in wiring.aircraft()["aircraft"] if assessed == "afresh" else ():
+        wiring.require(aircraft, wiring.required(aircraft))
+    assert wiring.airframes().set_index(["aircraft", "serial"])["verdict"].to_dict() == {
+        ("bench", "0017"): "open",
+        ("bench", "0018"): "clear",
+        ("parts", "1"): "clear",
+        ("zones", "1"): "incomplete",
+        ("eco", "1"): "incomplete",
+        ("eco", "2"): "incomplete",
+    }
+    work = wiring.work_list(wiring.run("bench", "first", "0017"))
+    assert work["state"].tolist() == ["cleared", "cleared", "intermittent", "cleared"]
+    assert work[["repair", "note"]].iloc[3].tolist() == ["New crimp", "At the bulkhead"]
+    released = wiring.verdict("eco", "1")
+    assert released.released["by"] == "maker"
+    assert [*released.concessions["reference"], *released.deferrals["reference"]] == ["C-1", "D-1"]
+    assert wiring.run("eco", "s1").time.isoformat() == "09:00:00+01:00"
+    assert wiring.verdict("eco", "2").unread["file"].tolist() == ["s2.csv"]
+    assert "R1" in set(wiring.topology("parts").parts["part"])
+    assert wiring.run("zones", "zone-nose").hook_up
+
+
+def test_its_rig_and_its_models_are_whole(store):
+    assert store.wiring.current_model().name == "wiring-1"
+    before = store.rudder.runs("toy")
+    assert len(before) == 12 and before["healthy"].any()
+    assert before["healthy"].tolist() == (before["verdict"] == "ok").tolist()
+    assert store.rudder.diagnose("toy").runs["verdict"].tolist() == before["verdict"].tolist()
