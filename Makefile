@@ -4,6 +4,9 @@ PRODUCT := .venv/product-installed
 READY := .venv/installed
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
+# uv leaves compiling to the first import. Unsaved, it would be repeated by every command.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench browser
 
 demo: $(PRODUCT)

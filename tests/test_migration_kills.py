@@ -50,7 +50,8 @@ def records(workspace):
     return [
         (
             wiring.verdict_of(run).digest,
-            *(table(run).to_csv() for table in (wiring.history, wiring.faults, wiring.readings)),
+            *(table(run).to_csv() for table in (wiring.history, wiring.faults)),
+            sorted(wiring.readings(run).to_csv(index=False).splitlines()),
         )
         for run in wiring.stored_runs()
     ], list(map(len, snapshot(workspace)))

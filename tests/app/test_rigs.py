@@ -36,7 +36,7 @@ def test_a_rig_is_described_by_picking_columns_and_labelled_before_any_model(
         count.fill(subsystems)
         count.press("Enter")
         sees(page, words)
-        expect(page.get_by_role("button", name="Store")).to_have_count(subsystems == "7")
+        expect(page.get_by_role("button", name="Store")).to_have_count(int(subsystems == "7"))
     pick(page, "Target subsystem", "rise")
     assert [row[0] for row in rows(page, "Runs")] == campaign()["run"].unique().tolist()
     press(page, "Store")

@@ -9,12 +9,21 @@ from tests.processes import TRACING_IMPORTS, finish, start
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--help"], ["query", "RETURN 1"], ["db", "status"], ["wiring", "runs"]]
+    ("line", "needless"),
+    [
+        ("--help", "pandas neo4j"),
+        ("wiring verdict bench --serial 17", "faultgraph_ingestion faultgraph_models scipy jinja2"),
+        ("wiring plan bench --serial 17", "faultgraph_ingestion faultgraph_models jinja2"),
+        ("wiring add bench {log} --dry-run", "faultgraph_models jinja2"),
+    ],
 )
-def test_light_commands_do_not_import_torch(workspace, arguments):
+def test_a_light_command_imports_only_what_it_needs(wiring, tmp_path, line, needless):
+    log = bench.write_run(tmp_path / "run.csv", header={"Serial": 17})
+    wiring.add("bench", log)
+    arguments = [word.format(log=log) for word in line.split()]
     _, imports = finish(start(*arguments, command=TRACING_IMPORTS))
     modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "typer" in modules and "torch" not in modules
+    assert "typer" in modules and not modules & {"torch", *needless.split()}
 
 
 def test_a_missing_file_is_named(wiring, cli, tmp_path):

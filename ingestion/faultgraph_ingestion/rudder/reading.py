@@ -13,6 +13,7 @@ from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.reading import ReadOptions, date_of
 from faultgraph_schema.rudder.recording import Recording
 from faultgraph_schema.rudder.rig import RigDescription, Signals
+from faultgraph_schema.wording import readable
 
 # The stored column that says which file a cycle came from.
 CYCLE_FILE = "cycle_file"
@@ -36,7 +37,7 @@ def read_source(
     given = {description.label: label, description.unit: options.unit}
     read: list[RigFile] = []
     for recorded in source.files:
-        file = recorded.name if isinstance(recorded, Path) else IN_MEMORY
+        file = readable(recorded.name) if isinstance(recorded, Path) else IN_MEMORY
         tables = open_tables(recorded, expected, options.columns)
         for part, table in tables.items():
             below = f"/{part}" if len(tables) > 1 else ""

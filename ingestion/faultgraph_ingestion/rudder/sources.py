@@ -20,6 +20,7 @@ from faultgraph_ingestion.tables.files import (
 )
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError, Remedy
+from faultgraph_schema.wording import readable
 
 Recorded: TypeAlias = Path | pd.DataFrame
 Files: TypeAlias = Iterable[str | Recorded] | str | Recorded
@@ -41,11 +42,9 @@ class Source:
 
     def __str__(self) -> str:
         first = self.files[0]
-        return (
-            IN_MEMORY
-            if not isinstance(first, Path)
-            else str(first.parent if self.files[1:] else first)
-        )
+        if not isinstance(first, Path):
+            return IN_MEMORY
+        return readable(str(first.parent if self.files[1:] else first))
 
 
 def stem(path: Path) -> str:
@@ -68,7 +67,7 @@ def find_sources(
         seen.update(path.absolute() for path in paths)
         for path in paths:
             below = path.parent.relative_to(top).parts if top.is_dir() else ()
-            sources.append(Source([path], "/".join([*below, stem(path)])))
+            sources.append(Source([path], readable("/".join([*below, stem(path)]))))
     if cycle_per_file:
         return _by_folder(sources)
     counts = Counter(name for name, _ in {(it.name, it.folder) for it in sources})
@@ -126,7 +125,7 @@ def open_tables(
     if (suffix := plain_suffix(recorded)) not in READERS:
         table = read_table(recorded, expected, names)
         return {"": _with_clock(table if names else _headed(table, expected))}
-    file = str(recorded)
+    file = readable(str(recorded))
     content = read_bytes(recorded, limits.MAX_TABLE_BYTES)
     parts = read_parts(suffix, channels.Recorded(content, file, names))
     return {

@@ -29,6 +29,7 @@ from faultgraph_ingestion.tables.workbooks import is_workbook, read_sheets
 from faultgraph_ingestion.tables.workbooks.sheet import READ, MarkedRows
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError, UnreadableError
+from faultgraph_schema.wording import readable
 
 # Every row of the visible sheets.
 _AS_SHOWN = MarkedRows(READ, READ)
@@ -65,7 +66,7 @@ def read_tables(
     `expected` holds column names that the header may have. They tell it from title rows.
     `names` are the columns of a table that has no header.
     """
-    file, keys = str(path), _keys(tuple(expected))
+    file, keys = readable(str(path)), _keys(tuple(expected))
     content = read_bytes(path, limits.MAX_TABLE_BYTES)
     tables = []
     if is_workbook(content):

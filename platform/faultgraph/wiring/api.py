@@ -1,32 +1,44 @@
 """`Workspace.wiring`: all that can be done with wiring tests."""
 
-from faultgraph.wiring import (
-    catalogue,
-    confirming,
-    correcting,
-    deciding,
-    demo,
-    designs,
-    diagnosing,
-    exploring,
-    following_up,
-    graphs,
-    methods,
-    models,
-    planning,
-    previewing,
-    reporting,
-    results,
-    simulating,
-    training,
-    verdicts,
-    watching,
-)
-from faultgraph.wiring.fleet import analysing, following
-from faultgraph.wiring.fleet.reporting import fleet_report
-from faultgraph.wiring.fleet.simulating import simulate_line
-from faultgraph.wiring.intake import adding
+from typing import TYPE_CHECKING
+
 from faultgraph.wiring.store import WiringStore
+from faultgraph.workflows import modules
+
+if TYPE_CHECKING:
+    from faultgraph.wiring import (
+        auditing,
+        catalogue,
+        confirming,
+        correcting,
+        deciding,
+        demo,
+        designs,
+        diagnosing,
+        exploring,
+        following_up,
+        graphs,
+        methods,
+        models,
+        planning,
+        previewing,
+        reporting,
+        results,
+        simulating,
+        training,
+        verdicts,
+        watching,
+    )
+    from faultgraph.wiring.fleet import analysing, following, simulated_line, weekly_report
+    from faultgraph.wiring.intake import adding
+else:
+    _MODULES = """
+        auditing catalogue confirming correcting deciding demo designs diagnosing exploring
+        following_up graphs methods models planning previewing reporting results simulating training
+        verdicts watching fleet.analysing fleet.following fleet.simulated_line fleet.weekly_report
+        intake.adding
+    """
+    globals().update(modules("faultgraph.wiring", _MODULES))
 
 
 class Wiring(WiringStore):
@@ -77,15 +89,15 @@ class Wiring(WiringStore):
     required_volts = planning.required_volts
     require = planning.require
     plan = planning.plan
-    audit = planning.audit
+    audit = auditing.audit
 
     fleet = analysing.fleet
     patterns = analysing.patterns
     marginal = analysing.marginal
     associations = analysing.associations
     recurring = following.recurring
-    fleet_report = fleet_report
-    simulate_line = simulate_line
+    fleet_report = weekly_report.fleet_report
+    simulate_line = simulated_line.simulate_line
 
     find_fault = confirming.find_fault
     confirm = confirming.confirm

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from faultgraph.wiring.diagnosing import diagnose_runs
-from faultgraph.wiring.fleet.simulating import store_demo_line
+from faultgraph.wiring.fleet.simulated_line import store_demo_line
 from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run

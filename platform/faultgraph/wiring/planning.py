@@ -1,29 +1,23 @@
-"""What an aircraft requires, the program that proves it, and what a given program leaves out."""
+"""What an aircraft requires, and the program that proves it."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.designs import filled, read_options
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import records, runs
 from faultgraph_cypher.wiring.aircraft import built_to, lock_aircraft
 from faultgraph_cypher.wiring.requirements import read_design, read_required, store_required
 from faultgraph_cypher.wiring.runs import Airframe, Run
-from faultgraph_ingestion.wiring.logs.runs import read_program
-from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_rules.wiring.proof import programs
 from faultgraph_rules.wiring.proof.requirements import KINDS_OF_TEST, Design, Required
 from faultgraph_rules.wiring.record.events import reading_of
 from faultgraph_rules.wiring.record.state import State
-from faultgraph_rules.wiring.wording.airframes import owed_row
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.listings import PROGRAM_VOLTS, RETEST_ROWS
-from faultgraph_schema.wiring.record_tables import UNPROVED
 from faultgraph_schema.wiring.tables import ALL, CONTINUITY, DIODE, GROUND
 
 
@@ -71,7 +65,7 @@ def plan(
             airframe = runs.airframe_key(aircraft, serial) if serial else ""
             return _owed(records.read_state(tx, airframe, revision))
         except NotFoundError:  # it has no record yet, and owes it all
-            design, needs = _asked_of(tx, aircraft, serial, revision)
+            design, needs = asked_of(tx, aircraft, serial, revision)
             return _as_rows(programs.smallest_program(design, needs.kinds, needs), serial, {})
 
     return store.database.read(read)
@@ -82,32 +76,12 @@ def retest_rows(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     return _owed(store.database.read(lambda tx: records.read_state(tx, run.airframe)))
 
 
-def audit(
-    store: WiringStore,
-    aircraft: str,
-    program: str | Path,
-    serial: str | None = None,
-    revision: int | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    units: Mapping[str, str] | None = None,
-) -> pd.DataFrame:
-    """What a tester's program, or a log, can't show of a whole airframe.
-
-    Rows whose `requirement` is "inspection" are what no program can.
-    """
-    design, needs = store.database.read(lambda tx: _asked_of(tx, aircraft, serial, revision))
-    reading = read_options(store, aircraft, ReadOptions(columns or {}, filled(units)))
-    rows = read_program(Path(program), design.topology, reading)
-    return table(UNPROVED, list(map(owed_row, programs.audit(design, needs, rows))))
-
-
 def _required(store: WiringStore, aircraft: str) -> Required:
     store.find_revision(aircraft)
     return store.database.read(lambda tx: read_required(tx, aircraft))
 
 
-def _asked_of(
+def asked_of(
     tx: Transaction, aircraft: str, serial: str | None, revision: int | None
 ) -> tuple[Design, Required]:
     number = revision or (built_to(tx, aircraft, serial) if serial else None)

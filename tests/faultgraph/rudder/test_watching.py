@@ -1,4 +1,5 @@
 import json
+import os
 
 import pandas as pd
 import pytest
@@ -38,6 +39,11 @@ def test_a_run_that_grows_is_stored_anew_and_one_that_is_written_over_is_refused
     assert once(one=whole) == {"one.csv": False}
     assert once(2, one=run_table("a", ["ok"] * 60, 2)) == {}
     assert "other measurements" in (tmp_path / "line/verdicts/one.csv.error.txt").read_text()
+
+
+def test_a_name_that_is_no_text_stops_nothing(once):
+    name = os.fsdecode(b"pr\xfcfung")
+    assert once(**{name: run_table("a", ["ok"] * 20, 1)}) == {f"{name}.csv": True}
 
 
 def test_a_removed_rig_leaves_no_trace_of_what_was_watched(trained, once, count):

@@ -160,12 +160,24 @@ def test_runs_and_aircraft_are_removed_without_a_trace(workspace, wiring, diagno
         wiring.remove_run(first)
     wiring.remove_run(retest, reason="A trial")
     wiring.remove_run(first, reason="A trial")
-    assert snapshot(workspace) == before
+    # Only the note that their logs were taken stays, so that they aren't taken again.
+    after = snapshot(workspace)
+    assert [[row for row in rows if "receipt/" not in row] for rows in after] == [
+        [row for row in rows if "receipt/" not in row] for rows in before
+    ]
 
     wiring.remove_aircraft("bench")
     left = workspace.query("MATCH (n:!Claim) UNWIND labels(n) AS label RETURN DISTINCT label")[
         "label"
     ]
-    assert set(left) == {"Faultgraph", "Store", "Model", "ModelSeries", "Weights", "MetaPath"}
+    assert set(left) == {
+        "Faultgraph",
+        "Store",
+        "Model",
+        "ModelSeries",
+        "Weights",
+        "MetaPath",
+        "Settings",
+    }
     with pytest.raises(NotFoundError, match="wiring load"):
         wiring.stored_runs("bench")

@@ -3,6 +3,8 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from faultgraph_rules.wiring.proof.requirements import NO_PIN, STRUCTURE, Design, Required
 from faultgraph_rules.wiring.proof.rows import Rows, of_kind
@@ -134,9 +136,6 @@ class Evidence:
 
 def linked(design: Design, links: list[np.ndarray]) -> np.ndarray:
     """A number for each pin, shared by those that these links lead to each other."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     ends, size = np.hstack([np.empty((2, 0), int), *links]), 2 * len(design.pins)
     graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))
     return connected_components(graph, directed=False)[1][: len(design.pins)]

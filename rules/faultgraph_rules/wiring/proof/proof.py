@@ -1,10 +1,12 @@
 """A design's requirements against the evidence for them. What isn't shown is owed."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from faultgraph_rules.wiring.proof.apart import not_shown_apart
 from faultgraph_rules.wiring.proof.evidence import APART, Evidence, linked
@@ -114,7 +116,7 @@ def _joined(
     names = design.pins.tolist()
     owed = [
         Owed(CONTINUITY, f"{names[a]} meets {names[b]}", names[a], names[b], CONTINUITY)
-        for a, b in _fewest_links(design, piece, main, lacking)
+        for a, b in (_fewest_links(design, piece, main, lacking) if lacking.any() else ())
     ]
     for pin in np.flatnonzero(lacking & ~design.has_far_end):
         owed.append(Owed(CONTINUITY, f"{names[pin]} has continuity", names[pin], None, CONTINUITY))
@@ -123,18 +125,13 @@ def _joined(
 
 def _fewest_links(
     design: Design, piece: np.ndarray, main: np.ndarray, lacking: np.ndarray
-) -> Iterator[tuple[int, int]]:
+) -> list[list[int]]:
     """Along single wires where that serves, since a failure there names the wire."""
-    if not lacking.any():
-        return
-    from scipy.cluster.hierarchy import DisjointSet
-
-    piece_of = piece.tolist()
-    pieces = DisjointSet(piece_of)
-    from_main = zip(main[lacking].tolist(), np.flatnonzero(lacking).tolist(), strict=True)
-    for a, b in (*design.wire_ends, *from_main):
-        if pieces.merge(piece_of[a], piece_of[b]):
-            yield a, b
+    links = np.hstack([design.wire_ends, [main[lacking], np.flatnonzero(lacking)]])
+    pieces, first = np.unique(np.sort(piece[links], axis=0), axis=1, return_index=True)
+    # A link weighs its place in the list, so the lightest tree takes the earliest links.
+    weights = coo_array((first + 1, tuple(pieces)), shape=(piece.max() + 1,) * 2)
+    return links.T[np.sort(minimum_spanning_tree(weights).data).astype(int) - 1].tolist()
 
 
 def _parts(design: Design, evidence: Sequence[Evidence]) -> Shown:

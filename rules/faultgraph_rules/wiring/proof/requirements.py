@@ -75,13 +75,13 @@ class Design:
         return {item: (why, pins) for item, why, pins in unprovable(self.topology).to_numpy()}
 
     @cached_property
-    def wire_ends(self) -> list[tuple[int, int]]:
-        """The pairs of pins that one wire joins directly."""
+    def wire_ends(self) -> np.ndarray:
+        """[2, pairs] of pins that one wire joins directly."""
         wire = pd.factorize(self.topology.wires["wire"])[0]
         pin = self.pins.get_indexer(self.topology.wires["node"])
         ends = np.unique(np.array([wire, pin])[:, self.reachable[pin]], axis=1)
         same = ends[0, 1:] == ends[0, :-1]
-        return list(zip(ends[1, :-1][same].tolist(), ends[1, 1:][same].tolist(), strict=True))
+        return np.array([ends[1, :-1], ends[1, 1:]])[:, same]
 
     def places(self, names: np.ndarray) -> np.ndarray:
         """The position of each, or NO_PIN."""
