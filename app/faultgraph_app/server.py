@@ -4,6 +4,7 @@ import ipaddress
 import os
 import secrets
 import socket
+import sys
 import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -128,6 +129,8 @@ def serve(
         settings["server.sslKeyFile"] = str(site.key or site.cert)
     say(f"Faultgraph is at {url} (Ctrl+C stops it)")
     script, given = Path(__file__).with_name("main.py"), {"auth": auth} if auth else None
+    # Or Streamlit adds and removes it at each page, which breaks imports in other threads.
+    sys.path.append(str(script.parent))
     app = st.App(script, secrets=given, lifespan=_ending_jobs, middleware=middleware)
     app.run(config=_SETTINGS | settings)
 

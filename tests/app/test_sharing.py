@@ -173,7 +173,7 @@ def test_every_role_tries_every_change(team, wiring, broken, tmp_path):
     page.get_by_role("combobox", name="Inspected").fill("WP01-1")
     page.keyboard.press("Enter")
     page.keyboard.press("Escape")
-    tries(Role.INSPECTOR, pressing("Record the inspection"), re.compile("owes no inspection"))
+    tries(Role.INSPECTOR, pressing("Record the inspection"), "owes that for nothing")
     entry(page, "Release")
     tries(Role.INSPECTOR, pressing("Release"), re.compile("can't be released"))
     entry(page, "Withdraw", Reason="A trial")
