@@ -17,14 +17,21 @@ from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
 
 YARDSTICK = "8692045"
-WARM_UP, TURNS, FOLDER = 3, 3, 40
+WARM_UP, TURNS, FOLDER = 2, 3, 40
 BARE_QUERY = """
 import sys, neo4j
 with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", open(sys.argv[2]).read())) as driver:
     driver.execute_query("RETURN 1")
 """
-# Called with arguments, `main` leaves the garbage collector alone.
-UNTUNED = "import sys; from faultgraph.cli.main import main; main(sys.argv[1:])"
+# `diagnose` without each of its two shortcuts. Called with arguments, `main` tunes nothing.
+WITHOUT = {
+    "with Python's own collector": "main(sys.argv[1:])",
+    "storing first": """
+import gc; gc.set_threshold(100_000)
+from faultgraph.wiring import early_diagnosis
+early_diagnosis._MOST_WAITING_NODES = -1
+main()""",
+}
 
 
 def earlier_release(folder: Path) -> dict[str, str]:
@@ -50,23 +57,31 @@ def simulated(workspace: Workspace, name: str, test: str, runs: int) -> list[Pat
 
 
 def in_turns(ours: Workspace, theirs: Workspace, then: dict[str, str], test: str) -> None:
-    here, logs = ours.folder, iter(simulated(ours, test, test, 3 * (WARM_UP + TURNS)))
+    each = len(WITHOUT) + 2
+    here, logs = ours.folder, iter(simulated(ours, test, test, each * (WARM_UP + TURNS)))
     command(theirs.folder, "wiring", "load", test, here / test / "aircraft", environment=then)
     turns, diagnose = [], ("wiring", "diagnose", test)
+
+    def forget() -> None:
+        """All but one, since the fleet's analysis has its own benchmark."""
+        for run in ours.wiring.stored_runs(test)[1:]:
+            ours.wiring.remove_run(run, reason="Timed")
+
     with watching(here, "wiring", test) as folder:
-        for log, second, third in zip(logs, logs, logs, strict=True):
+        for log in logs:
             turn = {
                 YARDSTICK: command(theirs.folder, *diagnose, log, environment=then),
                 "diagnose": command(here, *diagnose, log),
-                "diagnose, with Python's own collector": process(
-                    [sys.executable, "-c", UNTUNED, "--workspace", here, *diagnose, second]
-                ),
-                "watch": landed_to_verdict(third, folder),
             }
+            for name, code in WITHOUT.items():
+                forget()
+                script = f"import sys; from faultgraph.cli.main import main\n{code}"
+                line = [sys.executable, "-c", script, "--workspace", here, *diagnose, next(logs)]
+                turn[f"diagnose, {name}"] = process(line)
+            forget()
+            turn["watch"] = landed_to_verdict(next(logs), folder)
+            forget()
             turns.append(pd.DataFrame(turn).T)
-            # The fleet's analysis has its own benchmark.
-            for run in ours.wiring.stored_runs(test)[:-1]:
-                ours.wiring.remove_run(run, reason="Timed")
     show(f"A new run of the paper's size, logged as '{test}'", turns[WARM_UP:], YARDSTICK)
 
 

@@ -4,8 +4,8 @@ import ipaddress
 import os
 import secrets
 import socket
-import sys
 import ssl
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass

@@ -9,8 +9,8 @@ Columns = dict[str, str]
 
 def table(columns: Columns, data: Any = None) -> pd.DataFrame:
     """Give rows or columns the shape of a table, leaving absent columns blank."""
-    given = pd.DataFrame(data).reset_index(drop=True)
-    return given.reindex(columns=list(columns)).astype(columns)
+    given = pd.DataFrame(data).reset_index(drop=True).reindex(columns=list(columns))
+    return given if given.dtypes.tolist() == list(columns.values()) else given.astype(columns)
 
 
 def checked(columns: Columns, frame: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from faultgraph.wiring import early_diagnosis
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.designs import Paths
 from faultgraph.wiring.fleet.following import follow
@@ -29,7 +30,10 @@ def diagnose(
     store: WiringStore, aircraft: str, paths: Paths = (), options: RunOptions | None = None
 ) -> pd.DataFrame:
     """Store and diagnose these files or, with none, all the aircraft's runs. Summarise them."""
-    asked = add(store, aircraft, paths, options) if paths else stored_runs(store, aircraft)
+    if paths:
+        asked = add(store, aircraft, paths, options, to_diagnose=True)
+    else:
+        asked = stored_runs(store, aircraft)
     diagnose_runs(store, asked)
     return summaries(store, asked)
 
@@ -74,7 +78,9 @@ def _diagnose_run(store: WiringStore, run: Run, model: "TnGtn", model_key: str) 
     from faultgraph_models.wiring.diagnosis import diagnose
 
     revision = store.find_revision(run.aircraft, run.revision)
-    diagnosis = diagnose(model, run_arrays(store, run))
+    diagnosis = early_diagnosis.take(store, run, model_key) or diagnose(
+        model, run_arrays(store, run)
+    )
 
     def write_back(tx: Transaction) -> None:
         lock_aircraft(tx, run.aircraft)

@@ -223,7 +223,9 @@ def test_deferred_wires_make_no_findings_and_are_owed_until_they_pass(wiring, cl
 def test_a_deferral_may_come_before_the_first_test_and_be_withdrawn(wiring, cli):
     wiring.load("A", case("eco-rev1"))
     cli("wiring", "defer", "A", "--serial", 3, "--wire", "W1", "--wire", "W2", "--reference", "D-2")
-    run = stored(wiring, case("deferred"))
+    wiring.diagnose("A", case("eco-s1"))
+    wiring.diagnose("A", case("deferred"))
+    run = wiring.run("A", "deferred")
     assert wiring.findings(run).empty
     wiring.withdraw("A", wiring.verdict_of(run).deferrals["event"].item(), "They are in")
     assert wiring.verdict_of(run).verdict == "open" and len(wiring.findings(run))

@@ -27,11 +27,6 @@ RETURN collect([
   fault.pins
 ])
 
-// name: readings
-MATCH (:Faultgraph {key: $run})-[r:MEASURED]->(node)
-WHERE coalesce(r.end, 'from') = 'from' AND r.kind IN ['continuity', 'insulation']
-RETURN collect([node.name, r.other, r.kind, r.ohms, r.qualifier, r.result])
-
 // name: samples
 UNWIND $keys AS key
 MATCH (sample:Faultgraph {key: key})

@@ -40,12 +40,6 @@ def read_faults(tx: Transaction, airframes: list[str]) -> pd.DataFrame:
     return faults.sort_values("key", ignore_index=True)
 
 
-def read_readings(tx: Transaction, run_key: str) -> pd.DataFrame:
-    columns = dict.fromkeys(["node", "other", "kind", "ohms", "qualifier", "result"], "str")
-    rows = tx.table(_CYPHER["readings"], columns, run=run_key)
-    return table(columns | {"ohms": "float64"}, rows)
-
-
 def read_samples(tx: Transaction, keys: Sequence[str]) -> dict[str, pd.DataFrame]:
     found = tx.stream(_CYPHER["samples"], keys=list(keys))
     return {key: unpacked(content) for key, content in found}

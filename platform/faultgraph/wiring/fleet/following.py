@@ -14,7 +14,7 @@ from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.wiring.fleet import FEWEST_AIRFRAMES
 
 # A whole analysis waits for this much growth, so each airframe's share of the cost stays level.
-_GROWTH = 1.15
+_GROWTH, _FEWEST_MORE = 1.25, 2
 
 
 def follow(store: WiringStore, diagnosed: Sequence[Run]) -> None:
@@ -29,7 +29,7 @@ def _follow(store: WiringStore, aircraft: str, airframes: list[str]) -> None:
     runs, faults = runs_and_faults(store, aircraft, airframes)
     if runs.empty:
         return
-    if now >= _GROWTH * analysed or 2 * len(airframes) > now:
+    if now >= max(_GROWTH * analysed, analysed + _FEWEST_MORE) or 2 * len(airframes) > now:
         fleet(store, aircraft)
     else:
         _compare(store, aircraft, runs, faults)
@@ -37,9 +37,12 @@ def _follow(store: WiringStore, aircraft: str, airframes: list[str]) -> None:
 
 def _compare(store: WiringStore, aircraft: str, runs: pd.DataFrame, faults: pd.DataFrame) -> None:
     """Hold these airframes alone to the patterns and usual values of the last analysis."""
+    known = store.database.read(lambda tx: results.read_known(tx, aircraft))
+    if known.usual.empty and not known.scopes:
+        return
+
     from faultgraph_models.wiring.fleet.resistances import Resistances
 
-    known = store.database.read(lambda tx: results.read_known(tx, aircraft))
     line = line_of(store, aircraft, runs, faults, known.testers)
     wires = with_run_keys(Resistances(line, known.usual).marginal(), line)
 

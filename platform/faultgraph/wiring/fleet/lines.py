@@ -9,6 +9,7 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import runs as run_store
 from faultgraph_cypher.wiring.fleet import inputs
+from faultgraph_cypher.wiring.readings import read_judged
 from faultgraph_schema.errors import ConflictError
 
 if TYPE_CHECKING:
@@ -46,12 +47,11 @@ def line_of(
 def _take_sample(store: WiringStore, run_key: str, key: str) -> pd.DataFrame:
     from faultgraph_models.wiring.fleet.line import sample
 
-    run, readings = store.database.read(
-        lambda tx: (run_store.get_run(tx, run_key), inputs.read_readings(tx, run_key))
-    )
+    run = store.database.read(lambda tx: run_store.get_run(tx, run_key))
     if run is None:
         raise ConflictError("A run was moved or removed meanwhile. Repeat the command.")
-    taken = sample(readings, store.design_of(run))
+    judged = store.database.read(lambda tx: read_judged(tx, run.key, run.readings))
+    taken = sample(judged, store.design_of(run))
     store.database.write(lambda tx: inputs.store_sample(tx, run.aircraft, key, taken))
     return taken
 

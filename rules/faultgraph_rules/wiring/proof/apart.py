@@ -1,6 +1,6 @@
 """Whether every two nets are apart. The pairs are never listed, so the cost is that of the nets."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -34,10 +34,8 @@ def not_shown_apart(
 
     def may_touch(number: int) -> int:
         kinds = unproved[tests[number]]
-        shown = Counter(
-            tests[n] for n in read_between[number] if n in alike.get(tests.get(n, (0, 0)), ())
-        )
-        return sum(len(alike[kind]) - shown[kind] for kind in kinds) - (tests[number] in kinds)
+        shown = sum(n in alike[kind] for n in read_between[number] for kind in kinds)
+        return sum(len(alike[kind]) for kind in kinds) - shown - (tests[number] in kinds)
 
     doubts = {number: may_touch(number) for number in tests if unproved[tests[number]]}
     for number in sorted(doubts.keys() - {STRUCTURE}, key=lambda n: (-doubts[n], n)):
