@@ -12,8 +12,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(PRODUCT)
 	$(BIN)/faultgraph demo
 
+# Each of the two processes starts a Neo4j of its own.
 test: $(READY) browser
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -28,7 +28,7 @@ WITHOUT = {
     "with Python's own collector": "main(sys.argv[1:])",
     "storing first": """
 import gc; gc.set_threshold(100_000)
-from faultgraph.wiring import early_diagnosis
+from faultgraph.wiring.diagnosis import early_diagnosis
 early_diagnosis._MOST_WAITING_NODES = -1
 main()""",
 }

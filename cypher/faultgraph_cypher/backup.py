@@ -14,8 +14,8 @@ from typing import Any, BinaryIO
 from faultgraph_cypher import backup_file
 from faultgraph_cypher.backup_file import NODES, RELATIONSHIPS, packed, unpacked, write_line
 from faultgraph_cypher.database import Database
+from faultgraph_cypher.disk_space import BYTES_PER_CHANGE
 from faultgraph_cypher.migrations import FORMAT_VERSION, migrate
-from faultgraph_cypher.room import BYTES_PER_CHANGE
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError, Remedy
@@ -89,7 +89,7 @@ def restore(
                 Remedy("Or lose what is here", "replace"),
             )
         # Before anything is deleted.
-        database.require_room(BYTES_PER_CHANGE * (sum(counts.values()) + properties))
+        database.require_disk_space(BYTES_PER_CHANGE * (sum(counts.values()) + properties))
         tx.run(_CYPHER["begin"], restorer=restorer, version=version)
 
     def write(statement: str, **parameters: Any) -> Any:

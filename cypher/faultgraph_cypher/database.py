@@ -9,8 +9,8 @@ import neo4j
 from neo4j import exceptions
 
 from faultgraph_cypher.address import Address
+from faultgraph_cypher.disk_space import require_disk_space
 from faultgraph_cypher.migrations import migrate
-from faultgraph_cypher.room import require_room
 from faultgraph_cypher.tls import tls_mismatch
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ServerError
@@ -51,7 +51,7 @@ class Database:
             if not self._to_restore:  # one may have begun while this waited for a lock
                 tx.refuse_half_restored()
             if tx.written:
-                self.require_room(tx.written)
+                self.require_disk_space(tx.written)
             return result
 
         with self.session() as session:
@@ -69,9 +69,9 @@ class Database:
         except _RollBack as done:
             return done.args[0]
 
-    def require_room(self, written: int = 0) -> None:
+    def require_disk_space(self, written: int = 0) -> None:
         if folder := self.address.data_folder:
-            require_room(folder, written)
+            require_disk_space(folder, written)
 
     def _begin(self, managed: neo4j.ManagedTransaction) -> Transaction:
         tx = Transaction(managed)

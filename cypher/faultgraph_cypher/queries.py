@@ -52,7 +52,7 @@ def run_query(
     seconds: float | None = None,
 ) -> QueryResult:
     if write:
-        database.require_room()
+        database.require_disk_space()
     mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
     with database.session(default_access_mode=mode) as session:
         try:
@@ -100,7 +100,7 @@ def _refuse_side_effects(
 ) -> None:
     if not re.sub(_COMMENTS, "", f"{cypher}\n", count=1, flags=re.DOTALL):
         raise QueryError("The query is empty.")
-    # Theirs is blanked and ours has a line of its own, so that an error's place is easily mended.
+    # Theirs is blanked and ours has a line of its own, so that an error's place is easy to correct.
     bare = _OWN_MODE.sub(lambda mode: re.sub(r"\S", " ", mode[0]), cypher)
     explained = neo4j.Query(f"EXPLAIN\n{bare}", timeout=seconds)
     try:

@@ -6,7 +6,7 @@ from typing import Any
 import neo4j
 import pandas as pd
 
-from faultgraph_cypher.room import bytes_written
+from faultgraph_cypher.disk_space import bytes_written
 from faultgraph_schema.errors import ServerError
 
 BATCH_ROWS = 10_000

@@ -12,7 +12,7 @@ _F1_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Standing:
+class Performance:
     """How one model did on held-out labels."""
 
     real_faults: int
@@ -21,7 +21,7 @@ class Standing:
     mean_f1: float
 
     @classmethod
-    def of(cls, truth: np.ndarray, said: np.ndarray, harmless: Collection[str]) -> "Standing":
+    def of(cls, truth: np.ndarray, said: np.ndarray, harmless: Collection[str]) -> "Performance":
         """From class names. `harmless` are the classes that need no repair."""
         is_real, called_real = (~np.isin(names, list(harmless)) for names in (truth, said))
         f1 = class_scores(truth, said, sorted(set(truth)))["f1"].mean()
@@ -33,7 +33,7 @@ class Standing:
 
 
 def objection(
-    new: Standing | None, current: Standing, *, what: str = "real faults", slack: float = 0
+    new: Performance | None, current: Performance, *, what: str = "real faults", slack: float = 0
 ) -> str | None:
     """Why the new model is worse, if it is. `slack` is the share of faults that it may lose."""
     if new is None or not new.real_faults:

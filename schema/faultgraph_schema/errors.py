@@ -1,4 +1,4 @@
-"""Errors that a user can mend. The command line prints them as one message and exits 2."""
+"""Errors that a user can fix. The command line prints them as one message and exits 2."""
 
 import datetime
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Remedy:
-    """A setting that would mend a problem. It is an option of a command, or a field of a page."""
+    """A setting that would fix a problem. It is an option of a command, or a field of a page."""
 
     # A sentence with no full stop, such as "Give the run another name".
     advice: str

@@ -1,10 +1,10 @@
 import numpy as np
 
-from faultgraph_models.gate import Standing, objection
+from faultgraph_models.gate import Performance, objection
 
 
 def standing(said):
-    return Standing.of(np.array(list("nnnnaaaabb")), np.array(list(said)), ["n"])
+    return Performance.of(np.array(list("nnnnaaaabb")), np.array(list(said)), ["n"])
 
 
 def test_a_fault_given_another_name_is_still_found():

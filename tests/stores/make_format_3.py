@@ -3,6 +3,7 @@
 Once format 3 is released, never make it anew. Copy this file for the next format.
 """
 
+import contextlib
 import datetime
 import tempfile
 from pathlib import Path
@@ -55,7 +56,9 @@ def fill_line(wiring, folder):
         rows = "".join(f"P1-{n},P2-{n},{value}\n" for n, value in enumerate(ohms, 1))
         header = f"Serial: {serial}\nDate: 2026-03-02T09:00+01:00\nFrom,To,Ohms\n"
         (logs / f"s{serial}.csv").write_text(header + rows)
-    list(wiring.watch("eco", logs, options=RunOptions(**by), once=True, settle=0))
+    with contextlib.chdir(folder):  # the refusal is stored, with its file's path
+        list(wiring.add_each("eco", "logs", RunOptions(**by)))
+    wiring.diagnose("eco")
     run = wiring.run("eco", "s1")
     wiring.defer(run, ["W3"], "D-1", **by)
     wiring.concede(run, wiring.verdict_of(run).faults["fault"].item(), "C-1", "A lamp", **by)

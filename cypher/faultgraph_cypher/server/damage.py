@@ -33,7 +33,7 @@ def is_open(address: Address) -> bool:
         ):
             session.run("RETURN 1").consume()
     except exceptions.ClientError:
-        return True  # such as a wrong password, which no restart would mend
+        return True  # such as a wrong password, which no restart would fix
     except (exceptions.Neo4jError, exceptions.DriverError):
         return False
     return True

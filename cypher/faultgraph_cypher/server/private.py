@@ -13,7 +13,7 @@ import psutil
 from filelock import FileLock
 
 from faultgraph_cypher.address import Address
-from faultgraph_cypher.room import require_room
+from faultgraph_cypher.disk_space import require_disk_space
 from faultgraph_cypher.server import damage, processes
 from faultgraph_cypher.server.jars import ensure_jars
 from faultgraph_cypher.server.java import ensure_java
@@ -57,7 +57,7 @@ class PrivateServer:
         return Address(f"bolt://127.0.0.1:{port}", "neo4j", password, "neo4j", self._data)
 
     def start(self) -> Address:
-        """Return the address of the working server, starting or mending it first if need be."""
+        """Return the address of the working server, starting or recovering it first if need be."""
         if (address := self.address()) and damage.is_open(address):
             return address
         with self._lock():
@@ -92,7 +92,7 @@ class PrivateServer:
         return processes.started_with(self._home_argument)
 
     def _cut_torn_log(self) -> Address | None:
-        require_room(self._data)
+        require_disk_space(self._data)
         aside = damage.copy_logs_aside(self._data)
         self._progress(f"A write was cut short. Recovering; the logs as they were are in {aside}")
         self._launch(damage.CUT_TORN_LOGS)
@@ -115,7 +115,7 @@ class PrivateServer:
 
     def _launch(self, *settings: str) -> None:
         self._data.mkdir(exist_ok=True)
-        require_room(self._data)
+        require_disk_space(self._data)
         java = ensure_java(self._cache, self._progress)
         jars = ensure_jars(self._cache, self._progress)
         class_path = ["-cp", os.pathsep.join(map(str, jars))]

@@ -6,37 +6,28 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph.workflows import modules
 
 if TYPE_CHECKING:
-    from faultgraph.wiring import (
-        auditing,
-        catalogue,
+    from faultgraph.wiring import catalogue, demo, simulating, watching
+    from faultgraph.wiring.design import auditing, loading, planning
+    from faultgraph.wiring.diagnosis import diagnosing, exploring, graphs, methods, results
+    from faultgraph.wiring.fleet import analysing, following, simulated_line, weekly_report
+    from faultgraph.wiring.intake import adding
+    from faultgraph.wiring.learning import models, training
+    from faultgraph.wiring.record import (
         confirming,
         correcting,
         deciding,
-        demo,
-        designs,
-        diagnosing,
-        exploring,
         following_up,
-        graphs,
-        methods,
-        models,
-        planning,
         previewing,
         reporting,
-        results,
-        simulating,
-        training,
         verdicts,
-        watching,
     )
-    from faultgraph.wiring.fleet import analysing, following, simulated_line, weekly_report
-    from faultgraph.wiring.intake import adding
 else:
     _MODULES = """
-        auditing catalogue confirming correcting deciding demo designs diagnosing exploring
-        following_up graphs methods models planning previewing reporting results simulating training
-        verdicts watching fleet.analysing fleet.following fleet.simulated_line fleet.weekly_report
-        intake.adding
+        catalogue demo simulating watching design.auditing design.loading design.planning
+        diagnosis.diagnosing diagnosis.exploring diagnosis.graphs diagnosis.methods
+        diagnosis.results fleet.analysing fleet.following fleet.simulated_line fleet.weekly_report
+        intake.adding learning.models learning.training record.confirming record.correcting
+        record.deciding record.following_up record.previewing record.reporting record.verdicts
     """
     globals().update(modules("faultgraph.wiring", _MODULES))
 
@@ -44,7 +35,7 @@ else:
 class Wiring(WiringStore):
     """The workflows by their documented names. Each is a function that takes the store first."""
 
-    load = designs.load
+    load = loading.load
 
     add = adding.add
     add_each = adding.add_each

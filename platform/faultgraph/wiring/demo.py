@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from faultgraph.wiring.diagnosing import diagnose_runs
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.fleet.simulated_line import store_demo_line
 from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
@@ -38,8 +38,8 @@ def demo(store: WiringStore) -> list[Run]:
         stored += store_simulated(store, AIRCRAFT, topology, {"final-test": results})
         if serial == "0003":
             # The same seed puts in the same real faults, now with a sound set-up.
-            mended = replace(conditions, tester_share=0, swapped_share=0)
-            again = simulate_run(topology, mended, np.random.default_rng(number)).results()
+            sound = replace(conditions, tester_share=0, swapped_share=0)
+            again = simulate_run(topology, sound, np.random.default_rng(number)).results()
             next_day = day + datetime.timedelta(days=1)
             retest = replace(results, readings=again.readings, date=next_day)
             stored += store_simulated(store, AIRCRAFT, topology, {"retest": retest}, stored[-1])

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from faultgraph.watching.loop import Watch, Watched, out_folder
-from faultgraph.wiring.diagnosing import diagnose_runs
-from faultgraph.wiring.following_up import verdict_of
-from faultgraph.wiring.graphs import prepare
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
+from faultgraph.wiring.diagnosis.graphs import prepare
 from faultgraph.wiring.intake.adding import add_log
 from faultgraph.wiring.intake.options import Added, Intake, RunOptions
-from faultgraph.wiring.reporting import report
+from faultgraph.wiring.record.following_up import verdict_of
+from faultgraph.wiring.record.reporting import report
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import runs, verdicts
 from faultgraph_cypher.wiring.aircraft import aircraft_key

@@ -80,7 +80,7 @@ class Finding:
     # Node types and names. Where the readings can't tell two ends apart, both are here.
     places: tuple[tuple[str, str], ...]
     nodes: tuple[str, ...]
-    # Every node that must be seen again once the cause is mended.
+    # Every node that must be seen again once the cause is fixed.
     retest: tuple[str, ...]
     # The failed readings that it explains, and the readings that speak against it.
     explains: tuple[Reading, ...] = ()

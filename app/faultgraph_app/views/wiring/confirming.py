@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from faultgraph.wiring.confirming import CAUSES
+from faultgraph.wiring.record.confirming import CAUSES
 from faultgraph.words import PLAIN_NAMES, Run
 from faultgraph_app import forms, problems, text
 from faultgraph_app.views.wiring.changing import propose

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from faultgraph.wiring.exploring import DIRECT, WAYS, Neighbourhood
+from faultgraph.wiring.diagnosis.exploring import DIRECT, WAYS, Neighbourhood
 from faultgraph.words import COLOURS, PLAIN_NAMES, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace

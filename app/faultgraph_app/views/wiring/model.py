@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from faultgraph.wiring.models import is_starter
-from faultgraph.wiring.scores import Scores
+from faultgraph.wiring.learning.models import is_starter
+from faultgraph.wiring.learning.scores import Scores
 from faultgraph.words import SUCCESS
 from faultgraph_app import charts, text
 from faultgraph_app.connection import workspace

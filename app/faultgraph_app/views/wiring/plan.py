@@ -3,7 +3,7 @@
 import streamlit as st
 
 from faultgraph.exports import csv_text
-from faultgraph.wiring.planning import KINDS_OF_TEST
+from faultgraph.wiring.design.planning import KINDS_OF_TEST
 from faultgraph_app import forms, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.uploads import saved, taken

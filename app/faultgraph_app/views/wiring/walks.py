@@ -5,7 +5,7 @@ from typing import Self
 
 import streamlit as st
 
-from faultgraph.wiring.exploring import DIRECT, WAYS
+from faultgraph.wiring.diagnosis.exploring import DIRECT, WAYS
 from faultgraph.words import NotFoundError
 
 # A kind and a name.

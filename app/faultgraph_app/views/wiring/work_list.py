@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
-from faultgraph.wiring.models import is_starter
+from faultgraph.wiring.learning.models import is_starter
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace

@@ -1,7 +1,7 @@
 // name: sizes
 MATCH (aircraft:Faultgraph {key: $aircraft})
 OPTIONAL MATCH (aircraft)-[:HAS_FLEET]->(fleet)
-RETURN [COUNT { (aircraft)-[:HAS_AIRFRAME]->() }, coalesce(fleet.among, 0)]
+RETURN [COUNT { (aircraft)-[:HAS_AIRFRAME]->(it) WHERE it.runs <> [] }, coalesce(fleet.among, 0)]
 
 // name: stamp
 MATCH (:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet) RETURN fleet.stamp
@@ -20,7 +20,7 @@ CALL (aircraft) {
 }
 MERGE (fleet:Faultgraph {key: $aircraft + '/fleet'})
 SET fleet:Fleet, fleet += $fleet, fleet.analysed = datetime(),
-    fleet.among = COUNT { (aircraft)-[:HAS_AIRFRAME]->() }
+    fleet.among = COUNT { (aircraft)-[:HAS_AIRFRAME]->(it) WHERE it.runs <> [] }
 MERGE (aircraft)-[:HAS_FLEET]->(fleet)
 WITH aircraft
 UNWIND $associations AS row

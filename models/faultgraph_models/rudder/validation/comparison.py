@@ -3,7 +3,7 @@
 import numpy as np
 
 from faultgraph_models import gate
-from faultgraph_models.gate import Standing
+from faultgraph_models.gate import Performance
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.rig_model import RigModel
 from faultgraph_models.rudder.training import Fitted
@@ -37,14 +37,14 @@ def objection(
         known &= is_fresh
         opinion = current.predict(moments.take(is_fresh)).opinions[column]
         said = classes[opinion.probabilities.argmax(axis=1)][known[is_fresh]]
-        theirs = Standing.of(moments.labels[known], said, healthy)
-    ours = Standing.of(moments.labels[known], held_out[known], healthy) if known.any() else None
+        theirs = Performance.of(moments.labels[known], said, healthy)
+    ours = Performance.of(moments.labels[known], held_out[known], healthy) if known.any() else None
     return gate.objection(ours, theirs, what="faulty moments", slack=_SLACK)
 
 
-def _standing(record: Scores) -> Standing:
+def _standing(record: Scores) -> Performance:
     counts = record.confusion.to_numpy()
-    return Standing(int(counts[1:].sum()), int(counts[1:, 1:].sum()), record.macro_f1)
+    return Performance(int(counts[1:].sum()), int(counts[1:, 1:].sum()), record.macro_f1)
 
 
 def _less_sensitive(new: Health, current: Health) -> str | None:

@@ -94,7 +94,7 @@ def report(verdicts: Verdicts, current: str | None = None) -> dict[str, Any]:
     by_class = pd.concat([*(success.assign(model=name) for name in said), scores.by_class])
     by_class = by_class.sort_values("model", key=lambda m: m.map(list(said).index), kind="stable")
     mean_f1 = scores.summary.set_index("model")["macro_f1"].to_dict()
-    ours = gate.Standing.of(truth, said[BOTH], PSEUDO_FAULTS)
+    ours = gate.Performance.of(truth, said[BOTH], PSEUDO_FAULTS)
     sureness = findings["confidence"], findings["right"]
     return {
         "method": verdicts.method,
@@ -117,14 +117,14 @@ def report(verdicts: Verdicts, current: str | None = None) -> dict[str, Any]:
 def objection(verdicts: Verdicts | None, seen_by_current: Collection[str]) -> str | None:
     """Why the new model shouldn't replace the current one, if there is a reason."""
     if verdicts is None:
-        return gate.objection(None, gate.Standing(0, 0, 0))
+        return gate.objection(None, gate.Performance(0, 0, 0))
     nodes = verdicts.nodes
     # The current model is flattered by the labels that it was trained on.
     fresh = nodes[~nodes["family"].isin(nodes.loc[nodes["run"].isin(seen_by_current), "family"])]
     if not fresh["truth"].isin(PSEUDO_FAULTS).all():
         nodes = fresh
     new, current = (
-        gate.Standing.of(nodes["truth"].to_numpy(), nodes[name].to_numpy(), PSEUDO_FAULTS)
+        gate.Performance.of(nodes["truth"].to_numpy(), nodes[name].to_numpy(), PSEUDO_FAULTS)
         for name in (BOTH, _CURRENT)
     )
     if new.real_faults and len(verdicts.findings) < ENOUGH_FINDINGS:

@@ -113,7 +113,7 @@ def _by_method(
 
 
 def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
-    from faultgraph.wiring.models import is_starter
+    from faultgraph.wiring.learning.models import is_starter
 
     summaries = wiring.summaries(runs)
     if any(map(is_starter, summaries["model"])):

@@ -8,7 +8,7 @@ from faultgraph.cli.console import Device, Seed, remark, say, show, workspace
 from faultgraph_schema.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from faultgraph.wiring.scores import Scores
+    from faultgraph.wiring.learning.scores import Scores
 
 
 def train(

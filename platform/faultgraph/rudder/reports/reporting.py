@@ -3,10 +3,8 @@
 import datetime
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 
 from faultgraph.rudder.catalogue import class_colours, find_rig, is_outdated
@@ -15,6 +13,7 @@ from faultgraph.rudder.judging.trends import Trend, trend
 from faultgraph.rudder.judging.verdicts import list_runs, verdict
 from faultgraph.rudder.reports import charts
 from faultgraph.store import Store
+from faultgraph.templates import report_beside
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import runs as run_store
 from faultgraph_schema.rudder.tables import UNJUDGED, WITHIN
@@ -33,13 +32,7 @@ def report(store: Store, rig: str, runs: Iterable[str] | None = None) -> str:
     diagnosed = table.dropna(subset="verdict").sort_values("healthy", kind="stable")
     model = store.database.read(lambda tx: model_store.current_model(tx, found.key))
     has_model = model and not is_outdated(model)
-    template = jinja2.Template(
-        Path(__file__).with_name("report.html").read_text(encoding="utf-8"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    return template.render(
+    return report_beside(__file__).render(
         rig=rig,
         healthy=found.description.healthy,
         written=datetime.datetime.now(),

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from faultgraph.wiring.diagnosing import diagnose_runs
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
 from faultgraph_schema.errors import ConflictError, FaultgraphError

@@ -10,8 +10,8 @@ import pandas as pd
 
 from faultgraph.batches import REFUSALS, attempt_each
 from faultgraph.wiring.catalogue import find_run
-from faultgraph.wiring.designs import Paths, as_paths, filled, read_options
-from faultgraph.wiring.early_diagnosis import while_storing
+from faultgraph.wiring.design.loading import Paths, as_paths, filled, read_options
+from faultgraph.wiring.diagnosis.early_diagnosis import while_storing
 from faultgraph.wiring.intake import unread
 from faultgraph.wiring.intake.filing import Arrival, Decided, decide, file_run
 from faultgraph.wiring.intake.log_files import LogFiles

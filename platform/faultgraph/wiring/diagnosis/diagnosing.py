@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from faultgraph.wiring import early_diagnosis
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
-from faultgraph.wiring.designs import Paths
+from faultgraph.wiring.design.loading import Paths
+from faultgraph.wiring.diagnosis import early_diagnosis
+from faultgraph.wiring.diagnosis.graphs import run_arrays
 from faultgraph.wiring.fleet.following import follow
-from faultgraph.wiring.graphs import run_arrays
 from faultgraph.wiring.intake.adding import add
 from faultgraph.wiring.intake.options import RunOptions
 from faultgraph.wiring.store import WiringStore
@@ -49,7 +49,7 @@ def diagnose_runs(store: WiringStore, asked: Sequence[Run]) -> list[Run]:
     if not pending:
         return []
 
-    from faultgraph.wiring.current_model import load_current
+    from faultgraph.wiring.learning.current_model import load_current
 
     stored, model = load_current(store)
     done = []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.changes import topology_changes
+from faultgraph.wiring.design.changes import topology_changes
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from faultgraph.wiring.graphs import hetero_data
+from faultgraph.wiring.diagnosis.graphs import hetero_data
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.runs import Run

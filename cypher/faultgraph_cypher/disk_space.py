@@ -17,7 +17,7 @@ BYTES_PER_CHANGE = 250
 _COPIES_OF_A_VALUE = 4
 
 
-def require_room(data_folder: Path, written: int = 0) -> None:
+def require_disk_space(data_folder: Path, written: int = 0) -> None:
     # What is in the transaction logs may be yet to reach the store's own files.
     needed = _RESERVE + _size(data_folder / "transactions") + written
     free = shutil.disk_usage(data_folder).free

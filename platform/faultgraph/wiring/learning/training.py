@@ -7,9 +7,14 @@ import pandas as pd
 
 from faultgraph import model_life
 from faultgraph.wiring.catalogue import current_model
-from faultgraph.wiring.labelled import MOST_RUNS_SCORED, confirmed_runs, read_labelled, run_names
-from faultgraph.wiring.models import SCOPE, save_model
-from faultgraph.wiring.scores import Scores, scores_from
+from faultgraph.wiring.learning.labelled import (
+    MOST_RUNS_SCORED,
+    confirmed_runs,
+    read_labelled,
+    run_names,
+)
+from faultgraph.wiring.learning.models import SCOPE, save_model
+from faultgraph.wiring.learning.scores import Scores, scores_from
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
@@ -36,7 +41,7 @@ def train(
     """Train on all confirmed labels. The model becomes current unless its findings are worse."""
     confirmed, labelled = _to_learn_from(store)
 
-    from faultgraph.wiring.current_model import load_current
+    from faultgraph.wiring.learning.current_model import load_current
     from faultgraph_models.devices import choose_device
     from faultgraph_models.wiring.learning import evaluation, training
 
@@ -64,7 +69,7 @@ def evaluate(store: WiringStore, *, seed: int = 0, device: str = "auto") -> Scor
     """Cross-validate on the confirmed runs, beside the current model. Nothing is stored."""
     _, labelled = _to_learn_from(store)
 
-    from faultgraph.wiring.current_model import load_current
+    from faultgraph.wiring.learning.current_model import load_current
     from faultgraph_models.devices import choose_device
     from faultgraph_models.wiring.learning import evaluation, training
     from faultgraph_models.wiring.tn_gtn import TnGtn

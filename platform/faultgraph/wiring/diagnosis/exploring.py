@@ -7,7 +7,7 @@ from functools import lru_cache
 import pandas as pd
 
 from faultgraph.wiring.catalogue import find_topology
-from faultgraph.wiring.results import finding_table, moves, node_table
+from faultgraph.wiring.diagnosis.results import finding_table, moves, node_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import surroundings
 from faultgraph_cypher.wiring.runs import Run

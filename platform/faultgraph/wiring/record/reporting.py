@@ -4,17 +4,22 @@ import datetime
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from faultgraph.exports import workbook_bytes
-from faultgraph.wiring import following_up, planning, verdicts
+from faultgraph.templates import report_beside
 from faultgraph.wiring.catalogue import summaries
-from faultgraph.wiring.models import is_starter
-from faultgraph.wiring.results import finding_readings, node_table, open_findings, reading_text
+from faultgraph.wiring.design import planning
+from faultgraph.wiring.diagnosis.results import (
+    finding_readings,
+    node_table,
+    open_findings,
+    reading_text,
+)
+from faultgraph.wiring.learning.models import is_starter
+from faultgraph.wiring.record import following_up, verdicts
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_rules.wiring.design.neighbours import pin_order
@@ -25,9 +30,6 @@ from faultgraph_schema.wiring.listings import NODES
 from faultgraph_schema.wiring.record_tables import FaultState
 from faultgraph_schema.wiring.tables import EXACT, FAIL, PASS
 
-if TYPE_CHECKING:
-    import jinja2
-
 _SHEET_ROWS = 1_048_575
 _READINGS_SHOWN = 4
 _LISTED = ("marginal", "coverage", "overrides", "owed", "unread", "concessions", "deferrals")
@@ -35,7 +37,7 @@ _LISTED = ("marginal", "coverage", "overrides", "owed", "unread", "concessions",
 
 def report(store: WiringStore, runs: Sequence[Run | Airframe]) -> str:
     """One HTML page that needs nothing else: the record of each of these runs' airframes."""
-    return _template().render(
+    return report_beside(__file__).render(
         sections=[_section(store, run) for run in _one_of_each_airframe(runs)],
         colours=COLOURS,
         names=PLAIN_NAMES,
@@ -77,18 +79,6 @@ def workbook(store: WiringStore, runs: Sequence[Run | Airframe]) -> bytes:
 
 def _one_of_each_airframe(runs: Sequence[Run | Airframe]) -> list[Run | Airframe]:
     return list({run.airframe: run for run in runs}.values())
-
-
-@cache
-def _template() -> "jinja2.Template":
-    import jinja2
-
-    return jinja2.Template(
-        Path(__file__).with_name("report.html").read_text(encoding="utf-8"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
 
 
 def _section(store: WiringStore, run: Run | Airframe) -> dict[str, Any]:

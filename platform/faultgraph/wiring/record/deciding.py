@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from faultgraph.wiring.confirming import fault_named
-from faultgraph.wiring.diagnosing import diagnose_again
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_again
+from faultgraph.wiring.record.confirming import fault_named
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import events, records, runs

@@ -5,8 +5,13 @@ from typing import Any
 
 from faultgraph import model_life
 from faultgraph.wiring.catalogue import MODEL_SCOPE, current_model
-from faultgraph.wiring.labelled import MOST_RUNS_SCORED, confirmed_runs, read_labelled, run_names
-from faultgraph.wiring.models import SCOPE, save_model
+from faultgraph.wiring.learning.labelled import (
+    MOST_RUNS_SCORED,
+    confirmed_runs,
+    read_labelled,
+    run_names,
+)
+from faultgraph.wiring.learning.models import SCOPE, save_model
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from faultgraph.wiring.diagnosing import diagnose_runs
-from faultgraph.wiring.graphs import run_arrays
-from faultgraph.wiring.results import node_table
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
+from faultgraph.wiring.diagnosis.graphs import run_arrays
+from faultgraph.wiring.diagnosis.results import node_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.tables import table
@@ -23,7 +23,7 @@ class ByMethod:
 
 def diagnose_by(store: WiringStore, run: Run, method: str) -> ByMethod:
     """`method` is "tn-gtn" or "circuit"."""
-    from faultgraph.wiring.current_model import load_current
+    from faultgraph.wiring.learning.current_model import load_current
     from faultgraph_models.wiring.diagnosis import diagnose
 
     diagnose_runs(store, [run])

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.designs import filled, read_options
-from faultgraph.wiring.planning import asked_of
+from faultgraph.wiring.design.loading import filled, read_options
+from faultgraph.wiring.design.planning import asked_of
 from faultgraph.wiring.store import WiringStore
 from faultgraph_ingestion.wiring.logs.runs import read_program
 from faultgraph_ingestion.wiring.options import ReadOptions

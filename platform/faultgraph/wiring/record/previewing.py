@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar, cast
 
+from faultgraph.wiring.record.verdicts import verdict_of
 from faultgraph.wiring.store import WiringStore
-from faultgraph.wiring.verdicts import verdict_of
 from faultgraph_cypher.database import Database
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.runs import Airframe, Run

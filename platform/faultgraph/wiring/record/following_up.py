@@ -3,9 +3,9 @@
 import pandas as pd
 
 from faultgraph.wiring.catalogue import summaries
-from faultgraph.wiring.diagnosing import diagnose_runs
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
+from faultgraph.wiring.record.verdicts import attempts, verdict_of
 from faultgraph.wiring.store import WiringStore
-from faultgraph.wiring.verdicts import attempts, verdict_of
 from faultgraph_cypher.wiring import events, records, verdicts
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_rules.wiring.record.state import State

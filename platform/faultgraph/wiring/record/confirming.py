@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import replace
 
-from faultgraph.wiring.diagnosing import diagnose_again
+from faultgraph.wiring.diagnosis.diagnosing import diagnose_again
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.time_zone import kept_zone
 from faultgraph_cypher.transaction import Transaction

@@ -7,7 +7,7 @@ import pandas as pd
 
 from faultgraph import model_life
 from faultgraph.wiring.catalogue import MODEL_SCOPE
-from faultgraph.wiring.scores import Scores, scores_from
+from faultgraph.wiring.learning.scores import Scores, scores_from
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel

@@ -1,0 +1,1 @@
+"""Designs: loading them, and the programs that prove them."""

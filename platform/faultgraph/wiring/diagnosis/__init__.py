@@ -1,0 +1,1 @@
+"""From a stored run to its findings, and ways to look at them."""

@@ -1,0 +1,1 @@
+"""Training, scoring and choosing wiring models."""

@@ -1,0 +1,1 @@
+"""An airframe's record: its entries, its verdict and its report."""
