@@ -12,7 +12,8 @@ PAGES = sorted(ROOT.glob("docs/*.md"))
 
 def snippets(page):
     text = page.read_text(encoding="utf-8")
-    return re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    fenced = r"^```(sh|python|csv title=\S+)\n(.*?)^```"
+    return re.findall(fenced, text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
@@ -23,13 +24,24 @@ def test_snippets_run(page, workspace, cli, tmp_path, monkeypatch):
         if language == "python":
             exec(code, names)
             continue
+        if language.startswith("csv"):
+            Path(language.partition("=")[2].strip('"')).write_text(code, encoding="utf-8")
+            continue
         for line in code.replace("\\\n", " ").splitlines():
             program, *arguments = shlex.split(line, comments=True)
             assert program == "faultgraph"
-            cli(*arguments)
+            exits = re.search(r"# exits (\d)", line)
+            printed = cli(*arguments, code=int(exits[1]) if exits else 0).out
+            assert all(words in printed for words in re.findall(r'#.* prints "(.*)"', line))
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*sorted(ROOT.glob("*.md")), *PAGES], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        titles = (
+            re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+        )
+        anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+        assert anchor in anchors, f"{target}#{anchor}"

@@ -30,7 +30,7 @@ from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.tables import JUDGED
+from faultgraph_schema.wiring.tables import JUDGED, HookUp
 
 _CYPHER = statements_beside(__file__)
 
@@ -99,12 +99,16 @@ def _read_test(tx: Transaction, row: dict[str, Any], follows: frozenset[str]) ->
         stored,
         readings=as_rows(read_judged(tx, stored["key"], stored.get("readings"))),
         follows=follows,
-        own_hook_up="hook_up" in stored,
+        hooked_up=_hooked_up(stored["hook_up"]) if "hook_up" in stored else None,
         operator=next((text for name, text in header.items() if "operator" in name.lower()), None),
         findings=findings if row["diagnosed"] else None,
         labels=dict(row["labels"]),
         once_real=frozenset(as_readings(stored.get("once_real", "[]"))),
     )
+
+
+def _hooked_up(hook_up: str) -> frozenset[str]:
+    return frozenset(HookUp.from_json(hook_up).pins.dropna(subset="equipment")["node"])
 
 
 def _replaced(stored: dict[str, Any], successor: LoggedTest) -> LoggedTest:

@@ -105,6 +105,20 @@ def test_nets_are_apart_by_a_reading_between_them_or_against_all_but_not_against
     assert owed(logged(1, CONTINUITY + GROUND + ALL[:2]), **required) == []
 
 
+def test_all_means_the_pins_of_that_hook_up():
+    nose = logged(2, [A2, A3, ALL[0]], hooked_up=frozenset({"A1", "A2", "A3"}))
+    tail = logged(3, [B, *ALL[1:]], hooked_up=frozenset({"B1", "B2", "STUB"}))
+    assert state(nose, tail).verdict == "clear"
+    required = {"required": Required(("isolation",))}
+    assert owed(nose, tail, **required) == ["A1 is apart from 2 other nets, such as STUB's"]
+    assert owed(nose, tail, logged(4, ALL[:1]), **required) == []
+
+    # A short between two zones is never answered from within one.
+    shorted = logged(1, CONTINUITY, [JOINED], [finding("Short", [JOINED])])
+    zones = logged(3, [A2, A3, ALL[0]], hooked_up=nose.hooked_up), replace(tail, id="tail")
+    assert state(shorted, *zones, said=repaired(shorted)).verdict == "open"
+
+
 def test_a_reading_below_the_required_voltage_or_with_none_is_no_evidence():
     cells = {GROUND[0]: {"volts": 500}, GROUND[1]: {"volts": 5}}
     required = Required(volts={"insulation": 500})

@@ -103,7 +103,9 @@ def _say_in_full(owes: "Verdict") -> None:
     say("\nPins:")
     show(owes.coverage.rename(columns={"kind": "test", "examples": "such as"}))
     if owes.verdict == "incomplete" and len(owes.owed):
-        say(f"\nNothing shows yet ({owes.requirements_owed:,} in all; `wiring plan` has the rows):")
+        by_eye = set(owes.owed["requirement"]) == {"inspection"}
+        how = "`wiring inspect` records a check" if by_eye else "`wiring plan` has the rows"
+        say(f"\nNothing shows yet ({owes.requirements_owed:,} in all; {how}):")
         for _, owed in owes.owed.groupby("requirement", sort=False):
             show(owed[["requirement", "what"]].head(_FAULTS_SHOWN))
     for title, listed in (

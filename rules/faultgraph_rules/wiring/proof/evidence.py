@@ -1,5 +1,6 @@
 """What passing readings show: each is evidence for what it couldn't have passed without."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +35,7 @@ class Evidence:
     """The passing readings of one test, as far as they hold for the pins that are `current`.
 
     A pin is current if its net hasn't changed since. It is `hidden` if the tester didn't reach it.
+    With `hooked_up`, a reading against all is against those pins alone.
     """
 
     def __init__(
@@ -42,6 +44,7 @@ class Evidence:
         passes: Rows,
         current: np.ndarray | None = None,
         hidden: np.ndarray | None = None,
+        hooked_up: Collection[str] | None = None,
     ) -> None:
         everywhere = np.ones(len(design.pins), bool)
         current = everywhere if current is None else current
@@ -54,6 +57,8 @@ class Evidence:
         self.first, self.second = first[holds], second[holds]
         self.kind = self.readings["kind"]
         # The pins whose nets were among the "all" of this test, as those nets are now.
+        if hooked_up is not None:
+            reached = reached & design.marked([*hooked_up, *passes["node"], *passes["other"]])
         lost = design.whole_nets(design.reachable) & ~design.whole_nets(design.reachable & reached)
         self.present = current & ~lost
         self._far = np.where(self.second == NO_PIN, self.first, self.second)

@@ -94,7 +94,8 @@ class LoggedTest:
     # The tests that it is known to retest, directly or not.
     follows: frozenset[str] = frozenset()
     failures_only: bool = False
-    own_hook_up: bool = False
+    # The pins on the tester, where it had a hook-up of its own.
+    hooked_up: frozenset[str] | None = None
     # Its log gives the whole test as failed.
     says_failed: bool = False
     # The failed run before it was moved to another serial, and it may be that one's retest.

@@ -35,7 +35,8 @@ class Retest:
 
     @cached_property
     def evidence(self) -> Evidence:
-        return Evidence(self.design, self.passes, hidden=self.design.marked(self.hidden))
+        hidden = self.design.marked(self.hidden)
+        return Evidence(self.design, self.passes, None, hidden, self.test.hooked_up)
 
     @cached_property
     def doubts(self) -> dict[Reading, list[Any]]:

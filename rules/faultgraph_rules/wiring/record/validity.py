@@ -28,7 +28,9 @@ def standing_evidence(
     design = design or whole
     for mask in _voids(record, whole, test, repairs):
         void = void | mask
-    return Evidence(design, retest.passes, ~void, design.marked(retest.hidden))
+    # Having tested each zone against itself doesn't make one zone against another a requirement.
+    hooked_up = test.hooked_up if ISOLATION in record.required.kinds else None
+    return Evidence(design, retest.passes, ~void, design.marked(retest.hidden), hooked_up)
 
 
 def _voids(

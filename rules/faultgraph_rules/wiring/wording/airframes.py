@@ -207,8 +207,15 @@ def _caveats(state: State, tests: Sequence[LoggedTest]) -> Iterator[str]:
         ]
         if values:
             yield f"Passed in {test.name}, but far above the design's value: {some(values)}."
-    if ISOLATION in state.kinds and sum(test.own_hook_up for test in tests) > 1:
-        yield "It was tested in several hook-ups. A reading against all saw only its own."
+    if ISOLATION in state.kinds and len({test.hooked_up for test in tests} - {None}) > 1:
+        yield (
+            "It was tested in several hook-ups, and a reading against all sees only its own. "
+            + (
+                "Two nets are shown apart only where one hook-up had both."
+                if ISOLATION in state.record.required.kinds
+                else "To have the zones tested against each other, require isolation."
+            )
+        )
 
 
 def _decided(one: Disposition) -> Row:
