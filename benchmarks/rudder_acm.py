@@ -9,8 +9,9 @@ from scipy import sparse
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.functional import dropout
 
-from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention, dropout
+from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
 from faultgraph_models.rudder.network.neighbours import Neighbours
 
 PUBLISHED = 91.67

@@ -40,6 +40,7 @@ _PARTS = {
         "classifiers.signatures": "Signatures",
         "network.graph_model": "GraphModel",
         "network.hgann_inputs": "Embedding",
+        "network.relation_attention": "Relations",
     }.items()
     for name in names.split()
 } | {"Layout": "faultgraph_schema.rudder.rig"}

@@ -55,7 +55,7 @@ def fit_members(
         }
         if HGANN in settings.members:
             members.networks[:], logits[HGANN] = _networks(
-                examples, splits, settings.seed, device, progress
+                examples, splits, settings, device, progress
             )
         for name, fitted in fitting.items():
             members.others[name], logits[name] = fitted.result()
@@ -63,20 +63,24 @@ def fit_members(
 
 
 def _networks(
-    examples: Examples, splits: list[Split], seed: int, device: torch.device, progress: Progress
+    examples: Examples,
+    splits: list[Split],
+    settings: Settings,
+    device: torch.device,
+    progress: Progress,
 ) -> tuple[list[GraphModel], np.ndarray]:
+    """Chosen by itself, the graph model is the paper's, with no attention over relations."""
+    fit = partial(GraphModel.fit, examples, related=settings.model != HGANN, device=device)
     networks, logits = [], []
     for number, (known, test) in enumerate(splits):
         progress("Training", 0.1 + 0.6 * number / len(splits))
-        networks.append(
-            GraphModel.fit(examples, known, seed + number, held_out=test, device=device)
-        )
+        networks.append(fit(known, settings.seed + number, held_out=test))
         logits.append(networks[-1].logits(examples.layout, examples.features, examples.paths)[test])
     # The last learns from every run, for about as long as the folds' networks did.
     progress("Training", 0.7)
     steps = int(np.mean([network.steps for network in networks]) * 1.25)
     rows = np.flatnonzero(examples.targets >= 0)
-    last = GraphModel.fit(examples, rows, seed + len(splits), steps=steps, device=device)
+    last = fit(rows, settings.seed + len(splits), steps=steps)
     return [*networks, last], np.vstack(logits)
 
 

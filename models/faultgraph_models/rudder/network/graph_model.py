@@ -32,6 +32,8 @@ _MOST_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 80, 150, 1500
 # Held-out moments are scored this often, and training stops after so many checks with no gain.
 _CHECK_EVERY, _PATIENCE = 50, 4
 _CHUNK = 4096
+# Attention over relations holds some 200 numbers for each parameter of each moment.
+_MOST_READINGS = 200_000
 
 
 @dataclass(frozen=True)
@@ -60,17 +62,20 @@ class GraphModel:
         *,
         held_out: np.ndarray | None = None,
         steps: int | None = None,
+        related: bool = False,
         device: torch.device = CPU,
     ) -> "GraphModel":
         """Learn from the moments `train`, for `steps` or until `held_out` stops gaining."""
-        embedding = Embedding.fit(examples.features[train], examples.targets[train])
+        embedding = Embedding.fit(
+            examples.features[train], examples.targets[train], related=related
+        )
         inputs = Inputs(examples.layout, embedding, examples.features, examples.paths, device)
         targets = torch.as_tensor(examples.targets, device=device)
         balance = class_weights(examples.targets[train], examples.classes)
         most = np.clip(_MOST_EPOCHS * len(train) // _BATCH, _FEWEST_STEPS, _MOST_STEPS)
         best, least_error = None, np.inf
         with seeded(seed, device):
-            network = Hgann(*inputs.sizes, examples.classes).to(device)
+            network = Hgann(*inputs.sizes, examples.classes, inputs.partners).to(device)
             checks = _descend(network, inputs, targets, train, balance)
             for step, averaged in islice(checks, (steps or most) // _CHECK_EVERY):
                 if held_out is not None and step >= _FEWEST_STEPS:
@@ -93,7 +98,7 @@ class GraphModel:
         inputs = Inputs(layout, self.embedding, features, paths)
         network = self._network(inputs)
         with torch.no_grad(), one_thread():
-            parts = [network(inputs.batch(rows)) for rows in _chunks(len(features))]
+            parts = [network(inputs.batch(rows)) for rows in _chunks(features)]
         return torch.cat(parts).double().numpy()
 
     def attention(
@@ -104,7 +109,7 @@ class GraphModel:
         network = self._network(inputs)
         parts = []
         with torch.no_grad(), one_thread():
-            for rows in _chunks(len(features)):
+            for rows in _chunks(features):
                 views = inputs.views(rows)
                 weights = zip(network.attend(views)[1], views, strict=True)
                 parts.append([alpha[view.age > 0].mean(dim=1) for alpha, view in weights])
@@ -113,7 +118,7 @@ class GraphModel:
 
     def _network(self, inputs: Inputs) -> Hgann:
         classes = len(self.weights["classify.bias"])
-        return with_weights(Hgann(*inputs.sizes, classes), self.weights)
+        return with_weights(Hgann(*inputs.sizes, classes, inputs.partners), self.weights)
 
 
 def _descend(
@@ -156,5 +161,6 @@ def _spread(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[:: len(rows) // most + 1]
 
 
-def _chunks(count: int) -> list[np.ndarray]:
-    return np.array_split(np.arange(count), count // _CHUNK + 1)
+def _chunks(features: Features) -> list[np.ndarray]:
+    count = max(len(features) // _CHUNK, features.own.size // _MOST_READINGS) + 1
+    return np.array_split(np.arange(len(features)), count)

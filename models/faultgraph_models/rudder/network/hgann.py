@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
 from faultgraph_models.rudder.network.neighbours import Neighbours
+from faultgraph_models.rudder.network.relation_attention import RelationAttention
 
 WIDTH = 64
 
@@ -31,7 +32,8 @@ class View:
 
 @dataclass(frozen=True)
 class Batch:
-    # The moments' own parameters and context: as measured, whitened, and in bins.
+    # The moments' own parameters and context: as measured, whitened, and in bins. With
+    # relations, `plain` ends with their sizes.
     plain: Tensor
     embedded: Tensor
     views: list[View]
@@ -40,7 +42,14 @@ class Batch:
 class Hgann(nn.Module):
     """Attention over each meta-path, fused with the moment's own features by a skip path."""
 
-    def __init__(self, plain: int, embedded: int, subsystems: list[int], classes: int) -> None:
+    def __init__(
+        self,
+        plain: int,
+        embedded: int,
+        subsystems: list[int],
+        classes: int,
+        partners: np.ndarray | None = None,
+    ) -> None:
         super().__init__()
         # Equation 8: each type of node has its own projection into one space.
         self.projections = nn.ModuleList(nn.Linear(size, WIDTH) for size in subsystems)
@@ -53,6 +62,7 @@ class Hgann(nn.Module):
         self.classify = nn.Linear(_HIDDEN, classes)
         self.shortcut = nn.Linear(plain, classes, bias=False)
         nn.init.zeros_(self.shortcut.weight)
+        self.relations = None if partners is None else RelationAttention(partners, _HIDDEN)
 
     def attend(self, views: list[View]) -> tuple[list[Tensor], list[Tensor]]:
         """For each meta-path, the moments' embeddings and the attention on its edges."""
@@ -68,6 +78,8 @@ class Hgann(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Logits [moments, classes]."""
         x = self.from_plain(batch.plain) + self.from_embedded(batch.embedded)
+        if self.relations:
+            x = x + self.relations(batch.plain[:, -2 * len(self.relations.partners) :])
         if batch.views:  # a rig with one subsystem has no meta-path
             x = x + self.from_graph(self.semantic_attention(self.attend(batch.views)[0]))
         x = functional.dropout(functional.silu(x), _DROPOUT, self.training)

@@ -9,6 +9,7 @@ import torch
 from faultgraph_models.rudder.classifiers.discriminant import whitening
 from faultgraph_models.rudder.inputs.features import Features
 from faultgraph_models.rudder.network.hgann import Batch, MetaPathGraph, View
+from faultgraph_models.rudder.network.relation_attention import Relations
 from faultgraph_models.rudder.network.weights import CPU, tensor
 from faultgraph_schema.rudder.moments import MetaPaths
 from faultgraph_schema.rudder.rig import Layout
@@ -27,9 +28,11 @@ class Embedding:
     projection: np.ndarray
     # [inputs, bins + 1]: quantiles, between which each input is coded piecewise linearly.
     knots: np.ndarray
+    # None in the paper's own model.
+    relations: Relations | None
 
     @classmethod
-    def fit(cls, features: Features, targets: np.ndarray) -> "Embedding":
+    def fit(cls, features: Features, targets: np.ndarray, *, related: bool) -> "Embedding":
         white = whitening(features.own, targets, _RIDGE)
         means = pd.DataFrame(features.own @ white).groupby(targets).mean().to_numpy()
         axes = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][: len(means) - 1]
@@ -37,7 +40,10 @@ class Embedding:
         projection /= np.maximum((features.own @ projection).std(axis=0), 1)
         projection[:, : len(white)] *= _WHITE_SCALE
         inputs = _numbers(features, projection[:, len(white) :])
-        return cls(projection, np.quantile(inputs, np.linspace(0, 1, _BINS + 1), axis=0).T)
+        knots = np.quantile(inputs, np.linspace(0, 1, _BINS + 1), axis=0).T
+        healthy = features[targets == 0]
+        relations = Relations.fit(healthy) if related and len(healthy) else None
+        return cls(projection, knots, relations)
 
 
 def _numbers(features: Features, axes: np.ndarray) -> np.ndarray:
@@ -57,7 +63,10 @@ class Inputs:
     ) -> None:
         projection = embedding.projection
         whitened = [np.clip(x @ projection, -20, 20) for x in (features.own, features.context)]
-        self.plain = tensor(np.hstack([features.flat(), *whitened]), device)
+        relations = embedding.relations
+        residuals = [relations.sizes(features)] if relations else []
+        self.plain = tensor(np.hstack([features.flat(), *whitened, *residuals]), device)
+        self.partners = relations.partners if relations else None
         self._numbers = tensor(_numbers(features, projection[:, len(projection) :]), device)
         self._knots = tensor(embedding.knots[:, :-1].T, device)
         widths = np.diff(embedding.knots).T
