@@ -33,11 +33,13 @@ CREATE (fault)-[seen:SEEN_IN]->(run)
 SET seen = failure.row
 
 // name: number_faults
-// A number is never given twice.
-MATCH (airframe:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault) WHERE fault.number IS NULL
-WITH airframe, fault ORDER BY fault.order
-WITH airframe, coalesce(airframe.faults_numbered, 0) AS given, collect(fault) AS faults
-SET airframe.faults_numbered = given + size(faults)
+// A number is never given twice. That of failures with no diagnosis yet isn't given for good.
+MATCH (airframe:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
+WITH airframe, fault, coalesce(airframe.faults_numbered, 0) AS given
+WHERE fault.number IS NULL OR fault.number > given
+WITH airframe, given, fault ORDER BY fault.diagnosis = $undiagnosed, fault.order
+WITH airframe, given, collect(fault) AS faults
+SET airframe.faults_numbered = given + size([it IN faults WHERE it.diagnosis <> $undiagnosed])
 WITH given, faults
 UNWIND range(0, size(faults) - 1) AS n
 WITH faults[n] AS fault, given + n + 1 AS number

@@ -22,6 +22,7 @@ from faultgraph_rules.wiring.wording import faults as wording
 from faultgraph_rules.wiring.wording.airframes import airframe_row, airframe_tables
 from faultgraph_rules.wiring.wording.faults import Row
 from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.wiring.classes import UNDIAGNOSED
 from faultgraph_schema.wiring.findings import Reading
 
 _CYPHER = statements_beside(__file__)
@@ -71,7 +72,7 @@ def update_airframe(tx: Transaction, airframe: str) -> None:
     tx.run(_CYPHER["store_airframe"], airframe=airframe, row=row, faults=ids)
     faults = [_fault_row(fault, order, state) for order, fault in enumerate(state.faults)]
     tx.write_rows(_CYPHER["store_faults"], pd.DataFrame(faults), airframe=airframe)
-    tx.run(_CYPHER["number_faults"], airframe=airframe)
+    tx.run(_CYPHER["number_faults"], airframe=airframe, undiagnosed=UNDIAGNOSED)
 
     counts = wording.run_counts(state)
     run_rows = [

@@ -8,24 +8,28 @@ import numpy as np
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.fleet.simulated_line import store_demo_line
 from faultgraph.wiring.intake.adding import store_simulated
+from faultgraph.wiring.record.deciding import release
+from faultgraph.wiring.record.verdicts import verdict_of
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
+from faultgraph_schema.wiring.record_tables import AirframeState
 from faultgraph_schema.wiring.tables import Results
 
 AIRCRAFT = "demo-aircraft"
 
 _FIRST_DAY = datetime.date(2026, 1, 12)
 # Each airframe's serial, and its fault rates as a multiple of the TN-GTN paper's.
-_AIRFRAMES = {"0001": 1.3, "0002": 1.1, "0003": 0.8, "0004": 1.0}
+_AIRFRAMES = {"0001": 0, "0002": 1.1, "0003": 0.8, "0004": 1.0}
 
 
 def demo(store: WiringStore) -> list[Run]:
     """Store and diagnose a run of four airframes, a retest of the third, and a small line.
 
-    They carry no labels, so that no simulated fault gets into a user's own training.
+    The first is sound, and is released. They carry no labels, so that no simulated fault gets into
+    a user's own training.
     """
     store_demo_line(store)
     topology = simulate_aircraft(Layout(parts=0.1), np.random.default_rng(0))
@@ -45,4 +49,7 @@ def demo(store: WiringStore) -> list[Run]:
             stored += store_simulated(store, AIRCRAFT, topology, {"retest": retest}, stored[-1])
         store.progress("Simulating wiring tests", (number + 1) / len(_AIRFRAMES))
     diagnose_runs(store, stored)
+    sound = verdict_of(store, stored[0])
+    if sound.verdict == AirframeState.CLEAR and not sound.released:
+        release(store, stored[0], by="simulator")
     return stored

@@ -21,6 +21,7 @@ def test_each_fault_is_one_finding_with_set_up_fixes_first(wiring, diagnosed):
         ["Fault3", "P17 pins 2 and 3", 4],
         ["Fault4", f"P22-4 to {bench.FAR_END['P22-4']}", 2],
     ]
+    assert wiring.work_list(run)["number"].tolist() == [1, 2, 3, 4]
     assert findings["action"][0] == "Re-seat Z01 on BOX1."
     assert findings["evidence"][0].startswith("16 of 16 channels failed, on 4 plugs")
     labels = wiring.nodes(run).set_index("node")["diagnosis"].to_dict()
