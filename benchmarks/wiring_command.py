@@ -17,20 +17,27 @@ from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
 
 YARDSTICK = "8692045"
-WARM_UP, TURNS, FOLDER = 2, 3, 40
+WARM_UP, TURNS, FOLDER = 2, 5, 40
 BARE_QUERY = """
 import sys, neo4j
 with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", open(sys.argv[2]).read())) as driver:
     driver.execute_query("RETURN 1")
 """
-# `diagnose` without each of its two shortcuts. Called with arguments, `main` tunes nothing.
-WITHOUT = {
-    "with Python's own collector": "main(sys.argv[1:])",
-    "storing first": """
-import gc; gc.set_threshold(100_000)
+# `diagnose` with no fleet to follow, and then without each of its two shortcuts.
+ALONE = """
+import gc, sys
+gc.set_threshold({threshold})
+from faultgraph.cli.main import main
 from faultgraph.wiring.diagnosis import early_diagnosis
-early_diagnosis._MOST_WAITING_NODES = -1
-main()""",
+from faultgraph.wiring.fleet import following
+following.FEWEST_AIRFRAMES = 10**9
+"""
+SHORTCUTS = {
+    "with both": ALONE.format(threshold=100_000) + "main()",
+    "storing first": ALONE.format(threshold=100_000)
+    + "early_diagnosis._MOST_WAITING_NODES = -1; main()",
+    # Called with arguments, `main` tunes nothing.
+    "Python's own collector": ALONE.format(threshold=700) + "main(sys.argv[1:])",
 }
 
 
@@ -57,32 +64,31 @@ def simulated(workspace: Workspace, name: str, test: str, runs: int) -> list[Pat
 
 
 def in_turns(ours: Workspace, theirs: Workspace, then: dict[str, str], test: str) -> None:
-    each = len(WITHOUT) + 2
-    here, logs = ours.folder, iter(simulated(ours, test, test, each * (WARM_UP + TURNS)))
+    here, logs = ours.folder, iter(simulated(ours, test, test, 2 * (WARM_UP + TURNS)))
     command(theirs.folder, "wiring", "load", test, here / test / "aircraft", environment=then)
     turns, diagnose = [], ("wiring", "diagnose", test)
-
-    def forget() -> None:
-        """All but one, since the fleet's analysis has its own benchmark."""
-        for run in ours.wiring.stored_runs(test)[1:]:
-            ours.wiring.remove_run(run, reason="Timed")
-
     with watching(here, "wiring", test) as folder:
         for log in logs:
             turn = {
                 YARDSTICK: command(theirs.folder, *diagnose, log, environment=then),
                 "diagnose": command(here, *diagnose, log),
+                "watch": landed_to_verdict(next(logs), folder),
             }
-            for name, code in WITHOUT.items():
-                forget()
-                script = f"import sys; from faultgraph.cli.main import main\n{code}"
-                line = [sys.executable, "-c", script, "--workspace", here, *diagnose, next(logs)]
-                turn[f"diagnose, {name}"] = process(line)
-            forget()
-            turn["watch"] = landed_to_verdict(next(logs), folder)
-            forget()
             turns.append(pd.DataFrame(turn).T)
-    show(f"A new run of the paper's size, logged as '{test}'", turns[WARM_UP:], YARDSTICK)
+    show(f"A new serial of the paper's size, logged as '{test}'", turns[WARM_UP:], YARDSTICK)
+
+
+def shortcuts(ours: Workspace) -> None:
+    logs = iter(simulated(ours, "alone", "scan", len(SHORTCUTS) * TURNS))
+    line = ["--workspace", ours.folder, "wiring", "diagnose", "alone"]
+    turns = [
+        {
+            name: process([sys.executable, "-c", it, *line, next(logs)])
+            for name, it in SHORTCUTS.items()
+        }
+        for _ in range(TURNS)
+    ]
+    show("With no fleet to follow", [pd.DataFrame(turn).T for turn in turns], "with both")
 
 
 def verdicts(ours: Workspace) -> None:
@@ -102,7 +108,7 @@ def verdicts(ours: Workspace) -> None:
 
 
 def one_folder(ours: Workspace) -> None:
-    logs = simulated(ours, "line", "nodes", FOLDER + TURNS)
+    logs = simulated(ours, "line", "nodes", FOLDER + 3)
     together = command(ours.folder, "wiring", "diagnose", "line", *logs[:FOLDER])["seconds"]
     singly = [command(ours.folder, "wiring", "diagnose", "line", log) for log in logs[FOLDER:]]
     each = pd.DataFrame(singly)["seconds"].median()
@@ -124,6 +130,7 @@ def main(data: object = None) -> None:
             then = earlier_release(theirs.folder / "release")
             for test in ("nodes", "scan"):
                 in_turns(ours, theirs, then, test)
+        shortcuts(ours)
         verdicts(ours)
         one_folder(ours)
 
