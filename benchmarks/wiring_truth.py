@@ -64,11 +64,12 @@ def mean_f1(truth: pd.Series, said: pd.Series) -> float:
 
 
 def node_figures(nodes: pd.DataFrame) -> dict[str, float]:
-    real = nodes[nodes["label"].isin(REAL_FAULTS)]
+    real, masked = nodes[nodes["label"].isin(REAL_FAULTS)], nodes[nodes["masked"]]
     called_pseudo = real["said"].isin(PSEUDO_FAULTS)
     return {
         "mean F1": mean_f1(nodes["label"], nodes["said"]),
         "real called pseudo, in plain view": called_pseudo[~real["masked"]].mean(),
         "real called pseudo, behind the set-up too": called_pseudo.mean(),
-        "masked on the retest list": nodes.loc[nodes["masked"], "retest"].mean(),
+        "masked on the retest list": masked["retest"].mean(),
+        "of those that failed": masked.loc[masked["label"] != SUCCESS, "retest"].mean(),
     }

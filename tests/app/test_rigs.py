@@ -175,10 +175,8 @@ def test_a_wearing_unit_shows_its_parameter_and_its_life_left(rudder, page, tmp_
     for words in ("f12: dead is rising", "dead, against its healthy level", "Life left: "):
         sees(page, words)
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
-    page.screenshot(path="/tmp/rigs/wear.png", full_page=True)
     page.goto("/")
     assert "runs (" in rows(page, "Rig units")[0][-1]
-    page.screenshot(path="/tmp/rigs/over.png", full_page=True)
 
 
 def test_even_attention_is_not_drawn():

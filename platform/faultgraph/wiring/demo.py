@@ -49,7 +49,7 @@ def demo(store: WiringStore) -> list[Run]:
             stored += store_simulated(store, AIRCRAFT, topology, {"retest": retest}, stored[-1])
         store.progress("Simulating wiring tests", (number + 1) / len(_AIRFRAMES))
     diagnose_runs(store, stored)
-    sound = verdict_of(store, stored[0])
-    if sound.verdict == AirframeState.CLEAR and not sound.released:
+    said = verdict_of(store, stored[0])
+    if said.verdict == AirframeState.CLEAR and not said.released:
         release(store, stored[0], by="simulator")
     return stored

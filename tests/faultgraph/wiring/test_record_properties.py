@@ -177,7 +177,8 @@ def test_the_order_of_imports_has_no_say(wiring, tmp_path):
     for order in ([0, 1, 2, 3], [3, 2, 1, 0], [1, 3, 0, 2]):
         airframe = Airframe(wiring, tmp_path, "17", None)
         for hour, broken, loose in (logs[number] for number in order):
-            run = airframe.store(Log(hour, set(broken), loose, set(WIRES)))
+            # The round before removed this log's run, so it has to be asked back.
+            run = airframe.store(Log(hour, set(broken), loose, set(WIRES)), replace=True)
             if hour == 6:
                 for rank in (1, 2):
                     wiring.confirm(run, rank, repair="New crimp", repaired_on=at(7))

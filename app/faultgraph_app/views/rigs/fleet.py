@@ -56,4 +56,4 @@ def _outlook(unit: Any) -> text.Badge | str:
     if not unit.warning:
         return "" if pd.isna(unit.outlook) else unit.outlook
     left = f"out of range in about {unit.runs_left} runs" if unit.runs_left else "out of range"
-    return text.Badge(f"{', '.join(unit.moving[:3])} moving: {left}", "unsure")
+    return text.Badge("wearing", "unsure", f"{', '.join(unit.moving[:3])} moving: {left}")
