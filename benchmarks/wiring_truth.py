@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from faultgraph_models.metrics import calibration_error, class_scores
-from faultgraph_schema.wiring.classes import FAULTS, PSEUDO_FAULTS, REAL_FAULTS, SHORT
+from faultgraph_schema.wiring.classes import FAULTS, PSEUDO_FAULTS, REAL_FAULTS, SHORT, SUCCESS
 from faultgraph_schema.wiring.findings import LEAK, PART, Diagnosis, Finding
 
 
