@@ -37,6 +37,15 @@ def test_a_part_that_is_not_understood_is_refused_at_its_row(tmp_path, row, prob
         design(tmp_path, ["A,P1-1,K1-1", "B,K1-2,P2-1"], [row])
 
 
+def test_parts_without_their_kinds_are_refused_and_not_skipped(tmp_path):
+    wires = write(tmp_path, "wires.csv", "Wire,From,To\nA,P1-1,K1-1\nB,K1-2,P2-1\n")
+    parts = write(tmp_path, "parts.csv", "Part,Sort,From,To,Value\nK1,coil,K1-1,K1-2,280 ohm\n")
+    with pytest.raises(InputError, match="row 1: a table of parts needs a column named Kind"):
+        read_topology([wires, parts])
+    parts.write_text(parts.read_text().replace("Sort", "Kind"))
+    assert read_topology([wires, parts])[0].parts["value"].tolist() == [280]
+
+
 @pytest.mark.parametrize("row", ["RT1,resistor,10 kohm,,", "RT1,thermistor,10k,P1:3,P1:4"])
 def test_a_bare_name_is_asked_about_and_the_advice_works(tmp_path, row):
     with pytest.raises(InputError, match=r"'RT1'.*a stud, a splice or a part"):

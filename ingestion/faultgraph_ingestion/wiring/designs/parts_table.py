@@ -36,6 +36,9 @@ def part_columns(table: Table, options: ReadOptions, *, is_named: bool) -> Colum
     """The table as one of parts, if its name, its header or its kinds say that it is."""
     keys = {header_key(name_and_unit(header)[0]): header for header in reversed(table.columns)}
     own = {ours: next(filter(None, map(keys.get, names)), None) for ours, names in HEADERS.items()}
+    if is_named and own["part"] and not own["kind"] and "from" in keys:
+        problem = "a table of parts needs a column named Kind, which says what each part is"
+        raise table.error(problem, table.header_row)
     if not (own["part"] and own["kind"]):
         return None
     kinds = table.cells[own["kind"]].drop_duplicates()
