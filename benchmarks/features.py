@@ -72,11 +72,11 @@ def rig_features(workspace: Workspace, rig: str, files: Path) -> Iterator[Featur
     yield "confirm", f"confirm {rig} {run} NOR", lambda: r.confirm(rig, run, "NOR")
 
 
-def write_files(workspace: Workspace, folder: Path, size: float) -> None:
+def write_files(workspace: Workspace, folder: Path, size: float, seed: int) -> None:
     nodes, runs = round(PAPER_NODES * size), round(RIG_RUNS * size)
-    logs = workspace.wiring.simulate(folder / "wiring", nodes=nodes, runs=3)
+    logs = workspace.wiring.simulate(folder / "wiring", nodes=nodes, runs=3, seed=seed)
     logs[1].rename(folder / "wiring" / "watched.csv")
-    (sound,) = workspace.wiring.simulate(folder / "sound", nodes=nodes, runs=1, faults=0)
+    (sound,) = workspace.wiring.simulate(folder / "sound", nodes=nodes, runs=1, faults=0, seed=seed)
     sound.rename(folder / "wiring" / "sound.csv")
     workspace.rudder.simulate(folder / "rudder", runs=runs)
     for series, count, moments in (("later", runs, 100), ("watched", 1, round(100 * size))):
@@ -86,7 +86,8 @@ def write_files(workspace: Workspace, folder: Path, size: float) -> None:
 
 def measure(workspace: Workspace, size: float, ways: tuple[str, ...]) -> Iterator[tuple]:
     here, files = workspace.folder, workspace.folder / f"files-{size}-{len(ways)}"
-    write_files(workspace, files, size)
+    # The warm-up has an aircraft of its own, so that nothing of the timed one is in memory yet.
+    write_files(workspace, files, size, seed=len(ways))
     for side, features in (("wiring", wiring_features), ("rudder", rig_features)):
         for way in ways:
             for name, line, call in features(workspace, way, files / side):

@@ -8,11 +8,12 @@ USING INDEX SEEK run:Faultgraph(name)
 WHERE $serial IS NULL OR run.serial = $serial
 MATCH (run)<-[:HAS_TEST]-()-[:HAS_FAULT*0..1]->(owing)
 MATCH (run)-[:OF_REVISION]->(revision)
-WITH run, revision, owing, head([(owing)-[seen:SEEN_IN]->(run) | seen.rank]) AS rank
-UNWIND range(0, size(owing.owed_nodes) - 1) AS n
-UNWIND [name IN [owing.owed_nodes[n], owing.owed_others[n]] WHERE name <> ''] AS name
+WITH run, revision, owing, head([(owing)-[seen:SEEN_IN]->(run) | seen.rank]) AS rank,
+     owing.owed_nodes AS nodes, owing.owed_others AS others, owing.owed_tests AS kinds
+UNWIND range(0, size(nodes) - 1) AS n
+UNWIND [name IN [nodes[n], others[n]] WHERE name <> ''] AS name
 OPTIONAL MATCH (node:Faultgraph {key: revision.key + '/node/' + name})
 RETURN run.serial AS serial, name AS node, node.plug AS plug, node.pin AS pin,
        collect(DISTINCT rank) AS findings, collect(DISTINCT owing.id) AS faults,
-       collect(DISTINCT owing.owed_tests[n]) AS tests
+       collect(DISTINCT kinds[n]) AS tests
 ORDER BY serial, node

@@ -39,9 +39,11 @@ MATCH (run:Faultgraph {key: $run}) RETURN run.overruled
 
 // name: owed
 MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT*0..1]->(it)
-WITH it ORDER BY it.order
-UNWIND range(0, size(it.owed_nodes) - 1) AS n
-RETURN collect([it.id, it.owed_nodes[n], nullIf(it.owed_others[n], ''), it.owed_tests[n]])
+// Indexing a property would read its whole list again for each row.
+WITH it, it.id AS id, it.owed_nodes AS nodes, it.owed_others AS others, it.owed_tests AS tests
+ORDER BY it.order
+UNWIND range(0, size(nodes) - 1) AS n
+RETURN collect([id, nodes[n], nullIf(others[n], ''), tests[n]])
 
 // name: find_fault
 MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->(airframe)

@@ -189,6 +189,16 @@ def test_a_pass_behind_a_set_up_fault_clears_nothing():
     assert all(fault.owed for fault in state(first, behind, said=repaired(first)).faults)
 
 
+def test_a_pin_that_two_set_up_faults_hide_is_owed_once_and_by_whichever_remains():
+    findings = [finding("Fault1", [A2], ["A1", "A2"]), finding("Fault1", [B], ["A1", "B1"], rank=2)]
+    first = logged(1, CONTINUITY, [A2, B], findings)
+    assert [list(fault.owed) for fault in state(first).faults] == [[A2, A3], [B]]
+    partly = state(first, logged(2, [A2, B]))
+    assert [list(fault.owed) for fault in partly.faults] == [[A3], []]
+    found_real = state(first, said=checked(first, cause="Fault4"))
+    assert [list(fault.owed) for fault in found_real.faults] == [[B, A3], [A2]]
+
+
 @pytest.mark.parametrize(
     ("failed", "cells", "milder", "as_strict"),
     [

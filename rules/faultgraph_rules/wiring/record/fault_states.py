@@ -93,13 +93,7 @@ class FaultStates:
         for repair in repairs:
             for reading in repair.readings:
                 self._repairs.add(reading, repair)
-        # The readings that a set-up fault spoilt though they didn't fail, by their hidden pins.
-        self._behind: dict[tuple[LoggedTest, str], list[Reading]] = defaultdict(list)
-        for test, retest in self.retests.items():
-            for reading in retest.doubts if retest.hidden else ():
-                if test.results.get(reading) not in (FAIL, DEFERRED):
-                    for node in retest.hidden.intersection(ends(reading)):
-                        self._behind[test, node].append(reading)
+        self._spoilt = self._spoilt_by_each(seen)
 
     def fault(self, name: str, group: Sequence[Failure]) -> Fault:
         own = sorted(set(self._repairs_of(group)), key=lambda repair: repair.first.recorded)
@@ -119,6 +113,27 @@ class FaultStates:
             for reading, result in test.results.items()
             if result == UNDECIDED and hidden.isdisjoint(ends(reading))
         }
+
+    def _spoilt_by_each(self, seen: Sequence[Failure]) -> dict[Failure, list[Reading]]:
+        """The readings that each set-up fault spoilt though they didn't fail.
+
+        Many faults may hide one pin, such as that against which a ground net is read. Of those
+        that the same retest would clear, the first owes its readings.
+        """
+        at_pin: dict[tuple[LoggedTest, str], list[Reading]] = defaultdict(list)
+        for test, retest in self.retests.items():
+            for reading in retest.doubts if retest.hidden else ():
+                if test.results.get(reading) not in (FAIL, DEFERRED):
+                    for node in retest.hidden.intersection(ends(reading)):
+                        at_pin[test, node].append(reading)
+        taken: dict[object, set[str]] = defaultdict(set)
+        spoilt = {}
+        for failure in seen:
+            pins = taken[failure.test, _is_misplaced(failure), failure.disputed]
+            own = sorted(failure.hides - pins)
+            spoilt[failure] = [reading for node in own for reading in at_pin[failure.test, node]]
+            pins |= failure.hides
+        return spoilt
 
     def _passes(self, record: Record, test: LoggedTest) -> Rows:
         rows = test.readings
@@ -158,8 +173,7 @@ class FaultStates:
 
     def _unseen(self, failure: Failure) -> Iterator[tuple[Reading, Clearance]]:
         test, disputed = failure.test, failure.disputed
-        hidden = (r for node in sorted(failure.hides) for r in self._behind.get((test, node), ()))
-        for reading in dict.fromkeys([*failure.readings, *hidden]):
+        for reading in dict.fromkeys([*failure.readings, *self._spoilt[failure]]):
             it = clearance.of_unseen(test, self._answers(test, reading, _is_misplaced(failure)))
             if disputed and it.cleared and reading in test.once_real:
                 why = "passed, but an earlier model called it real; confirm its cause"

@@ -190,9 +190,9 @@ def assess(record: Record, revision: int | None = None) -> State:
     record = with_deferred_readings(record)
     repairs = repairs_made(record)
     standing = [repair for repair in repairs if repair.stands]
-    seen = failures(record, standing)
-    states = FaultStates(record, seen, standing)
-    found = [states.fault(name, group) for name, group in faults(record, seen).items()]
+    groups = faults(record, failures(record, standing))
+    states = FaultStates(record, [one for group in groups.values() for one in group], standing)
+    found = [states.fault(name, group) for name, group in groups.items()]
     return State(
         record,
         revision or _last_tested_to(record),
