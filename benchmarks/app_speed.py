@@ -30,7 +30,9 @@ SCREENSHOTS, WIDTHS = Path("build/screenshots"), (1280, 768)
 PAGES = ["overview", "airframe", "work-list", "plan", "fleet"]
 PAGES += ["explorer", "rudder", "models", "import", "cypher"]
 # How long a person reads a page, on average.
-READING_SECONDS = 20
+READING_SECONDS = 10
+# One is over too soon for many visits.
+TRAININGS = 5
 
 
 @contextmanager
@@ -93,11 +95,15 @@ def train(address: str, meanwhile: Callable[[], object] = lambda: time.sleep(1))
         return time.perf_counter() - start
 
 
+def mean_training(address: str) -> float:
+    return mean(train(address) for _ in range(TRAININGS))
+
+
 def ten_people(address: str) -> None:
     with tab(address) as socket:
         for page in PAGES * 2:
             visit(socket, page)
-        alone, one = train(address), {page: [] for page in PAGES}
+        alone, one = mean_training(address), {page: [] for page in PAGES}
 
         def next_page() -> None:
             page, start = min(one, key=lambda page: len(one[page])), time.perf_counter()
@@ -108,7 +114,7 @@ def ten_people(address: str) -> None:
         while not all(one.values()):
             train(address, next_page)
     with ThreadPoolExecutor(11) as pool:
-        training = pool.submit(train, address)
+        training = pool.submit(mean_training, address)
         people = [pool.submit(browse, address, n, lambda: not training.done()) for n in range(10)]
     visits = [visited for person in people for visited in person.result()]
     took, due = mean(took for _, took in visits), mean(mean(one[page]) for page, _ in visits)

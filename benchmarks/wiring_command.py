@@ -23,19 +23,16 @@ import sys, neo4j
 with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", open(sys.argv[2]).read())) as driver:
     driver.execute_query("RETURN 1")
 """
-# `diagnose` with no fleet to follow, and then without each of its two shortcuts.
+# `diagnose` with no fleet to follow, and then with the collector as Python sets it.
 ALONE = """
 import gc, sys
 gc.set_threshold({threshold})
 from faultgraph.cli.main import main
-from faultgraph.wiring.diagnosis import early_diagnosis
 from faultgraph.wiring.fleet import following
 following.FEWEST_AIRFRAMES = 10**9
 """
-SHORTCUTS = {
-    "with both": ALONE.format(threshold=100_000) + "main()",
-    "storing first": ALONE.format(threshold=100_000)
-    + "early_diagnosis._MOST_WAITING_NODES = -1; main()",
+COLLECTORS = {
+    "tuned": ALONE.format(threshold=100_000) + "main()",
     # Called with arguments, `main` tunes nothing.
     "Python's own collector": ALONE.format(threshold=700) + "main(sys.argv[1:])",
 }
@@ -78,17 +75,17 @@ def in_turns(ours: Workspace, theirs: Workspace, then: dict[str, str], test: str
     show(f"A new serial of the paper's size, logged as '{test}'", turns[WARM_UP:], YARDSTICK)
 
 
-def shortcuts(ours: Workspace) -> None:
-    logs = iter(simulated(ours, "alone", "scan", len(SHORTCUTS) * TURNS))
+def collectors(ours: Workspace) -> None:
+    logs = iter(simulated(ours, "alone", "scan", len(COLLECTORS) * TURNS))
     line = ["--workspace", ours.folder, "wiring", "diagnose", "alone"]
     turns = [
         {
             name: process([sys.executable, "-c", it, *line, next(logs)])
-            for name, it in SHORTCUTS.items()
+            for name, it in COLLECTORS.items()
         }
         for _ in range(TURNS)
     ]
-    show("With no fleet to follow", [pd.DataFrame(turn).T for turn in turns], "with both")
+    show("With no fleet to follow", [pd.DataFrame(turn).T for turn in turns], "tuned")
 
 
 def verdicts(ours: Workspace) -> None:
@@ -130,7 +127,7 @@ def main(data: object = None) -> None:
             then = earlier_release(theirs.folder / "release")
             for test in ("nodes", "scan"):
                 in_turns(ours, theirs, then, test)
-        shortcuts(ours)
+        collectors(ours)
         verdicts(ours)
         one_folder(ours)
 

@@ -17,7 +17,6 @@ from faultgraph_cypher.wiring.runs import Run, read_labels
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.record.events import reading_of
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import JUDGED, UNDECIDED, Topology
 
 _CYPHER = statements_beside(__file__)
@@ -36,28 +35,13 @@ def run_graph(tx: Transaction, run: Run) -> Arrays:
     """A reading that lacks a deferred wire decides nothing, so it makes no finding."""
     revision = find_revision(tx, run.aircraft, run.revision)
     judged = read_judged(tx, run.key, run.readings)
-    if deferred := deferred_readings(tx, run):
+    if deferred := set(as_readings(tx.value(_CYPHER["deferred"], key=run.key) or "[]")):
         readings = map(reading_of, judged["node"], judged["other"], judged["kind"])
         waiting = np.array([reading in deferred for reading in readings])
         judged = judged.assign(result=judged["result"].mask(waiting, UNDECIDED))
-    return graph_of(tx, revision, run.serial, run.hook_up, judged, read_labels(tx, run))
-
-
-def graph_of(
-    tx: Transaction,
-    revision: Revision,
-    serial: str | None,
-    hook_up: str | None,
-    judged: pd.DataFrame,
-    labels: pd.DataFrame,
-) -> Arrays:
-    topology = as_tested(read_topology(tx, revision), serial, hook_up)
+    topology = as_tested(read_topology(tx, revision), run.serial, run.hook_up)
     readings = with_limits(table(JUDGED, judged), topology)
-    return run_arrays(aircraft_graph(tx, revision, topology), readings, labels)
-
-
-def deferred_readings(tx: Transaction, run: Run) -> set[Reading]:
-    return set(as_readings(tx.value(_CYPHER["deferred"], key=run.key) or "[]"))
+    return run_arrays(aircraft_graph(tx, revision, topology), readings, read_labels(tx, run))
 
 
 def meta_path_edges(tx: Transaction, revision: Revision, name: str) -> np.ndarray:

@@ -1,21 +1,14 @@
 """The store that wiring workflows take first."""
 
-from dataclasses import dataclass, field
-
 from faultgraph.store import Store
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.requirements import as_tested
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_schema.wiring.findings import Diagnosis
 from faultgraph_schema.wiring.tables import Topology
 
 
-@dataclass(frozen=True, eq=False)
 class WiringStore(Store):
-    # By the run and the model's key, until they are written back.
-    diagnosed_early: dict[tuple[Run, str], Diagnosis] = field(default_factory=dict)
-
     def find_revision(self, aircraft: str, number: int | None = None) -> Revision:
         """That revision, or the latest."""
         return self.database.read(lambda tx: aircraft_store.find_revision(tx, aircraft, number))

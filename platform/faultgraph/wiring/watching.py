@@ -60,9 +60,7 @@ class _Logs:
 
     def store(self, log: Path) -> list[Added]:
         signature = sign(self.options.by)
-        intake = Intake(
-            self.aircraft, self.options, signature, batch=True, unattended=True, to_diagnose=True
-        )
+        intake = Intake(self.aircraft, self.options, signature, batch=True, unattended=True)
         return add_log(self.wiring, intake, [log])
 
     def diagnose(self, added: Sequence[Added]) -> dict[str, str | None]:

@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from faultgraph import RunOptions
 from tests import bench
 
 
@@ -69,17 +68,6 @@ def test_a_wire_that_fails_on_serial_after_serial_stays_a_real_fault(wiring, dia
     runs = [diagnosed("run", {"serial": s, "tester": "T1"}, opened=bench.BROKEN) for s in "1234"]
     found = [wiring.findings(run)[["kind", "real"]].iloc[0].tolist() for run in runs]
     assert found == [["wire", True]] * 4
-
-
-def test_a_diagnosis_that_began_before_its_run_was_stored_is_the_same(wiring, tmp_path):
-    (file,) = wiring.simulate(tmp_path / "logs", aircraft="bench", runs=1, faults=3)
-    (late,) = wiring.diagnose_runs(wiring.add("bench", file, RunOptions(serial="1")))
-    (early,) = wiring.add("bench", file, RunOptions(serial="2"), to_diagnose=True)
-    assert len(wiring.diagnosed_early) == 1
-    wiring.diagnose_runs([early])
-    assert len(wiring.findings(early)) > 3 and not wiring.diagnosed_early
-    for table in (wiring.findings, wiring.nodes):
-        assert table(early).drop(columns="serial").equals(table(late).drop(columns="serial"))
 
 
 def test_the_command_imports_neither_torch_nor_pyg(wiring, tmp_path):

@@ -127,7 +127,7 @@ def _store_runs(
     aircraft: str, logs: list[Upload], beside: dict[str, Upload], typed: RunOptions, busy: Workspace
 ) -> list[Outcome]:
     with _on_disk(logs, beside, typed) as (paths, options):
-        added = list(busy.wiring.add_each(aircraft, paths, options, to_diagnose=True))
+        added = list(busy.wiring.add_each(aircraft, paths, options))
     busy.wiring.diagnose_runs([one.run for one in added if one.run])
     return [_outcome(one, paths, busy) for one in added]
 

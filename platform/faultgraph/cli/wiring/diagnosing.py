@@ -78,7 +78,7 @@ def diagnose(
     wiring = workspace(context).wiring
     asked, refused = list["Run"](), 0
     if files:
-        asked, refused = store_runs(wiring, aircraft, files, context.params, to_diagnose=True)
+        asked, refused = store_runs(wiring, aircraft, files, context.params)
     asked += [wiring.run(aircraft, one, serial) for one in run or ()]
     if not files and not run:
         asked = [one for one in wiring.stored_runs(aircraft) if serial in (None, one.serial)]

@@ -8,7 +8,6 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.design.loading import Paths
-from faultgraph.wiring.diagnosis import early_diagnosis
 from faultgraph.wiring.diagnosis.graphs import run_arrays
 from faultgraph.wiring.fleet.following import follow
 from faultgraph.wiring.intake.adding import add
@@ -31,7 +30,7 @@ def diagnose(
 ) -> pd.DataFrame:
     """Store and diagnose these files or, with none, all the aircraft's runs. Summarise them."""
     if paths:
-        asked = add(store, aircraft, paths, options, to_diagnose=True)
+        asked = add(store, aircraft, paths, options)
     else:
         asked = stored_runs(store, aircraft)
     diagnose_runs(store, asked)
@@ -78,9 +77,7 @@ def _diagnose_run(store: WiringStore, run: Run, model: "TnGtn", model_key: str) 
     from faultgraph_models.wiring.diagnosis import diagnose
 
     revision = store.find_revision(run.aircraft, run.revision)
-    diagnosis = early_diagnosis.take(store, run, model_key) or diagnose(
-        model, run_arrays(store, run)
-    )
+    diagnosis = diagnose(model, run_arrays(store, run))
 
     def write_back(tx: Transaction) -> None:
         lock_aircraft(tx, run.aircraft)

@@ -11,7 +11,6 @@ import pandas as pd
 from faultgraph.batches import REFUSALS, attempt_each
 from faultgraph.wiring.catalogue import find_run
 from faultgraph.wiring.design.loading import Paths, as_paths, filled, read_options
-from faultgraph.wiring.diagnosis.early_diagnosis import while_storing
 from faultgraph.wiring.intake import unread
 from faultgraph.wiring.intake.filing import Arrival, Decided, decide, file_run
 from faultgraph.wiring.intake.log_files import LogFiles
@@ -39,15 +38,10 @@ _Earlier = dict[tuple[str | None, str], tuple[Added, pd.DataFrame | None]]
 
 
 def add(
-    store: WiringStore,
-    aircraft: str,
-    paths: Paths,
-    options: RunOptions | None = None,
-    *,
-    to_diagnose: bool = False,
+    store: WiringStore, aircraft: str, paths: Paths, options: RunOptions | None = None
 ) -> list[Run]:
     """Store test runs. If any file is bad, the others are stored and its error is raised."""
-    outcomes = list(add_each(store, aircraft, paths, options, to_diagnose=to_diagnose))
+    outcomes = list(add_each(store, aircraft, paths, options))
     for outcome in outcomes:
         if outcome.error:
             raise outcome.error
@@ -61,7 +55,6 @@ def add_each(
     options: RunOptions | None = None,
     *,
     dry_run: bool = False,
-    to_diagnose: bool = False,
 ) -> Iterator[Added]:
     """Store the runs in these files and folders one by one, going on past a bad one."""
     options, given = options or RunOptions(), as_paths(paths)
@@ -69,7 +62,7 @@ def add_each(
     files = list({f.resolve(): f for path in given for f in run_files(path)}.values())
     logs = [files] if options.name else [[file] for file in files]
     batch = len(logs) > 1 or any(path.is_dir() for path in given)
-    intake = Intake(aircraft, options, sign(options.by), dry_run, batch, to_diagnose=to_diagnose)
+    intake = Intake(aircraft, options, sign(options.by), dry_run, batch)
     clashes = {} if options.name else _namesakes(store, intake, files)
 
     def add_one(log: list[Path]) -> list[Added]:
@@ -202,8 +195,6 @@ def _add_run(
 
     if intake.dry_run:
         decided = store.database.read(lambda tx: decide(tx, arrival))
-    elif intake.to_diagnose:
-        decided = while_storing(store, arrival, lambda: store.database.write(write))
     else:
         decided = store.database.write(write)
     results, judged = arrival.results, arrival.judged

@@ -84,5 +84,3 @@ class Intake:
     batch: bool = False
     # Nobody is there to ask, as in `watch`. A taken name then gives way.
     unattended: bool = False
-    # Its runs will be diagnosed next, so that may begin while they are stored.
-    to_diagnose: bool = False
