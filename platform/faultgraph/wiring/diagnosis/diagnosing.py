@@ -29,10 +29,7 @@ def diagnose(
     store: WiringStore, aircraft: str, paths: Paths = (), options: RunOptions | None = None
 ) -> pd.DataFrame:
     """Store and diagnose these files or, with none, all the aircraft's runs. Summarise them."""
-    if paths:
-        asked = add(store, aircraft, paths, options)
-    else:
-        asked = stored_runs(store, aircraft)
+    asked = add(store, aircraft, paths, options) if paths else stored_runs(store, aircraft)
     diagnose_runs(store, asked)
     return summaries(store, asked)
 
