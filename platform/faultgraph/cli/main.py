@@ -60,7 +60,7 @@ def _skip_last_collection() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
-        # Collecting among freshly imported modules, and again at exit, is a fifth of a command.
+        # Collecting among freshly imported modules, and again at exit, is a tenth of a command.
         gc.set_threshold(100_000)
         atexit.register(_skip_last_collection)
     for stream in (sys.stdout, sys.stderr):
