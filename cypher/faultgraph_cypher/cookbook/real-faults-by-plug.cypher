@@ -6,12 +6,9 @@
 MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})
 USING INDEX SEEK aircraft:Faultgraph(name)
 CALL (aircraft) {
-  MATCH (aircraft)-[:HAS_AIRFRAME]->()-[:HAS_TEST]->(run)
-  WITH run, COLLECT {
-    MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding) RETURN finding ORDER BY finding.rank
-  } AS findings
+  MATCH (aircraft)-[:HAS_AIRFRAME]->()-[:HAS_TEST]->(run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
   MATCH (run)<-[seen:SEEN_IN]-(fault {real: true, run: run.name})
-  WITH fault, findings[seen.rank - 1] AS finding
+  OPTIONAL MATCH (finding:Faultgraph {key: diagnosis.key + '/' + toString(seen.rank)})
   // Its finding's places or, where a person found it behind another cause, its own pins.
   UNWIND CASE WHEN finding.real
     THEN [(finding)-[:AT]->()-[:ON_PLUG*0..1]->(plug:Plug) | plug]

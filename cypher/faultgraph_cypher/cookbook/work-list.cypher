@@ -6,11 +6,9 @@
 MATCH (run:Faultgraph:TestRun {name: $run, aircraft: $aircraft})
 USING INDEX SEEK run:Faultgraph(name)
 WHERE $serial IS NULL OR run.serial = $serial
-WITH run, COLLECT {
-  MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding) RETURN finding ORDER BY finding.rank
-} AS findings
 MATCH (run)<-[seen:SEEN_IN]-(fault)
-WITH run, seen, fault, findings[seen.rank - 1] AS finding
+OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+OPTIONAL MATCH (finding:Faultgraph {key: diagnosis.key + '/' + toString(seen.rank)})
 RETURN run.serial AS serial, seen.rank AS rank, seen.cause AS cause, seen.where AS where,
        seen.action AS action, seen.nodes AS nodes, finding.confidence AS confidence,
        coalesce(finding.review, true) AND seen.confirmed IS NULL AS review,
