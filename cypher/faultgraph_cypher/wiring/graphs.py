@@ -16,8 +16,7 @@ from faultgraph_cypher.wiring.requirements import as_tested
 from faultgraph_cypher.wiring.runs import Run, read_labels
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.record.events import reading_of
-from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.tables import JUDGED, UNDECIDED, Topology
+from faultgraph_schema.wiring.tables import UNDECIDED, Topology
 
 _CYPHER = statements_beside(__file__)
 
@@ -34,14 +33,12 @@ def aircraft_graph(tx: Transaction, revision: Revision, topology: Topology) -> A
 def run_graph(tx: Transaction, run: Run) -> Arrays:
     """A reading that lacks a deferred wire decides nothing, so it makes no finding."""
     revision = find_revision(tx, run.aircraft, run.revision)
-    judged = read_judged(tx, run.key, run.readings)
+    topology = as_tested(read_topology(tx, revision), run.serial, run.hook_up)
+    judged = with_limits(read_judged(tx, run.key, run.readings), topology)
     if deferred := set(as_readings(tx.value(_CYPHER["deferred"], key=run.key) or "[]")):
         readings = map(reading_of, judged["node"], judged["other"], judged["kind"])
-        waiting = np.array([reading in deferred for reading in readings])
-        judged = judged.assign(result=judged["result"].mask(waiting, UNDECIDED))
-    topology = as_tested(read_topology(tx, revision), run.serial, run.hook_up)
-    readings = with_limits(table(JUDGED, judged), topology)
-    return run_arrays(aircraft_graph(tx, revision, topology), readings, read_labels(tx, run))
+        judged.loc[[reading in deferred for reading in readings], "result"] = UNDECIDED
+    return run_arrays(aircraft_graph(tx, revision, topology), judged, read_labels(tx, run))
 
 
 def meta_path_edges(tx: Transaction, revision: Revision, name: str) -> np.ndarray:

@@ -22,7 +22,7 @@ def objection(
     """`record` is the current model's validation, and `is_fresh` marks moments it never saw."""
     if worse := _less_sensitive(new.model.health, current.health):
         return worse
-    if record is None or not (theirs := _standing(record)).real_faults:
+    if record is None or not (theirs := _performance(record)).real_faults:
         return None
     # Of several labels, the first is compared.
     column = next(iter(current.classifiers))
@@ -42,7 +42,7 @@ def objection(
     return gate.objection(ours, theirs, what="faulty moments", slack=_SLACK)
 
 
-def _standing(record: Scores) -> Performance:
+def _performance(record: Scores) -> Performance:
     counts = record.confusion.to_numpy()
     return Performance(int(counts[1:].sum()), int(counts[1:, 1:].sum()), record.macro_f1)
 

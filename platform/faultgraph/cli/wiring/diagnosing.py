@@ -76,9 +76,7 @@ def diagnose(
     outputs = out, findings, retest, retest_rows, workbook, report
     refuse_overwriting(outputs, [*(files or ()), *filter(None, [program, hook_up])])
     wiring = workspace(context).wiring
-    asked, refused = list["Run"](), 0
-    if files:
-        asked, refused = store_runs(wiring, aircraft, files, context.params)
+    asked, refused = store_runs(wiring, aircraft, files, context.params) if files else ([], 0)
     asked += [wiring.run(aircraft, one, serial) for one in run or ()]
     if not files and not run:
         asked = [one for one in wiring.stored_runs(aircraft) if serial in (None, one.serial)]

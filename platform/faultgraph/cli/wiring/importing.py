@@ -115,13 +115,15 @@ def run_options(given: dict[str, Any]) -> "RunOptions":
 
 
 def store_runs(
-    wiring: "Wiring", aircraft: str, files: list[Path], given: dict[str, Any]
+    wiring: "Wiring",
+    aircraft: str,
+    files: list[Path],
+    given: dict[str, Any],
 ) -> tuple[list["Run"], int]:
     """Store the runs as the command's options say. Return them, and how many were refused."""
     stored, refused = [], 0
-    options, dry_run = run_options(given), given["dry_run"]
-    for added in wiring.add_each(aircraft, files, options, dry_run=dry_run):
-        tell(added, dry_run=dry_run)
+    for added in wiring.add_each(aircraft, files, run_options(given), dry_run=given["dry_run"]):
+        tell(added, dry_run=given["dry_run"])
         refused += added.error is not None
         stored += [added.run] if added.run else []
     return stored, refused
