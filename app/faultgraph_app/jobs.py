@@ -14,9 +14,9 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from faultgraph import FaultgraphError, Workspace
+from faultgraph.layout import Link
 from faultgraph.roles import Person, as_person
-from faultgraph_app import connection, text
-from faultgraph_app.links import Link
+from faultgraph_app import connection, links, text
 from faultgraph_app.problems import worded
 
 
@@ -140,7 +140,7 @@ def show(page: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             (text.problem if outcome.failed else text.done)(outcome.words)
             if outcome.link:
-                outcome.link.show()
+                links.show(outcome.link)
     if mine := [job for job in running if _is_for_this_tab(job)]:
         _follow(mine)
     for job in (job for job in running if job not in mine):

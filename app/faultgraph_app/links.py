@@ -1,33 +1,22 @@
 """Links between pages. A page's whole choice is in its URL, so that it can be shared."""
 
-import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
-from urllib.parse import urlencode
 
 import streamlit as st
 
+from faultgraph.layout import Link
 from faultgraph.words import NotFoundError, Run
 
 T = TypeVar("T")
 
 
-@dataclasses.dataclass(frozen=True)
-class Link:
-    label: str
-    page: str
-    address: Mapping[str, str] = dataclasses.field(default_factory=dict)
-
-    @property
-    def url(self) -> str:
-        return f"{self.page}?{urlencode(self.address)}"
-
-    def show(self) -> None:
-        """The label is Markdown here, so it must be our own words."""
-        # Streamlit knows a page by its path, so the one here needn't import the other's code.
-        page = st.Page(lambda: None, title=self.page, url_path=self.page)
-        icon = ":material/arrow_forward:"
-        st.page_link(page, label=self.label, icon=icon, query_params=dict(self.address))
+def show(link: Link) -> None:
+    """A link on a line of its own. Its label is Markdown here, so it must be our own words."""
+    # Streamlit knows a page by its path, so the one here needn't import the other's code.
+    page = st.Page(lambda: None, title=link.page, url_path=link.page)
+    icon = ":material/arrow_forward:"
+    st.page_link(page, label=link.label, icon=icon, query_params=dict(link.address))
 
 
 def of_run(run: Run) -> dict[str, str]:
@@ -100,4 +89,4 @@ def choose_run(runs: Sequence[Run]) -> Run:
 
 def offer_import(message: str, **address: str) -> None:
     st.info(message)
-    Link("Import files", "import", address).show()
+    show(Link("Import files", "import", address))

@@ -1,9 +1,7 @@
 """Users' text on a page. Nearly every Streamlit element would read it as Markdown."""
 
-import datetime
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
@@ -11,11 +9,59 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from faultgraph_app.links import Link
+from faultgraph.layout import (
+    Banner,
+    Block,
+    Chart,
+    Counts,
+    Drawing,
+    Link,
+    Links,
+    Section,
+    Sentence,
+    Table,
+    Tone,
+    filled,
+)
+from faultgraph.layout.html import BLOCK_STYLES, table_html, text_html
+from faultgraph_app import links
+
+# A longer table says how many rows it has, since a scroll bar may be invisible until it is used.
+_ROWS_IN_VIEW = 10
 
 
 def use_styles() -> None:
+    st.html(BLOCK_STYLES)
     st.html(Path(__file__).with_name("styles.css"))
+
+
+def sections(laid_out: Iterable[Section]) -> None:
+    """Draw a result as it is laid out. A folded section's title must be our own words."""
+    for section in filled(laid_out):
+        with st.expander(section.title or "") if section.folded else st.container():
+            if section.title and not section.folded:
+                heading(section.title)
+            for one in section.blocks:
+                block(one, section.title)
+
+
+def block(shown: Block, title: str | None = None) -> None:
+    """Draw one block of the section with that title."""
+    match shown:
+        case Sentence() | Banner() | Counts() | Links():
+            st.html(text_html(shown))
+        case Link():
+            links.show(shown)
+        case Table() if len(shown.rows):
+            _table(shown, title)
+        case Chart():
+            st.plotly_chart(shown.draw(), key=shown.key, config={"displayModeBar": False})
+        case Drawing():
+            quiet(shown.title)
+            st.image(shown.svg, width="stretch")
+        case Section() if not shown.is_empty:
+            with st.container(border=True, gap="xsmall"):
+                sections([shown])
 
 
 def beside(*widths: int, key: str = "page") -> list[DeltaGenerator]:
@@ -36,19 +82,19 @@ def quiet(words: str) -> None:
 
 
 def problem(words: str) -> None:
-    st.html(f'<p class="fg problem" role="alert">{escape(words)}</p>')
+    st.html(f'<p class="fg bad" role="alert">{escape(words)}</p>')
 
 
 def done(words: str) -> None:
-    line(words, "done")
+    line(words, Tone.GOOD)
 
 
 def warning(words: str) -> None:
     line(words, "warning")
 
 
-def verdict(word: str, words: str, tone: str) -> None:
-    st.html(f'<p class="fg verdict {tone}"><b>{escape(word)}</b> {escape(words)}</p>')
+def verdict(word: str, words: str, tone: Tone) -> None:
+    block(Banner(word, words, tone))
 
 
 def legend(colours: Mapping[str, str]) -> None:
@@ -64,21 +110,6 @@ def legend(colours: Mapping[str, str]) -> None:
 def facts(known: Mapping[str, object]) -> None:
     rows = (f"<tr><th>{escape(k)}</th><td>{escape(str(v))}</td></tr>" for k, v in known.items())
     st.html(f'<table class="fg-facts">{"".join(rows)}</table>')
-
-
-@dataclass(frozen=True)
-class Badge:
-    words: str
-    tone: str
-    # In small print below it.
-    note: object = None
-
-
-@dataclass(frozen=True)
-class Steps:
-    """How far each of several named steps has come, from 0 to 1."""
-
-    done: Mapping[str, float]
 
 
 def matching(rows: pd.DataFrame, columns: list[str], search: str) -> pd.DataFrame:
@@ -99,39 +130,10 @@ def downloads(
 
 def table(rows: pd.DataFrame, name: str) -> None:
     """Unlike `st.dataframe`, it wraps long texts. A cell may be a `Link`, a `Badge` or `Steps`."""
-    head = "".join(f"<th>{escape(str(column))}</th>" for column in rows.columns)
-    body = "".join(
-        f"<tr>{''.join(f'<td>{_cell(cell)}</td>' for cell in row)}</tr>"
-        for row in rows.astype(object).itertuples(index=False)
-    )
-    # A scroll bar may be invisible until it is used.
-    more = f'<small class="fg quiet">{len(rows):,} rows</small>' if len(rows) > 10 else ""
-    st.html(
-        f'<div class="fg-scroll"><table class="fg-table" aria-label="{escape(name)}">'
-        f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>{more}"
-    )
+    _table(Table(rows), name)
 
 
-def in_a_row(lead: str, cells: Iterable[object]) -> None:
-    st.html(f'<p class="fg quiet">{escape(lead)} {" · ".join(map(_cell, cells))}</p>')
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, Link):
-        return f'<a href="{escape(value.url)}">{escape(value.label)}</a>'
-    if isinstance(value, Badge):
-        note = f'<small class="fg-note">{_cell(value.note)}</small>'
-        return f'<span class="fg-badge {value.tone}">{escape(value.words)}</span>{note}'
-    if isinstance(value, Steps):
-        bars = (
-            f'<progress value="{float(done):.3f}" title="{escape(name)}"></progress>'
-            for name, done in value.done.items()
-        )
-        return f'<span class="fg-steps">{"".join(bars)}</span>'
-    if isinstance(value, datetime.date):
-        return f'<span class="fg-whole">{value}</span>'
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return f"{value:,}" if isinstance(value, int) else escape(str(value))
+def _table(shown: Table, title: str | None) -> None:
+    count = len(shown.rows)
+    more = f'<small class="fg quiet">{count:,} rows</small>' if count > _ROWS_IN_VIEW else ""
+    st.html(f'<div class="fg-scroll">{table_html(shown, title, with_links=True)}</div>{more}')

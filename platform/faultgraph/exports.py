@@ -1,9 +1,8 @@
 """Files out: tables that keep users' text as text, written whole and over no input."""
 
-import io
 import os
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -25,19 +24,6 @@ def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
     names = pd.Series(table.columns, dtype=object).replace(_FORMULA, "'", regex=True).tolist()
     text = guarded.to_csv(index=False, header=names if header else False, lineterminator=_ROW_END)
     return text.replace(_ROW_END, "\n")
-
-
-def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
-    content = io.BytesIO()
-    with pd.ExcelWriter(content, engine="xlsxwriter") as workbook:
-        for title, table in sheets.items():
-            sheet = workbook.book.add_worksheet(title)
-            # Left alone, XlsxWriter turns some texts into formulas and links.
-            sheet.add_write_handler(str, type(sheet).write_string)
-            table.to_excel(workbook, sheet_name=title, index=False, freeze_panes=(1, 0))
-            sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
-            sheet.autofit(420)
-    return content.getvalue()
 
 
 def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
+from faultgraph.layout import Link
 from faultgraph_app import forms, jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.links import Link
 from faultgraph_app.views.rigs import model as rig_model
 from faultgraph_app.views.wiring import model as wiring_model
 

@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from faultgraph import Workspace
-from faultgraph_app import forms, jobs, text
+from faultgraph.layout import Link
+from faultgraph_app import forms, jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.links import Link
 from faultgraph_app.views.rigs import fleet as rig_fleet
 from faultgraph_app.views.wiring import airframes as wiring_airframes
 
@@ -27,7 +27,7 @@ def show() -> None:
     if len(airframes):
         wiring_airframes.show(airframes, search)
     elif len(aircraft):
-        Link("Add test runs", "import", {"what": "runs"}).show()
+        links.show(Link("Add test runs", "import", {"what": "runs"}))
     rig_fleet.show(search)
     with st.expander("What is stored"):
         if len(aircraft):
@@ -60,7 +60,7 @@ def _welcome() -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         jobs.button("Load the demo", "Loading the demo", _demo)
-        Link("Import files", "import").show()
+        links.show(Link("Import files", "import"))
 
 
 def _offer_removal(runs: dict[tuple[str, str], int]) -> None:

@@ -2,9 +2,10 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +14,7 @@ from faultgraph_schema.errors import FaultgraphError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from faultgraph.layout import Section
     from faultgraph.workspace import Workspace
 
 # Control characters in a user's text could redraw the terminal.
@@ -32,20 +34,17 @@ def remark(text: str) -> None:
 
 def show(table: "pd.DataFrame", *, digits: int | None = 3) -> None:
     """Print a table whole, with texts to the left and numbers to the right."""
-    import pandas as pd
+    from faultgraph.layout import Table
+    from faultgraph.layout.terminal import table_text
 
-    def text(value: Any) -> str:
-        if pd.api.types.is_scalar(value) and pd.isna(value):
-            return ""
-        return f"{value:.{digits}f}" if digits and isinstance(value, float) else str(value)
+    say(table_text(Table(table, number_format=f".{digits}f" if digits else "")))
 
-    columns = []
-    for name, column in table.items():
-        cells = [str(name), *map(text, column)]
-        width = max(map(len, cells))
-        pad = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
-        columns.append([pad(cell, width) for cell in cells])
-    say("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+
+def say_sections(sections: Iterable["Section"]) -> None:
+    """Print a result as it is laid out."""
+    from faultgraph.layout.terminal import sections_text
+
+    say(sections_text(sections))
 
 
 def pairs(option: str, given: list[str] | None) -> dict[str, str]:

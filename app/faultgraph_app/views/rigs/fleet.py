@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph.layout import Badge, Link, Tone
 from faultgraph_app import text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 
 
 def show(search: str) -> None:
@@ -30,20 +30,20 @@ def show(search: str) -> None:
     text.table(pd.DataFrame(rows), "Rig units")
 
 
-def health(run: pd.Series, healthy: str) -> text.Badge:
+def health(run: pd.Series, healthy: str) -> Badge:
     """People's word, in a confirmation or in the run's file, outranks the model's."""
     if run.healthy:
-        return text.Badge("healthy", "good")
+        return Badge("healthy", Tone.GOOD)
     if faults := [label for label in run.confirmed if label != healthy]:
-        return text.Badge(f"confirmed {', '.join(faults)}", "bad")
+        return Badge(f"confirmed {', '.join(faults)}", Tone.BAD)
     said = "not diagnosed" if pd.isna(run.verdict) else run["name"]
     if faults := [label for label in run.labels if label not in (healthy, run.verdict)]:
-        return text.Badge(f"{said}, labelled {', '.join(faults)}", "bad")
+        return Badge(f"{said}, labelled {', '.join(faults)}", Tone.BAD)
     if (run.outside_limits and run.verdict in (healthy, "inconclusive")) or run.failed:
-        return text.Badge("failed" if run.failed else "out of limits", "bad")
+        return Badge("failed" if run.failed else "out of limits", Tone.BAD)
     if run.verdict == healthy:
-        return text.Badge("wearing" if run.outlook == "warning" else "to diagnose again", "unsure")
-    return text.Badge(said, "unsure" if pd.isna(run.verdict) or said == "inconclusive" else "bad")
+        return Badge("wearing" if run.outlook == "warning" else "to diagnose again", Tone.UNSURE)
+    return Badge(said, Tone.UNSURE if pd.isna(run.verdict) or said == "inconclusive" else Tone.BAD)
 
 
 def life_left(unit: Any) -> str:
@@ -52,8 +52,8 @@ def life_left(unit: Any) -> str:
     return f"{unit.life_left:g} runs ({unit.life_left_least:g} to {unit.life_left_most:g})"
 
 
-def _outlook(unit: Any) -> text.Badge | str:
+def _outlook(unit: Any) -> Badge | str:
     if not unit.warning:
         return "" if pd.isna(unit.outlook) else unit.outlook
     left = f"out of range in about {unit.runs_left} runs" if unit.runs_left else "out of range"
-    return text.Badge("wearing", "unsure", f"{', '.join(unit.moving[:3])} moving: {left}")
+    return Badge("wearing", Tone.UNSURE, f"{', '.join(unit.moving[:3])} moving: {left}")

@@ -11,10 +11,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Column
 
 from faultgraph import FaultgraphError, Workspace
+from faultgraph.layout import Link
 from faultgraph_app import forms, jobs, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.links import Link
 from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
 from faultgraph_app.views.rigs.describing import pick_description
 

@@ -7,11 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
+from faultgraph.layout import Link, Tone
 from faultgraph.rudder.judging.verdicts import RunVerdict
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.links import Link
 from faultgraph_app.views.rigs import labelling, plots
 from faultgraph_app.views.rigs.fleet import health, life_left
 from faultgraph_app.views.rigs.window import show_windows
@@ -69,7 +69,7 @@ def _diagnose(rig: str, busy: Workspace) -> list[Outcome]:
 
 def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None:
     if pd.isna(current):
-        Link("Train a model", "models", {"rig": rig}).show()
+        links.show(Link("Train a model", "models", {"rig": rig}))
     elif run.model != current or is_outdated:
         label = "Diagnose the rig's runs" if pd.isna(run.model) else "Diagnose again"
         jobs.button(label, f"Diagnosing the runs of {rig}", partial(_diagnose, rig))
@@ -94,7 +94,7 @@ def _answer(run: pd.Series, healthy: str, verdict: RunVerdict | None, current: o
         summary = f"The model said: {summary}"
     elif run.confirmed and not run.outside_limits:
         summary += " Only a part of the run is confirmed as healthy."
-    by_model_alone = verdict and state.tone == "bad" and not is_confirmed
+    by_model_alone = verdict and state.tone is Tone.BAD and not is_confirmed
     word = "Not healthy" if by_model_alone else state.words[0].upper() + state.words[1:]
     text.verdict(f"{word}.", summary, state.tone)
     facts = [f"Unit {run.unit}."] if pd.notna(run.unit) else []

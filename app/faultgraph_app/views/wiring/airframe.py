@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
+from faultgraph.layout import Link
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import forms, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 from faultgraph_app.views.wiring import deciding, owed
 from faultgraph_app.views.wiring.confirming import confirm_form
 
@@ -116,7 +116,7 @@ def _grounds(verdict: Verdict) -> None:
     _listed("Marginal wires, as advice", verdict.marginal.drop(columns="serial"), "Marginal wires")
     if len(verdict.marginal):
         address = {"aircraft": verdict.aircraft, "view": "wires"}
-        Link("See them against other airframes", "fleet", address).show()
+        links.show(Link("See them against other airframes", "fleet", address))
     names = {"kind": "test", "testable": "pins", "examples": "such as"}
     _listed("Coverage", verdict.coverage.rename(columns=names), "Coverage")
 

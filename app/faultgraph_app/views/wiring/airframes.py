@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from faultgraph.layout import Badge, Link, Links, Steps
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 from faultgraph_app.views.wiring.owed import TONES
 
 _STAGES = ("open", "incomplete", "clear", "released")
@@ -57,7 +57,7 @@ def show(airframes: pd.DataFrame, search: str) -> None:
         onward = (
             Link(f"{name} has {n}", "fleet", {"aircraft": name}) for name, n in recurring.items()
         )
-        text.in_a_row("Patterns of real faults:", onward)
+        text.block(Links("Patterns of real faults:", onward))
 
 
 def _row(one: Any) -> dict[str, object]:
@@ -79,8 +79,8 @@ def _row(one: Any) -> dict[str, object]:
     return {
         "Serial": links.to_airframe(name, one.aircraft, one.serial, one.run),
         "Aircraft": one.aircraft,
-        "Verdict": text.Badge(verdict, TONES[one.verdict], one.rests_on),
-        "Shown, no fault, clear, released": text.Steps(steps),
+        "Verdict": Badge(verdict, TONES[one.verdict], one.rests_on),
+        "Shown, no fault, clear, released": Steps(steps),
         "Owes": ", ".join(f"{count:,} {what}" for what, count in owes.items() if count),
         "Last tested": one.date,
     }

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from faultgraph.layout import Link
 from faultgraph.wiring.diagnosis.exploring import DIRECT, WAYS, Neighbourhood
 from faultgraph.words import COLOURS, PLAIN_NAMES, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 from faultgraph_app.network import draw_tree
 from faultgraph_app.views.wiring import walks
 from faultgraph_app.views.wiring.walks import Part, Step
@@ -126,7 +126,7 @@ def _inspect(run: Run, part: Part, start: Part, steps: list[Step]) -> None:
         )
         if "finding" in known:
             address = links.of_run(run) | {"finding": str(known["finding"])}
-            Link("Open its finding", "work-list", address).show()
+            links.show(Link("Open its finding", "work-list", address))
         done = {step.way for step in steps if step.origin == part}
         ways = [way for way in (WAYS if part[0] == "node" else [DIRECT]) if way not in done]
         if ways and len(steps) < walks.MOST_STEPS:

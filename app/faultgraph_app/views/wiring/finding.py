@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
+from faultgraph.layout import Link, Links
 from faultgraph.words import COLOURS, PLAIN_NAMES, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 from faultgraph_app.views.wiring import drawings
 from faultgraph_app.views.wiring.confirming import confirm_form, show_confirmed
 
@@ -38,7 +38,7 @@ def show_finding(run: Run, finding: pd.Series) -> None:
             text.table(readings, "Readings")
             if named:
                 address = links.of_run(run) | {"kind": "node", "name": named[0]}
-                Link("Open in the explorer", "explorer", address).show()
+                links.show(Link("Open in the explorer", "explorer", address))
         with confirming:
             confirm_form(run, finding)
 
@@ -58,7 +58,7 @@ def _summary(run: Run, finding: pd.Series) -> None:
     text.quiet(" ".join(f"{words.removesuffix('.')}." for words in sentences if pd.notna(words)))
     if pd.notna(finding.pattern):
         onward = Link(finding.pattern, "fleet", {"aircraft": run.aircraft})
-        text.in_a_row("It belongs to a pattern of the fleet:", [onward])
+        text.block(Links("It belongs to a pattern of the fleet:", [onward]))
     show_confirmed(finding)
 
 

@@ -7,11 +7,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from faultgraph.exports import csv_text
+from faultgraph.layout import Badge, Link, Links, Tone
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 
 # How the explorer calls each sort of member.
 _KINDS = {"pin": "node", "plug": "plug", "equipment": "equipment"}
@@ -59,7 +59,7 @@ def _explore(fleet: Fleet, airframe: str, kind: str, names: Iterable[str]) -> No
     run = {"aircraft": fleet.aircraft, "run": one.run}
     run |= {"serial": one.serial} if pd.notna(one.serial) else {}
     onward = [Link(name, "explorer", run | {"kind": kind, "name": name}) for name in names]
-    text.in_a_row(f"Explore on {airframe}:", onward[:_MOST_LINKS])
+    text.block(Links(f"Explore on {airframe}:", onward[:_MOST_LINKS]))
 
 
 def _draw(figure: go.Figure, key: str) -> int | None:
@@ -89,7 +89,7 @@ def _patterns(fleet: Fleet) -> None:
                 scope = fleet.scopes[number]
                 names = fleet.airframes["name"][fleet.series[number]["observed"].notna()]
                 hit = names[names.isin(pattern.serials.split(", "))].tolist() or [names.iloc[-1]]
-                text.in_a_row("Airframes:", (_airframe(fleet, name) for name in hit))
+                text.block(Links("Airframes:", [_airframe(fleet, name) for name in hit]))
                 if scope.of in _KINDS:
                     _explore(fleet, hit[-1], _KINDS[scope.of], scope.parts)
     with beside:
@@ -147,7 +147,7 @@ def _associations(fleet: Fleet) -> None:
         return
     worded = "{0.ratio:.3g} ({0.ratio_low:.3g} to {0.ratio_high:.3g})".format
     cells = [
-        text.Badge(worded(row), "bad") if row.ratio_low > 1 else worded(row)
+        Badge(worded(row), Tone.BAD) if row.ratio_low > 1 else worded(row)
         for row in measured.itertuples()
     ]
     ratios = measured.assign(cell=cells).pivot(index="meta_path", columns="cause", values="cell")

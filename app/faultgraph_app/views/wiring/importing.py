@@ -11,11 +11,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Column
 
 from faultgraph import FaultgraphError, RunOptions, Workspace
+from faultgraph.layout import Link
 from faultgraph.wiring.intake.options import Added
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.links import Link
 from faultgraph_app.problems import label
 from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
 

@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph.exports import csv_text
+from faultgraph.layout import Link, Tone
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.links import Link
 
-TONES = {"clear": "good", "open": "bad", "incomplete": "unsure"}
+TONES = {"clear": Tone.GOOD, "open": Tone.BAD, "incomplete": Tone.UNSURE}
 
 
 def banner(verdict: Verdict, foreseen: str | None = None) -> None:

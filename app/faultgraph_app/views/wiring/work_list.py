@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
+from faultgraph.layout import Link, Links
 from faultgraph.wiring.learning.models import is_starter
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.links import Link
 from faultgraph_app.views.wiring import owed
 from faultgraph_app.views.wiring.correcting import correct_form
 from faultgraph_app.views.wiring.finding import show_finding
@@ -44,7 +44,7 @@ def show() -> None:
     record = links.to_airframe("its whole record", run.aircraft, run.serial, run.name)
     counts = wiring.summaries([run]).iloc[0]
     with st.container(gap=None):
-        text.in_a_row("This airframe's runs:", [*others, record])
+        text.block(Links("This airframe's runs:", [*others, record]))
         text.quiet(_counted(counts))
 
     findings = wiring.work_list(run)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from faultgraph.exports import workbook_bytes
+from faultgraph.layout.workbook import workbook_bytes
 from faultgraph.templates import report_beside
 from faultgraph.wiring.catalogue import summaries
 from faultgraph.wiring.design import planning
