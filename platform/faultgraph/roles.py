@@ -1,27 +1,17 @@
-"""Who may do what in a shared workspace. Whatever isn't listed here, nobody may."""
+"""The API as a signed-in person may use it. What has no role, nobody may use."""
 
 import contextvars
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, is_dataclass
 from typing import Any, TypeVar, cast
 
+from faultgraph.operations import Role, roles_of
+from faultgraph.rudder.api import Rudder
+from faultgraph.wiring.api import Wiring
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.signatures import SIGNED_IN
 
 T = TypeVar("T")
-
-
-class Role(IntEnum):
-    """Each may do all that those before it may."""
-
-    VIEWER = 1
-    TECHNICIAN = 2
-    INSPECTOR = 3
-    ADMIN = 4
-
-    def __str__(self) -> str:
-        return self.name.lower()
 
 
 @dataclass(frozen=True)
@@ -35,48 +25,11 @@ class ForbiddenError(FaultgraphError):
     """The person's role doesn't allow that."""
 
 
-_MAY = {
-    "workspace": {
-        Role.VIEWER: "cookbook query run_query is_private close",
-        Role.ADMIN: "demo server",
-    },
-    "wiring": {
-        Role.VIEWER: """
-            aircraft topology run stored_runs runs summaries current_model readings nodes findings
-            work_list open_findings moves finding_readings finding_nodes airframes airframe
-            latest_run attempts verdict verdict_of faults status untested retest_list retest_rows
-            evidence history required required_volts plan audit find_fault preview report workbook
-            fleet patterns marginal associations recurring fleet_report finding_pins finding_plugs
-            pin_labels rewiring findings_at starting_points search part neighbourhood hetero_data
-            edge_index scores meta_paths models
-        """,
-        Role.TECHNICIAN: "add add_each diagnose diagnose_runs diagnose_by confirm rename_run",
-        # Moving or dating a run can clear an airframe, just as withdrawing it can.
-        Role.INSPECTOR: "concede defer inspect release withdraw move_run retime_run",
-        Role.ADMIN: """
-            load require train evaluate paper_table use_model remove_model remove_run
-            remove_aircraft demo watch simulate simulate_line
-        """,
-    },
-    "rudder": {
-        Role.VIEWER: """
-            columns describe changes rigs description layout runs classes colours verdict trend
-            units report signals bands timeline windows window drivers broken_relations hetero_data
-            confirmations model relations models
-        """,
-        Role.TECHNICIAN: "preview add diagnose confirm failed rename_run",
-        Role.INSPECTOR: "withdraw move_run",
-        Role.ADMIN: """
-            load train evaluate ablate use_model remove_model remove_run remove_rig simulate watch
-        """,
-    },
+_WORKSPACE = {
+    **dict.fromkeys(["cookbook", "query", "run_query", "is_private", "close"], Role.VIEWER),
+    **dict.fromkeys(["demo", "server"], Role.ADMIN),
 }
-NEEDS = {
-    (api, name): role
-    for api, roles in _MAY.items()
-    for role, names in roles.items()
-    for name in names.split()
-}
+_ROLES = {"workspace": _WORKSPACE, "wiring": roles_of(Wiring), "rudder": roles_of(Rudder)}
 # An option that does more than its method's role allows.
 _OPTIONS = {"replace": Role.INSPECTOR, "undo": Role.INSPECTOR, "write": Role.ADMIN}
 
@@ -86,14 +39,20 @@ def as_person(workspace: T, person: Person) -> T:
     return cast(T, _Guard(workspace, "workspace", person))
 
 
+def _is_given(option: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> bool:
+    """Whether it is set, as a keyword or in a record of options. A text's `replace` is neither."""
+    records = filter(is_dataclass, [*arguments, *options.values()])
+    return bool(options.get(option)) or any(getattr(record, option, None) for record in records)
+
+
 class _Guard:
     def __init__(self, inner: object, api: str, person: Person) -> None:
         self._inner, self._api, self._person = inner, api, person
 
     def __getattr__(self, name: str) -> Any:
-        if self._api == "workspace" and name in _MAY:
+        if self._api == "workspace" and name in ("wiring", "rudder"):
             return _Guard(getattr(self._inner, name), name, self._person)
-        self._require(NEEDS.get((self._api, name)), name)
+        self._require(_ROLES[self._api].get(name), name)
         found = getattr(self._inner, name)
         return self._signing(name, found) if callable(found) else found
 
@@ -109,8 +68,7 @@ class _Guard:
     def _signing(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any, **options: Any) -> Any:
             for option, role in _OPTIONS.items():
-                held = (getattr(one, option, None) for one in (*arguments, *options.values()))
-                if options.get(option) or any(one and not callable(one) for one in held):
+                if _is_given(option, arguments, options):
                     self._require(role, option)
             if (self._api, name) == ("wiring", "preview"):
                 run, change = arguments

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from faultgraph import RunOptions
-from faultgraph.roles import NEEDS, ForbiddenError, Person, Role, as_person
+from faultgraph.operations import roles_of
+from faultgraph.roles import ForbiddenError, Person, Role, as_person
 from faultgraph.rudder.api import Rudder
 from faultgraph.wiring.api import Wiring
 from faultgraph_schema.signatures import sign
@@ -23,10 +24,11 @@ def as_role(role, api=None):
     return as_person(inner, Person("ada@example.com", role))
 
 
-@pytest.mark.parametrize(("name", "api"), [("wiring", Wiring), ("rudder", Rudder)])
-def test_every_method_of_the_api_has_a_role(name, api):
+@pytest.mark.parametrize("api", [Wiring, Rudder])
+def test_every_method_of_the_api_has_a_role_and_a_workflow(api):
     methods = {method for method in vars(api) if not method.startswith("_")}
-    assert methods == {method for of, method in NEEDS if of == name}
+    assert methods == set(roles_of(api))
+    assert all(callable(getattr(api, method)) for method in methods)
 
 
 @pytest.mark.parametrize(

@@ -2,137 +2,141 @@
 
 from typing import TYPE_CHECKING
 
+from faultgraph.operations import NotImported, admin, inspector, technician, viewer
 from faultgraph.wiring.store import WiringStore
-from faultgraph.workflows import modules
 
 if TYPE_CHECKING:
-    from faultgraph.wiring import catalogue, demo, simulating, watching
-    from faultgraph.wiring.design import auditing, loading, planning
-    from faultgraph.wiring.diagnosis import diagnosing, exploring, graphs, methods, results
-    from faultgraph.wiring.fleet import analysing, following, simulated_line, weekly_report
-    from faultgraph.wiring.intake import adding
-    from faultgraph.wiring.learning import models, training
-    from faultgraph.wiring.record import (
-        confirming,
-        correcting,
-        deciding,
-        following_up,
-        previewing,
-        reporting,
-        verdicts,
-    )
+    import faultgraph.wiring.catalogue
+    import faultgraph.wiring.demo
+    import faultgraph.wiring.design.auditing
+    import faultgraph.wiring.design.loading
+    import faultgraph.wiring.design.planning
+    import faultgraph.wiring.diagnosis.diagnosing
+    import faultgraph.wiring.diagnosis.exploring
+    import faultgraph.wiring.diagnosis.graphs
+    import faultgraph.wiring.diagnosis.methods
+    import faultgraph.wiring.diagnosis.results
+    import faultgraph.wiring.fleet.analysing
+    import faultgraph.wiring.fleet.following
+    import faultgraph.wiring.fleet.simulated_line
+    import faultgraph.wiring.fleet.weekly_report
+    import faultgraph.wiring.intake.adding
+    import faultgraph.wiring.learning.models
+    import faultgraph.wiring.learning.training
+    import faultgraph.wiring.record.confirming
+    import faultgraph.wiring.record.correcting
+    import faultgraph.wiring.record.deciding
+    import faultgraph.wiring.record.following_up
+    import faultgraph.wiring.record.previewing
+    import faultgraph.wiring.record.reporting
+    import faultgraph.wiring.record.verdicts
+    import faultgraph.wiring.simulating
+    import faultgraph.wiring.watching
 else:
-    _MODULES = """
-        catalogue demo simulating watching design.auditing design.loading design.planning
-        diagnosis.diagnosing diagnosis.exploring diagnosis.graphs diagnosis.methods
-        diagnosis.results fleet.analysing fleet.following fleet.simulated_line fleet.weekly_report
-        intake.adding learning.models learning.training record.confirming record.correcting
-        record.deciding record.following_up record.previewing record.reporting record.verdicts
-    """
-    globals().update(modules("faultgraph.wiring", _MODULES))
+    faultgraph = NotImported("faultgraph")
 
 
 class Wiring(WiringStore):
-    """The workflows by their documented names. Each is a function that takes the store first."""
+    """Each workflow by its documented name, with the least role that may call it."""
 
-    load = loading.load
+    load = admin(faultgraph.wiring.design.loading.load)
 
-    add = adding.add
-    add_each = adding.add_each
-    watch = watching.watch
+    add = technician(faultgraph.wiring.intake.adding.add)
+    add_each = technician(faultgraph.wiring.intake.adding.add_each)
+    watch = admin(faultgraph.wiring.watching.watch)
 
-    diagnose = diagnosing.diagnose
-    diagnose_runs = diagnosing.diagnose_runs
-    diagnose_by = methods.diagnose_by
+    diagnose = technician(faultgraph.wiring.diagnosis.diagnosing.diagnose)
+    diagnose_runs = technician(faultgraph.wiring.diagnosis.diagnosing.diagnose_runs)
+    diagnose_by = technician(faultgraph.wiring.diagnosis.methods.diagnose_by)
 
-    aircraft = catalogue.list_aircraft
-    topology = catalogue.find_topology
-    run = catalogue.find_run
-    stored_runs = catalogue.stored_runs
-    runs = catalogue.list_runs
-    summaries = catalogue.summaries
-    current_model = catalogue.current_model
+    aircraft = viewer(faultgraph.wiring.catalogue.list_aircraft)
+    topology = viewer(faultgraph.wiring.catalogue.find_topology)
+    run = viewer(faultgraph.wiring.catalogue.find_run)
+    stored_runs = viewer(faultgraph.wiring.catalogue.stored_runs)
+    runs = viewer(faultgraph.wiring.catalogue.list_runs)
+    summaries = viewer(faultgraph.wiring.catalogue.summaries)
+    current_model = viewer(faultgraph.wiring.catalogue.current_model)
 
-    readings = results.reading_table
-    nodes = results.node_table
-    findings = results.finding_table
-    work_list = results.work_list
-    open_findings = results.open_findings
-    moves = results.moves
-    finding_readings = results.finding_readings
-    finding_nodes = results.finding_nodes
+    readings = viewer(faultgraph.wiring.diagnosis.results.reading_table)
+    nodes = viewer(faultgraph.wiring.diagnosis.results.node_table)
+    findings = viewer(faultgraph.wiring.diagnosis.results.finding_table)
+    work_list = viewer(faultgraph.wiring.diagnosis.results.work_list)
+    open_findings = viewer(faultgraph.wiring.diagnosis.results.open_findings)
+    moves = viewer(faultgraph.wiring.diagnosis.results.moves)
+    finding_readings = viewer(faultgraph.wiring.diagnosis.results.finding_readings)
+    finding_nodes = viewer(faultgraph.wiring.diagnosis.results.finding_nodes)
 
-    airframes = verdicts.airframes
-    airframe = verdicts.find_airframe
-    latest_run = verdicts.latest_run
-    attempts = verdicts.attempts
-    verdict = verdicts.verdict
-    verdict_of = verdicts.verdict_of
-    faults = verdicts.faults
-    status = following_up.status
-    untested = following_up.untested
-    retest_list = following_up.retest_list
-    retest_rows = planning.retest_rows
-    evidence = following_up.evidence
-    history = following_up.history
+    airframes = viewer(faultgraph.wiring.record.verdicts.airframes)
+    airframe = viewer(faultgraph.wiring.record.verdicts.find_airframe)
+    latest_run = viewer(faultgraph.wiring.record.verdicts.latest_run)
+    attempts = viewer(faultgraph.wiring.record.verdicts.attempts)
+    verdict = viewer(faultgraph.wiring.record.verdicts.verdict)
+    verdict_of = viewer(faultgraph.wiring.record.verdicts.verdict_of)
+    faults = viewer(faultgraph.wiring.record.verdicts.faults)
+    status = viewer(faultgraph.wiring.record.following_up.status)
+    untested = viewer(faultgraph.wiring.record.following_up.untested)
+    retest_list = viewer(faultgraph.wiring.record.following_up.retest_list)
+    retest_rows = viewer(faultgraph.wiring.design.planning.retest_rows)
+    evidence = viewer(faultgraph.wiring.record.following_up.evidence)
+    history = viewer(faultgraph.wiring.record.following_up.history)
 
-    required = planning.required
-    required_volts = planning.required_volts
-    require = planning.require
-    plan = planning.plan
-    audit = auditing.audit
+    required = viewer(faultgraph.wiring.design.planning.required)
+    required_volts = viewer(faultgraph.wiring.design.planning.required_volts)
+    require = admin(faultgraph.wiring.design.planning.require)
+    plan = viewer(faultgraph.wiring.design.planning.plan)
+    audit = viewer(faultgraph.wiring.design.auditing.audit)
 
-    fleet = analysing.fleet
-    patterns = analysing.patterns
-    marginal = analysing.marginal
-    associations = analysing.associations
-    recurring = following.recurring
-    fleet_report = weekly_report.fleet_report
-    simulate_line = simulated_line.simulate_line
+    fleet = viewer(faultgraph.wiring.fleet.analysing.fleet)
+    patterns = viewer(faultgraph.wiring.fleet.analysing.patterns)
+    marginal = viewer(faultgraph.wiring.fleet.analysing.marginal)
+    associations = viewer(faultgraph.wiring.fleet.analysing.associations)
+    recurring = viewer(faultgraph.wiring.fleet.following.recurring)
+    fleet_report = viewer(faultgraph.wiring.fleet.weekly_report.fleet_report)
+    simulate_line = admin(faultgraph.wiring.fleet.simulated_line.simulate_line)
 
-    find_fault = confirming.find_fault
-    confirm = confirming.confirm
-    withdraw = confirming.withdraw
-    preview = previewing.preview
+    find_fault = viewer(faultgraph.wiring.record.confirming.find_fault)
+    confirm = technician(faultgraph.wiring.record.confirming.confirm)
+    withdraw = inspector(faultgraph.wiring.record.confirming.withdraw)
+    preview = viewer(faultgraph.wiring.record.previewing.preview)
 
-    concede = deciding.concede
-    defer = deciding.defer
-    inspect = deciding.inspect
-    release = deciding.release
+    concede = inspector(faultgraph.wiring.record.deciding.concede)
+    defer = inspector(faultgraph.wiring.record.deciding.defer)
+    inspect = inspector(faultgraph.wiring.record.deciding.inspect)
+    release = inspector(faultgraph.wiring.record.deciding.release)
 
-    move_run = correcting.move_run
-    rename_run = correcting.rename_run
-    retime_run = correcting.retime_run
-    remove_run = correcting.remove_run
-    remove_aircraft = correcting.remove_aircraft
+    # Moving or dating a run can clear an airframe, just as withdrawing it can.
+    move_run = inspector(faultgraph.wiring.record.correcting.move_run)
+    rename_run = technician(faultgraph.wiring.record.correcting.rename_run)
+    retime_run = inspector(faultgraph.wiring.record.correcting.retime_run)
+    remove_run = admin(faultgraph.wiring.record.correcting.remove_run)
+    remove_aircraft = admin(faultgraph.wiring.record.correcting.remove_aircraft)
 
-    report = reporting.report
-    workbook = reporting.workbook
+    report = viewer(faultgraph.wiring.record.reporting.report)
+    workbook = viewer(faultgraph.wiring.record.reporting.workbook)
 
-    finding_pins = exploring.finding_pins
-    finding_plugs = exploring.finding_plugs
-    pin_labels = exploring.pin_labels
-    rewiring = exploring.rewiring
-    findings_at = exploring.findings_at
-    starting_points = exploring.starting_points
-    search = exploring.search
-    part = exploring.part
-    neighbourhood = exploring.neighbourhood
+    finding_pins = viewer(faultgraph.wiring.diagnosis.exploring.finding_pins)
+    finding_plugs = viewer(faultgraph.wiring.diagnosis.exploring.finding_plugs)
+    pin_labels = viewer(faultgraph.wiring.diagnosis.exploring.pin_labels)
+    rewiring = viewer(faultgraph.wiring.diagnosis.exploring.rewiring)
+    findings_at = viewer(faultgraph.wiring.diagnosis.exploring.findings_at)
+    starting_points = viewer(faultgraph.wiring.diagnosis.exploring.starting_points)
+    search = viewer(faultgraph.wiring.diagnosis.exploring.search)
+    part = viewer(faultgraph.wiring.diagnosis.exploring.part)
+    neighbourhood = viewer(faultgraph.wiring.diagnosis.exploring.neighbourhood)
 
-    hetero_data = graphs.hetero_data
-    edge_index = graphs.edge_index
+    hetero_data = viewer(faultgraph.wiring.diagnosis.graphs.hetero_data)
+    edge_index = viewer(faultgraph.wiring.diagnosis.graphs.edge_index)
 
-    scores = models.model_scores
-    meta_paths = models.meta_paths
-    use_model = models.use_model
-    remove_model = models.remove_model
+    scores = viewer(faultgraph.wiring.learning.models.model_scores)
+    meta_paths = viewer(faultgraph.wiring.learning.models.meta_paths)
+    use_model = admin(faultgraph.wiring.learning.models.use_model)
+    remove_model = admin(faultgraph.wiring.learning.models.remove_model)
 
-    train = training.train
-    evaluate = training.evaluate
-    paper_table = training.paper_table
+    train = admin(faultgraph.wiring.learning.training.train)
+    evaluate = admin(faultgraph.wiring.learning.training.evaluate)
+    paper_table = admin(faultgraph.wiring.learning.training.paper_table)
 
-    simulate = simulating.simulate
+    simulate = admin(faultgraph.wiring.simulating.simulate)
 
-    # Last, since these two hide their modules.
-    models = models.list_models
-    demo = demo.demo
+    models = viewer(faultgraph.wiring.learning.models.list_models)
+    demo = admin(faultgraph.wiring.demo.demo)
