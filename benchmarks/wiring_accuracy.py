@@ -15,7 +15,7 @@ from faultgraph_models.wiring.learning import training
 from faultgraph_models.wiring.learning.examples import Examples, examples_of
 from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import TnGtn
-from faultgraph_rules.wiring.design.nets import nets
+from faultgraph_rules.wiring.design.netlist import nets
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import CROSSED_PINS, FAULTS
 from faultgraph_schema.wiring.tables import Topology

@@ -13,7 +13,7 @@ from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
-from faultgraph_rules.wiring.design.nets import nets
+from faultgraph_rules.wiring.design.netlist import nets
 from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 from faultgraph_schema.wiring.findings import Finding
 

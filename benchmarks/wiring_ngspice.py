@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_rules.wiring.design.circuit import coupled, wire_ohms
 from faultgraph_rules.wiring.design.limits import with_limits
+from faultgraph_rules.wiring.design.netlist import netlist_of
+from faultgraph_rules.wiring.design.resistances import wire_ohms
 from faultgraph_schema.wiring import parts as kinds
 from faultgraph_schema.wiring import tables as t
 
@@ -61,7 +62,8 @@ def main(data: object = None) -> None:
     compared = []
     for rng in map(np.random.default_rng, range(_AIRCRAFT)):
         topology = meshed(simulate_aircraft(Layout(_NODES, parts=0.3, spliced=0.2), rng), rng)
-        group = coupled(topology).sample(frac=1, random_state=rng)
+        netlist = netlist_of(topology)
+        group = netlist.by_name(netlist.group).sample(frac=1, random_state=rng)
         pins = group.index.to_series()
         pairs = pd.DataFrame({"node": pins, "other": pins.groupby(group).shift()}).dropna()
         rows = with_limits(t.table(t.READINGS, pairs.assign(kind=t.CONTINUITY)), topology)

@@ -15,9 +15,8 @@ from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
-from faultgraph_rules.wiring.design.nets import nets
+from faultgraph_rules.wiring.design.netlist import Netlist, nets
 from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_rules.wiring.proof.requirements import Design
 from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_rules.wiring.record.events import LoggedTest, Record
 from faultgraph_rules.wiring.record.state import assess
@@ -31,7 +30,7 @@ SEEDS = range(100, 105)
 def verdict_when_sound(topology: Topology, rng: np.random.Generator) -> str:
     readings = judge(simulate_run(topology, Conditions().scaled(0), rng).readings, topology)
     test = LoggedTest("T", "sound", 1, as_rows(readings), datetime.datetime.now(datetime.UTC))
-    state = assess(Record("A", "1", [test], {1: Design(topology)}))
+    state = assess(Record("A", "1", [test], {1: Netlist(topology)}))
     return f"{state.verdict} {dict(Counter(owed.requirement for owed in state.owed))}"
 
 

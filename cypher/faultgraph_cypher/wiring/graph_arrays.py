@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.circuit import circuit_of
 from faultgraph_rules.wiring.design.neighbours import MOST_FAR_ENDS
+from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import LABELS
@@ -26,22 +26,22 @@ def aircraft_arrays(topology: t.Topology, adjacent: pd.DataFrame, alike: pd.Data
     nodes, plugs, equipment = topology.nodes, topology.plugs, topology.equipment
     node_at, plug_at = pd.Index(nodes["node"]).get_indexer, pd.Index(plugs["plug"]).get_indexer
     equipment_at = pd.Index(equipment["equipment"]).get_indexer
-    circuit = circuit_of(topology)
-    wiring = circuit.conductors
-    gauges = np.full(len(wiring.names), None, dtype=object)
-    gauges[: len(wiring.wire_rows)] = _texts(topology.wires["gauge"])[wiring.wire_rows]
-    tied = {name: getattr(circuit, name)[: len(nodes)] for name in ("group", "ohmic")}
-    ends, net, testable = wiring.ends, wiring.net[: len(nodes)], wiring.reachable
+    netlist = netlist_of(topology)
+    parts, names = netlist.parts, netlist.conductor_names
+    gauges = np.full(len(names), None, dtype=object)
+    gauges[: len(netlist.wire_rows)] = _texts(topology.wires["gauge"])[netlist.wire_rows]
+    tied = {"group": netlist.group, "ohmic": netlist.point_ohmic[: len(nodes)]}
+    ends, net, testable = netlist.ends, netlist.net, netlist.reachable
     graph: Arrays = {
         g.NODE: _named(nodes["node"], pin=_texts(nodes["pin"]), net=net, testable=testable, **tied),
         g.PLUG: _named(plugs["plug"], type=_texts(plugs["type"])),
         g.EQUIPMENT: _named(equipment["equipment"], type=_texts(equipment["type"])),
-        g.CONDUCTOR: _named(pd.Series(wiring.names), kind=wiring.kinds, gauge=gauges),
+        g.CONDUCTOR: _named(pd.Series(names), kind=netlist.conductor_kinds, gauge=gauges),
         g.PART: _named(
-            pd.Series(circuit.names),
-            kind=circuit.kinds,
-            value=circuit.value,
-            ends=np.array([circuit.near, circuit.far]),
+            pd.Series(parts.names),
+            kind=parts.kinds,
+            value=parts.value,
+            ends=np.array([parts.near, parts.far]),
         ),
         g.END_OF: SimpleNamespace(edge_index=ends),
     }

@@ -8,14 +8,12 @@ from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import aircraft_key, find_revision, read_topology
 from faultgraph_rules.wiring.design.builds import for_serial, with_hook_up
-from faultgraph_rules.wiring.proof.requirements import Design, Required
+from faultgraph_rules.wiring.design.netlist import Netlist, netlist_of
+from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring.tables import HookUp, Topology
 
 _CYPHER = statements_beside(__file__)
-
-# Serials with no wires of their own share one topology, and so one design.
-_design = lru_cache(maxsize=4)(Design)
 
 
 @lru_cache(maxsize=4)
@@ -36,13 +34,13 @@ def read_design(
     serial: str | None,
     *,
     any_serial: bool = False,
-) -> tuple[int, Design]:
+) -> tuple[int, Netlist]:
     """Of that revision or the latest. With `any_serial`, one that has no design gets all wires."""
     revision = find_revision(tx, aircraft, number)
     topology = read_topology(tx, revision)
     with suppress(*[FaultgraphError] * any_serial):
         topology = for_serial(topology, serial)
-    return revision.number, _design(topology)
+    return revision.number, netlist_of(topology)
 
 
 def read_required(tx: Transaction, aircraft: str) -> Required:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.nets import NO_NET, nets
+from faultgraph_rules.wiring.design.netlist import NO_NET, nets
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import (
     ALL,

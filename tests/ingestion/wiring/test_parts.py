@@ -6,7 +6,7 @@ from faultgraph_ingestion.wiring.designs.hookup import read_hook_up
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.designs.wire_facts import effectivity, gauge
 from faultgraph_rules.wiring.design.builds import for_serial
-from faultgraph_rules.wiring.design.nets import nets
+from faultgraph_rules.wiring.design.netlist import netlist_of, nets
 from faultgraph_rules.wiring.design.proofs import part_checks, unprovable
 from faultgraph_schema.errors import FaultgraphError, InputError
 from tests.designs import CASES, case, design
@@ -52,8 +52,8 @@ def test_a_bare_name_is_asked_about_and_the_advice_works(tmp_path, row):
         case("line/part-without-pins.csv")
     parts = write(tmp_path, "parts.csv", f"Part,Kind,Value,From,To\n{row}\n")
     topology = case("line/part-without-pins.csv", parts)
-    assert part_checks(topology).to_numpy().tolist() == [["RT1", "P1-3", "P1-4", "continuity"]]
-    assert unprovable(topology).empty
+    assert part_checks(netlist_of(topology)) == [("RT1", "P1-3", "P1-4", "continuity")]
+    assert not unprovable(netlist_of(topology))
 
 
 @pytest.mark.parametrize(("kind", "reached"), [("stud", True), ("splice", False)])
@@ -195,4 +195,4 @@ def test_a_refusal_names_its_cause(name, advice):
 def test_a_program_that_reads_every_pair_of_a_net_makes_no_loop(tmp_path):
     rows = "".join(f"{pair},2,ohm\n" for pair in ("A-1,B-1", "B-1,C-1", "A-1,C-1"))
     topology = case(write(tmp_path, "program.csv", f"From,To,Max,Units\n{rows}"))
-    assert nets(topology).nunique() == 1 and unprovable(topology).empty
+    assert nets(topology).nunique() == 1 and not unprovable(netlist_of(topology))

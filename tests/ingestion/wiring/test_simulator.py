@@ -13,6 +13,7 @@ from faultgraph_ingestion.wiring.simulator.files import write_run, write_topolog
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_ingestion.wiring.simulator.harness import Harness
 from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
+from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_rules.wiring.design.proofs import unprovable
 from faultgraph_rules.wiring.outcomes import judge
 from tests.ingestion.files import CASES
@@ -80,7 +81,7 @@ def test_an_aircraft_with_parts_and_its_run_come_back_from_their_files(tmp_path)
     assert len(topology.nodes) == 600 and topology.parts["kind"].nunique() > 6
     write_topology(topology, tmp_path / "aircraft")
     read, _ = read_topology([tmp_path / "aircraft"])
-    assert read.digest() == topology.digest() and unprovable(read).empty
+    assert read.digest() == topology.digest() and not unprovable(netlist_of(read))
 
     sound = simulate_run(topology, Conditions().scaled(0), rng)
     assert set(sound.readings["result"]) == {"pass"}

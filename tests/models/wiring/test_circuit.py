@@ -18,7 +18,7 @@ from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import TnGtn
-from faultgraph_rules.wiring.design.nets import nets
+from faultgraph_rules.wiring.design.netlist import nets
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 

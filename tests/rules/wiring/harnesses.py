@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_rules.wiring.design.builds import for_serial
+from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_rules.wiring.proof.requirements import Design
 from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import tables as t
@@ -84,7 +84,7 @@ def topology_of(drawing):
 
 @cache
 def design_of(drawing):
-    return Design(for_serial(topology_of(drawing), SERIAL))
+    return Netlist(for_serial(topology_of(drawing), SERIAL))
 
 
 @cache

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof import apart, proof
 from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.programs import audit, smallest_program
-from faultgraph_rules.wiring.proof.requirements import Design
 from faultgraph_rules.wiring.record import concessions, state, validity
 from faultgraph_rules.wiring.record.events import LoggedTest
 from faultgraph_rules.wiring.record.failures import Failure
@@ -74,7 +74,7 @@ WITHOUT = {
     "ground is not all": (Evidence, "against_all", against_anything),
     "all means what was there": (apart, "_apart", lambda one, other: bool(one[1] | other[1])),
     "a repair voids": (validity, "_voids", no_repairs),
-    "a revision voids": (Design, "differs_from", lambda it, _: np.zeros(len(it.pins), bool)),
+    "a revision voids": (Netlist, "differs_from", lambda it, _: np.zeros(len(it.pins), bool)),
     "a set-up fault hides": (Failure, "hides", property(always(frozenset()))),
     "a pass needs a date": (LoggedTest, "span", property(when_it_came)),
     "the future isn't believed": (LoggedTest, "dated", property(believed)),

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 import pytest
 
-from faultgraph_rules.wiring.proof.requirements import Design, Required
+from faultgraph_rules.wiring.design.netlist import Netlist
+from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_rules.wiring.record import decisions
 from faultgraph_rules.wiring.record.confirming import Check, confirmations
@@ -31,7 +32,7 @@ def design(wires):
     pins = ["A1", "A2", "A3", "B1", "B2", "STUB", "SPARE"]
     ends = [{"wire": wire, "node": pin} for wire, its in wires.items() for pin in its]
     nodes = table(t.NODES, {"node": pins, "plug": "P", "pin": pins})
-    return Design(t.Topology(table(t.EQUIPMENT), table(t.PLUGS), nodes, table(t.WIRES, ends)))
+    return Netlist(t.Topology(table(t.EQUIPMENT), table(t.PLUGS), nodes, table(t.WIRES, ends)))
 
 
 # The second revision has a twin of WB.

@@ -23,7 +23,7 @@ from faultgraph_ingestion.wiring.logs.sections import split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
-from faultgraph_rules.wiring.design.nets import NO_NET, nets
+from faultgraph_rules.wiring.design.netlist import NO_NET, nets
 from faultgraph_schema.wiring.parts import STATED_RANGE
 from faultgraph_schema.wiring.tables import (
     ABOVE,

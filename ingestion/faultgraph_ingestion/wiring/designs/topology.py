@@ -19,7 +19,7 @@ from faultgraph_ingestion.wiring.designs.wireviz import project as wireviz
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, ReadReport, some
 from faultgraph_rules.wiring.design.builds import with_hook_up
-from faultgraph_rules.wiring.design.nets import testable_nodes
+from faultgraph_rules.wiring.design.netlist import testable_nodes
 from faultgraph_schema.errors import FaultgraphError, InputError
 from faultgraph_schema.wiring.tables import SPLICE, Topology
 

@@ -25,7 +25,7 @@ from faultgraph_ingestion.wiring.designs.own_tables import each_row, name_plug, 
 from faultgraph_ingestion.wiring.designs.part_kinds import STUD, UNREACHABLE, kind_of
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, some
-from faultgraph_rules.wiring.design.nets import GROUND_NAME
+from faultgraph_rules.wiring.design.netlist import GROUND_NAME
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.parts import JOINING_ALL
 from faultgraph_schema.wiring.tables import SPLICE

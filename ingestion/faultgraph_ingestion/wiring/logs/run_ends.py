@@ -9,7 +9,7 @@ from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
 from faultgraph_rules.wiring.design.limits import with_limits
-from faultgraph_rules.wiring.design.nets import NO_NET, nets
+from faultgraph_rules.wiring.design.netlist import NO_NET, nets
 from faultgraph_rules.wiring.outcomes import are_apart, judge
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import ALL, CONTINUITY, GROUND, READINGS, Topology

@@ -69,17 +69,16 @@ class Faults:
 
     def spoil(self, name: str) -> None:
         """Leave a breaker or a mate open, or give a part another value."""
-        harness, circuit = self.harness, self.harness.circuit
-        links = np.isin(harness.ends[1], np.flatnonzero(circuit.conductors.names == name))
-        valued = np.flatnonzero(circuit.names == name)[:1]
-        pins = circuit.near[valued] if len(valued) else harness.ends[0, links]
+        harness, netlist = self.harness, self.harness.netlist
+        links = np.isin(harness.ends[1], np.flatnonzero(netlist.conductor_names == name))
+        valued = np.flatnonzero(netlist.parts.names == name)[:1]
+        pins = netlist.parts.near[valued] if len(valued) else harness.ends[0, links]
         groups = set(harness.group[pins].tolist())
         if groups & self._faulty_nets:
             return
         self._faulty_nets |= groups
-        factors = (
-            [np.inf, 0.01] if circuit.diode[valued].any() else [np.inf, np.inf, 0.01, 0.45, 2.2]
-        )
+        is_diode = netlist.parts.diode[valued].any()
+        factors = [np.inf, 0.01] if is_diode else [np.inf, np.inf, 0.01, 0.45, 2.2]
         factor = self.rng.choice(factors) if len(valued) else np.inf
         label = SHORT if factor < 0.1 else DAMAGED_WIRE
         cause = harness.add(Cause(label, kinds.PART, (name,), tuple(pins.tolist())))

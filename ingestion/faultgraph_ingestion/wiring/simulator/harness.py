@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.circuit import circuit_of
-from faultgraph_rules.wiring.design.nets import joined
-from faultgraph_rules.wiring.design.network import Network
+from faultgraph_rules.wiring.design.connectivity import joined
+from faultgraph_rules.wiring.design.netlist import netlist_of
+from faultgraph_rules.wiring.design.resistances import Network
 from faultgraph_schema.wiring.tables import Topology
 
 NO_CAUSE = -1
@@ -34,16 +34,13 @@ class Harness:
     def __init__(self, topology: Topology) -> None:
         self.topology, self.size = topology, len(topology.nodes)
         self.names = topology.nodes["node"].to_numpy(dtype=object)
-        self.circuit = circuit = circuit_of(topology)
-        wiring = circuit.conductors
-        self.pins, self.ends = np.flatnonzero(wiring.reachable), wiring.ends
+        self.netlist = netlist = netlist_of(topology)
+        self.pins, self.ends = np.flatnonzero(netlist.reachable), netlist.ends
         self.net = joined(self.size, self.ends)
         self.pins_on_net = np.bincount(self.net[self.pins], minlength=self.size)[self.net]
         # The nets that parts tie together, each named by one of them.
-        self.group = (
-            pd.Series(self.net).groupby(circuit.group[: self.size]).transform("min").to_numpy()
-        )
-        self.grounded = circuit.group[: self.size] == circuit.group[wiring.structure]
+        self.group = pd.Series(self.net).groupby(netlist.group).transform("min").to_numpy()
+        self.grounded = netlist.grounded
 
         self.lead, self.held = np.arange(self.size), np.arange(self.size)
         # Added ohms, infinite where open: at each channel, each crimp and each wire's end.
@@ -52,7 +49,7 @@ class Harness:
         self.leak_megohms = np.full(self.size, np.inf)  # by net
         self.bridges: list[tuple[int, int]] = []
         # Each valued part's ohms or volts. A diode that is open or reversed has infinite volts.
-        self.part_values = circuit.value.copy()
+        self.part_values = netlist.parts.value.copy()
 
         # The cause of each edit above, by channel, cavity or net.
         self.causes: list[Cause] = []
@@ -77,11 +74,9 @@ class Harness:
 
     def through_parts(self, near: np.ndarray, far: np.ndarray) -> np.ndarray:
         """The ohms between two contacts, with wires as perfect. A program's range is a resistor."""
-        circuit, piece = self.circuit, self.pieces(1e12)
-        is_alone = ~np.isin(
-            circuit.group[circuit.near], circuit.group[circuit.near[circuit.resistive]]
-        )
-        kept = (circuit.resistive | (circuit.stated & is_alone)) & np.isfinite(self.part_values)
-        ends = piece[circuit.near[kept]], piece[circuit.far[kept]]
+        parts, group, piece = self.netlist.parts, self.netlist.group, self.pieces(1e12)
+        is_alone = ~np.isin(group[parts.near], group[parts.near[parts.resistive]])
+        kept = (parts.resistive | (parts.stated & is_alone)) & np.isfinite(self.part_values)
+        ends = piece[parts.near[kept]], piece[parts.far[kept]]
         network = Network(piece.max() + 1, *ends, self.part_values[kept])
         return network.between(piece[near], piece[far])

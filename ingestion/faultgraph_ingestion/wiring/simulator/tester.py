@@ -9,7 +9,7 @@ import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator import conditions as ways
 from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
-from faultgraph_rules.wiring.design.proofs import part_checks
+from faultgraph_rules.wiring.design.proofs import PartCheck, part_checks
 from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, INSULATION, ISOLATION
 
 _ALONE = -1
@@ -95,11 +95,12 @@ def _damage(harness: Harness) -> np.ndarray:
 
 def _parts(harness: Harness, pins: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     """The readings that show the parts, on those pins. `through` marks them."""
-    circuit, wiring = harness.circuit, harness.circuit.conductors
-    checks = part_checks(harness.topology).drop_duplicates(["node", "other", "kind"])
-    checks = checks[np.isin(wiring.nodes.get_indexer(checks["node"]), pins)]
-    near, far = (wiring.nodes.get_indexer(checks[end]) for end in ("node", "other"))
-    stud = harness.ends[0, harness.ends[1] == len(wiring.names) - 1].max(initial=0)
+    netlist, parts = harness.netlist, harness.netlist.parts
+    checks = pd.DataFrame(part_checks(netlist), columns=list(PartCheck._fields), dtype="str")
+    checks = checks.drop_duplicates(["node", "other", "kind"])
+    checks = checks[np.isin(netlist.places(checks["node"]), pins)]
+    near, far = (netlist.places(checks[end]) for end in ("node", "other"))
+    stud = harness.ends[0, harness.ends[1] == len(netlist.conductor_names) - 1].max(initial=0)
     channels = np.array([near, np.where(far < 0, stud, far)])
     contacts, piece = harness.reached()[channels], harness.pieces(1e12)
     is_diode = checks["kind"].to_numpy() == DIODE
@@ -109,13 +110,12 @@ def _parts(harness: Harness, pins: np.ndarray, rng: np.random.Generator) -> pd.D
         axis=0
     )
     with np.errstate(invalid="ignore"):
-        wires = circuit.nominal.between(*channels) - Harness(harness.topology).through_parts(
-            *channels
-        )
+        sound = Harness(harness.topology).through_parts(*channels)
+        wires = netlist.nominal.between(*channels) - sound
     ohms = harness.through_parts(*contacts) * rng.normal(1, 0.01, len(near))
     ohms += added + np.nan_to_num(wires, posinf=0) + rng.uniform(0.02, 0.2, len(near))
-    diodes = zip(*piece[[circuit.near, circuit.far]][:, circuit.diode].tolist(), strict=True)
-    drop = dict(zip(diodes, harness.part_values[circuit.diode], strict=True))
+    diodes = zip(*piece[[parts.near, parts.far]][:, parts.diode].tolist(), strict=True)
+    drop = dict(zip(diodes, harness.part_values[parts.diode], strict=True))
     # A diode is read with a milliamp.
     volts = np.array([drop.get((a, k), np.inf) for a, k in piece[contacts].T.tolist()])
     volts = np.fmin(volts + added / 1000, np.where(is_diode, ohms / 1000, np.inf))

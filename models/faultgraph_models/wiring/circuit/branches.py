@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.circuit.fault import Place
-from faultgraph_rules.wiring.design.bridges import bridges
+from faultgraph_rules.wiring.design.connectivity import bridges
 from faultgraph_schema.wiring import graph as g
 
 # A contact that leaves its wires joined to each other, against a whole wire.

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from faultgraph_models.wiring.run_view import RunView, members
+from faultgraph_rules.wiring.design.connectivity import joined
 from faultgraph_rules.wiring.design.neighbours import pin_order
-from faultgraph_rules.wiring.design.nets import joined
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.parts import SWITCHING
 

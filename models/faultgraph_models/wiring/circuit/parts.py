@@ -11,7 +11,7 @@ from faultgraph_models.wiring.circuit.branches import branches, wires_between
 from faultgraph_models.wiring.circuit.clues import Clues
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.circuit.fault import Fault, Place
-from faultgraph_rules.wiring.design.network import Network
+from faultgraph_rules.wiring.design.resistances import Network
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE, SHORT

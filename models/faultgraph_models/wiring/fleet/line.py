@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.nets import NO_NET, nets
+from faultgraph_rules.wiring.design.netlist import NO_NET, nets
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import classes, findings
 from faultgraph_schema.wiring import tables as t

@@ -11,7 +11,7 @@ from faultgraph_models.wiring.circuit.cause import Cause
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.wording import repairs, set_up
 from faultgraph_models.wiring.wording.names import Said, count, name_of
-from faultgraph_rules.wiring.design.nets import WIRE
+from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
 

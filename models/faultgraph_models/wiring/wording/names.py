@@ -8,7 +8,7 @@ from faultgraph_models.wiring.circuit.cause import Cause
 from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.circuit.fault import Place
 from faultgraph_models.wiring.run_view import RunView
-from faultgraph_rules.wiring.design.nets import WIRE
+from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring import graph as g
 
 # Where, what to do, and how to tell the first place from the others.

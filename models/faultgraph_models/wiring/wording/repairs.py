@@ -10,7 +10,7 @@ from faultgraph_models.wiring.circuit.follow_ups import reads_as_equipment
 from faultgraph_models.wiring.wording import names
 from faultgraph_models.wiring.wording.names import Said, listed, names_at, pin, plug_of, reading
 from faultgraph_rules.wiring.design.neighbours import pin_order
-from faultgraph_rules.wiring.design.nets import WIRE
+from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE
 from faultgraph_schema.wiring.parts import BREAKER, FUSE, MATE, STATED_RANGE

@@ -10,8 +10,9 @@ from faultgraph_cypher.wiring import records, runs
 from faultgraph_cypher.wiring.aircraft import built_to, lock_aircraft
 from faultgraph_cypher.wiring.requirements import read_design, read_required, store_required
 from faultgraph_cypher.wiring.runs import Airframe, Run
+from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof import programs
-from faultgraph_rules.wiring.proof.requirements import KINDS_OF_TEST, Design, Required
+from faultgraph_rules.wiring.proof.requirements import KINDS_OF_TEST, Required
 from faultgraph_rules.wiring.record.events import reading_of
 from faultgraph_rules.wiring.record.state import State
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
@@ -83,7 +84,7 @@ def _required(store: WiringStore, aircraft: str) -> Required:
 
 def asked_of(
     tx: Transaction, aircraft: str, serial: str | None, revision: int | None
-) -> tuple[Design, Required]:
+) -> tuple[Netlist, Required]:
     number = revision or (built_to(tx, aircraft, serial) if serial else None)
     return read_design(tx, aircraft, number, serial)[1], read_required(tx, aircraft)
 

@@ -1,15 +1,14 @@
-"""One serial's share of a design, one run's hook-up, and which nets two designs have in common."""
+"""One serial's share of a design, and one run's hook-up."""
 
 import re
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.nets import conductors
+from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.errors import FaultgraphError, Remedy
-from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, NO_ACCESS, HookUp, Topology
+from faultgraph_schema.wiring.tables import NO_ACCESS, HookUp, Topology
 
 
 def has_effectivity(topology: Topology) -> bool:
@@ -50,7 +49,7 @@ def _without(topology: Topology, effectivities: frozenset[str]) -> Topology:
         for rows in (topology.wires, topology.parts)
     )
     # The pins of a part that this serial lacks are still no test points.
-    access = topology.nodes["access"].where(conductors(topology).reachable, NO_ACCESS)
+    access = topology.nodes["access"].where(netlist_of(topology).reachable, NO_ACCESS)
     return replace(topology, nodes=topology.nodes.assign(access=access), wires=wires, parts=parts)
 
 
@@ -59,26 +58,3 @@ def with_hook_up(topology: Topology, hook_up: HookUp) -> Topology:
     pins = hook_up.pins.set_index("node").reindex(topology.nodes["node"])
     nodes = topology.nodes.assign(**pins.set_axis(topology.nodes.index).to_dict("series"))
     return replace(topology, nodes=nodes, equipment=hook_up.equipment)
-
-
-def net_signatures(topology: Topology) -> pd.Series:
-    """By reachable pin, a hash of its net's pins, wires, parts and stated limits."""
-    wiring = conductors(topology)
-    nodes = topology.nodes[["node", "max_resistance_ohms", "min_insulation_ohms"]]
-    limits = {kind: topology.stated_limit(kind) for kind in (CONTINUITY, INSULATION)}
-    # A spare cavity of a terminal block is no change to the net.
-    pins = nodes.assign(**limits)[wiring.reachable | nodes.iloc[:, 1:].notna().any(axis=1)]
-    wires, parts = (rows.drop(columns="effectivity") for rows in (topology.wires, topology.parts))
-    totals = np.zeros(wiring.size, dtype=np.uint64)
-    for rows, end in (
-        (pins, "node"),
-        (wires, "node"),
-        (parts, "node"),
-        (parts.dropna(subset="other"), "other"),
-    ):
-        # Every NaN must hash alike, whatever its bits.
-        rows = rows.fillna(dict.fromkeys(rows.select_dtypes("number"), -1.0))
-        hashes = pd.util.hash_pandas_object(rows, index=False, categorize=False).to_numpy()
-        np.add.at(totals, wiring.net[wiring.nodes.get_indexer(rows[end])], hashes)
-    signatures = totals[wiring.net[: wiring.first][wiring.reachable]].view(np.int64)
-    return pd.Series(signatures, index=wiring.nodes[wiring.reachable])

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.circuit import Circuit, circuit_of, wire_limit
+from faultgraph_rules.wiring.design.netlist import Netlist, netlist_of
+from faultgraph_rules.wiring.design.resistances import ValuedParts, wire_limit
 from faultgraph_schema.wiring import tables as t
 
 # A passing reading is marked when it is this many times its expected value, and this much more.
@@ -16,19 +17,22 @@ _Range = tuple[np.ndarray, np.ndarray]
 
 def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     """Fill in the limits, and add `expected` (ohms, or NaN) and `joined` (current may pass)."""
-    circuit = circuit_of(topology)
+    netlist = netlist_of(topology)
+    parts, net, group = netlist.parts, netlist.point_net, netlist.point_group
     readings = readings.assign(**{name: np.nan for name in _OPTIONAL if name not in readings})
     kind = readings["kind"].to_numpy(dtype=object)
     continuity, diode = kind == t.CONTINUITY, kind == t.DIODE
     insulating = (kind == t.INSULATION) | (kind == t.ISOLATION)
-    near, named, far = _ends(readings, circuit, continuity)
-    one_net = circuit.net[near] == circuit.net[far]
+    near, named, far = _ends(readings, netlist, continuity)
+    one_net = net[near] == net[far]
     # With no wires in the design, only the log says which pins belong together.
-    joined = circuit.conducts(near, far) | (~diode & circuit.conducts(far, near))
+    joined = netlist.conducts(near, far) | (~diode & netlist.conducts(far, near))
     joined = np.where(near == far, continuity, joined | (continuity & topology.wires.empty))
-    through = ~one_net & (circuit.group[near] == circuit.group[far]) & joined
+    through = ~one_net & (group[near] == group[far]) & joined
     of_wires = continuity & ~through
-    of_parts = through & (continuity | (insulating & (circuit.ohmic[near] == circuit.ohmic[far])))
+    of_parts = through & (
+        continuity | (insulating & (netlist.point_ohmic[near] == netlist.point_ohmic[far]))
+    )
     of_parts &= continuity | (named >= 0)
     insulating &= ~of_parts
 
@@ -43,15 +47,15 @@ def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     least = np.fmax(least, np.where(insulating & ~scanned, insulation, np.nan))
     resistance = of_ends("max_resistance_ohms", np.fmin, t.CONTINUITY)
     most = np.fmin(most, np.where(of_wires, resistance, np.nan))
-    least, most = _stricter((least, most), _stated_ranges(circuit, near, far), of_wires | of_parts)
+    least, most = _stricter((least, most), _stated_ranges(netlist, near, far), of_wires | of_parts)
 
-    own = circuit.nominal.between(near, far) if _has_values(circuit) else np.zeros(len(near))
+    own = netlist.nominal.between(near, far) if _has_values(netlist) else np.zeros(len(near))
     own[np.isinf(own) | ~(of_wires | of_parts) | (of_wires & ~one_net)] = np.nan
     solved = of_parts & (own > 0)
     if solved.any():
-        predicted = circuit.ohms_range(near, far)
-        guessed = circuit.group[circuit.near[circuit.resistive & ~circuit.has_tolerance]]
-        is_stated = solved & ~np.isin(circuit.group[near], guessed)
+        predicted = netlist.ohms_range(near, far)
+        guessed = group[parts.near[parts.resistive & ~parts.has_tolerance]]
+        is_stated = solved & ~np.isin(group[near], guessed)
         least, most = _stricter((least, most), predicted, is_stated)
         # A lower limit of zero says nothing, and would pass a shorted part.
         least = np.where(solved & ~(least > 0), predicted[0], least)
@@ -61,9 +65,9 @@ def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     least = np.where(insulating & np.isnan(least), t.MIN_INSULATION_OHMS, least)
     most = np.where(continuity & np.isnan(most), wire_limit(own), most)
 
-    unknown = circuit.net[circuit.conductors.first :][np.isnan(circuit.own_ohms)]
-    is_known = one_net & (near != far) & ~np.isin(circuit.net[near], unknown)
-    least_volts, most_volts = _diode_limits(readings, circuit, near, far, diode)
+    unknown = net[netlist.pin_count :][np.isnan(netlist.conductor_ohms)]
+    is_known = one_net & (near != far) & ~np.isin(net[near], unknown)
+    least_volts, most_volts = _diode_limits(readings, netlist, near, far, diode)
     return readings.assign(
         min_ohms=least,
         max_ohms=most,
@@ -85,7 +89,7 @@ def without_leads(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     leads = np.append(np.nan_to_num(topology.nodes["lead_ohms"].to_numpy()), 0)
     if not leads.any():
         return readings
-    row_of = circuit_of(topology).conductors.nodes.get_indexer
+    row_of = netlist_of(topology).places
     both = leads[row_of(readings["node"])] + leads[row_of(readings["other"])]
     less = (readings["ohms"] - both).clip(lower=0).round(9)
     return readings.assign(
@@ -94,24 +98,25 @@ def without_leads(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
 
 
 def _ends(
-    readings: pd.DataFrame, circuit: Circuit, continuity: np.ndarray
+    readings: pd.DataFrame, netlist: Netlist, continuity: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each reading's node, the other one that it names or -1, and the point that it is read to.
 
     For a lone pin that is the structure, the other pin of a net of two, or else the pin itself.
     """
-    wiring = circuit.conductors
-    near, named = (wiring.nodes.get_indexer(readings[end]) for end in ("node", "other"))
-    pins, net = np.flatnonzero(wiring.reachable), circuit.net[near]
-    count, total = (np.bincount(circuit.net[pins], w, wiring.size) for w in (None, pins))
-    partner = np.where((count[net] == 2) & wiring.reachable[near], total[net] - near, near)
+    near, named = (netlist.places(readings[end]) for end in ("node", "other"))
+    pins, net = np.flatnonzero(netlist.reachable), netlist.point_net[near]
+    count, total = (
+        np.bincount(netlist.point_net[pins], w, netlist.point_count) for w in (None, pins)
+    )
+    partner = np.where((count[net] == 2) & netlist.reachable[near], total[net] - near, near)
     to_ground = ~continuity | (readings["against"] == t.GROUND).to_numpy()
-    lone = np.where(to_ground, wiring.structure, partner).astype(int)
+    lone = np.where(to_ground, netlist.structure, partner).astype(int)
     return near, named, np.where(named >= 0, named, lone)
 
 
-def _has_values(circuit: Circuit) -> bool:
-    return bool(circuit.resistive.any() or (circuit.own_ohms > 0).any())
+def _has_values(netlist: Netlist) -> bool:
+    return bool(netlist.parts.resistive.any() or (netlist.conductor_ohms > 0).any())
 
 
 def _stricter(limits: _Range, others: _Range, rows: np.ndarray) -> _Range:
@@ -119,41 +124,45 @@ def _stricter(limits: _Range, others: _Range, rows: np.ndarray) -> _Range:
     return np.fmax(limits[0], least), np.fmin(limits[1], most)
 
 
-def _stated_ranges(circuit: Circuit, near: np.ndarray, far: np.ndarray) -> _Range:
+def _stated_ranges(netlist: Netlist, near: np.ndarray, far: np.ndarray) -> _Range:
     """A program's range holds between its two nets. Within one net, it holds for its own pins."""
 
     def pairs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        size, nets = circuit.conductors.size, circuit.net[[one, other]]
+        size, nets = netlist.point_count, netlist.point_net[[one, other]]
         low, high = np.sort(np.where(nets[0] == nets[1], np.array([one, other]) + size, nets), 0)
         return low * 2 * size + high
 
-    return _range_by(pairs(circuit.near, circuit.far), circuit, circuit.stated, pairs(near, far))
+    parts = netlist.parts
+    return _range_by(pairs(parts.near, parts.far), parts, parts.stated, pairs(near, far))
 
 
 def _diode_limits(
-    readings: pd.DataFrame, circuit: Circuit, near: np.ndarray, far: np.ndarray, diode: np.ndarray
+    readings: pd.DataFrame, netlist: Netlist, near: np.ndarray, far: np.ndarray, diode: np.ndarray
 ) -> _Range:
     def pairs(anode: np.ndarray, cathode: np.ndarray) -> np.ndarray:
-        return circuit.net[anode] * circuit.conductors.size + circuit.net[cathode]
+        return netlist.point_net[anode] * netlist.point_count + netlist.point_net[cathode]
 
-    own, forwards = pairs(circuit.near, circuit.far), pairs(near, far)
+    parts = netlist.parts
+    own, forwards = pairs(parts.near, parts.far), pairs(near, far)
     least, most = (readings[name].to_numpy(float) for name in ("min_value", "max_value"))
-    stated = _range_by(own, circuit, circuit.diode & circuit.has_tolerance, forwards)
+    stated = _range_by(own, parts, parts.diode & parts.has_tolerance, forwards)
     least, most = _stricter((least, most), stated, diode)
-    usual = _range_by(own, circuit, circuit.diode, forwards)
+    usual = _range_by(own, parts, parts.diode, forwards)
     least = np.where(diode & ~(least > 0), np.fmax(usual[0], least), least)
     most = np.where(diode & np.isnan(most), usual[1], most)
     # Backwards it must block, whatever range the log gives.
-    blocked = diode & ~circuit.conducts(near, far)
-    backwards = _range_by(own, circuit, circuit.diode, pairs(far, near))[1]
+    blocked = diode & ~netlist.conducts(near, far)
+    backwards = _range_by(own, parts, parts.diode, pairs(far, near))[1]
     return np.fmax(least, np.where(blocked, 2 * backwards, np.nan)), most
 
 
-def _range_by(keys: np.ndarray, circuit: Circuit, parts: np.ndarray, wanted: np.ndarray) -> _Range:
-    """For each wanted key, the narrowest range of those parts that have it, or NaN."""
-    known, number = np.unique(keys[parts], return_inverse=True)
+def _range_by(
+    keys: np.ndarray, parts: ValuedParts, which: np.ndarray, wanted: np.ndarray
+) -> _Range:
+    """For each wanted key, the narrowest range of the chosen parts that have it, or NaN."""
+    known, number = np.unique(keys[which], return_inverse=True)
     least, most = np.full((2, len(known) + 1), np.nan)
-    np.fmax.at(least, number, circuit.least[parts])
-    np.fmin.at(most, number, circuit.most[parts])
+    np.fmax.at(least, number, parts.least[which])
+    np.fmin.at(most, number, parts.most[which])
     row = np.where(np.isin(wanted, known), np.searchsorted(known, wanted), -1)
     return least[row], most[row]

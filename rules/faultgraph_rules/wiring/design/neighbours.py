@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.nets import NO_NET, nets, testable_nodes
+from faultgraph_rules.wiring.design.netlist import NO_NET, nets, testable_nodes
 from faultgraph_schema.wiring.tables import Topology
 
 # How far a tester's lead stretches to the wrong plug, and how many such plugs are considered.

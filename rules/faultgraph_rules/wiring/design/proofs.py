@@ -4,20 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from faultgraph_rules.wiring.design.bridges import bridges
-from faultgraph_rules.wiring.design.circuit import Circuit, circuit_of
-from faultgraph_rules.wiring.design.nets import STRUCTURE, WIRE, components
-from faultgraph_rules.wiring.design.network import Network
-from faultgraph_schema.tables import Columns, table
+from faultgraph_rules.wiring.design.connectivity import bridges, components
+from faultgraph_rules.wiring.design.netlist import STRUCTURE, WIRE, Netlist
+from faultgraph_rules.wiring.design.resistances import Network, ValuedParts
 from faultgraph_schema.wiring.parts import GROUND_STUD
-from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, ISOLATION, Topology
-
-# With no `other`, the reading is against the structure.
-PART_CHECKS: Columns = dict.fromkeys(["part", "node", "other", "kind"], "str")
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, ISOLATION
 
 _DEAD_END = "it leads to a point that the tester can't reach"
 _PARALLEL = "another path lies beside it, so a break in it changes no reading"
@@ -30,90 +25,102 @@ _MOST_MEETING = 8
 _Check = tuple[int, int, int]
 
 
-def part_checks(topology: Topology) -> pd.DataFrame:
+class PartCheck(NamedTuple):
+    """A reading that shows a part. With no `other`, it is against the structure."""
+
+    part: str
+    node: str
+    other: str | None
+    kind: str
+
+
+@lru_cache(maxsize=8)
+def part_checks(netlist: Netlist) -> list[PartCheck]:
     """The readings that show the parts. Any pins of the same two nets will do as well."""
-    circuit = circuit_of(topology)
-    wiring = circuit.conductors
+    parts = netlist.parts
     rows = [
-        (circuit.names[part], one, other, DIODE if circuit.diode[part] else CONTINUITY)
-        for part, one, other in _checks(circuit)
+        (parts.names[part], one, other, DIODE if parts.diode[part] else CONTINUITY)
+        for part, one, other in _checks(netlist)
     ]
-    rows += [(circuit.names[p], one, other, ISOLATION) for p, one, other in _diodes_apart(circuit)]
-    if (pin := _unbonded_pin(circuit)) is not None:
-        studs = topology.parts["part"][topology.parts["kind"] == GROUND_STUD]
-        rows.append((studs.min(), pin, wiring.structure, CONTINUITY))
+    rows += [(parts.names[p], one, other, ISOLATION) for p, one, other in _diodes_apart(netlist)]
+    if (pin := _unbonded_pin(netlist)) is not None:
+        listed = netlist.topology.parts
+        stud = listed["part"][listed["kind"] == GROUND_STUD].min()
+        rows.append((stud, pin, netlist.structure, CONTINUITY))
 
-    def named(part: str, one: int, other: int, kind: str) -> tuple[str, str, str | None, str]:
-        if one == wiring.structure:
+    def named(part: str, one: int, other: int, kind: str) -> PartCheck:
+        if one == netlist.structure:
             one, other = other, one
-        return part, wiring.nodes[one], wiring.nodes[other] if other < wiring.first else None, kind
+        far_end = None if other == netlist.structure else netlist.pins[other]
+        return PartCheck(part, netlist.pins[one], far_end, kind)
 
-    checks = pd.DataFrame([named(*row) for row in rows], columns=list(PART_CHECKS))
-    return table(PART_CHECKS, checks)
+    return [named(*row) for row in rows]
 
 
-def unprovable(topology: Topology) -> pd.DataFrame:
-    """Each wire or part (`item`) that owes an inspection: `why`, and a tuple of its `nodes`.
+@lru_cache(maxsize=8)
+def unprovable(netlist: Netlist) -> dict[str, tuple[str, tuple[str, ...]]]:
+    """Each wire or part that owes an inspection, with why no reading shows it, and its pins.
 
     A wire with one end, such as a spare, is meant to lead nowhere, and isn't among them.
     """
-    circuit = circuit_of(topology)
-    wiring = circuit.conductors
-    shown = np.isin(np.arange(len(circuit.names)), [part for part, _, _ in _checks(circuit)])
+    parts = netlist.parts
+    shown = np.isin(np.arange(len(parts.names)), [part for part, _, _ in _checks(netlist)])
     found: dict[str, tuple[str, set[int]]] = {}
     for part in np.flatnonzero(~shown):
-        nodes = found.setdefault(circuit.names[part], (_HIDDEN, set()))[1]
-        nodes.update((circuit.near[part], circuit.far[part]))
-    probed = np.zeros(wiring.size, dtype=bool)
-    probed[wiring.joint[wiring.reachable]] = probed[wiring.structure] = True
-    probed[circuit.near[shown]] = probed[circuit.far[shown]] = True
-    for conductor, why, ends in _unshown_conductors(circuit, probed):
-        found.setdefault(wiring.names[conductor], (why, set()))[1].update(ends)
-    rows = [(item, why, tuple(wiring.nodes[sorted(at)])) for item, (why, at) in found.items()]
-    return pd.DataFrame(sorted(rows), columns=["item", "why", "nodes"])
+        nodes = found.setdefault(parts.names[part], (_HIDDEN, set()))[1]
+        nodes.update((parts.near[part], parts.far[part]))
+    probed = np.zeros(netlist.point_count, dtype=bool)
+    probed[netlist.joint[netlist.reachable]] = probed[netlist.structure] = True
+    probed[parts.near[shown]] = probed[parts.far[shown]] = True
+    for conductor, why, ends in _unshown_conductors(netlist, probed):
+        found.setdefault(netlist.conductor_names[conductor], (why, set()))[1].update(ends)
+    return {
+        item: (why, tuple(netlist.pins[sorted(at)])) for item, (why, at) in sorted(found.items())
+    }
 
 
-@lru_cache(maxsize=4)
-def _checks(circuit: Circuit) -> list[_Check]:
+@lru_cache(maxsize=8)
+def _checks(netlist: Netlist) -> list[_Check]:
     """Of the parts that a reading would show to be open, and to be shorted."""
-    if not len(circuit.names):
+    parts, net = netlist.parts, netlist.point_net
+    if not len(parts.names):
         return []
-    one, other = _nearest_pins(circuit)
-    shown = (one >= 0) & (other >= 0) & (circuit.net[one] != circuit.net[other])
-    least, most = circuit.ohms_range(one, other)
+    one, other = _nearest_pins(netlist)
+    shown = (one >= 0) & (other >= 0) & (net[one] != net[other])
+    least, most = netlist.ohms_range(one, other)
     with np.errstate(divide="ignore", invalid="ignore"):
-        whole, share, across = _share(circuit.lowest, circuit, one, other)
-        when_open = whole + share / (circuit.least - across).clip(0)
-        whole, share, across = _share(circuit.highest, circuit, one, other)
-        shown &= ~circuit.resistive | ((when_open > most) & (whole - share / across < least))
+        whole, share, across = _share(netlist.lowest, parts, one, other)
+        when_open = whole + share / (parts.least - across).clip(0)
+        whole, share, across = _share(netlist.highest, parts, one, other)
+        shown &= ~parts.resistive | ((when_open > most) & (whole - share / across < least))
 
     # A diode's drop is read only where it lies by itself between two nets with pins.
-    ends = circuit.ohmic[[circuit.near, circuit.far]]
+    ends = netlist.point_ohmic[[parts.near, parts.far]]
     _, pair, twins = np.unique(ends, axis=1, return_inverse=True, return_counts=True)
-    direct = (circuit.net[[one, other]] == circuit.net[[circuit.near, circuit.far]]).all(axis=0)
-    meeting = np.bincount(ends[:, circuit.diode].ravel(), minlength=circuit.conductors.size)
+    direct = (net[[one, other]] == net[[parts.near, parts.far]]).all(axis=0)
+    meeting = np.bincount(ends[:, parts.diode].ravel(), minlength=netlist.point_count)
     alone = (ends[0] != ends[1]) & (twins[pair] == 1) & (meeting[ends] <= _MOST_MEETING).all(axis=0)
-    shown &= ~circuit.diode | (direct & alone)
-    one, other = np.where(circuit.stated, [circuit.near, circuit.far], [one, other])
-    return [(p, one[p], other[p]) for p in np.flatnonzero(shown | circuit.stated).tolist()]
+    shown &= ~parts.diode | (direct & alone)
+    one, other = np.where(parts.stated, [parts.near, parts.far], [one, other])
+    return [(p, one[p], other[p]) for p in np.flatnonzero(shown | parts.stated).tolist()]
 
 
 def _share(
-    network: Network, circuit: Circuit, one: np.ndarray, other: np.ndarray
+    network: Network, parts: ValuedParts, one: np.ndarray, other: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each part's reading, the square of the volts that one amp puts on it, and its own reading."""
-    volts = network.transfer(one, other, circuit.near, circuit.far)
-    return network.between(one, other), volts**2, network.between(circuit.near, circuit.far)
+    volts = network.transfer(one, other, parts.near, parts.far)
+    return network.between(one, other), volts**2, network.between(parts.near, parts.far)
 
 
-def _nearest_pins(circuit: Circuit) -> np.ndarray:
+def _nearest_pins(netlist: Netlist) -> np.ndarray:
     """[2, parts]: on each side, a pin of its net or else one beyond other parts. -1 for none."""
-    wiring = circuit.conductors
-    pins = [wiring.structure, *np.flatnonzero(wiring.reachable)[::-1].tolist()]
-    pin_of = dict(zip(circuit.net[pins].tolist(), pins, strict=True))
-    sides = circuit.net[[circuit.near, circuit.far]].T.tolist()
+    parts = netlist.parts
+    pins = [netlist.structure, *np.flatnonzero(netlist.reachable)[::-1].tolist()]
+    pin_of = dict(zip(netlist.point_net[pins].tolist(), pins, strict=True))
+    sides = netlist.point_net[[parts.near, parts.far]].T.tolist()
     beyond = defaultdict(list)
-    for (near, far), resistive in zip(sides, circuit.resistive, strict=True):
+    for (near, far), resistive in zip(sides, parts.resistive, strict=True):
         if resistive:
             beyond[near].append(far)
             beyond[far].append(near)
@@ -129,46 +136,43 @@ def _nearest_pins(circuit: Circuit) -> np.ndarray:
     return np.array([(nearest(near, far), nearest(far, near)) for near, far in sides]).T
 
 
-def _diodes_apart(circuit: Circuit) -> Iterator[_Check]:
+def _diodes_apart(netlist: Netlist) -> Iterator[_Check]:
     """Two diodes that feed one net read the same whether or not their other ends are shorted."""
     meeting = defaultdict(list)
-    for part, anode, cathode in _checks(circuit):
-        if circuit.diode[part]:
-            meeting["cathode", circuit.ohmic[cathode]].append((part, anode))
-            meeting["anode", circuit.ohmic[anode]].append((part, cathode))
+    for part, anode, cathode in _checks(netlist):
+        if netlist.parts.diode[part]:
+            meeting["cathode", netlist.point_ohmic[cathode]].append((part, anode))
+            meeting["anode", netlist.point_ohmic[anode]].append((part, cathode))
     for diodes in meeting.values():
         for (part, one), (_, other) in combinations(diodes, 2):
-            if not circuit.conducts(np.array([one, other]), np.array([other, one])).any():
+            if not netlist.conducts(np.array([one, other]), np.array([other, one])).any():
                 yield part, one, other
 
 
-def _unbonded_pin(circuit: Circuit) -> int | None:
+def _unbonded_pin(netlist: Netlist) -> int | None:
     """Pins on two studs meet through the structure. Those of a lone stud must be read to it."""
-    wiring = circuit.conductors
-    on_ground = circuit.net[: wiring.first] == circuit.net[wiring.structure]
-    pins = np.flatnonzero(on_ground & wiring.reachable)
-    node, conductor = wiring.ends
-    bonds = wiring.kinds[conductor] == STRUCTURE
-    if not len(pins) or wiring.reachable[node[bonds]].any():
+    pins = np.flatnonzero(netlist.on_structure & netlist.reachable)
+    node, conductor = netlist.ends
+    bonds = netlist.conductor_kinds[conductor] == STRUCTURE
+    if not len(pins) or netlist.reachable[node[bonds]].any():
         return None
-    sides = components(wiring.size, node[~bonds], wiring.first + conductor[~bonds])
-    return int(pins[0]) if len(set(sides[wiring.joint[pins]])) == 1 else None
+    sides = components(netlist.point_count, node[~bonds], netlist.pin_count + conductor[~bonds])
+    return int(pins[0]) if len(set(sides[netlist.joint[pins]])) == 1 else None
 
 
 def _unshown_conductors(
-    circuit: Circuit, probed: np.ndarray
+    netlist: Netlist, probed: np.ndarray
 ) -> Iterator[tuple[int, str, list[int]]]:
     """A reading shows a conductor only where it is the one path between two probed points."""
-    wiring, net = circuit.conductors, circuit.net
-    node, conductor = wiring.ends
-    points = np.unique(np.append(node, wiring.first + conductor))
-    has_loop = np.bincount(net[node], minlength=wiring.size) >= np.bincount(
-        net[points], minlength=wiring.size
-    )
+    net, first = netlist.point_net, netlist.pin_count
+    node, conductor = netlist.ends
+    points = np.unique(np.append(node, first + conductor))
+    # A net with no loop has fewer links than points.
+    has_loop = np.bincount(net[node]) >= np.bincount(net[points])
     doubtful = has_loop[net[node]] | np.isin(net[node], net[node[~probed[node]]])
     links: dict[int, list[int]] = defaultdict(list)
     for one, other in zip(
-        node[doubtful].tolist(), (wiring.first + conductor[doubtful]).tolist(), strict=True
+        node[doubtful].tolist(), (first + conductor[doubtful]).tolist(), strict=True
     ):
         links[one].append(other)
         links[other].append(one)
@@ -180,10 +184,10 @@ def _unshown_conductors(
         for start, stop, link in bridges(links, root, probed)[1]
     }
     for point, ends in links.items():
-        kind = wiring.kinds[point - wiring.first] if point >= wiring.first else STRUCTURE
+        kind = netlist.conductor_kinds[point - first] if point >= first else STRUCTURE
         if kind == STRUCTURE or (kind == WIRE and len(ends) == 1):
             continue
         shown = [is_shown.get(frozenset((point, end))) for end in ends]
         if not all(shown):
             on_loop = None in shown and net[point] in roots
-            yield point - wiring.first, _PARALLEL if on_loop else _DEAD_END, ends
+            yield point - first, _PARALLEL if on_loop else _DEAD_END, ends

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.evidence import APART, Evidence
-from faultgraph_rules.wiring.proof.requirements import STRUCTURE, Design
+from faultgraph_rules.wiring.proof.requirements import STRUCTURE
 
 # The tests in which a net was present as it is now, and those that read it against all, as bits.
 Tests = tuple[int, int]
 
 
 def not_shown_apart(
-    design: Design, pins: np.ndarray, evidence: Sequence[Evidence]
+    design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence]
 ) -> Iterator[tuple[int, int, int]]:
     """The fewest nets to read against all, taken greedily.
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from faultgraph_rules.wiring.proof.requirements import NO_PIN, STRUCTURE, Design, Required
+from faultgraph_rules.wiring.design.netlist import NO_PIN, Netlist
+from faultgraph_rules.wiring.proof.requirements import STRUCTURE, Required
 from faultgraph_rules.wiring.proof.rows import Rows, of_kind
 from faultgraph_schema.wiring.tables import (
     ALL,
@@ -40,7 +41,7 @@ class Evidence:
 
     def __init__(
         self,
-        design: Design,
+        design: Netlist,
         passes: Rows,
         current: np.ndarray | None = None,
         hidden: np.ndarray | None = None,
@@ -139,7 +140,7 @@ class Evidence:
         return mask
 
 
-def linked(design: Design, links: list[np.ndarray]) -> np.ndarray:
+def linked(design: Netlist, links: list[np.ndarray]) -> np.ndarray:
     """A number for each pin, shared by those that these links lead to each other."""
     ends, size = np.hstack([np.empty((2, 0), int), *links]), 2 * len(design.pins)
     graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))

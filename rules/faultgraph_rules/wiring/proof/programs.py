@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_rules.wiring.design.limits import with_limits
+from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.evidence import Evidence, at_test_voltage
 from faultgraph_rules.wiring.proof.proof import Owed, all_owed, kinds_read, prove
-from faultgraph_rules.wiring.proof.requirements import Design, Required
+from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import ALL, CONTINUITY, INSULATION, ISOLATION, READINGS
@@ -17,7 +18,7 @@ _IDENTITY = ["node", "other", "kind", "against"]
 
 
 def smallest_program(
-    design: Design,
+    design: Netlist,
     kinds: Collection[str],
     required: Required,
     evidence: Sequence[Evidence] = (),
@@ -41,7 +42,7 @@ def smallest_program(
     return with_limits(rows, design.topology).assign(volts=volts)
 
 
-def audit(design: Design, required: Required, program: pd.DataFrame) -> list[Owed]:
+def audit(design: Netlist, required: Required, program: pd.DataFrame) -> list[Owed]:
     """What is still owed once every row of the program has passed."""
     # A row that only a miswired harness can pass shows nothing.
     joined = with_limits(program, design.topology)["joined"].to_numpy(bool)

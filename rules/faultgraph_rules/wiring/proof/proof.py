@@ -8,9 +8,11 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from faultgraph_rules.wiring.design.netlist import Netlist
+from faultgraph_rules.wiring.design.proofs import part_checks, unprovable
 from faultgraph_rules.wiring.proof.apart import not_shown_apart
 from faultgraph_rules.wiring.proof.evidence import APART, Evidence, linked
-from faultgraph_rules.wiring.proof.requirements import INSPECTION, PART, Design
+from faultgraph_rules.wiring.proof.requirements import INSPECTION, PART
 from faultgraph_schema.wiring.tables import (
     ALL,
     CONTINUITY,
@@ -46,7 +48,7 @@ class Shown:
 
 
 def prove(
-    design: Design,
+    design: Netlist,
     kinds: Collection[str],
     evidence: Sequence[Evidence],
     inspected: Collection[str] = (),
@@ -63,7 +65,7 @@ def prove(
     live = wired & ~design.grounded
 
     shown = [_joined(design, joined, continuous, evidence)]
-    if design.part_checks:
+    if part_checks(design):
         shown.append(_parts(design, evidence))
     if INSULATION in kinds:
         insulated = anywhere(test.insulated for test in evidence)
@@ -74,7 +76,7 @@ def prove(
     if HIPOT in kinds:
         withstands = anywhere(test.withstands for test in evidence)
         shown.append(_each_net(design, HIPOT, ALL, "withstands voltage", live, withstands))
-    if design.unprovable:
+    if unprovable(design):
         shown.append(_inspected(design, inspected))
     return shown
 
@@ -94,7 +96,7 @@ def kinds_read(test: Evidence, answering: np.ndarray) -> set[str]:
     return kinds
 
 
-def _leaves_wires_out(design: Design, evidence: Sequence[Evidence]) -> bool:
+def _leaves_wires_out(design: Netlist, evidence: Sequence[Evidence]) -> bool:
     """It does if it joins nothing, or if continuity passed at a pin that it joins to nothing."""
     shared = (np.bincount(design.group)[design.group] > 1) | design.grounded
     alone = design.reachable & ~shared
@@ -103,7 +105,7 @@ def _leaves_wires_out(design: Design, evidence: Sequence[Evidence]) -> bool:
 
 
 def _joined(
-    design: Design, pins: np.ndarray, continuous: np.ndarray, evidence: Sequence[Evidence]
+    design: Netlist, pins: np.ndarray, continuous: np.ndarray, evidence: Sequence[Evidence]
 ) -> Shown:
     """A to B and C to D don't show that B meets C: a net's pins must come out as one piece."""
     piece = linked(design, [test.links for test in evidence])
@@ -124,7 +126,7 @@ def _joined(
 
 
 def _fewest_links(
-    design: Design, piece: np.ndarray, main: np.ndarray, lacking: np.ndarray
+    design: Netlist, piece: np.ndarray, main: np.ndarray, lacking: np.ndarray
 ) -> list[list[int]]:
     """Along single wires where that serves, since a failure there names the wire."""
     links = np.hstack([design.wire_ends, [main[lacking], np.flatnonzero(lacking)]])
@@ -134,8 +136,8 @@ def _fewest_links(
     return links.T[np.sort(minimum_spanning_tree(weights).data).astype(int) - 1].tolist()
 
 
-def _parts(design: Design, evidence: Sequence[Evidence]) -> Shown:
-    rows = design.part_checks
+def _parts(design: Netlist, evidence: Sequence[Evidence]) -> Shown:
+    rows = part_checks(design)
     owed = [
         Owed(PART, f"{part} has its value", node, other, kind, None if other else GROUND, part)
         for part, node, other, kind in rows
@@ -146,7 +148,7 @@ def _parts(design: Design, evidence: Sequence[Evidence]) -> Shown:
 
 
 def _each_net(
-    design: Design, kind: str, against: str, claim: str, pins: np.ndarray, shown: np.ndarray
+    design: Netlist, kind: str, against: str, claim: str, pins: np.ndarray, shown: np.ndarray
 ) -> Shown:
     lacking = pins & ~shown
     first = np.flatnonzero(lacking)[np.unique(design.net[lacking], return_index=True)[1]]
@@ -154,7 +156,7 @@ def _each_net(
     return Shown(kind, pins, lacking, owed)
 
 
-def _apart(design: Design, pins: np.ndarray, evidence: Sequence[Evidence]) -> Shown:
+def _apart(design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence]) -> Shown:
     owed, names = [], design.pins.tolist()
     for pin, other, nets in not_shown_apart(design, pins, evidence):
         others = names[other] if nets == 1 else f"{nets:,} other nets, such as {names[other]}'s"
@@ -164,8 +166,8 @@ def _apart(design: Design, pins: np.ndarray, evidence: Sequence[Evidence]) -> Sh
     return Shown(ISOLATION, pins, lacking, owed)
 
 
-def _inspected(design: Design, inspected: Collection[str]) -> Shown:
-    items = [(item, why, nodes) for item, (why, nodes) in design.unprovable.items()]
+def _inspected(design: Netlist, inspected: Collection[str]) -> Shown:
+    items = [(item, why, nodes) for item, (why, nodes) in unprovable(design).items()]
     waiting = [(item, why, nodes) for item, why, nodes in items if item not in inspected]
     owed = [Owed(INSPECTION, f"{item} is sound: {why}", item=item) for item, why, _ in waiting]
     pins = design.marked([node for *_, nodes in items for node in nodes])

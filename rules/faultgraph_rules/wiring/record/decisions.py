@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from faultgraph_rules.wiring.design.proofs import unprovable
 from faultgraph_rules.wiring.proof.requirements import INSPECTION
 from faultgraph_rules.wiring.record.concessions import to_accept
 from faultgraph_rules.wiring.record.events import Decision, Disposition, ends, signed
@@ -64,7 +65,7 @@ def inspection(
     owed = [one.item for one in state.owed if one.requirement == INSPECTION and one.item]
     deferred = [wire for one in state.open_deferrals for wire in one.items]
     items = owed if items is None else items
-    if strangers := sorted({*items} - {*state.design.unprovable, *deferred}):
+    if strangers := sorted({*items} - {*unprovable(state.design), *deferred}):
         raise NotFoundError(
             f"{some(strangers)}: only what no reading can show is inspected, and this airframe "
             f"owes that for {some(owed) or 'nothing'}."

@@ -9,7 +9,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from faultgraph_rules.wiring.proof.requirements import Design, Required
+from faultgraph_rules.wiring.design.netlist import Netlist
+from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_rules.wiring.proof.rows import Rows, each
 from faultgraph_rules.wiring.record.times import LONG_AGO, Span, time_text
 from faultgraph_schema.signatures import Signature
@@ -271,7 +272,7 @@ class Record:
     serial: str | None
     tests: Sequence[LoggedTest]
     # This serial's own, by the revision's number. There is at least one.
-    designs: Mapping[int, Design]
+    designs: Mapping[int, Netlist]
     entries: Sequence[Entry] = ()
     required: Required = field(default_factory=Required)
     # A few failed readings of each fault that has been named, with their tests' ids.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.evidence import APART, Evidence, linked
-from faultgraph_rules.wiring.proof.requirements import Design
 from faultgraph_rules.wiring.proof.rows import Rows, each, of_kind
 from faultgraph_rules.wiring.record.events import LoggedTest, by_reading, ends, reading_of
 from faultgraph_schema.wiring.findings import Reading
@@ -29,7 +29,7 @@ class Retest:
     """One test, read against its own design, less the pins that a set-up fault hid."""
 
     def __init__(
-        self, test: LoggedTest, design: Design, passes: Rows, hidden: Collection[str]
+        self, test: LoggedTest, design: Netlist, passes: Rows, hidden: Collection[str]
     ) -> None:
         self.test, self.design, self.passes, self.hidden = test, design, passes, frozenset(hidden)
 
@@ -72,10 +72,10 @@ class Retest:
             for row in origin.doubts[reading]
         )
 
-    def applies_to(self, reading: Reading, design: Design) -> bool:
+    def applies_to(self, reading: Reading, design: Netlist) -> bool:
         """False where that design joins the reading's pins in another way, or lacks one."""
 
-        def wiring(of: Design) -> object:
+        def wiring(of: Netlist) -> object:
             if not all(name in of.position for name in ends(reading)):
                 return None
             pins = [of.position[name] for name in ends(reading)]

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from faultgraph_rules.wiring.design.netlist import Netlist
+from faultgraph_rules.wiring.design.proofs import unprovable
 from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.programs import smallest_program
 from faultgraph_rules.wiring.proof.proof import Owed, Shown, all_owed, prove
-from faultgraph_rules.wiring.proof.requirements import Design
 from faultgraph_rules.wiring.record import validity
 from faultgraph_rules.wiring.record.deferrals import with_deferred_readings
 from faultgraph_rules.wiring.record.events import (
@@ -57,7 +58,7 @@ class State:
         return AirframeState.CLEAR if proved else AirframeState.INCOMPLETE
 
     @property
-    def design(self) -> Design:
+    def design(self) -> Netlist:
         return self.record.designs[self.revision]
 
     @cached_property
@@ -113,7 +114,7 @@ class State:
             if test.counts
         ]
         # Loose ends that the absent wires leave are part of that work.
-        inspected = self.inspected | ({*rest.unprovable} - {*self.design.unprovable})
+        inspected = self.inspected | ({*unprovable(rest)} - {*unprovable(self.design)})
         return not all_owed(prove(rest, self.kinds, evidence, inspected))
 
     @cached_property

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from faultgraph_rules.wiring.design.netlist import Netlist
+from faultgraph_rules.wiring.design.proofs import unprovable
 from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.proof import kinds_read
-from faultgraph_rules.wiring.proof.requirements import Design
 from faultgraph_rules.wiring.record.deferrals import may_show_done
 from faultgraph_rules.wiring.record.events import DEFERRED, Decision, LoggedTest, Record, ends
 from faultgraph_rules.wiring.record.repairs import Repair
@@ -21,7 +22,7 @@ def standing_evidence(
     retest: Retest,
     repairs: Sequence[Repair],
     void: np.ndarray,
-    design: Design | None = None,
+    design: Netlist | None = None,
 ) -> Evidence:
     """What a test shows of that revision now, on the pins that aren't `void` for other reasons."""
     test, whole = retest.test, record.designs[revision]
@@ -34,7 +35,7 @@ def standing_evidence(
 
 
 def _voids(
-    record: Record, design: Design, test: LoggedTest, repairs: Sequence[Repair]
+    record: Record, design: Netlist, test: LoggedTest, repairs: Sequence[Repair]
 ) -> Iterator[np.ndarray]:
     since = [r for r in repairs if r.of_wiring and not r.span.before(test.span)]
     yield design.whole_nets(design.marked([node for repair in since for node in repair.nodes]))
@@ -45,7 +46,7 @@ def _voids(
         yield np.ones(len(design.pins), bool)
 
 
-def void_for_deferred_work(record: Record, design: Design, test: LoggedTest) -> np.ndarray:
+def void_for_deferred_work(record: Record, design: Netlist, test: LoggedTest) -> np.ndarray:
     """The nets that still lacked a deferred wire when the test was made."""
     void = design.marked(
         [
@@ -63,9 +64,9 @@ def void_for_deferred_work(record: Record, design: Design, test: LoggedTest) -> 
     return design.whole_nets(void)
 
 
-def inspected(record: Record, design: Design, repairs: Sequence[Repair]) -> set[str]:
+def inspected(record: Record, design: Netlist, repairs: Sequence[Repair]) -> set[str]:
     """The wires and parts whose inspection came after the last work on their nets."""
-    nodes = {item: pins for item, (_, pins) in design.unprovable.items()}
+    nodes = {item: pins for item, (_, pins) in unprovable(design).items()}
     items = set()
     for inspection in record.decided(Decision.INSPECTION):
         since = [

@@ -3,15 +3,16 @@ from dataclasses import replace
 import pytest
 
 from faultgraph_ingestion.wiring.designs.hookup import read_hook_up
-from faultgraph_rules.wiring.design.builds import for_serial, net_signatures, with_hook_up
+from faultgraph_rules.wiring.design.builds import for_serial, with_hook_up
+from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring.tables import HookUp
 from tests.designs import CASES, case, with_parts
 
 
 def changed(before, after):
-    differs = net_signatures(before) != net_signatures(after)
-    return differs.index[differs].tolist()
+    netlist = netlist_of(before)
+    return netlist.pins[netlist.differs_from(netlist_of(after)) & netlist.reachable].tolist()
 
 
 @pytest.mark.parametrize(("serial", "wires"), [("0005", "W1 W3"), ("10", "W1 W2"), ("21", "W1")])

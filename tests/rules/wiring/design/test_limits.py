@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from faultgraph_rules.wiring.design.limits import far_above, with_limits, without_leads
-from faultgraph_rules.wiring.design.network import Network
+from faultgraph_rules.wiring.design.resistances import Network
 from faultgraph_schema.wiring import tables as t
 from tests.designs import case, design, with_parts
 

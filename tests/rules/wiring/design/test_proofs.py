@@ -1,8 +1,7 @@
 import pytest
 
-from faultgraph_rules.wiring.design.circuit import coupled, grounded
-from faultgraph_rules.wiring.design.nets import nets
-from faultgraph_rules.wiring.design.proofs import part_checks, unprovable
+from faultgraph_rules.wiring.design import proofs
+from faultgraph_rules.wiring.design.netlist import netlist_of, nets
 from tests.designs import case, design, with_parts
 
 
@@ -11,7 +10,16 @@ def groups(numbers):
 
 
 def checks(topology):
-    return part_checks(topology).fillna("ground").to_numpy().tolist()
+    return [[cell or "ground" for cell in row] for row in proofs.part_checks(netlist_of(topology))]
+
+
+def unprovable(topology):
+    return list(proofs.unprovable(netlist_of(topology)))
+
+
+def grounded(topology):
+    netlist = netlist_of(topology)
+    return netlist.pins[netlist.grounded & netlist.reachable].tolist()
 
 
 def test_zero_ohm_parts_join_nets_and_their_pins_are_out_of_reach():
@@ -25,7 +33,9 @@ def test_zero_ohm_parts_join_nets_and_their_pins_are_out_of_reach():
         "P1-9 P2-9",
     ]
     assert {pin[:2] for pin in nets(with_parts()).index} == {"P1", "P2"}
-    assert {"P1-4 P2-4", "P1-5 P1-6 P2-5 P2-6", "P1-7 P2-7"} < set(groups(coupled(with_parts())))
+    netlist = netlist_of(with_parts())
+    tied = groups(netlist.by_name(netlist.group))
+    assert {"P1-4 P2-4", "P1-5 P1-6 P2-5 P2-6", "P1-7 P2-7"} < set(tied)
 
 
 def test_grounds_are_known_by_their_parts_or_by_a_plain_name():
@@ -33,9 +43,9 @@ def test_grounds_are_known_by_their_parts_or_by_a_plain_name():
         (with_parts(), ["P1-11", "P1-2", "P2-2"]),
         (case("proof/bus-wires.csv"), ["GND-1", "P1-2"]),
     ):
-        assert grounded(topology)[lambda on: on].index.tolist() == pins
-        assert unprovable(topology).empty
-    assert part_checks(case("proof/bus-wires.csv")).empty
+        assert grounded(topology) == pins
+        assert not unprovable(topology)
+    assert not checks(case("proof/bus-wires.csv"))
 
 
 def test_each_valued_part_has_its_reading():
@@ -53,7 +63,7 @@ def test_a_lone_stud_and_a_coil_to_it_are_read_against_the_structure(tmp_path):
     ]
     topology = design(tmp_path, ["A,P1-1,K1-1", "B,K1-2,E1"], ["E1,ground", "K1,coil,,,90"])
     assert checks(topology) == [["K1", "P1-1", "ground", "continuity"]]
-    assert unprovable(topology).empty and grounded(topology).all()
+    assert not unprovable(topology) and grounded(topology) == ["P1-1"]
 
 
 def test_two_diodes_into_one_net_must_be_apart_at_their_other_ends(tmp_path):
@@ -86,11 +96,11 @@ def test_two_diodes_into_one_net_must_be_apart_at_their_other_ends(tmp_path):
     ],
 )
 def test_what_no_reading_shows_is_named(tmp_path, wires, parts, items):
-    assert unprovable(design(tmp_path, wires, parts))["item"].tolist() == items.split()
+    assert unprovable(design(tmp_path, wires, parts)) == items.split()
 
 
 def test_a_mate_that_is_also_listed_as_a_wire_is_one_link(tmp_path):
     (tmp_path / "parts.csv").write_text("Part,Kind,From,To\nB10,mate,P10,J10\n")
     topology = case("line/break-wires.csv", tmp_path / "parts.csv")
     assert groups(nets(topology)) == ["P1-1 P2-1", "P1-5 P2-5"]
-    assert unprovable(topology).empty
+    assert not unprovable(topology)

@@ -1,11 +1,60 @@
-"""The resistance between any two points of a network of resistors."""
+"""What wires and parts should read: each by itself, and between two points of a network."""
+
+import math
 
 import numpy as np
+import pandas as pd
 
-from faultgraph_rules.wiring.design.nets import components
+from faultgraph_rules.wiring.design.connectivity import components
+from faultgraph_schema.wiring import parts as kinds
+from faultgraph_schema.wiring.tables import MAX_RESISTANCE_OHMS
 
 # A larger mesh isn't solved, and predicts nothing.
 MOST_POINTS = 3000
+# What contacts and a warm day may add to a path's own resistance.
+ALLOWANCE_OHMS = 1.0
+
+
+def wire_limit(own_ohms: np.ndarray) -> np.ndarray:
+    """Our default for a path of wires that has this resistance itself."""
+    return np.fmax(MAX_RESISTANCE_OHMS, ALLOWANCE_OHMS + own_ohms)
+
+
+def wire_ohms(wires: pd.DataFrame) -> np.ndarray:
+    """Each row's whole wire, from its gauge, length and material. NaN where one isn't known."""
+    gauge, gauges = pd.factorize(wires["gauge"])
+    area = np.array([*map(_square_millimetres, gauges), np.nan])[gauge]
+    material, materials = pd.factorize(wires["material"])
+    resistivity = [kinds.RESISTIVITY.get(name, np.nan) for name in (*materials, kinds.COPPER)]
+    return np.array(resistivity)[material] * wires["length_metres"].to_numpy() / area
+
+
+def _square_millimetres(gauge: str) -> float:
+    size, unit = gauge.split()
+    if unit != "AWG":
+        return float(size)
+    # 2/0 is the size after 0, which is 1/0.
+    number = 1 - int(size[:-2]) if size.endswith("/0") else int(size)
+    return math.pi / 4 * (0.127 * 92 ** ((36 - number) / 39)) ** 2
+
+
+class ValuedParts:
+    """The resistors, coils, lamps, diodes and stated ranges. Each array has an entry for each."""
+
+    def __init__(self, parts: pd.DataFrame, near: np.ndarray, far: np.ndarray) -> None:
+        self.names, self.kinds = (parts[name].to_numpy(dtype=object) for name in ("part", "kind"))
+        # The two pins that each lies between. A diode's anode is near.
+        self.near, self.far = near, far
+        self.resistive = np.isin(self.kinds, kinds.RESISTIVE)
+        self.diode, self.stated = self.kinds == kinds.DIODE_PART, self.kinds == kinds.STATED_RANGE
+
+        value, tolerance = parts["value"].to_numpy(), parts["tolerance"].to_numpy()
+        self.has_tolerance = ~np.isnan(tolerance)
+        usual = kinds.DEFAULT_DROP_TOLERANCE / np.where(np.isnan(value), 1, 2)
+        usual = np.where(self.diode, usual, kinds.DEFAULT_TOLERANCE * value)
+        self.value = np.where(self.diode & np.isnan(value), kinds.DEFAULT_DROP, value)
+        tolerance = np.where(self.has_tolerance, tolerance, usual)
+        self.least, self.most = (self.value - tolerance).clip(0), self.value + tolerance
 
 
 class Network:
