@@ -11,8 +11,9 @@ import pandas as pd
 
 from benchmarks.rudder_rigs import TASKS, show
 from faultgraph_models.metrics import class_scores
+from faultgraph_models.rudder.edges.cevae import fit_encoder
 from faultgraph_models.rudder.edges.linking import Linker
-from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.network.graph_model import GraphModel
 from faultgraph_models.rudder.training import classes_of, examples_of
 from faultgraph_schema.rudder.moments import Moments
@@ -28,7 +29,7 @@ def compare(moments: Moments, fold: np.ndarray) -> pd.Series:
     for halves in (((1, 2), (3, 4)), ((3, 4), (1, 2))):
         parts = [moments.take(np.isin(fold, half)) for half in halves]
         scaler = Scaler.fit(parts[0])
-        linker = Linker.fit(parts[0], scaler.features(parts[0]), Settings())
+        linker = Linker.fit(parts[0], scaler.features(parts[0]), Settings(), fit_encoder)
         train, test = (examples_of(it, scaler, linker, classes) for it in parts)
         rows = np.arange(len(parts[0]))
         for kind, related in (("the paper's model", False), ("relation attention", True)):

@@ -11,11 +11,10 @@ import pandas as pd
 
 from benchmarks.rudder_rigs import TASKS, show, simulated
 from faultgraph_models.rudder.diagnosis import verdicts
-from faultgraph_models.rudder.health.series import by_run
 from faultgraph_models.rudder.rig_model import RigModel
 from faultgraph_models.rudder.training import train
 from faultgraph_models.rudder.validation.folds import honest_folds
-from faultgraph_schema.rudder.moments import Moments
+from faultgraph_schema.rudder.moments import Moments, by_run
 from faultgraph_schema.rudder.settings import LDA, Settings
 
 _TASKS = [task for task in TASKS if task.label != "state"]

@@ -12,9 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from benchmarks.rudder_rigs import simulated
+from faultgraph_models.rudder.edges.cevae import fit_encoder
+from faultgraph_models.rudder.edges.correlation import meta_path
 from faultgraph_models.rudder.edges.linking import Linker
-from faultgraph_models.rudder.edges.meta_paths import meta_path
-from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.network.attention import ATTENTION_DROPOUT, HEADS, SEMANTIC_WIDTH
 from faultgraph_models.rudder.network.hgann import WIDTH, Hgann, MetaPathGraph
 from faultgraph_models.rudder.network.weights import tensor
@@ -103,7 +104,7 @@ def main(data: object = None) -> None:
     warnings.filterwarnings("ignore", "Sparse", UserWarning)
     moments = simulated()
     features = Scaler.fit(moments).features(moments)
-    chosen = Linker.fit(moments, features, Settings())
+    chosen = Linker.fit(moments, features, Settings(), fit_encoder)
     # Every pair in the window comes nearest to the paper's million edges.
     dense = replace(chosen, thresholds=dict.fromkeys(chosen.thresholds, (0.0, 0.0)))
     rows = {}

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.rudder_rigs import read, show, simulated
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_models.rudder.wear.life import learn_life
-from faultgraph_models.rudder.wear.trend import History, summaries
+from faultgraph_models.rudder.life import learn_life
+from faultgraph_models.rudder.trend import History, summaries
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.settings import FALSE_ALARMS
 from faultgraph_schema.rudder.verdicts import WARNING

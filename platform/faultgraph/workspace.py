@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import py2neo
 
     from faultgraph.rudder.api import Rudder
-    from faultgraph.rudder.judging.diagnosing import Diagnosed
+    from faultgraph.rudder.diagnosis import Diagnosed
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
 
@@ -72,9 +72,9 @@ class Workspace:
 
     def demo(self) -> tuple[list["Run"], "Diagnosed"]:
         """Store and diagnose a simulated aircraft and a simulated rudder rig."""
-        from faultgraph.rudder.demo import fill
+        from faultgraph.rudder.simulation import demo
 
-        return self.wiring.demo(), fill(self.rudder)
+        return self.wiring.demo(), demo(self.rudder)
 
     @staticmethod
     def cookbook() -> dict[str, Recipe]:

@@ -1,4 +1,4 @@
-"""Rigs in the graph."""
+"""Rigs in the graph, and the relations that their models learned between parameters."""
 
 import json
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.rig import Layout, RigDescription, Signals, layout_of
-from faultgraph_schema.rudder.tables import RIGS
+from faultgraph_schema.rudder.tables import RELATIONS, RIGS
 from faultgraph_schema.tables import checked
 
 _CYPHER = statements_beside(__file__)
@@ -92,3 +92,19 @@ def delete_rig(tx: Transaction, rig: Rig) -> None:
 
 def describe_model(tx: Transaction, rig: Rig, model_key: str, readable: Mapping[str, Any]) -> None:
     tx.run(_CYPHER["describe_model"], key=rig.key, model=model_key, properties=dict(readable))
+
+
+def store_relations(
+    tx: Transaction, model_key: str, parameters: pd.DataFrame, relations: pd.DataFrame
+) -> None:
+    tx.write_rows(_CYPHER["create_parameters"], parameters, model=model_key)
+    tx.write_rows(_CYPHER["relate_parameters"], relations, model=model_key)
+    tx.run(_CYPHER["relate_subsystems"], model=model_key)
+
+
+def read_relations(tx: Transaction, model_key: str) -> pd.DataFrame:
+    return checked(RELATIONS, tx.frame(_CYPHER["relations"], model=model_key))
+
+
+def delete_relations(tx: Transaction, model_key: str) -> None:
+    tx.run(_CYPHER["delete_relations"], model=model_key)

@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from faultgraph_cypher.keys import key
-from faultgraph_cypher.rudder.properties import column_name, property_names
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, records
@@ -20,10 +19,12 @@ from faultgraph_schema.rudder.recording import Recording
 
 _CYPHER = statements_beside(__file__)
 _MOMENTS_AT_ONCE = 2000
+# Users' columns become properties under their own names, but for these.
+_OURS = frozenset({"key", "name", "locked", "moment", "subsystem", "time", "label", "rows"})
 
 
 @dataclass(frozen=True)
-class Run:
+class RigRun:
     key: str
     name: str
     file: str
@@ -40,9 +41,9 @@ def run_key(rig: Rig, name: str) -> str:
     return key("rig", rig.name, "run", name)
 
 
-def run_of(rig: Rig, read: Recording) -> Run:
+def run_of(rig: Rig, read: Recording) -> RigRun:
     key = run_key(rig, read.name)
-    return Run(key, read.name, read.file, read.unit, len(read), read.fingerprint)
+    return RigRun(key, read.name, read.file, read.unit, len(read), read.fingerprint)
 
 
 def create_runs(tx: Transaction, rig: Rig, recordings: Sequence[Recording]) -> None:
@@ -67,7 +68,7 @@ def regroup_run(tx: Transaction, rig: Rig, read: Recording) -> None:
     tx.run(_CYPHER["restate"], run=run.key, properties=asdict(run) | known)
 
 
-def read_columns(tx: Transaction, run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_columns(tx: Transaction, run: RigRun) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row for each moment: of `time`, `label` and `rows`, and of the user's own columns."""
     found = tx.run(_CYPHER["columns"], run=run.key)
     stored = pd.DataFrame([dict(ChainMap(row["moment"], *row["parts"])) for row in found])
@@ -108,23 +109,23 @@ def _distinct(labels: Iterable[str]) -> list[str]:
     return sorted(set(labels) - {UNLABELLED})
 
 
-def list_runs(tx: Transaction, rig: Rig) -> list[Run]:
+def list_runs(tx: Transaction, rig: Rig) -> list[RigRun]:
     """In the order that they were added."""
     return _runs(tx.run(_CYPHER["list"], rig=rig.key))
 
 
-def _runs(found: list[dict[str, Any]]) -> list[Run]:
+def _runs(found: list[dict[str, Any]]) -> list[RigRun]:
     """A run that is being removed may have lost its properties by the time that they are read."""
     whole = [row["run"] for row in found if row["run"]]
-    return [Run(**it) for it in whole if None not in (it["key"], it["name"], it["moments"])]
+    return [RigRun(**it) for it in whole if None not in (it["key"], it["name"], it["moments"])]
 
 
-def find_runs(tx: Transaction, rig: Rig, names: Iterable[str]) -> dict[str, Run]:
+def find_runs(tx: Transaction, rig: Rig, names: Iterable[str]) -> dict[str, RigRun]:
     found = tx.run(_CYPHER["find"], keys=[run_key(rig, name) for name in names])
     return {run.name: run for run in _runs(found)}
 
 
-def require_runs(tx: Transaction, rig: Rig, names: Sequence[str]) -> list[Run]:
+def require_runs(tx: Transaction, rig: Rig, names: Sequence[str]) -> list[RigRun]:
     found = find_runs(tx, rig, names)
     for name in names:
         if name not in found:
@@ -134,11 +135,11 @@ def require_runs(tx: Transaction, rig: Rig, names: Sequence[str]) -> list[Run]:
     return [found[name] for name in names]
 
 
-def require_run(tx: Transaction, rig: Rig, name: str) -> Run:
+def require_run(tx: Transaction, rig: Rig, name: str) -> RigRun:
     return require_runs(tx, rig, [name])[0]
 
 
-def still_stored(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> list[Run]:
+def still_stored(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> list[RigRun]:
     """Those that another command hasn't removed or replaced since they were read."""
     now = find_runs(tx, rig, [run.name for run in runs])
     return [now[run.name] for run in runs if now.get(run.name) == run]
@@ -149,28 +150,30 @@ def set_outside_limits(tx: Transaction, rig: Rig, broken: dict[str, list[tuple[i
     tx.run(_CYPHER["outside_limits"], rows=[[run_key(rig, n), its] for n, its in broken.items()])
 
 
-def read_labels(tx: Transaction, run: Run) -> list[str]:
+def read_labels(tx: Transaction, run: RigRun) -> list[str]:
     return tx.value(_CYPHER["labels"], run=run.key)
 
 
-def relabel(tx: Transaction, run: Run, labels: list[str]) -> None:
+def relabel(tx: Transaction, run: RigRun, labels: list[str]) -> None:
     tx.run(_CYPHER["relabel"], run=run.key, labels=labels, distinct=_distinct(labels))
 
 
-def delete_run(tx: Transaction, run: Run) -> None:
+def delete_run(tx: Transaction, run: RigRun) -> None:
     tx.run(_CYPHER["delete"], run=run.key)
 
 
-def rename_run(tx: Transaction, rig: Rig, run: Run, name: str) -> None:
+def rename_run(tx: Transaction, rig: Rig, run: RigRun, name: str) -> None:
     tx.run(_CYPHER["rename"], run=run.key, key=run_key(rig, name), name=name)
 
 
-def place_run(tx: Transaction, run: Run, unit: str | None, date: datetime.datetime | None) -> None:
+def place_run(
+    tx: Transaction, run: RigRun, unit: str | None, date: datetime.datetime | None
+) -> None:
     """None leaves either as it is."""
     tx.run(_CYPHER["place"], run=run.key, unit=unit, date=date)
 
 
-def complete_run(tx: Transaction, run: Run, date: datetime.datetime | None) -> None:
+def complete_run(tx: Transaction, run: RigRun, date: datetime.datetime | None) -> None:
     """Give a stored run the unit and the date that it lacks."""
     if run.unit or date:
         tx.run(_CYPHER["complete"], run=run.key, unit=run.unit, date=date)
@@ -179,3 +182,15 @@ def complete_run(tx: Transaction, run: Run, date: datetime.datetime | None) -> N
 def unused_columns(tx: Transaction, rig: Rig) -> list[str]:
     """The columns that some run has stored beside its parameters."""
     return sorted(filter(None, map(column_name, tx.value(_CYPHER["column_names"], rig=rig.key))))
+
+
+def property_names(columns: Iterable[str]) -> list[str]:
+    """A name that the graph itself uses gets an underscore: a column `key` is stored as `key_`."""
+    return [name + "_" if name.rstrip("_") in _OURS else name for name in columns]
+
+
+def column_name(name: str) -> str | None:
+    """The column that a property came from, or None for one of the graph's own."""
+    if name.rstrip("_") not in _OURS:
+        return name
+    return None if name in _OURS else name[:-1]

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from faultgraph_cypher.rudder.confirmations import holding
-from faultgraph_cypher.rudder.properties import property_names
+from faultgraph_cypher.rudder.events import holding
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.rudder.runs import RigRun, property_names
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError
@@ -22,7 +21,7 @@ _CYPHER = statements_beside(__file__)
 _RUNS_AT_ONCE = 50
 
 
-def read_moments(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> Moments:
+def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
     """What people confirmed takes the place of the files' labels."""
     layout, lengths = rig.layout, [len(run) for run in runs]
     names, starts = property_names(layout.parameters), starts_of(runs)
@@ -61,7 +60,7 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[Run]) -> Moments:
 
 
 def read_meta_paths(
-    tx: Transaction, rig: Rig, runs: Sequence[Run], model: str, window: int
+    tx: Transaction, rig: Rig, runs: Sequence[RigRun], model: str, window: int
 ) -> MetaPaths:
     """Each meta-path over a model's stored edges, with moments numbered as `read_moments` does."""
     placed = [{"key": run.key, "start": at} for run, at in zip(runs, starts_of(runs), strict=True)]

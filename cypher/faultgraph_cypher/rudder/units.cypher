@@ -22,6 +22,3 @@ UNWIND $rows AS row
 MATCH (run:Faultgraph {key: row.run})
 CREATE (rig)-[:HAS_UNIT]->(unit:Faultgraph:RigUnit)-[:LATEST_RUN]->(run)
 SET unit = row, unit.run = null
-
-// name: fail
-MATCH (run:Faultgraph {key: $run}) SET run.failed = $at, run.failed_by = $by

@@ -1,4 +1,4 @@
-"""A rig's units: what each run comes to, which runs ended in a failure, and each unit's outlook."""
+"""A rig's units: what each run comes to, and each unit's outlook."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,15 +6,14 @@ import pandas as pd
 
 from faultgraph_cypher.keys import key
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_cypher.rudder.runs import Run, run_key
+from faultgraph_cypher.rudder.runs import RigRun, run_key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_schema.signatures import Signature
 
 _CYPHER = statements_beside(__file__)
 
 
-def read_summaries(tx: Transaction, runs: Sequence[Run], model: str) -> pd.DataFrame:
+def read_summaries(tx: Transaction, runs: Sequence[RigRun], model: str) -> pd.DataFrame:
     """As `tables.SUMMARIES`, by the run's `key`: of those that the model has summed up."""
     return tx.frame(_CYPHER["summaries"], runs=[run.key for run in runs], model=model)
 
@@ -34,8 +33,3 @@ def replace_units(
         run=[run_key(rig, name) for name in latest["run"]],
     )
     tx.write_rows(_CYPHER["create"], rows, rig=rig.key)
-
-
-def record_failure(tx: Transaction, run: Run, signed: Signature | None) -> None:
-    """With no signature, it is taken back."""
-    tx.run(_CYPHER["fail"], run=run.key, at=signed and signed.at, by=signed and signed.by)

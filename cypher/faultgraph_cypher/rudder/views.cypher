@@ -56,3 +56,14 @@ RETURN type(edge) AS kind, later.subsystem AS subsystem, later.moment AS moment,
        edge.similarity AS similarity, edge.pearson_change AS pearson_change,
        edge.meta_path AS meta_path, edge.score AS score
 ORDER BY moment, subsystem, to_moment, to_subsystem
+
+// name: broken
+MATCH (:Faultgraph {key: $diagnosis})-[broke:BROKE]->(parameter)
+RETURN parameter.name AS parameter, parameter.subsystem AS subsystem,
+       COLLECT {
+         MATCH (parameter)-[follows:FOLLOWS]->(partner)
+         RETURN partner.name ORDER BY follows.weight DESC
+       } AS follows,
+       broke.strain AS strain, broke.share AS share, broke.onset AS onset,
+       broke.residual AS residual
+ORDER BY strain DESC, parameter

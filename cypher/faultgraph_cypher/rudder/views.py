@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from faultgraph_cypher.rudder import confirmations
-from faultgraph_cypher.rudder.properties import property_names
+from faultgraph_cypher.rudder import events
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.rudder.runs import RigRun, property_names
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder import tables
@@ -19,7 +18,7 @@ _CYPHER = statements_beside(__file__)
 
 
 def read_verdicts(
-    tx: Transaction, rig: Rig, runs: Sequence[Run], preferred: str | None
+    tx: Transaction, rig: Rig, runs: Sequence[RigRun], preferred: str | None
 ) -> pd.DataFrame:
     """By the `preferred` model where it has diagnosed the run, and otherwise by the latest.
 
@@ -27,7 +26,7 @@ def read_verdicts(
     """
     found = tx.frame(_CYPHER["runs"], runs=[run.key for run in runs], model=preferred)
     confirmed: dict[str, list[str]] = {}
-    for it in confirmations.holding(tx, runs).itertuples():
+    for it in events.holding(tx, runs).itertuples():
         confirmed.setdefault(it.run, []).append(it.label)
     for name in ("also", "also_onsets", "causes", "drivers", "label_verdicts", "outside_limits"):
         found[name] = [it or [] for it in found[name]]
@@ -52,23 +51,23 @@ def read_verdicts(
     return checked(tables.RUNS, found)
 
 
-def read_diagnosed_moments(tx: Transaction, runs: Sequence[Run], model: str) -> pd.DataFrame:
+def read_diagnosed_moments(tx: Transaction, runs: Sequence[RigRun], model: str) -> pd.DataFrame:
     keys = [run.key for run in runs]
     found = tx.table(_CYPHER["moments"], tables.MOMENTS, runs=keys, model=model)
     return checked(tables.MOMENTS, found).infer_objects()
 
 
-def read_column(tx: Transaction, runs: Sequence[Run], name: str) -> pd.Series:
+def read_column(tx: Transaction, runs: Sequence[RigRun], name: str) -> pd.Series:
     """A condition or a column that is only stored, for each moment."""
     keys, [stored_as] = [run.key for run in runs], property_names([name])
     return tx.table(_CYPHER["column"], [name], runs=keys, name=stored_as)[name]
 
 
-def read_windows(tx: Transaction, run: Run, model: str) -> pd.DataFrame:
+def read_windows(tx: Transaction, run: RigRun, model: str) -> pd.DataFrame:
     return checked(tables.WINDOWS, tx.frame(_CYPHER["windows"], run=run.key, model=model))
 
 
-def read_drivers(tx: Transaction, run: Run, model: str, window: int | None) -> pd.DataFrame:
+def read_drivers(tx: Transaction, run: RigRun, model: str, window: int | None) -> pd.DataFrame:
     part = "diagnosis" if window is None else f"window/{window}"
     found = tx.frame(_CYPHER["drivers"], key=f"{run.key}/{model}/{part}")
     value, low, high = (found[n].astype(float) for n in ("value", "healthy_low", "healthy_high"))
@@ -83,6 +82,11 @@ def read_drivers(tx: Transaction, run: Run, model: str, window: int | None) -> p
     return checked(tables.DRIVERS, found.assign(status=status))
 
 
-def read_window_edges(tx: Transaction, run: Run, model: str, window: int) -> pd.DataFrame:
+def read_window_edges(tx: Transaction, run: RigRun, model: str, window: int) -> pd.DataFrame:
     key = f"{run.key}/{model}/window/{window}"
     return checked(tables.WINDOW_EDGES, tx.frame(_CYPHER["window_edges"], key=key, model=model))
+
+
+def read_broken(tx: Transaction, run: RigRun, model: str) -> pd.DataFrame:
+    found = tx.frame(_CYPHER["broken"], diagnosis=f"{run.key}/{model}/diagnosis")
+    return checked(tables.BROKEN_RELATIONS, found)

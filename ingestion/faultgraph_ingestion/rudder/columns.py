@@ -4,8 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from faultgraph_ingestion.tables import Table, split_unit
-from faultgraph_schema.rudder.limits import MAX_PARAMETERS
-from faultgraph_schema.rudder.rig import RigDescription, Signals, layout_of
+from faultgraph_schema.rudder.rig import MAX_PARAMETERS, RigDescription, Signals, layout_of
 
 
 def match_signals(description: RigDescription, table: Table) -> Signals:

@@ -9,8 +9,7 @@ from faultgraph_ingestion.tables.delimited import clean_text
 from faultgraph_ingestion.tables.files import decode, read_bytes
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.labels import LABELS
-from faultgraph_schema.rudder.limits import MAX_DESCRIPTION_BYTES
-from faultgraph_schema.rudder.rig import RigDescription
+from faultgraph_schema.rudder.rig import MAX_DESCRIPTION_BYTES, RigDescription
 
 
 def read_description(path: Path) -> RigDescription:

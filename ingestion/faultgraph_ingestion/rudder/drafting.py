@@ -14,7 +14,7 @@ from faultgraph_ingestion.rudder.formats.channels import CLOCK
 from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.numbers import MISSING, to_floats
 from faultgraph_schema.labels import LABELS
-from faultgraph_schema.rudder.limits import MAX_SUBSYSTEMS
+from faultgraph_schema.rudder.rig import MAX_SUBSYSTEMS
 from faultgraph_schema.rudder.tables import FOUND_COLUMNS
 from faultgraph_schema.tables import table as table_with
 

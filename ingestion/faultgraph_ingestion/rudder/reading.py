@@ -9,10 +9,8 @@ from faultgraph_ingestion.rudder.recordings import RigFile, read_runs
 from faultgraph_ingestion.rudder.sources import IN_MEMORY, Source, open_tables, stem
 from faultgraph_ingestion.tables import Table
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
-from faultgraph_schema.rudder.reading import ReadOptions, date_of
-from faultgraph_schema.rudder.recording import Recording
-from faultgraph_schema.rudder.rig import RigDescription, Signals
+from faultgraph_schema.rudder.recording import Recording, RecordingOptions, date_of
+from faultgraph_schema.rudder.rig import MAX_RUN_MOMENTS, RigDescription, Signals
 from faultgraph_schema.wording import readable
 
 # The stored column that says which file a cycle came from.
@@ -22,11 +20,11 @@ CYCLE_FILE = "cycle_file"
 def read_rig_file(
     path: Path, description: RigDescription, signals: Signals | None, name: str | None = None
 ) -> RigFile:
-    return read_source(Source([path], stem(path)), description, signals, ReadOptions(name))
+    return read_source(Source([path], stem(path)), description, signals, RecordingOptions(name))
 
 
 def read_source(
-    source: Source, description: RigDescription, signals: Signals | None, options: ReadOptions
+    source: Source, description: RigDescription, signals: Signals | None, options: RecordingOptions
 ) -> RigFile:
     """`signals` is None for a rig's first file."""
     wanted = [c for columns in (signals or description.subsystems).values() for c in columns]

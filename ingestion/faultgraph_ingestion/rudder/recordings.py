@@ -12,11 +12,9 @@ from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.dates import stated_moment
 from faultgraph_ingestion.tables.numbers import to_floats
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.rudder.limits import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.moments import UNLABELLED
-from faultgraph_schema.rudder.reading import date_of
-from faultgraph_schema.rudder.recording import Recording
-from faultgraph_schema.rudder.rig import RigDescription, Signals
+from faultgraph_schema.rudder.recording import Recording, date_of
+from faultgraph_schema.rudder.rig import MAX_RUN_MOMENTS, RigDescription, Signals
 
 _WITHOUT = {
     "run": "the run is named after the file",

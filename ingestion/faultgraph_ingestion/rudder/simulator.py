@@ -9,7 +9,7 @@ import pandas as pd
 from faultgraph_ingestion.rudder.dynamics import Plant
 from faultgraph_ingestion.rudder.measurements import PARAMETERS, measure
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.rudder.limits import MAX_TRAINING_MOMENTS
+from faultgraph_schema.rudder.rig import MAX_TRAINING_MOMENTS
 
 HEALTHY = "NOR"
 LOADS_NM = (10.0, 20.0, 30.0)

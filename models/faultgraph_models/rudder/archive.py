@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import numpy as safetensors
 
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.wear.life import Life
+from faultgraph_models.rudder.life import Life
 from faultgraph_schema.errors import StoreVersionError
 
 if TYPE_CHECKING:
@@ -26,14 +26,11 @@ _PARTS = {
         "health.model": "Health",
         "health.behaviour": "Behaviour Scatter",
         "health.sensors": "Sensors",
-        "inputs.features": "Scaler",
-        "inputs.conditions": "Conditions NamedCondition NumericCondition",
-        "wear.life": "Life",
-        "edges.linking": "Linker",
-        "edges.cevae": "Encoder",
-        "edges.alignment": "Alignment",
-        "classifiers.classifier": "Classifier",
-        "classifiers.members": "Members",
+        "features": "Scaler",
+        "conditions": "Conditions NamedCondition NumericCondition",
+        "life": "Life",
+        "edges.linking": "Linker Encoder Alignment",
+        "classifiers.classifier": "Classifier Members",
         "classifiers.blend": "Blend",
         "classifiers.discriminant": "Discriminant Quadratic",
         "classifiers.trees": "Trees",

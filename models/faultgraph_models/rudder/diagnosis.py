@@ -8,17 +8,16 @@ import pandas as pd
 from faultgraph_models.rudder.drivers import Drivers
 from faultgraph_models.rudder.edges.linking import has_edge
 from faultgraph_models.rudder.health import evidence
-from faultgraph_models.rudder.health.series import by_run
 from faultgraph_models.rudder.rig_model import Prediction, RigModel
-from faultgraph_models.rudder.wear.trend import summaries
-from faultgraph_rules.rudder.verdicts import Verdict, judge, together
+from faultgraph_models.rudder.trend import summaries
+from faultgraph_rules.rudder.verdicts import StretchVerdict, judge, together
 from faultgraph_schema.rudder import tables
-from faultgraph_schema.rudder.diagnosis import Diagnosis
-from faultgraph_schema.rudder.moments import MetaPaths, Moments
+from faultgraph_schema.rudder.moments import MetaPaths, Moments, by_run
+from faultgraph_schema.rudder.verdicts import RigDiagnosis
 from faultgraph_schema.tables import checked, table
 
 
-def verdicts(model: RigModel, moments: Moments) -> list[Verdict]:
+def verdicts(model: RigModel, moments: Moments) -> list[StretchVerdict]:
     """Of each run, without the cost of explaining them."""
     prediction = model.predict(moments)
     runs = by_run(np.arange(len(moments)), moments.starts)
@@ -27,14 +26,14 @@ def verdicts(model: RigModel, moments: Moments) -> list[Verdict]:
 
 def _judged(
     model: RigModel, prediction: Prediction, rows: np.ndarray
-) -> tuple[Verdict, dict[str, Verdict]]:
+) -> tuple[StretchVerdict, dict[str, StretchVerdict]]:
     """The verdict of a run or a window, and that of each of its labels."""
     healthy, opinions = model.layout.healthy, prediction.opinions
     each = {n: judge(it.states[rows], healthy, it.counts[rows]) for n, it in opinions.items()}
     return together(list(each.values()), healthy), each
 
 
-def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
+def diagnose(model: RigModel, moments: Moments) -> RigDiagnosis:
     features, health, layout = model.scaler.features(moments), model.health, model.layout
     paths = model.linker.meta_paths(features, moments.position)
     prediction = model.predict(moments, paths)
@@ -43,7 +42,7 @@ def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
     gaps = (np.isnan(moments.values) & model.scaler.usually_read).sum(axis=1)
     is_linked = has_edge(paths, len(moments))
 
-    def said_of(rows: np.ndarray, found: Verdict) -> dict[str, Any]:
+    def said_of(rows: np.ndarray, found: StretchVerdict) -> dict[str, Any]:
         first = int(moments.position[rows[0]]) + 1
         its = prediction.counts[rows] & (states[rows] == found.state)
         return {
@@ -95,7 +94,7 @@ def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
         novelty=prediction.novelty.round(3),
         gaps=gaps,
     )
-    return Diagnosis(
+    return RigDiagnosis(
         model.classes,
         checked(tables.SAID_OF_RUNS, pd.DataFrame(runs).join(summaries(health, moments))),
         checked(tables.SAID_OF_WINDOWS, pd.DataFrame(windows)),
@@ -106,7 +105,7 @@ def diagnose(model: RigModel, moments: Moments) -> Diagnosis:
     )
 
 
-def _doubts(model: RigModel, verdicts: dict[str, Verdict]) -> list[str]:
+def _doubts(model: RigModel, verdicts: dict[str, StretchVerdict]) -> list[str]:
     return [
         f"Held-out runs didn't tell {state} from {other}."
         for column, classifier in model.classifiers.items()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_models.rudder.classifiers.classifier import Classifier
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
 from faultgraph_models.rudder.rig_model import Prediction, RigModel
 from faultgraph_schema.rudder.moments import MetaPaths, Moments
 from faultgraph_schema.rudder.tables import CONDITIONS

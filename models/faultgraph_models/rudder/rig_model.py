@@ -7,13 +7,12 @@ import numpy as np
 from faultgraph_models.rudder.classifiers.classifier import Classifier, choose
 from faultgraph_models.rudder.classifiers.signatures import signature_of
 from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.marking import scores_of_moments
 from faultgraph_models.rudder.health.model import Health, Measured
-from faultgraph_models.rudder.health.series import by_run
-from faultgraph_models.rudder.inputs.features import Scaler
 from faultgraph_models.rudder.network.graph_model import GraphModel
 from faultgraph_rules.rudder.verdicts import named_by_classifier, too_much_lost
-from faultgraph_schema.rudder.moments import MetaPaths, Moments
+from faultgraph_schema.rudder.moments import MetaPaths, Moments, by_run
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, UNFAMILIAR
 

@@ -10,27 +10,27 @@ import torch
 
 from faultgraph_models.rudder.classifiers.blend import Blend
 from faultgraph_models.rudder.classifiers.classifier import Classifier, alike_classes, choose
-from faultgraph_models.rudder.classifiers.members import fit_members
+from faultgraph_models.rudder.classifiers.fitting import fit_members
 from faultgraph_models.rudder.classifiers.signatures import Signatures, signature_of
+from faultgraph_models.rudder.edges.cevae import fit_encoder
 from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.health.series import by_run
-from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_models.rudder.network.graph_model import Examples
+from faultgraph_models.rudder.network.graph_model import LabelledMoments
 from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.rig_model import RigModel
 from faultgraph_models.rudder.validation.folds import honest_folds
 from faultgraph_models.scores import Scores, score
-from faultgraph_rules.rudder.false_alarms import limit_for
 from faultgraph_rules.rudder.verdicts import (
     STRONGEST_EVIDENCE,
+    limit_for,
     named_by_classifier,
     strongest_spell,
 )
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.progress import Progress, silent
-from faultgraph_schema.rudder.limits import MAX_CLASSES
-from faultgraph_schema.rudder.moments import UNLABELLED, Moments
+from faultgraph_schema.rudder.moments import UNLABELLED, Moments, by_run
+from faultgraph_schema.rudder.rig import MAX_CLASSES
 from faultgraph_schema.rudder.settings import HGANN, Settings
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Validation:
 @dataclass(frozen=True)
 class Fitted:
     model: RigModel
-    examples: Examples
+    examples: LabelledMoments
     # For each healthy moment, its run's held-out score: infinite where it was left out as odd.
     held_out: np.ndarray
     # As `RigModel.classifiers`.
@@ -90,7 +90,7 @@ def train(
     scaler = Scaler.fit(moments)
     health, held_out = Health.fit(moments, scaler, settings.false_alarms)
     features = scaler.features(moments)
-    linker = Linker.fit(moments, features, settings)
+    linker = Linker.fit(moments, features, settings, fit_encoder)
     with_faults = [column for column in labels if len(classes[column]) > 1]
     if extract and HGANN in settings.members and with_faults:
         graph = extract(linker.edges(features, moments.position), linker.window)
@@ -110,7 +110,7 @@ def train(
 
 def _fit_classifier(
     moments: Moments,
-    examples: Examples,
+    examples: LabelledMoments,
     health: Health,
     settings: Settings,
     device: torch.device,
@@ -175,17 +175,19 @@ def classes_of(moments: Moments) -> list[str]:
     return [healthy, *(label for label in found if label != healthy)]
 
 
-def examples_of(moments: Moments, scaler: Scaler, linker: Linker, classes: list[str]) -> Examples:
+def examples_of(
+    moments: Moments, scaler: Scaler, linker: Linker, classes: list[str]
+) -> LabelledMoments:
     features = scaler.features(moments)
     paths = linker.meta_paths(features, moments.position)
     targets = pd.Index(classes).get_indexer(moments.labels)
-    return Examples(moments.layout, features, paths, targets, len(classes))
+    return LabelledMoments(moments.layout, features, paths, targets, len(classes))
 
 
-def _examples_in(graph: "HeteroData", moments: Moments, scaler: Scaler) -> Examples:
+def _examples_in(graph: "HeteroData", moments: Moments, scaler: Scaler) -> LabelledMoments:
     """With no targets yet."""
     layout = moments.layout
     values = np.hstack([graph[name].x.numpy() for name in layout.subsystems])
     paths = {s: graph[s, layout.meta_path(s), s].edge_index.numpy() for s in layout.others}
     features = scaler.features(replace(moments, values=values))
-    return Examples(layout, features, paths, np.full(len(moments), -1), 0)
+    return LabelledMoments(layout, features, paths, np.full(len(moments), -1), 0)

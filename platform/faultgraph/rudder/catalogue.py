@@ -1,6 +1,7 @@
 """What is stored: rigs, their runs and their models."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sized
+from typing import TypeVar
 
 import pandas as pd
 
@@ -9,32 +10,41 @@ from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import rigs, runs, tensors, views
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_cypher.rudder.runs import Run
+from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive import FORMAT, health_from_bytes
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.wear.life import Life
+from faultgraph_models.rudder.life import Life
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
-from faultgraph_schema.rudder.limits import MAX_TRAINING_MOMENTS
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.rig import BETWEEN_FAULTS, UNKNOWN, Layout, RigDescription
+from faultgraph_schema.rudder.rig import (
+    BETWEEN_FAULTS,
+    MAX_TRAINING_MOMENTS,
+    UNKNOWN,
+    Layout,
+    RigDescription,
+)
 from faultgraph_schema.rudder.verdicts import OWN_WORDS, colours
+
+AnyRun = TypeVar("AnyRun", bound=Sized)
+
+BATCH_MOMENTS = 2500
 
 
 def find_rig(store: Store, name: str) -> Rig:
     return store.database.read(lambda tx: rigs.require_rig(tx, name))
 
 
-def find_run(store: Store, rig: str, name: str) -> tuple[Rig, Run]:
+def find_run(store: Store, rig: str, name: str) -> tuple[Rig, RigRun]:
     found = find_rig(store, rig)
     return found, store.database.read(lambda tx: runs.require_run(tx, found, name))
 
 
-def stored_runs(store: Store, rig: Rig) -> list[Run]:
+def stored_runs(store: Store, rig: Rig) -> list[RigRun]:
     return store.database.read(lambda tx: runs.list_runs(tx, rig))
 
 
-def shown_verdicts(tx: Transaction, rig: Rig, stored: list[Run]) -> pd.DataFrame:
+def shown_verdicts(tx: Transaction, rig: Rig, stored: list[RigRun]) -> pd.DataFrame:
     """A run shows the current model's diagnosis or, until there is one, its latest."""
     current = model_store.current_model(tx, rig.key)
     return views.read_verdicts(tx, rig, stored, current.name if current else None)
@@ -83,12 +93,14 @@ def class_colours(store: Store, rig: str) -> dict[str, str]:
     return colours(known, known[0])
 
 
-def labelled(store: Store, rig: str, among: Collection[str] = ()) -> tuple[Rig, list[Run], Moments]:
+def labelled(
+    store: Store, rig: str, among: Collection[str] = ()
+) -> tuple[Rig, list[RigRun], Moments]:
     """The runs that have a label or a confirmation, and their moments. Where any of them has a
     key `among` those given, just those."""
     found = find_rig(store, rig)
 
-    def read(tx: Transaction) -> tuple[Rig, list[Run], Moments]:
+    def read(tx: Transaction) -> tuple[Rig, list[RigRun], Moments]:
         stored = runs.list_runs(tx, found)
         table = views.read_verdicts(tx, found, stored, None)
         known = {row.run for row in table.itertuples() if row.labels or row.confirmed}
@@ -108,3 +120,16 @@ def labelled(store: Store, rig: str, among: Collection[str] = ()) -> tuple[Rig, 
         return found, stored, tensors.read_moments(tx, found, stored)
 
     return store.database.read(read)
+
+
+def in_batches(runs: Iterable[AnyRun], most: int = BATCH_MOMENTS) -> list[list[AnyRun]]:
+    """Small runs are written and diagnosed several at a time, and a run is never split."""
+    batches: list[list[AnyRun]] = []
+    spare = 0
+    for run in runs:
+        if len(run) > spare:
+            batches.append([])
+            spare = most
+        batches[-1].append(run)
+        spare -= len(run)
+    return batches

@@ -8,16 +8,16 @@ from typing import Any
 
 from faultgraph.json_text import json_text
 from faultgraph.rudder.catalogue import find_rig
-from faultgraph.rudder.judging.diagnosing import diagnose
-from faultgraph.rudder.judging.verdicts import RunVerdict, list_runs, verdict
-from faultgraph.rudder.learning.training import up_to_date_model
-from faultgraph.rudder.reports.reporting import report
-from faultgraph.rudder.storing.importing import Overwrite, raise_first, store_files
+from faultgraph.rudder.diagnosis import diagnose
+from faultgraph.rudder.intake import Overwrite, raise_first, store_files
+from faultgraph.rudder.report import report
+from faultgraph.rudder.training import up_to_date_model
+from faultgraph.rudder.verdicts import RunVerdict, list_runs, verdict
 from faultgraph.store import Store
 from faultgraph.watching.loop import Watch, Watched, out_folder
 from faultgraph_ingestion.rudder.sources import recordings_in
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.rudder.reading import ReadOptions
+from faultgraph_schema.rudder.recording import RecordingOptions
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def watch(
 ) -> Iterator[Watched]:
     """Yield what became of each file, for ever or, with `once`, until those there are done.
 
-    `options` are those of `ReadOptions`.
+    `options` are those of `RecordingOptions`.
     """
     found, folder = find_rig(store, rig), Path(folder)
     if found.description.cycle_per_file:
@@ -50,7 +50,7 @@ def watch(
         )
     out = out_folder(folder, out)
     up_to_date_model(store, found)
-    work = _Recordings(store, rig, ReadOptions(**options))
+    work = _Recordings(store, rig, RecordingOptions(**options))
     watching = Watch(work, store.database, found.key, folder, out, settle)
     store.progress(f"Watching {folder}. Verdicts go to {out}.")
     yield from watching.run(once=once)
@@ -60,7 +60,7 @@ def watch(
 class _Recordings:
     rudder: Store
     rig: str
-    options: ReadOptions
+    options: RecordingOptions
 
     def is_good(self, said: Mapping[str, Any]) -> bool:
         return bool(said["healthy"])

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_schema.rudder.rig import Limit
+from faultgraph_schema.rudder.verdicts import CORRECTED, HOLDS, WITHDRAWN
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RunEvidence:
     """All that is known of one run."""
 
     moments: int
@@ -24,7 +25,7 @@ class Evidence:
     warned: bool = False
 
 
-def all_clear(healthy: str, run: Evidence) -> bool:
+def all_clear(healthy: str, run: RunEvidence) -> bool:
     """Nobody clears a run that broke an acceptance limit, and no model clears a fault that a
     person or the file names. People clear a run by confirming all of it as healthy."""
     if run.outside_limits or any(label != healthy for label, _, _ in run.confirmed):
@@ -52,3 +53,16 @@ def outside_limit(name: str, limit: Limit, readings: pd.Series) -> tuple[int, st
             where = f"{word} its limit of {edge:.10g}, from moment {first}"
             return first, f"{name} is {where}. It reaches {worst:.10g}."
     return None
+
+
+def confirmation_states(stretches: Sequence[tuple[int, int, bool]]) -> list[str]:
+    """Of one run's confirmations, oldest first, each as its first and last moment and whether it
+    was withdrawn."""
+    ruling = np.full(max((last for _, last, _ in stretches), default=0), -1)
+    for number, (first, last, is_withdrawn) in enumerate(stretches):
+        if not is_withdrawn:
+            ruling[first - 1 : last] = number
+    return [
+        WITHDRAWN if is_withdrawn else HOLDS if number in ruling else CORRECTED
+        for number, (_, _, is_withdrawn) in enumerate(stretches)
+    ]

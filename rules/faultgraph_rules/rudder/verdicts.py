@@ -1,4 +1,4 @@
-"""From the states of a run's moments to its verdict. Healthy moments never outvote the others."""
+"""From what a model measured to a run's verdict. Healthy moments never outvote the others."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -20,10 +20,12 @@ STRONGEST_EVIDENCE = 3.0
 _MOST_LOST_SHARE, _MOST_LOST_MOMENTS = 0.03, 20
 # A state lasts where it holds in four moments of five.
 _SPAN, _NEEDED = 5, 4
+# Past the highest score seen, the rate is taken to fall 32 times for each doubling of the limit.
+_TAIL = 5
 
 
 @dataclass(frozen=True)
-class Verdict:
+class StretchVerdict:
     state: str
     # The share of the moments that are in that state.
     share: float
@@ -66,11 +68,11 @@ def too_much_lost(lost: np.ndarray) -> bool:
     return bool(lost[-1] or lost.sum() > min(_MOST_LOST_SHARE * len(lost), _MOST_LOST_MOMENTS))
 
 
-def judge(states: np.ndarray, healthy: str, counts: np.ndarray) -> Verdict:
+def judge(states: np.ndarray, healthy: str, counts: np.ndarray) -> StretchVerdict:
     """`counts` marks the moments that count against the run. A window passes its part of them."""
     counts = counts & (states != healthy)
     if not counts.any():
-        return Verdict(healthy, float(np.mean(states == healthy)), None, [], [], None)
+        return StretchVerdict(healthy, float(np.mean(states == healthy)), None, [], [], None)
     tally = Counter(states[counts])
     # What was found comes before what couldn't be seen.
     state, *others = sorted(tally, key=lambda it: (it == INCONCLUSIVE, -tally[it]))
@@ -80,10 +82,10 @@ def judge(states: np.ndarray, healthy: str, counts: np.ndarray) -> Verdict:
     while onset and counts[onset - 1] and states[onset - 1] not in also:
         onset -= 1
     share = float(np.mean(states == state))
-    return Verdict(state, share, onset, also, onsets, _course(counts, onset))
+    return StretchVerdict(state, share, onset, also, onsets, _course(counts, onset))
 
 
-def together(verdicts: list[Verdict], healthy: str) -> Verdict:
+def together(verdicts: list[StretchVerdict], healthy: str) -> StretchVerdict:
     """One verdict from those of several labels. The others' faults go in `also`."""
     last = {UNFAMILIAR: 1, INCONCLUSIVE: 2, healthy: 3}
     first, *others = sorted(verdicts, key=lambda it: (last.get(it.state, 0), -it.share))
@@ -104,3 +106,17 @@ def _course(counts: np.ndarray, onset: int) -> str:
         return LATE if onset and len(since) < _SPAN else STEADY
     spell = since[: np.flatnonzero(since)[-1] + 1]
     return PASSING if spell.mean() >= _NEEDED / _SPAN else INTERMITTENT
+
+
+def supported_rate(runs: int) -> float:
+    """A new healthy run scores higher than all of 19 others one time in 20."""
+    return 1 / (runs + 1)
+
+
+def limit_for(scores: np.ndarray, rate: float) -> np.ndarray:
+    """The conformal limit, from the scores [runs, ...] of healthy runs that were held out.
+
+    With too few runs for the rate, it lies beyond the highest score, by an assumption.
+    """
+    beyond = max(supported_rate(len(scores)) / rate, 1) ** (1 / _TAIL)
+    return np.quantile(scores, 1 - rate, axis=0, method="weibull") * beyond

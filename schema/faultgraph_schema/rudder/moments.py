@@ -82,3 +82,8 @@ class Moments:
             self.groups[keep],
             None if self.units is None else self.units[keep],
         )
+
+
+def by_run(values: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
+    """An array with a row for each moment, cut into its runs."""
+    return np.split(values, np.flatnonzero(starts)[1:])

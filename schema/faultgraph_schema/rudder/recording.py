@@ -1,4 +1,4 @@
-"""One run of a rig, as read from a file."""
+"""One run of a rig as read from a file, and what a user may say of it where the file doesn't."""
 
 import datetime
 import hashlib
@@ -9,8 +9,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from faultgraph_schema.errors import FaultgraphError, Remedy
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.rig import Layout
+from faultgraph_schema.rudder.rig import Layout, check_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +61,42 @@ def moments_of(recordings: Sequence[Recording], layout: Layout) -> Moments:
         np.repeat([recording.fingerprint for recording in recordings], lengths),
         np.repeat(units, lengths) if all(units) else None,
     )
+
+
+@dataclass(frozen=True)
+class RecordingOptions:
+    """What a user says of runs, where their files don't."""
+
+    # Names a file's run, or prefixes its runs.
+    name: str | None = None
+    label: str | None = None
+    # The label is the name of the folder that each file lies in.
+    label_from_folder: bool = False
+    unit: str | None = None
+    # Like 2025-03-31, or 2025-03-31 14:05.
+    date: str | datetime.date | None = None
+    # For a table with no header row, or a MAT file's matrix.
+    columns: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for what, text in (
+            ("A run's name", self.name),
+            ("A label", self.label),
+            ("A unit", self.unit),
+        ):
+            if text is not None:
+                check_name(text, what)
+        if self.label and self.label_from_folder:
+            raise FaultgraphError("Give a label, or take labels from folders, but not both.")
+        if self.date is not None:
+            date_of(self.date)
+
+
+def date_of(given: str | datetime.date) -> datetime.datetime:
+    """With no zone it is taken as UTC, as a file's times are."""
+    try:
+        date = datetime.datetime.fromisoformat(str(given))
+    except ValueError:
+        advice = Remedy("Write it like 2025-03-31 or 2025-03-31 14:05", "date")
+        raise FaultgraphError(f"'{given}' isn't a date.", advice) from None
+    return date.astimezone(datetime.UTC) if date.tzinfo else date.replace(tzinfo=datetime.UTC)

@@ -1,4 +1,4 @@
-"""A test rig: what `rig.toml` says, and the parameters that its patterns came to mean."""
+"""A test rig: how large it may be, what `rig.toml` says, and what its patterns came to mean."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,8 +11,19 @@ from typing import Annotated, Any, Self
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.rudder.limits import MAX_SUBSYSTEMS
 from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, OUT_OF_LIMITS, UNFAMILIAR
+
+# Input past a limit is refused before any work is done.
+MAX_DESCRIPTION_BYTES = 1_000_000
+MAX_SUBSYSTEMS = 20
+MAX_PARAMETERS = 1_000
+MAX_CLASSES = 100
+# A run, and a model with the edges of its training runs, are each written as one transaction.
+MAX_RUN_MOMENTS = 50_000
+MAX_TRAINING_MOMENTS = 250_000
+# A moment's links within its window are the bits of one 64-bit word.
+MAX_WINDOW = 64
+
 
 # What a raw signal is summed up by, for each cycle.
 CYCLE_QUARTERS = 4

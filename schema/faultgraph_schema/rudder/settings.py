@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.rudder.limits import MAX_WINDOW
+from faultgraph_schema.rudder.rig import MAX_WINDOW
 
 BLEND, HGANN, LDA, QDA, TREES = "blend", "hgann", "lda", "qda", "trees"
 MEMBERS = (HGANN, LDA, QDA, TREES)

@@ -1,6 +1,9 @@
-"""The words of a rig's verdicts, and their colours."""
+"""What is said of a rig's runs: the words of the verdicts, their colours, and a diagnosis."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
 
 UNFAMILIAR, INCONCLUSIVE, OUT_OF_LIMITS = "unfamiliar", "inconclusive", "out of limits"
 # States that only Faultgraph gives. No label may be one of them.
@@ -8,6 +11,8 @@ OWN_WORDS = (UNFAMILIAR, INCONCLUSIVE, OUT_OF_LIMITS)
 STEADY, INTERMITTENT, LATE, PASSING = "steady", "intermittent", "late", "passing"
 # What is said of a unit's wear, as of one of its runs.
 WARNING, NO_WARNING, TOO_EARLY = "warning", "no warning", "too early to tell"
+# What became of a confirmation. None is ever deleted: a later one overrules it.
+HOLDS, CORRECTED, WITHDRAWN = "holds", "corrected", "withdrawn"
 
 # Okabe and Ito's colour-blind-safe palette, and then some of Paul Tol's.
 _HEALTHY_COLOUR = "#009E73"
@@ -22,3 +27,16 @@ def colours(classes: Iterable[str], healthy: str) -> dict[str, str]:
     faults = sorted(set(classes) - {healthy, *OWN_WORDS})
     of_faults = {name: _FAULT_COLOURS[n % len(_FAULT_COLOURS)] for n, name in enumerate(faults)}
     return {healthy: _HEALTHY_COLOUR, **of_faults, **_OWN_COLOURS}
+
+
+@dataclass(frozen=True, eq=False)
+class RigDiagnosis:
+    """All that a model says about some runs, as the `SAID_OF` tables and the edges."""
+
+    classes: list[str]
+    runs: pd.DataFrame
+    windows: pd.DataFrame
+    moments: pd.DataFrame
+    broken_relations: pd.DataFrame
+    correlations: pd.DataFrame
+    associations: pd.DataFrame

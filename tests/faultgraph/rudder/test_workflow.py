@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 
-from faultgraph.rudder import demo
-from faultgraph.rudder.learning import graphs
+from faultgraph.rudder import simulation, training
 from faultgraph_models.rudder import diagnosis
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError
 from tests.models.rudder.toy import DESCRIPTION, campaign, run_table
@@ -88,7 +87,7 @@ def test_a_wrong_confirmation_is_refused(rudder, save, label, stretch, message):
 
 
 def test_runs_past_one_transactions_worth_are_linked_when_diagnosed(trained, monkeypatch, count):
-    monkeypatch.setattr(graphs, "MAX_RUN_MOMENTS", 100)
+    monkeypatch.setattr(training, "MAX_RUN_MOMENTS", 100)
     trained.train("toy", "lda", window=20)
     assert count("(:Window {model: 'lda-2'})") == 5
     trained.diagnose("toy")
@@ -131,10 +130,10 @@ print({"torch", "sklearn", "lightgbm"} & set(sys.modules))
 
 
 def test_the_demo_diagnoses_a_new_unit_and_can_be_repeated(workspace):
-    first = demo.fill(workspace.rudder, runs=40, moments=8)
+    first = simulation.demo(workspace.rudder, runs=40, moments=8)
     expected = ["NOR", *(f"F{n}" for n in range(1, 10))]
     assert (first.rows.groupby("run")["diagnosis"].last() == expected).sum() >= 8
-    assert demo.fill(workspace.rudder, runs=40, moments=8).new == []
+    assert simulation.demo(workspace.rudder, runs=40, moments=8).new == []
 
 
 def test_a_worse_model_does_not_become_current_and_its_rejection_is_kept(trained):

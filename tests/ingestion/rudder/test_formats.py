@@ -16,7 +16,7 @@ from faultgraph_ingestion.rudder.drafting import draft
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import Source, open_tables
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.rudder.reading import ReadOptions
+from faultgraph_schema.rudder.recording import RecordingOptions
 from tests.ingestion.files import CASES, write
 
 FILES = CASES / "rig-files"
@@ -31,7 +31,9 @@ def drafted(path, *later, names=()):
     """As `describe`, `load` and `add` in turn."""
     rig, signals, runs = described(draft(table(path, names), {}), "draft"), None, []
     for file in (path, *later):
-        read = read_source(Source([FILES / file], "run"), rig, signals, ReadOptions(columns=names))
+        read = read_source(
+            Source([FILES / file], "run"), rig, signals, RecordingOptions(columns=names)
+        )
         signals, runs = read.signals, runs + read.recordings
     return runs
 
@@ -117,7 +119,7 @@ def test_channels_are_lined_up_by_their_own_clocks(name, times, times_of_cur):
 @pytest.mark.parametrize("name", ["start.tdms", "segments.lvm"])
 def test_a_run_gets_its_date_from_its_file(name):
     rig = described('label="s"\nhealthy="ok"\ntarget="a"\n[subsystems]\na=["pos"]\nb=["cur"]', "")
-    (run,) = read_source(Source([FILES / name], "run"), rig, None, ReadOptions()).recordings
+    (run,) = read_source(Source([FILES / name], "run"), rig, None, RecordingOptions()).recordings
     assert str(run.date) == "2026-03-04 09:00:00+00:00"
 
 

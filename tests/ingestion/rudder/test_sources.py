@@ -9,7 +9,7 @@ from scipy.io import savemat
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.rudder.reading import ReadOptions
+from faultgraph_schema.rudder.recording import RecordingOptions
 from faultgraph_schema.rudder.rig import RigDescription
 
 RIG = {"label": "state", "healthy": "ok", "target": "a", "subsystems": {"a": "amps", "b": "angle"}}
@@ -17,7 +17,7 @@ RUN = pd.DataFrame({"amps": [2.013, 1.987, 2.0, 1e-7], "angle": [-1.01, 0.209, n
 
 
 def read(files, options=None, **settings):
-    rig, options = RigDescription(**RIG | settings), ReadOptions(**options or {})
+    rig, options = RigDescription(**RIG | settings), RecordingOptions(**options or {})
     sources = find_sources(
         files, cycle_per_file=rig.cycle_per_file, by_folder=options.label_from_folder
     )

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph.rudder.storing.describing import describe
+from faultgraph.rudder.description import describe
 from faultgraph_ingestion.rudder.description import described
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources
 from faultgraph_ingestion.rudder.vibration import vibration_features
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.rudder.reading import ReadOptions
+from faultgraph_schema.rudder.recording import RecordingOptions
 from faultgraph_schema.rudder.rig import VIBRATION_FEATURES
 
 BEARING = """
@@ -47,7 +47,9 @@ def test_a_blank_sample_leaves_a_gap_and_silence_is_finite():
 def test_a_long_recording_is_cut_into_cycles_and_loses_no_sample():
     def read(table):
         source = find_sources(table)[0]
-        return read_source(source, described(BEARING, "rig.toml"), None, ReadOptions()).recordings
+        return read_source(
+            source, described(BEARING, "rig.toml"), None, RecordingOptions()
+        ).recordings
 
     table = pd.DataFrame({"acc": np.sin(SAMPLES[:3300]), "heat": SAMPLES[:3300] / 100})
     [run] = read(table)

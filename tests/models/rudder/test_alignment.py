@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import special_ortho_group
 
-from faultgraph_models.rudder.edges.alignment import Alignment
+from faultgraph_models.rudder.edges.linking import Alignment
 
 POINTS = np.random.default_rng(0).normal(size=(50, 4))
 

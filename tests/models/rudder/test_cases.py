@@ -12,9 +12,8 @@ from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources
 from faultgraph_models.rudder.diagnosis import diagnose
 from faultgraph_models.rudder.training import train
-from faultgraph_models.rudder.wear.trend import History
-from faultgraph_schema.rudder.reading import ReadOptions
-from faultgraph_schema.rudder.recording import moments_of
+from faultgraph_models.rudder.trend import History
+from faultgraph_schema.rudder.recording import RecordingOptions, moments_of
 from faultgraph_schema.rudder.rig import layout_of
 from faultgraph_schema.rudder.settings import Settings
 
@@ -23,7 +22,7 @@ RUDDER = described(simulator.description_text(), "rig.toml")
 
 
 def read(recorded, description=RUDDER):
-    found = read_source(find_sources(recorded)[0], description, None, ReadOptions())
+    found = read_source(find_sources(recorded)[0], description, None, RecordingOptions())
     names = [run.name for run in found.recordings]
     return moments_of(found.recordings, layout_of(description, found.signals)), names
 

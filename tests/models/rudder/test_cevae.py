@@ -3,7 +3,9 @@ import pytest
 import torch
 from torch.distributions import Normal, kl_divergence
 
-from faultgraph_models.rudder.edges.cevae import KL_WEIGHT, LATENT, Cevae, Encoder
+from faultgraph_models.rudder.edges.cevae import KL_WEIGHT, LATENT, Cevae, fit_encoder
+from faultgraph_models.rudder.edges.linking import Encoder
+from faultgraph_models.rudder.network.weights import weights_of
 
 
 def test_the_condition_gates_the_input_by_a_hadamard_product():
@@ -29,6 +31,13 @@ def test_the_state_keeps_a_hidden_factor():
     random = np.random.default_rng(0)
     factor = random.normal(size=300)
     x, constant = factor[:, None] + random.normal(0, 0.1, (300, 8)), np.ones((300, 1))
-    states = Encoder.fit(x, constant, seed=0)(x, constant)
+    states = fit_encoder(x, constant, seed=0)(x, constant)
     fitted = states @ np.linalg.lstsq(states, factor)[0]
     assert np.corrcoef(fitted, factor)[0, 1] == pytest.approx(1, abs=0.02)
+
+
+def test_a_stored_encoder_gives_the_networks_mean():
+    network, x, condition = Cevae(3, 2), torch.randn(4, 3), torch.eye(2)[[0, 1, 1, 0]]
+    torch.nn.init.normal_(network.gates)
+    states = Encoder(weights_of(network))(x.numpy(), condition.numpy())
+    np.testing.assert_allclose(states, network.encode(x, condition)[0].detach(), atol=1e-6)

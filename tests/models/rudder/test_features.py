@@ -1,7 +1,7 @@
 import numpy as np
 
-from faultgraph_models.rudder.inputs.conditions import Conditions
-from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.conditions import Conditions
+from faultgraph_models.rudder.features import Scaler
 from tests.models.rudder.toy import LAYOUT, campaign, moments_from, run_table
 
 RISE = LAYOUT.parameters.index("rise")

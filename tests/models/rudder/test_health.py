@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.inputs.features import Scaler
 from tests.models.rudder.toy import LAYOUT, campaign, moments_from, run_table
 
 

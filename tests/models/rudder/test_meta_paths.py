@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faultgraph_models.rudder.edges.meta_paths import meta_path
+from faultgraph_models.rudder.edges.correlation import meta_path
 
 
 @pytest.mark.parametrize("count", [1, 3, 90])

@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
 from faultgraph_models.rudder.network.relation_attention import RelationAttention, Relations
 
 

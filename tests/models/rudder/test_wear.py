@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_models.rudder.wear.life import learn_life
-from faultgraph_models.rudder.wear.trend import History, summaries
+from faultgraph_models.rudder.life import learn_life
+from faultgraph_models.rudder.trend import History, summaries
 from tests.models.rudder.toy import moments_from, run_table
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from faultgraph_models.rudder.edges.window import choose_window, moving_distance
+from faultgraph_models.rudder.edges.linking import choose_window, moving_distance
 
 
 def test_the_distance_is_of_moving_averages_from_their_mean():

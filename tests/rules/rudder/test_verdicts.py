@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 
 from faultgraph_rules.rudder import verdicts, wear
-from faultgraph_rules.rudder.all_clear import Evidence, all_clear, outside_limit
-from faultgraph_rules.rudder.confirmations import states
-from faultgraph_rules.rudder.false_alarms import limit_for, supported_rate
+from faultgraph_rules.rudder.all_clear import (
+    RunEvidence,
+    all_clear,
+    confirmation_states,
+    outside_limit,
+)
+from faultgraph_rules.rudder.verdicts import limit_for, supported_rate
 from faultgraph_schema.rudder.rig import Limit
 from faultgraph_schema.rudder.verdicts import colours
 
@@ -89,20 +93,20 @@ def test_few_runs_support_only_a_higher_rate_and_their_limit_lies_beyond_them():
 
 def test_a_confirmation_holds_until_later_ones_cover_it():
     given = [(1, 10, False), (1, 5, False), (6, 10, False), (1, 10, True), (3, 4, False)]
-    assert states(given) == ["corrected", "holds", "holds", "withdrawn", "holds"]
+    assert confirmation_states(given) == ["corrected", "holds", "holds", "withdrawn", "holds"]
 
 
 @pytest.mark.parametrize(
     ("run", "is_clear"),
     [
-        (Evidence(9, "ok", [], []), True),
-        (Evidence(9, None, [], []), False),
-        (Evidence(9, "ok", ["jam"], []), False),
-        (Evidence(9, "ok", [], [("jam", 2, 3)]), False),
-        (Evidence(9, "jam", [], [("ok", 1, 8)]), False),
-        (Evidence(9, "jam", ["jam"], [("ok", 1, 9)]), True),
-        (Evidence(9, "ok", [], [], warned=True), False),
-        (Evidence(9, "ok", [], [("ok", 1, 9)], outside_limits=True), False),
+        (RunEvidence(9, "ok", [], []), True),
+        (RunEvidence(9, None, [], []), False),
+        (RunEvidence(9, "ok", ["jam"], []), False),
+        (RunEvidence(9, "ok", [], [("jam", 2, 3)]), False),
+        (RunEvidence(9, "jam", [], [("ok", 1, 8)]), False),
+        (RunEvidence(9, "jam", ["jam"], [("ok", 1, 9)]), True),
+        (RunEvidence(9, "ok", [], [], warned=True), False),
+        (RunEvidence(9, "ok", [], [("ok", 1, 9)], outside_limits=True), False),
     ],
 )
 def test_the_all_clear_needs_evidence_and_nothing_against_it(run, is_clear):

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from faultgraph import Workspace
-from faultgraph.rudder.digits import in_digits
+from faultgraph.rudder.charts import in_digits
 from faultgraph_app import charts, text
 from faultgraph_app.connection import workspace
 

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from faultgraph.rudder.digits import in_digits
+from faultgraph.rudder.charts import in_digits
 from faultgraph_app import charts, text
 
 _BAND, _DOUBT, _OUTSIDE = "rgba(0,158,115,0.18)", "rgba(0,114,178,0.18)", "#D55E00"

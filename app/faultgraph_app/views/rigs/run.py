@@ -8,7 +8,7 @@ import streamlit as st
 
 from faultgraph import Workspace
 from faultgraph.layout import Link, Tone
-from faultgraph.rudder.judging.verdicts import RunVerdict
+from faultgraph.rudder.verdicts import RunVerdict
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome

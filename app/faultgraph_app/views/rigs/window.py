@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from faultgraph.rudder.judging.browsing import WindowView
-from faultgraph.rudder.judging.verdicts import RunVerdict
+from faultgraph.rudder.browsing import WindowView
+from faultgraph.rudder.verdicts import RunVerdict
 from faultgraph_app import charts, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.views.rigs import plots

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from faultgraph_ingestion.rudder.formats.channels import Channel, Part, Recorded, in_rows
-from faultgraph_schema.rudder.limits import MAX_PARAMETERS
+from faultgraph_schema.rudder.rig import MAX_PARAMETERS
 
 CLOCKS = ("time", "t", "times", "timestamp", "timestamps")
 

@@ -2,17 +2,40 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from faultgraph_models.rudder.classifiers.blend import Blend
-from faultgraph_models.rudder.classifiers.members import Members
+from faultgraph_models.rudder.classifiers.discriminant import Discriminant, Quadratic
 from faultgraph_models.rudder.classifiers.signatures import Signatures
+from faultgraph_models.rudder.classifiers.trees import Trees
+from faultgraph_models.rudder.features import Features
 from faultgraph_rules.rudder.verdicts import STRONGEST_EVIDENCE
+from faultgraph_schema.rudder.moments import MetaPaths
+from faultgraph_schema.rudder.rig import Layout
+from faultgraph_schema.rudder.settings import HGANN
+
+if TYPE_CHECKING:
+    from faultgraph_models.rudder.network.graph_model import GraphModel
 
 # Two classes are told apart where their held-out moments are ranked rightly so often.
 _LEAST_AUC = 0.75
+
+
+@dataclass(frozen=True)
+class Members:
+    """The classifiers that a blend is made of."""
+
+    networks: list["GraphModel"]
+    others: dict[str, Discriminant | Quadratic | Trees]
+
+    def logits(self, layout: Layout, features: Features, paths: MetaPaths) -> dict[str, np.ndarray]:
+        logits = {}
+        if self.networks:
+            logits[HGANN] = np.mean([n.logits(layout, features, paths) for n in self.networks], 0)
+        return logits | {name: member.logits(features) for name, member in self.others.items()}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
 
 # One wild moment can count for only so much against a class.
 _MOST_AGAINST = 20

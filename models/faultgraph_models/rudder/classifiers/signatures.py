@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from faultgraph_models.rudder.features import Features
 from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.inputs.features import Features
 
 _MOST_EXAMPLES = 150
 # Offsets within so many healthy spreads are noise.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
 
 if TYPE_CHECKING:
     import lightgbm

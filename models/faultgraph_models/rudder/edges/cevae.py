@@ -1,18 +1,14 @@
 """The conditional enhanced variational autoencoder, which reduces one subsystem to a state."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from faultgraph_models.rudder.edges.linking import Encoder
 from faultgraph_models.rudder.network.weights import (
-    Weights,
-    one_thread,
     seeded,
     tensor,
     weights_of,
-    with_weights,
 )
 
 LATENT = 4
@@ -50,29 +46,18 @@ class Cevae(nn.Module):
         return (((rebuilt - x) ** 2).sum(dim=1) + kl_weight * divergence).mean()
 
 
-@dataclass(frozen=True)
-class Encoder:
-    weights: Weights
-
-    @classmethod
-    def fit(
-        cls, x: np.ndarray, condition: np.ndarray, seed: int, *, variational: bool = True
-    ) -> "Encoder":
-        """Without `variational` it is a plain autoencoder, for the paper's comparison."""
-        inputs, conditions = tensor(x), tensor(condition)
-        with seeded(seed):
-            network = Cevae(x.shape[1], condition.shape[1])
-            optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
-            for rows in torch.randint(len(x), (_STEPS, _BATCH)):
-                noise = torch.randn(_BATCH, LATENT) * variational
-                optimiser.zero_grad()
-                loss = network.loss(inputs[rows], conditions[rows], noise, KL_WEIGHT * variational)
-                loss.backward()
-                optimiser.step()
-        return cls(weights_of(network))
-
-    def __call__(self, x: np.ndarray, condition: np.ndarray) -> np.ndarray:
-        # In double precision, so that no threshold falls differently in a batch of another size.
-        network = with_weights(Cevae(x.shape[1], condition.shape[1]), self.weights).double()
-        with torch.no_grad(), one_thread():
-            return network.encode(torch.tensor(x), torch.tensor(condition))[0].numpy()
+def fit_encoder(
+    x: np.ndarray, condition: np.ndarray, seed: int, *, variational: bool = True
+) -> Encoder:
+    """Without `variational` it is a plain autoencoder, for the paper's comparison."""
+    inputs, conditions = tensor(x), tensor(condition)
+    with seeded(seed):
+        network = Cevae(x.shape[1], condition.shape[1])
+        optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
+        for rows in torch.randint(len(x), (_STEPS, _BATCH)):
+            noise = torch.randn(_BATCH, LATENT) * variational
+            optimiser.zero_grad()
+            loss = network.loss(inputs[rows], conditions[rows], noise, KL_WEIGHT * variational)
+            loss.backward()
+            optimiser.step()
+    return Encoder(weights_of(network))

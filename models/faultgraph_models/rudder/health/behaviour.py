@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri, ndtri
 
-from faultgraph_models.rudder.health.series import by_run, stretch_means
+from faultgraph_schema.rudder.moments import by_run
 
 # A run is measured as a whole, and by its worst stretch of each other length.
 WHOLE = 2**31
@@ -17,6 +17,8 @@ SPREAD, STEP = 2 * len(LENGTHS), 2 * len(LENGTHS) + 1
 # Spread is measured within blocks of so many moments, so that a slow drift isn't taken for it.
 _BLOCK = 10
 _RIDGE = 1e-6
+# A parameter follows so many partners at most. Each must explain so many times what chance would.
+_MOST_PARTNERS, _LEAST_GAIN = 6, 10
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class Behaviour:
     def of_stretches(self, run: np.ndarray, length: int) -> np.ndarray:
         """[2, stretches]: each mean's Mahalanobis distance, and its farthest parameter."""
         length = min(length, len(run))
-        means = stretch_means(run, length)
+        means = _stretch_means(run, length)
         together = np.sqrt(np.mean(self.together.sizes(means, length) ** 2, axis=1))
         return np.stack([together, np.abs(means / self.alone.spread(length)).max(axis=1)])
 
@@ -164,3 +166,34 @@ def _log_variance(run: np.ndarray) -> np.ndarray:
     sizes = np.diff(firsts, append=len(run))
     means = np.repeat(np.add.reduceat(run, firsts) / sizes[:, None], sizes, axis=0)
     return np.log(((run - means) ** 2).sum(axis=0) / (len(run) - len(firsts)) + 1e-3)
+
+
+def _stretch_means(run: np.ndarray, length: int) -> np.ndarray:
+    """The mean of every stretch of so many moments in one run."""
+    sums = np.vstack([np.zeros_like(run[:1]), np.cumsum(run, axis=0)])
+    return (sums[length:] - sums[:-length]) / length
+
+
+def residuals_from_partners(covariance: np.ndarray, moments: int) -> np.ndarray:
+    """[parameters, parameters]: each column is a parameter less what its partners predict.
+
+    By forward selection: each step takes the partner that explains most of what is left.
+    """
+    residuals = np.eye(len(covariance))
+    for parameter, row in enumerate(covariance):
+        shared, own = row.copy(), np.diag(covariance).copy()
+        partners: list[int] = []
+        axes: list[np.ndarray] = []
+        for _ in range(_MOST_PARTNERS):
+            gain = shared**2 / np.maximum(own, 1e-12)
+            gain[[parameter, *partners]] = 0
+            best = int(gain.argmax())
+            if gain[best] <= own[parameter] * min(_LEAST_GAIN / moments, 0.5):
+                break
+            axis = (covariance[best] - sum(it * it[best] for it in axes)) / np.sqrt(own[best])
+            shared, own = shared - axis * axis[parameter], own - axis**2
+            partners.append(best)
+            axes.append(axis)
+        among = covariance[np.ix_(partners, partners)]
+        residuals[partners, parameter] = -np.linalg.solve(among, row[partners])
+    return residuals

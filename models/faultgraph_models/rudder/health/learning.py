@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.behaviour import Behaviour
-from faultgraph_models.rudder.health.series import by_run
-from faultgraph_models.rudder.inputs.features import Scaler
-from faultgraph_rules.rudder.false_alarms import limit_for
-from faultgraph_schema.rudder.moments import Moments
+from faultgraph_rules.rudder.verdicts import limit_for
+from faultgraph_schema.rudder.moments import Moments, by_run
 
 _FOLDS = 20
 # With fewer runs than this, each is cut into pieces that stand for runs.

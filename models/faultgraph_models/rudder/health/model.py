@@ -5,15 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health import marking
-from faultgraph_models.rudder.health.behaviour import ALONE, SPREAD, Behaviour, Scatter
+from faultgraph_models.rudder.health.behaviour import (
+    ALONE,
+    SPREAD,
+    Behaviour,
+    Scatter,
+    residuals_from_partners,
+)
 from faultgraph_models.rudder.health.learning import learn
-from faultgraph_models.rudder.health.relations import residuals_from_partners
 from faultgraph_models.rudder.health.sensors import LEAST_READ, Outages, Sensors
-from faultgraph_models.rudder.health.series import by_run
-from faultgraph_models.rudder.inputs.features import Scaler
 from faultgraph_schema.rudder import tables
-from faultgraph_schema.rudder.moments import Moments
+from faultgraph_schema.rudder.moments import Moments, by_run
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.tables import table
 

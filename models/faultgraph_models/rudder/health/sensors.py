@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.health.series import by_run, repeats, streaks
-from faultgraph_models.rudder.inputs.features import CONTEXT
-from faultgraph_schema.rudder.moments import Moments
+from faultgraph_models.rudder.features import CONTEXT
+from faultgraph_schema.rudder.moments import Moments, by_run
 
 # The fewest moments in a row that show a sensor blank, a sensor stuck, and the logger frozen.
 _BLANK, _STUCK, _FROZEN = 3, 5, 4
@@ -121,3 +120,14 @@ def _usual_longest(lengths: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Of three runs or more, the worst is left out: its sensor may have been dead."""
     longest = np.sort([run.max(axis=0) for run in by_run(lengths, starts)], axis=0)
     return longest[-2 if len(longest) > 2 else -1]
+
+
+def streaks(goes_on: np.ndarray) -> np.ndarray:
+    """The length of the streak that each cell is in. `goes_on` joins a cell to the one above."""
+    streak = np.cumsum(~goes_on.T.ravel())
+    return np.bincount(streak)[streak].reshape(goes_on.T.shape).T
+
+
+def repeats(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Where a value is the very same as one moment before."""
+    return (values == np.roll(values, 1, axis=0)) & ~starts[:, None]

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from faultgraph_models.rudder.classifiers.trees import class_weights
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
 from faultgraph_models.rudder.network.hgann import Hgann
 from faultgraph_models.rudder.network.hgann_inputs import Embedding, Inputs
 from faultgraph_models.rudder.network.weights import (
@@ -37,7 +37,7 @@ _MOST_READINGS = 200_000
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledMoments:
     """A graph of moments. `targets` holds class numbers, and -1 where there is no label."""
 
     layout: Layout
@@ -56,7 +56,7 @@ class GraphModel:
     @classmethod
     def fit(
         cls,
-        examples: Examples,
+        examples: LabelledMoments,
         train: np.ndarray,
         seed: int,
         *,

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 
 from faultgraph_models.rudder.classifiers.discriminant import whitening
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
 from faultgraph_models.rudder.network.hgann import Batch, MetaPathGraph, View
 from faultgraph_models.rudder.network.relation_attention import Relations
 from faultgraph_models.rudder.network.weights import CPU, tensor

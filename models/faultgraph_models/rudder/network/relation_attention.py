@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.health.relations import residuals_from_partners
-from faultgraph_models.rudder.inputs.features import Features
+from faultgraph_models.rudder.features import Features
+from faultgraph_models.rudder.health.behaviour import residuals_from_partners
 
 _WIDTH = 8
 # Of a standardised parameter. It keeps one that never moved from giving an endless residual.

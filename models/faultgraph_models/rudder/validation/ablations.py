@@ -8,9 +8,9 @@ import pandas as pd
 import torch
 from sklearn.decomposition import PCA, KernelPCA
 
-from faultgraph_models.rudder.edges.cevae import LATENT, Encoder
+from faultgraph_models.rudder.edges.cevae import LATENT, fit_encoder
 from faultgraph_models.rudder.edges.linking import FitReduction, Linker, Reduction
-from faultgraph_models.rudder.inputs.features import Scaler
+from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.network.graph_model import GraphModel
 from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.training import examples_of
@@ -43,7 +43,7 @@ def _kernel_pca(x: np.ndarray, condition: np.ndarray, seed: int) -> Reduction:
 
 def _unconditioned(*, variational: bool) -> FitReduction:
     def fit(x: np.ndarray, condition: np.ndarray, seed: int) -> Reduction:
-        encoder = Encoder.fit(x, condition[:, :0], seed, variational=variational)
+        encoder = fit_encoder(x, condition[:, :0], seed, variational=variational)
         return lambda values, condition: encoder(values, condition[:, :0])
 
     return fit
@@ -56,7 +56,7 @@ def reductions(widest: int) -> dict[str, FitReduction]:
         "KPCA": _kernel_pca,
         "AE": _unconditioned(variational=False),
         "VAE": _unconditioned(variational=True),
-        "CEVAE": Encoder.fit,
+        "CEVAE": fit_encoder,
     }
 
 

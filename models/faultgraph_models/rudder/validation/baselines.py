@@ -15,11 +15,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import GATConv, GCNConv
 
-from faultgraph_models.rudder.network.graph_model import Examples
+from faultgraph_models.rudder.network.graph_model import LabelledMoments
 from faultgraph_models.rudder.network.weights import seeded, tensor
 
 # Given the examples to learn from, those to classify and a seed, it gives class numbers.
-Baseline = Callable[[Examples, Examples, int], np.ndarray]
+Baseline = Callable[[LabelledMoments, LabelledMoments, int], np.ndarray]
 
 # An SVM's cost grows with the square of its rows.
 _MOST_ROWS = 20_000
@@ -27,12 +27,12 @@ _CNN_STEPS, _CNN_BATCH = 1500, 128
 _GRAPH_EPOCHS = 150
 
 
-def _inputs(examples: Examples) -> np.ndarray:
+def _inputs(examples: LabelledMoments) -> np.ndarray:
     return examples.features.flat(context=False)
 
 
 def _tabular(make: Callable[[int], Any]) -> Baseline:
-    def classify(train: Examples, test: Examples, seed: int) -> np.ndarray:
+    def classify(train: LabelledMoments, test: LabelledMoments, seed: int) -> np.ndarray:
         rows = np.flatnonzero(train.targets >= 0)
         rows = rows[:: -(-len(rows) // _MOST_ROWS)]
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -43,7 +43,7 @@ def _tabular(make: Callable[[int], Any]) -> Baseline:
     return classify
 
 
-def _cnn(train: Examples, test: Examples, seed: int) -> np.ndarray:
+def _cnn(train: LabelledMoments, test: LabelledMoments, seed: int) -> np.ndarray:
     labelled = train.targets >= 0
     x, y = tensor(_inputs(train)[labelled]), torch.tensor(train.targets[labelled])
     with seeded(seed):
@@ -65,11 +65,11 @@ def _cnn(train: Examples, test: Examples, seed: int) -> np.ndarray:
 def _homogeneous(make: Callable[[int, int], nn.Module]) -> Baseline:
     """Two graph layers over one node for each moment, with the edges of all the meta-paths."""
 
-    def graph(examples: Examples) -> tuple[Tensor, Tensor]:
+    def graph(examples: LabelledMoments) -> tuple[Tensor, Tensor]:
         edges = np.unique(np.hstack([np.empty((2, 0), int), *examples.paths.values()]), axis=1)
         return tensor(_inputs(examples)), torch.tensor(edges)
 
-    def classify(train: Examples, test: Examples, seed: int) -> np.ndarray:
+    def classify(train: LabelledMoments, test: LabelledMoments, seed: int) -> np.ndarray:
         known, y = graph(train), torch.tensor(train.targets)
         with seeded(seed):
             layers = nn.ModuleList(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from faultgraph_models.rudder.inputs.features import CONTEXT
+from faultgraph_models.rudder.features import CONTEXT
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.moments import Moments
 

@@ -2,37 +2,29 @@
 
 import typer
 
-from faultgraph.cli.rudder import (
-    confirming,
-    diagnosing,
-    importing,
-    listing,
-    training,
-    watching,
-    wear,
-)
+from faultgraph.cli.rudder import diagnosis, intake, runs, training, units
 
 app = typer.Typer(help="Diagnose test rigs, such as an electric rudder's.", no_args_is_help=True)
 for command in (
-    importing.describe,
-    importing.load,
-    importing.add,
+    intake.describe,
+    intake.load,
+    intake.add,
     training.train,
-    diagnosing.diagnose,
-    watching.watch,
-    diagnosing.verdict,
-    wear.trend,
-    wear.failed,
+    diagnosis.diagnose,
+    diagnosis.watch,
+    diagnosis.verdict,
+    units.trend,
+    units.failed,
     training.evaluate,
-    importing.simulate,
-    confirming.confirm,
-    confirming.history,
-    confirming.withdraw,
-    listing.rename,
-    listing.move,
-    listing.remove,
+    intake.simulate,
+    runs.confirm,
+    runs.history,
+    runs.withdraw,
+    runs.rename,
+    runs.move,
+    runs.remove,
 ):
     app.command()(command)
-app.command("list")(listing.list_stored)
-app.command("show")(listing.show_run)
+app.command("list")(runs.list_stored)
+app.command("show")(runs.show_run)
 app.add_typer(training.models, name="models")

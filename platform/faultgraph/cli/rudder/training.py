@@ -10,7 +10,7 @@ from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, MODELS, PAPER_THRESHOLDS
 
 if TYPE_CHECKING:
-    from faultgraph.rudder.learning.models import ModelReport
+    from faultgraph.rudder.models import ModelReport
     from faultgraph_models.scores import Scores
 
 models = typer.Typer(help="List a rig's models, choose one or remove one.", no_args_is_help=True)
@@ -88,7 +88,7 @@ def _show_model(report: "ModelReport", most: int | None = None) -> None:
 
 
 def _show_sensitivity(report: "ModelReport", most: int | None) -> None:
-    from faultgraph.rudder.digits import in_digits
+    from faultgraph.rudder.charts import in_digits
 
     table = report.healthy_range.sort_values("useful", kind="stable")
     say("\nEach parameter's healthy range, and the lasting shift that would be noticed:")

@@ -1,1 +1,0 @@
-"""What every classifier reads: scaled parameters, their context, and the conditions."""

@@ -1,0 +1,141 @@
+"""Diagnosing runs, from files or a watched folder, and giving a verdict."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faultgraph.cli.console import remark, say, workspace
+from faultgraph.cli.outcomes import (
+    Format,
+    VerdictFormat,
+    exit_if_refused,
+    exit_unless_good,
+    say_json,
+)
+from faultgraph.cli.rudder.options import (
+    VERDICT,
+    ColumnNames,
+    Date,
+    Label,
+    LabelFromFolder,
+    Name,
+    Refusals,
+    Replace,
+    RigName,
+    RunName,
+    Unit,
+    flattened,
+    names_in,
+    read_options,
+    show_table,
+)
+from faultgraph.cli.rudder.units import say_warnings
+from faultgraph.cli.watching import Once, Out, Settle, tell_each
+
+if TYPE_CHECKING:
+    from faultgraph.rudder.verdicts import RunVerdict
+
+
+def diagnose(
+    context: typer.Context,
+    rig: RigName,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE...]")] = None,
+    run: Annotated[list[str] | None, typer.Option(help="A stored run; may be repeated.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="A row for each input row.")
+    ] = None,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="A row for each run.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="HTML", help="A page to hand over.")
+    ] = None,
+    name: Name = None,
+    label: Label = None,
+    label_from_folder: LabelFromFolder = False,
+    unit: Unit = None,
+    date: Date = None,
+    columns: ColumnNames = None,
+    replace: Replace = False,
+) -> None:
+    """Store and diagnose files or, with none, every run that the model hasn't seen."""
+    from faultgraph.exports import refuse_overwriting, replacing, write_csv
+
+    refuse_overwriting([out, verdicts, report], files or ())
+    rudder, options, refused = workspace(context).rudder, read_options(context.params), Refusals()
+    done = rudder.diagnose(
+        rig, files or (), runs=run or (), replace=replace, on_refused=refused, **options
+    )
+    if refused.count and done.runs.empty:
+        exit_if_refused(refused.count)
+    if out:
+        write_csv(done.rows, out)
+    if verdicts:
+        meaning = rudder.description(rig).meaning
+        actions = done.runs["verdict"].map(lambda it: meaning(it).action, na_action="ignore")
+        write_csv(flattened(done.runs.assign(action=actions)), verdicts)
+    if report:
+        with replacing(report) as stream:
+            stream.write(rudder.report(rig, done.runs["run"]).encode())
+    for path in filter(None, (out, verdicts, report)):
+        remark(f"Wrote {path}.")
+
+    shown = done.runs if files or run else done.runs[done.runs["run"].isin(done.new)]
+    if shown.empty:
+        say(f"{done.model} has diagnosed every run.")
+    else:
+        show_table(
+            shown[VERDICT + ["label_verdicts"] * bool(shown["label_verdicts"].any())], most=4
+        )
+        for it in shown.itertuples():
+            for cause in (*it.outside_limits, *it.causes):
+                say(f"{it.run}: {cause}")
+        say_warnings(rudder.trend(rig, around=shown["run"]))
+    exit_if_refused(refused.count)
+
+
+def verdict(
+    context: typer.Context, rig: RigName, run: RunName, format: VerdictFormat = Format.TEXT
+) -> None:
+    """Give a run's verdict by the current model. The exit code is 0 only where it is healthy."""
+    rudder = workspace(context).rudder
+    rudder.diagnose(rig, runs=[run])
+    said = rudder.verdict(rig, run)
+    if format == Format.JSON:
+        say_json(said)
+    else:
+        say_verdict(said)
+    exit_unless_good(said.healthy)
+
+
+def say_verdict(said: "RunVerdict") -> None:
+    model = said.model if said.is_current else f"{said.model}, which isn't the current model"
+    say(f"{said.run}: {said.summary} By {model}.")
+    actions = said.action, *(it.action for it in said.also)
+    for line in filter(
+        None, ("; ".join(said.label_verdicts), *said.warnings, *said.causes, *actions)
+    ):
+        say(line)
+    for it in said.confirmations.itertuples():
+        say(f"Confirmed as {it.label} in moments {it.first} to {it.last}.")
+    if said.labels:
+        say(f"Labelled as {', '.join(said.labels)}.")
+    say(f"The run is {'healthy' if said.healthy else 'not healthy'}.")
+
+
+def watch(
+    context: typer.Context,
+    rig: RigName,
+    folder: Annotated[Path, typer.Argument(help="Where the rig saves its files.")],
+    out: Out = None,
+    once: Once = False,
+    settle: Settle = 1.0,
+    unit: Unit = None,
+    columns: ColumnNames = None,
+) -> None:
+    """Diagnose each file that lands in a folder, and leave its verdicts and reports."""
+    files = workspace(context).rudder.watch(
+        rig, folder, out, once=once, settle=settle, unit=unit, columns=names_in(columns)
+    )
+    tell_each(files, lambda added: remark(f"{added.run}: {added.status}."), say_verdict, once=once)

@@ -1,0 +1,66 @@
+"""Units over their runs: wear, life left, and failures."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faultgraph.cli.console import remark, say, workspace
+from faultgraph.cli.outcomes import By, Format, VerdictFormat, say_json
+from faultgraph.cli.rudder.options import RigName, flattened, show_table
+from faultgraph_schema.rudder.verdicts import TOO_EARLY
+from faultgraph_schema.wording import some
+
+if TYPE_CHECKING:
+    from faultgraph.rudder.trends import Trend
+
+
+def trend(
+    context: typer.Context,
+    rig: RigName,
+    unit: Annotated[str | None, typer.Option(help="Default: every unit.")] = None,
+    baseline: Annotated[
+        int, typer.Option(min=0, metavar="RUNS", help="Measure each unit from its own first runs.")
+    ] = 0,
+    out: Annotated[Path | None, typer.Option(metavar="CSV", help="A row for each run.")] = None,
+    format: VerdictFormat = Format.TEXT,
+) -> None:
+    """Follow each unit over its runs: warn of wear, and say how much life it has left."""
+    from faultgraph.exports import refuse_overwriting, write_csv
+
+    refuse_overwriting([out])
+    found = workspace(context).rudder.trend(rig, unit, baseline=baseline)
+    if out:
+        write_csv(flattened(found.runs), out)
+        remark(f"Wrote {out}.")
+    if format == Format.JSON:
+        say_json(found)
+        return
+    latest = found.runs.drop_duplicates("unit", keep="last")
+    show_table((latest if out else found.runs).drop(columns="warning").dropna(axis=1, how="all"), 3)
+    say(f"\nBy {found.model}. At a distance of 1, a parameter leaves its healthy range.")
+    say_warnings(found)
+    for warning in found.earlier_warnings:
+        say(warning)
+    if early := latest.loc[latest["outlook"] == TOO_EARLY, "unit"].fillna("the rig").tolist():
+        say(f"It is too early to tell for {some(early)}: a trend takes four like runs.")
+
+
+def say_warnings(found: "Trend") -> None:
+    for warning in found.warnings:
+        say(f"Warning: {warning}")
+    for doubt in found.doubts:
+        say(doubt)
+
+
+def failed(
+    context: typer.Context,
+    rig: RigName,
+    units: Annotated[list[str], typer.Argument(metavar="UNIT...")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take the failure back.")] = False,
+    by: By = None,
+) -> None:
+    """Record that units failed at the end of their last run, for `train` to learn life from."""
+    runs = workspace(context).rudder.failed(rig, units, undo=undo, by=by)
+    done = "taken back" if undo else "recorded"
+    say(f"Failures {done}: {len(runs):,}, at the end of {some(runs) or 'no run'}. Train again.")

@@ -1,0 +1,161 @@
+"""Drafting a rig's description, storing or changing it, and holding runs to its limits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from faultgraph.rudder.units import record_units
+from faultgraph.store import Store
+from faultgraph_cypher import model_store
+from faultgraph_cypher.rudder import events, rigs, runs
+from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.transaction import Transaction
+from faultgraph_ingestion.rudder import drafting, regrouping
+from faultgraph_ingestion.rudder.description import read_description
+from faultgraph_ingestion.rudder.sources import Files, find_sources, open_tables
+from faultgraph_ingestion.tables import Table
+from faultgraph_rules.rudder.all_clear import outside_limit
+from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError
+from faultgraph_schema.rudder.recording import Recording
+from faultgraph_schema.rudder.rig import RigDescription, check_name
+
+# These cut files into runs and moments, and the files themselves aren't kept.
+_FIXED = ("run", "time", "cycle", "cycle_per_file", "cycle_length")
+# These change nothing that is stored with a run.
+_OUTSIDE_RUNS = {"healthy", "target", "labels"}
+
+
+def columns(file: Files, *, columns: Sequence[str] = ()) -> pd.DataFrame:
+    """A table's columns, as `tables.FOUND_COLUMNS`. `columns` names them where it has no header."""
+    return drafting.found_columns(_first_table(file, columns))
+
+
+def describe(file: Files, *, columns: Sequence[str] = (), **picked: Any) -> str:
+    """The text of a rig.toml for a table. Any setting that isn't `picked` is guessed."""
+    return drafting.draft(_first_table(file, columns), picked)
+
+
+def _first_table(file: Files, names: Sequence[str]) -> Table:
+    for source in find_sources(file):
+        return next(iter(open_tables(source.files[0], (), names).values()))
+    raise FaultgraphError("There is no table among the files given.")
+
+
+def changes(store: Store, rig: str, path: str | Path) -> list[str]:
+    """What loading a rig.toml would change, as sentences. Nothing is stored."""
+    new = as_it_would_be(store, rig, path)
+    old = store.database.read(lambda tx: rigs.find_rig(tx, rig))
+    if old is None:
+        return [f"'{rig}' is a new rig."]
+    said = []
+    for name in _changed(old, new):
+        before, after = (getattr(it.description, name) for it in (old, new))
+        how = "" if isinstance(after, dict) else f" from {before!r} to {after!r}"
+        said.append(f"'{name}' changes{how}.")
+    if _outdates_models(old, new):
+        said.append("Stored runs, verdicts and models stay, and new verdicts need a new model.")
+    return said
+
+
+def as_it_would_be(store: Store, rig: str, path: str | Path) -> Rig:
+    new = Rig(check_name(rig, "A rig's name"), read_description(Path(path)))
+    return store.database.read(lambda tx: _settled(tx, rigs.find_rig(tx, rig), new))
+
+
+def load(store: Store, rig: str, path: str | Path) -> RigDescription:
+    """Store a `rig.toml`. Stored runs are regrouped under it, and lose nothing."""
+    given = Rig(check_name(rig, "A rig's name"), read_description(Path(path)))
+
+    def save(tx: Transaction) -> bool:
+        tx.lock(given.key)
+        old = rigs.find_rig(tx, rig)
+        new = _settled(tx, old, given)
+        rigs.save_rig(tx, new)
+        if old is None:
+            return False
+        if new.signals and set(_changed(old, new)) - _OUTSIDE_RUNS:
+            for run in runs.list_runs(tx, old):
+                stored = runs.read_columns(tx, run)
+                read = regrouping.reread(
+                    run.name, *stored, old.description, new.description, new.signals
+                )
+                read = replace(read, file=run.file, unit=read.unit or run.unit)
+                runs.regroup_run(tx, new, read)
+                record_limits(tx, new, [read])
+        if is_outdated := bool(
+            _outdates_models(old, new) and model_store.current_model(tx, old.key)
+        ):
+            model_store.make_current(tx, old.key, None)
+        record_units(tx, new)
+        return is_outdated
+
+    if store.database.write(save):
+        store.progress(
+            f"The models of '{rig}' were trained under its old description. Train again."
+        )
+    return given.description
+
+
+def _settled(tx: Transaction, old: Rig | None, new: Rig) -> Rig:
+    """The new description, with what its patterns mean among the runs that are stored."""
+    if old is None or old.signals is None:
+        return new
+    changed, stored = _changed(old, new), runs.list_runs(tx, old)
+    if not stored and changed:
+        return new
+    if fixed := [name for name in _FIXED if name in changed]:
+        raise ConflictError(
+            f"'{fixed[0]}' can't change once a rig has runs, since it cut their files into runs "
+            "and moments. Give this description a new rig, and add the files to that."
+        )
+    if "label_columns" in changed:
+        raise ConflictError(
+            "Several labels are joined as a file is read, so they can't change once a rig has "
+            "runs. Give this description a new rig, and add the files to that."
+        )
+    kept = runs.unused_columns(tx, old) if set(changed) - _OUTSIDE_RUNS else []
+    if "label" in changed and new.description.label in kept and len(events.holding(tx, stored)):
+        raise ConflictError(
+            f"The confirmations of '{old.name}' are about '{old.description.label}'. Withdraw "
+            "them, or give this description a new rig."
+        )
+    if not {"subsystems", "conditions", "label", "vibration"} & set(changed):
+        return replace(new, signals=old.signals)
+    return replace(
+        new,
+        signals=regrouping.regrouped_signals(old.description, old.signals, new.description, kept),
+    )
+
+
+def _changed(old: Rig, new: Rig) -> list[str]:
+    return [name for name, value in new.description if value != getattr(old.description, name)]
+
+
+def _outdates_models(old: Rig, new: Rig) -> bool:
+    if old.signals is None:
+        return False
+    return (
+        new.signals is None or "label" in _changed(old, new) or not new.layout.matches(old.layout)
+    )
+
+
+def broken_limits(rig: Rig, read: Recording) -> list[tuple[int, str]]:
+    """The first moment past each limit that the run broke, and a sentence; earliest first."""
+    found = []
+    for name, limit in rig.description.limits.items():
+        holder = next(
+            (it for it in (read.parameters, read.conditions, read.other) if name in it), None
+        )
+        if holder is None:
+            raise InputError(f"has no column '{name}', which [limits] names", file=read.file)
+        # A raw signal has all its samples in each moment.
+        samples = holder[name].set_axis(range(1, len(read) + 1)).explode()
+        found.append(outside_limit(name, limit, pd.to_numeric(samples, errors="coerce")))
+    return sorted(filter(None, found))
+
+
+def record_limits(tx: Transaction, rig: Rig, recordings: list[Recording]) -> None:
+    runs.set_outside_limits(tx, rig, {it.name: broken_limits(rig, it) for it in recordings})

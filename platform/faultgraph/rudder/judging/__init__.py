@@ -1,1 +1,0 @@
-"""Diagnosing runs, following units, and giving verdicts."""

@@ -1,1 +1,0 @@
-"""Training, evaluating and choosing a rig's models."""

@@ -1,1 +1,0 @@
-"""A rig's verdicts as a page to hand over."""

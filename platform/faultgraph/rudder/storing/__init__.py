@@ -1,1 +1,0 @@
-"""Describing a rig, storing its runs, and what people say of them."""

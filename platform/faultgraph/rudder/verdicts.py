@@ -1,0 +1,148 @@
+"""One run's verdict, whole: for a page, a report, a line's controller or a person."""
+
+import datetime
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from faultgraph.rudder.browsing import diagnosed
+from faultgraph.rudder.catalogue import find_rig
+from faultgraph.rudder.trends import doubts_of, warning_of
+from faultgraph.rudder.units import follow, in_order
+from faultgraph.store import Store
+from faultgraph_cypher.rudder import events, views
+from faultgraph_cypher.transaction import Transaction
+from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE, PASSING
+from faultgraph_schema.wording import some
+
+_AS_LISTED = [
+    *("run", "unit", "date", "healthy", "verdict", "name", "share", "onset", "course", "causes"),
+    *("model", "labels", "score", "label_verdicts", "outside_limits", "outlook", "failed"),
+]
+_COURSES = {
+    INTERMITTENT: " It comes and goes.",
+    LATE: " It begins as the run ends.",
+    PASSING: " It ends before the run does.",
+}
+
+
+@dataclass(frozen=True)
+class FoundState:
+    """One thing that a run shows."""
+
+    state: str
+    name: str
+    action: str
+    onset: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class RunVerdict:
+    rig: str
+    run: str
+    unit: str | None
+    date: datetime.datetime | None
+    moments: int
+    # The all-clear: what people found, and where they haven't spoken, the verdict.
+    healthy: bool
+    verdict: str
+    name: str
+    action: str
+    # Above 1, the run is unlike the healthy ones.
+    score: float | None
+    share: float | None
+    onset: int | None
+    course: str | None
+    also: list[FoundState]
+    # These four are as in `tables.RUNS`.
+    label_verdicts: list[str]
+    outside_limits: list[str]
+    outlook: str | None
+    failed: bool
+    # Of its unit's wear as of this run, as sentences.
+    warnings: list[str]
+    # What kept the run from being judged in full.
+    causes: list[str]
+    # All of the above that matters, in a sentence or two.
+    summary: str
+    model: str
+    is_current: bool
+    # From the file.
+    labels: list[str]
+    # As `tables.DRIVERS` and `tables.BROKEN_RELATIONS`, and the `tables.CONFIRMATIONS` that hold.
+    drivers: pd.DataFrame
+    broken_relations: pd.DataFrame
+    confirmations: pd.DataFrame
+
+
+def list_runs(store: Store, rig: str) -> pd.DataFrame:
+    """As `tables.RUNS`, in the order added, with a `verdict` where a run has been diagnosed."""
+    found = find_rig(store, rig)
+    return store.database.read(lambda tx: follow(tx, found)).runs
+
+
+def verdict(store: Store, rig: str, run: str) -> RunVerdict:
+    """By the current model or, until that has diagnosed the run, by the latest that did."""
+    found, stored, model = diagnosed(store, rig, run)
+
+    def state(label: str, onset: int | None) -> FoundState:
+        meaning = found.description.meaning(label)
+        return FoundState(label, meaning.name, meaning.action, onset)
+
+    def read(tx: Transaction) -> RunVerdict:
+        followed = follow(tx, found, {stored.unit or ""})
+        table = followed.runs[followed.runs["run"] == run].dropna(subset="verdict")
+        if table.empty:
+            raise NotFoundError(f"The run '{run}' was removed meanwhile.")
+        row = table.astype(object).where(table.notna(), None).iloc[0]
+        main = state(row["verdict"], row["onset"])
+        also = [state(*pair) for pair in zip_longest(row["also"], row["also_onsets"])]
+        moving = [
+            it
+            for service in followed.services
+            for place in np.flatnonzero(service.runs["run"] == run)
+            for it in service.moving(int(place))
+        ]
+        ordered = in_order(followed.runs)
+        row["causes"] = [*row["causes"], *doubts_of(ordered[ordered["run"] == run])]
+        summary = _summary(row, main, also, [it["parameter"] for it in moving])
+        return RunVerdict(
+            rig=rig,
+            moments=len(stored),
+            action=main.action,
+            also=also,
+            warnings=[*map(warning_of, moving)],
+            summary=summary,
+            is_current=model.current,
+            drivers=views.read_drivers(tx, stored, model.name, None),
+            broken_relations=views.read_broken(tx, stored, model.name),
+            confirmations=events.holding(tx, [stored]),
+            **row[_AS_LISTED].to_dict(),
+        )
+
+    return store.database.read(read)
+
+
+def _summary(row: pd.Series, main: FoundState, also: list[FoundState], moving: list[str]) -> str:
+    extent = "" if row["share"] is None else f" in {row['share']:.0%} of {row['moments']:,} moments"
+    said = [f"{_named(main)}{extent}{_since(main)}.{_COURSES.get(row['course'], '')}"]
+    said += [f"Also {_named(it)}{_since(it)}." for it in also]
+    said += row["outside_limits"]
+    if moving:
+        said.append(f"Its unit has a warning of wear, in {some(moving, 3)}.")
+    if row["failed"]:
+        said.append("Its unit failed at the end of this run.")
+    if row["score"] is None:
+        said.append("That was said by an earlier release, and is no all-clear: diagnose it again.")
+    return " ".join(said)
+
+
+def _named(it: FoundState) -> str:
+    return it.state if it.name == it.state else f"{it.name} ({it.state})"
+
+
+def _since(it: FoundState) -> str:
+    return "" if it.onset is None else f", from moment {it.onset}"
