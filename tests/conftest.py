@@ -7,7 +7,11 @@ import pytest
 from faultgraph import RunOptions
 from faultgraph.cli.main import main
 from faultgraph.workspace import Workspace
+from faultgraph_cypher.server.private import PrivateServer
 from tests import bench
+
+# Emptying the store between tests would have Neo4j plan each statement again and again.
+KEEP_PLANS = "dbms.cypher.min_replan_interval=24h"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -16,6 +20,10 @@ def isolated_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("FAULTGRAPH_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        write_config = PrivateServer._write_config
+        patch.setattr(
+            PrivateServer, "_write_config", lambda *given: write_config(*given, KEEP_PLANS)
+        )
         yield
 
 
