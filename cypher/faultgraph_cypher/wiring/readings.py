@@ -1,7 +1,12 @@
-"""A run's judged readings. In the graph, a from-to reading stands at both its ends."""
+"""A run's judged readings. In the graph, a from-to reading stands at both its ends.
+
+Each column of `JUDGED` but `node` is a property of `MEASURED`, so a new column needs no Cypher.
+"""
 
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +19,17 @@ from faultgraph_schema.wiring.tables import JUDGED
 
 _CYPHER = statements_beside(__file__)
 
-_OF_A_ROW = ["node", "other", "ohms", "min_ohms", "max_ohms", "value", "expected"]
+_PROPERTIES = [name for name in JUDGED if name != "node"]
+_WRITTEN = ["node", *_PROPERTIES, "end"]
+# Neo4j writes the properties that CREATE names a quarter faster than those of a SET.
+_CREATE = _CYPHER["create"].replace(
+    "{...row}",
+    "{" + ", ".join(f"{name}: row[{n}]" for n, name in enumerate(_WRITTEN) if n) + "}",
+)
+_ROWS_AT_ONCE = 50_000
+# These differ from row to row. The others are shared by many.
+_OWN = ["other", "ohms", "min_ohms", "max_ohms", "value", "expected"]
+_SHARED = [name for name in _PROPERTIES if name not in _OWN]
 
 # A run's `readings` property is new each time that they are written, so an entry can't go stale.
 _recent: LRUCache[str, pd.DataFrame] = LRUCache(500_000, getsizeof=lambda rows: len(rows) + 1_000)
@@ -22,34 +37,71 @@ _in_use = threading.Lock()
 
 
 def write_readings(
-    tx: Transaction, run_key: str, revision_key: str, version: str, judged: pd.DataFrame
+    tx: Transaction,
+    run_key: str,
+    revision_key: str,
+    version: str,
+    judged: pd.DataFrame,
+    *,
+    is_new: bool = False,
 ) -> None:
+    """Store a run's readings, in place of its old ones unless the run `is_new`."""
     judged = table(JUDGED, judged)
     paired = judged["other"].notna()
     mirrored = judged[paired].rename(columns={"node": "other", "other": "node"}).assign(end="to")
     both = pd.concat([judged.assign(end=paired.map({True: "from"})), mirrored])
-    tx.run(_CYPHER["delete"], run=run_key)
-    tx.write_rows(_CYPHER["create"], both, run=run_key, revision=revision_key)
+    if not is_new:
+        tx.run(_CYPHER["delete"], run=run_key)
+    for start in range(0, len(both), _ROWS_AT_ONCE):
+        batch = both.iloc[start : start + _ROWS_AT_ONCE]
+        columns = [batch[name].to_numpy(dtype=object, na_value=None) for name in _WRITTEN]
+        tx.run(_CREATE, rows=np.column_stack(columns).tolist(), run=run_key, revision=revision_key)
     _keep(version, judged)
 
 
 def read_judged(tx: Transaction, run_key: str, version: str | None) -> pd.DataFrame:
-    """Each reading once."""
+    """A run's readings, each once. `version` is its `readings` property."""
+    return read_judged_runs(tx, {run_key: version})[run_key]
+
+
+def read_judged_runs(
+    tx: Transaction, versions: Mapping[str, str | None]
+) -> dict[str, pd.DataFrame]:
+    """The readings of several runs by their keys, in one statement, or none if all are at hand."""
     with _in_use:
-        if version and version in _recent:
-            return _recent[version]
-    sorts = tx.run(_CYPHER["each_once"], run=run_key)
-    rows = [sort.pop("rows") for sort in sorts]
-    shared = pd.DataFrame(sorts).iloc[np.arange(len(sorts)).repeat(list(map(len, rows)))]
-    own = pd.DataFrame([row for some in rows for row in some], columns=_OF_A_ROW)
-    judged = table(JUDGED, own.join(shared.reset_index(drop=True)))
-    if version and len(judged):
-        _keep(version, judged)
-    return judged
+        found = {
+            key: _recent[version]
+            for key, version in versions.items()
+            if version and version in _recent
+        }
+    sorts: dict[str, list[dict[str, Any]]] = {key: [] for key in versions if key not in found}
+    if sorts:
+        for sort in tx.run(_CYPHER["each_once"], runs=list(sorts), shared=_SHARED, own=_OWN):
+            sorts[sort["run"]].append(sort)
+    for key, of_run in sorts.items():
+        found[key] = _written_out(of_run)
+        if (version := versions[key]) and of_run:
+            _keep(version, found[key])
+    return found
 
 
 def read_at_nodes(tx: Transaction, run_key: str, nodes: list[str] | None = None) -> pd.DataFrame:
-    return table(JUDGED, tx.table(_CYPHER["at_nodes"], JUDGED, run=run_key, nodes=nodes))
+    """A run's readings at those nodes, or at all. A from-to reading comes at each of its ends."""
+    rows = tx.table(
+        _CYPHER["at_nodes"],
+        ["node", *_PROPERTIES],
+        run=run_key,
+        nodes=nodes,
+        properties=_PROPERTIES,
+    )
+    return table(JUDGED, rows)
+
+
+def _written_out(sorts: list[dict[str, Any]]) -> pd.DataFrame:
+    shared = pd.DataFrame([sort["shared"] for sort in sorts], columns=_SHARED)
+    sort_of_row = np.arange(len(sorts)).repeat([len(sort["rows"]) for sort in sorts])
+    own = pd.DataFrame([row for sort in sorts for row in sort["rows"]], columns=["node", *_OWN])
+    return table(JUDGED, own.join(shared.iloc[sort_of_row].reset_index(drop=True)))
 
 
 def _keep(version: str, judged: pd.DataFrame) -> None:
