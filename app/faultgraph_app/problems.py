@@ -5,24 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from faultgraph import FaultgraphError
+from faultgraph.wiring.run_options import SETTINGS
 from faultgraph.words import Remedy, ServerError
 from faultgraph_app import text
 
 # The label of each setting's field. Forms take their labels from here.
 FIELDS = {
-    "by": "Your name",
-    "column": "Unusual headers",
+    # A rig's "unit" is a specimen, so a log's units go by another name here.
+    **{setting.flag: setting.label for setting in SETTINGS.values() if setting.flag != "unit"},
     "correct-repair": "These words correct the last repair",
-    "hook-up": "Hook-up, if not the design's",
-    "program": "Program, for a log of failures only",
     "wire": "Wires",
     "with-deferred": "Release it with its deferred work",
-    "volts": "Insulation volts",
-    "failures-only": "The log lists failures only",
     "max-resistance": "Continuity, at most",
     "min-insulation": "Insulation, at least",
-    "replace": "Replace what is stored",
-    "revision": "Built to revision",
 }
 # Where a message points to a command, the page that does the same.
 _PAGES = {

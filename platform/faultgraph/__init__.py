@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from faultgraph.wiring.intake.options import RunOptions
+    from faultgraph.wiring.run_options import RunOptions
     from faultgraph.workspace import Workspace
     from faultgraph_cypher.address import Address
     from faultgraph_schema.errors import FaultgraphError
@@ -14,7 +14,7 @@ __all__ = ["Address", "FaultgraphError", "RunOptions", "Workspace"]
 _MODULES = {
     "Address": "faultgraph_cypher.address",
     "FaultgraphError": "faultgraph_schema.errors",
-    "RunOptions": "faultgraph.wiring.intake.options",
+    "RunOptions": "faultgraph.wiring.run_options",
     "Workspace": "faultgraph.workspace",
 }
 

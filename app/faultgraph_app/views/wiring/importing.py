@@ -1,5 +1,6 @@
 """Upload an aircraft's design or its test runs, see how they would be read, then store them."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +14,7 @@ from streamlit.delta_generator import DeltaGenerator as Column
 from faultgraph import FaultgraphError, RunOptions, Workspace
 from faultgraph.layout import Link
 from faultgraph.wiring.intake.options import Added
+from faultgraph.wiring.run_options import SETTINGS, Setting
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
@@ -92,9 +94,10 @@ def runs(asking: Column, answer: Column) -> None:
         typed = _run_options(key, aircraft, stored["revisions"].get(aircraft, 0))
         with st.expander("Hook-up and program"):
             beside = {
-                setting.replace("-", "_"): file
-                for setting in ("hook-up", "program")
-                for file in taken(st.file_uploader(label(setting), key=f"{key} {setting}"))
+                name: file
+                for name, setting in SETTINGS.items()
+                if setting.kind is Path
+                for file in taken(st.file_uploader(setting.label, key=f"{key} {name}"))
             }
     if not (aircraft and files):
         answer.caption("Choose the aircraft and add the files, to see how they would be read.")
@@ -132,53 +135,57 @@ def _store_runs(
     return [_outcome(one, paths, busy) for one in added]
 
 
-def _pairs(setting: str, example: str, key: str) -> dict[str, str]:
-    typed = st.text_area(label(setting), placeholder=example, height=68, key=f"{key} {setting}")
+def _field(name: str, key: str, choices: Sequence[object] | None = None) -> Any:
+    """Draw the field of one of a run's options, and return what it holds."""
+    setting = SETTINGS[name]
+    look: dict[str, Any] = {"key": f"{key} {setting.flag}", "help": setting.help}
+    if setting.form and "|" in setting.form:
+        choices = setting.form.split("|")
+    if choices is not None:
+        return st.selectbox(setting.label, choices, None, **look)
+    if setting.kind is bool:
+        return st.checkbox(setting.label, **look)
+    if setting.kind is float:
+        return st.number_input(setting.label, 0.0, None, None, **look)
+    if setting.kind is datetime.date:
+        return st.date_input(setting.label, None, **look)
+    if setting.kind is datetime.time:
+        return st.time_input(setting.label, None, **look)
+    if setting.kind is dict:
+        return _pairs(setting, st.text_area(setting.label, height=68, **look))
+    return st.text_input(setting.label, **look).strip() or None
+
+
+def _pairs(setting: Setting, typed: str) -> dict[str, str]:
     pairs = [line.partition("=") for line in typed.splitlines() if line.strip()]
     if not all(sign for _, sign, _ in pairs):
-        raise FaultgraphError(f"“{label(setting)}”: write one on each line, as in {example}.")
+        raise FaultgraphError(f"“{setting.label}”: write one {setting.form} on each line.")
     return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
 
 
+def _side_by_side(key: str, *names: str) -> dict[str, Any]:
+    with st.container(horizontal=True):
+        return {name: _field(name, key) for name in names}
+
+
 def _reading_options(key: str) -> dict[str, Any]:
-    marked = {
-        setting.replace("-", "_"): box.selectbox(
-            label(setting), ["read", "skip"], None, key=f"{key} {setting}"
-        )
-        for setting, box in zip(("hidden-rows", "struck-rows"), st.columns(2), strict=True)
-    }
-    return {
-        **marked,
-        "columns": _pairs("column", "resistance=R_meas", key),
-        "units": _pairs("units", "insulation=Mohm", key),
-    }
+    marked = _side_by_side(key, "hidden_rows", "struck_rows")
+    return marked | {name: _field(name, key) for name in ("columns", "units")}
 
 
 def _run_options(key: str, aircraft: str | None, revisions: int) -> RunOptions:
-    typed = partial(forms.text_field, form=key)
-    given: dict[str, Any] = {}
-    with st.container(horizontal=True):
-        given |= {name: typed(name, placeholder="as in the log") for name in ("serial", "tester")}
-    with st.container(horizontal=True):
-        given["date"] = st.date_input("Date", None, key=f"{key} date")
-        given["time"] = st.time_input("Time", None, key=f"{key} time")
-    given["failures_only"] = st.checkbox(label("failures-only"), key=f"{key} failures")
+    given = _side_by_side(key, "serial", "tester") | _side_by_side(key, "date", "time")
+    given["failures_only"] = _field("failures_only", key)
     given["by"] = forms.signer(key)
     with st.expander("Name, retest, revision, replacing, headers and units"):
         earlier = workspace().wiring.stored_runs(aircraft) if aircraft else []
-        names = list(dict.fromkeys(run.name for run in earlier))
-        return RunOptions(
-            name=typed("name", help="With a name, all the files make one run."),
-            retest_of=st.selectbox(label("retest-of"), names, None, key=f"{key} retest"),
-            revision=st.selectbox(
-                label("revision"), range(1, revisions + 1), None, key=f"{key} revision"
-            ),
-            replace=st.checkbox(label("replace"), key=f"{key} replace"),
-            reason=typed("reason", help="Why the replaced run was wrong."),
-            volts=st.number_input(label("volts"), 0.0, None, None, key=f"{key} volts"),
-            **given,
-            **_reading_options(key),
-        )
+        choices = {
+            "retest_of": list(dict.fromkeys(run.name for run in earlier)),
+            "revision": range(1, revisions + 1),
+        }
+        for name in ("name", "retest_of", "revision", "replace", "reason", "volts"):
+            given[name] = _field(name, key, choices.get(name))
+        return RunOptions(**given, **_reading_options(key))
 
 
 def _serial_is_agreed(aircraft: str, paths: Sequence[Path], options: RunOptions) -> bool:

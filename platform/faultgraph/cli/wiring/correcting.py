@@ -8,6 +8,7 @@ from faultgraph.cli.console import remark, say, workspace
 from faultgraph.cli.outcomes import By
 from faultgraph.cli.wiring import options as o
 from faultgraph.cli.wiring.verdicts import say_headline
+from faultgraph.wiring.run_options import RunOptions
 from faultgraph_schema.errors import FaultgraphError
 
 
@@ -58,22 +59,23 @@ def rename(
     say(f"{run} is now {wiring.rename_run(wiring.run(aircraft, run, serial), name, by=by)}.")
 
 
+@o.run_options(["date", "time"])
 def retime(
     context: typer.Context,
     aircraft: o.Aircraft,
     run: o.RunName,
-    date: o.Day = None,
-    time: o.Time = None,
     serial: o.Serial = None,
     reason: o.Reason = None,
     by: By = None,
+    *,
+    options: RunOptions,
 ) -> None:
     """Say when a run was really tested."""
-    if not (date or time):
+    if not (options.date or options.time):
         raise FaultgraphError("Give --date, --time or both.")
     wiring = workspace(context).wiring
     stored = wiring.run(aircraft, run, serial)
-    day, clock = date.date() if date else stored.date, time.time() if time else stored.time
+    day, clock = options.date or stored.date, options.time or stored.time
     say_headline(wiring.verdict_of(wiring.retime_run(stored, day, clock, by=by, reason=reason)))
 
 

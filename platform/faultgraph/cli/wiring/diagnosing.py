@@ -1,4 +1,4 @@
-"""`wiring diagnose`."""
+"""`wiring diagnose` and `watch`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -6,11 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from faultgraph.cli.console import remark, say, show, workspace
-from faultgraph.cli.outcomes import By, exit_if_refused
+from faultgraph.cli.outcomes import exit_if_refused
+from faultgraph.cli.watching import Once, Out, Settle, tell_each
 from faultgraph.cli.wiring import options as o
-from faultgraph.cli.wiring.importing import store_runs
-from faultgraph.cli.wiring.outputs import one_of_each_airframe, write_csv, write_owed
-from faultgraph.cli.wiring.verdicts import say_headline
+from faultgraph.cli.wiring.importing import store_runs, tell
+from faultgraph.cli.wiring.verdicts import (
+    one_of_each_airframe,
+    say_headline,
+    write_each,
+    write_owed,
+)
+from faultgraph.wiring.run_options import OF_ONE_LOG, SETTINGS, RunOptions
 from faultgraph_schema.errors import FaultgraphError
 
 if TYPE_CHECKING:
@@ -31,6 +37,7 @@ _SUMMARY = [
 ]
 
 
+@o.run_options()
 def diagnose(
     context: typer.Context,
     aircraft: o.Aircraft,
@@ -44,24 +51,6 @@ def diagnose(
     retest_rows: o.RetestRows = None,
     workbook: o.Workbook = None,
     report: o.Report = None,
-    serial: o.Serial = None,
-    date: o.Day = None,
-    tester: o.Tester = None,
-    name: o.Name = None,
-    revision: o.Revision = None,
-    retest_of: o.RetestOf = None,
-    replace: o.Replace = False,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    time: o.Time = None,
-    failures_only: o.FailuresOnly = False,
-    program: o.Program = None,
-    hook_up: o.HookUp = None,
-    volts: o.Volts = None,
-    hidden_rows: o.HiddenRows = None,
-    struck_rows: o.StruckRows = None,
-    reason: o.Reason = None,
-    by: By = None,
     dry_run: o.DryRun = False,
     method: Annotated[
         Literal["both", "tn-gtn", "circuit"],
@@ -69,14 +58,20 @@ def diagnose(
             help="For the work list, --out and --findings. The verdict is always by both."
         ),
     ] = "both",
+    *,
+    options: RunOptions,
 ) -> None:
     """Store runs, diagnose them, and give the work list."""
     from faultgraph.exports import refuse_overwriting
 
     outputs = out, findings, retest, retest_rows, workbook, report
-    refuse_overwriting(outputs, [*(files or ()), *filter(None, [program, hook_up])])
-    wiring = workspace(context).wiring
-    asked, refused = store_runs(wiring, aircraft, files, context.params) if files else ([], 0)
+    beside = [Path(file) for file in (options.program, options.hook_up) if file]
+    refuse_overwriting(outputs, [*(files or ()), *beside])
+    wiring, serial = workspace(context).wiring, options.serial
+    asked: list[Run] = []
+    refused = 0
+    if files:
+        asked, refused = store_runs(wiring, aircraft, files, options, dry_run=dry_run)
     asked += [wiring.run(aircraft, one, serial) for one in run or ()]
     if not files and not run:
         asked = [one for one in wiring.stored_runs(aircraft) if serial in (None, one.serial)]
@@ -87,20 +82,37 @@ def diagnose(
         wiring.diagnose_runs(asked)
         write_owed(wiring, asked, retest, retest_rows, workbook, report)
         if method == "both":
-            write_csv(out, wiring.nodes, asked)
-            write_csv(findings, wiring.work_list, asked)
+            write_each(out, wiring.nodes, asked)
+            write_each(findings, wiring.work_list, asked)
             summarise(wiring, asked)
         else:
             _by_method(wiring, asked, method, out, findings)
     exit_if_refused(refused)
 
 
+@o.run_options(name for name in SETTINGS if name not in OF_ONE_LOG)
+def watch(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    folder: Annotated[Path, typer.Argument(help="Where the tester saves its logs.")],
+    out: Out = None,
+    once: Once = False,
+    settle: Settle = 1.0,
+    *,
+    options: RunOptions,
+) -> None:
+    """Diagnose each log that lands in a folder, and leave its verdict and report."""
+    wiring = workspace(context).wiring
+    logs = wiring.watch(aircraft, folder, out, options, once=once, settle=settle)
+    tell_each(logs, tell, say_headline, once=once)
+
+
 def _by_method(
     wiring: "Wiring", runs: list["Run"], method: str, out: Path | None, findings: Path | None
 ) -> None:
     said = {run: wiring.diagnose_by(run, method) for run in runs}
-    write_csv(out, lambda run: said[run].nodes, runs)
-    write_csv(findings, lambda run: said[run].findings, runs)
+    write_each(out, lambda run: said[run].nodes, runs)
+    write_each(findings, lambda run: said[run].findings, runs)
     for run in runs:
         say(f"{run.aircraft}, {run}: {len(said[run].findings):,} findings by {method} alone")
         listed = said[run].findings[["rank", "cause", "nodes", "confidence", "action"]]

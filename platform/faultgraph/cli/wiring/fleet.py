@@ -1,11 +1,11 @@
-"""`wiring patterns`, `marginal`, `associations` and `simulate-line`."""
+"""`wiring patterns`, `marginal` and `associations`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultgraph.cli.console import Seed, remark, say, show, workspace
+from faultgraph.cli.console import remark, say, show, workspace
 from faultgraph.cli.wiring.options import Aircraft, Serial
 
 if TYPE_CHECKING:
@@ -81,17 +81,3 @@ def _write(
     if report:
         with replacing(report) as stream:
             stream.write(wiring.fleet_report(aircraft).encode())
-
-
-def simulate_line(
-    context: typer.Context,
-    folder: Path,
-    nodes: int = 2000,
-    airframes: int = 20,
-    quiet: Annotated[bool, typer.Option("--quiet", help="Plant no standing cause.")] = False,
-    seed: Seed = 0,
-) -> None:
-    """Write a made-up production line, with standing causes and poor crimps to find."""
-    wiring = workspace(context).wiring
-    logs = wiring.simulate_line(folder, nodes=nodes, airframes=airframes, quiet=quiet, seed=seed)
-    say(f"Wrote an aircraft, {len(logs)} logs and the truth about them to {folder}.")

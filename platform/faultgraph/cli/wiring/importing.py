@@ -1,22 +1,24 @@
-"""`wiring load`, `add` and `simulate`."""
+"""`wiring load` and `add`, the lists of what they stored, and simulated files for them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultgraph.cli.console import Seed, pairs, remark, say, show, workspace
-from faultgraph.cli.outcomes import By, exit_if_refused
+from faultgraph.cli.console import Seed, remark, say, show, workspace
+from faultgraph.cli.outcomes import exit_if_refused
 from faultgraph.cli.wiring import options as o
+from faultgraph.wiring.run_options import RunOptions
 
 if TYPE_CHECKING:
     from faultgraph.wiring.api import Wiring
-    from faultgraph.wiring.intake.options import Added, RunOptions
+    from faultgraph.wiring.intake.options import Added
     from faultgraph_cypher.wiring.runs import Run
 
 _MOST_CHANGES_SHOWN = 30
 
 
+@o.run_options(["columns", "units", "hidden_rows", "struck_rows"])
 def load(
     context: typer.Context,
     aircraft: o.Aircraft,
@@ -35,23 +37,21 @@ def load(
             metavar="NAME[=SERIALS]", help="The KBL configuration or modules that are built."
         ),
     ] = None,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    hidden_rows: o.HiddenRows = None,
-    struck_rows: o.StruckRows = None,
     dry_run: o.DryRun = False,
+    *,
+    options: RunOptions,
 ) -> None:
     """Store an aircraft's topology, or its next revision."""
     loaded = workspace(context).wiring.load(
         aircraft,
         paths,
-        columns=pairs("--column", column),
-        units=pairs("--unit", unit),
+        columns=options.columns,
+        units=options.units,
         max_resistance=max_resistance,
         min_insulation=min_insulation,
         configurations=configuration or (),
-        hidden_rows=hidden_rows,
-        struck_rows=struck_rows,
+        hidden_rows=options.hidden_rows,
+        struck_rows=options.struck_rows,
         dry_run=dry_run,
     )
     if dry_run:
@@ -71,59 +71,27 @@ def load(
             say(f"and {len(loaded.changes) - _MOST_CHANGES_SHOWN:,} more.")
 
 
+@o.run_options()
 def add(
     context: typer.Context,
     aircraft: o.Aircraft,
     files: Annotated[list[Path], typer.Argument(help="Test runs, or folders of them.")],
-    serial: o.Serial = None,
-    date: o.Day = None,
-    tester: o.Tester = None,
-    name: o.Name = None,
-    revision: o.Revision = None,
-    retest_of: o.RetestOf = None,
-    replace: o.Replace = False,
-    column: o.Columns = None,
-    unit: o.Units = None,
-    time: o.Time = None,
-    failures_only: o.FailuresOnly = False,
-    program: o.Program = None,
-    hook_up: o.HookUp = None,
-    volts: o.Volts = None,
-    hidden_rows: o.HiddenRows = None,
-    struck_rows: o.StruckRows = None,
-    reason: o.Reason = None,
-    by: By = None,
     dry_run: o.DryRun = False,
+    *,
+    options: RunOptions,
 ) -> None:
     """Store test runs. A label column makes one confirmed."""
-    _, refused = store_runs(workspace(context).wiring, aircraft, files, context.params)
+    _, refused = store_runs(workspace(context).wiring, aircraft, files, options, dry_run=dry_run)
     exit_if_refused(refused)
 
 
-def run_options(given: dict[str, Any]) -> "RunOptions":
-    """From those of a command's options that say how to store a run."""
-    from faultgraph.wiring.intake.options import RunOptions
-
-    plain = {name: given[name] for name in RunOptions.__annotations__ if name in given}
-    parsed: dict[str, Any] = {
-        "date": given.get("date") and given["date"].date(),
-        "time": given.get("time") and given["time"].time(),
-        "columns": pairs("--column", given["column"]),
-        "units": pairs("--unit", given["unit"]),
-    }
-    return RunOptions(**plain | parsed)
-
-
 def store_runs(
-    wiring: "Wiring",
-    aircraft: str,
-    files: list[Path],
-    given: dict[str, Any],
+    wiring: "Wiring", aircraft: str, files: list[Path], options: RunOptions, *, dry_run: bool
 ) -> tuple[list["Run"], int]:
     """Store the runs as the command's options say. Return them, and how many were refused."""
     stored, refused = [], 0
-    for added in wiring.add_each(aircraft, files, run_options(given), dry_run=given["dry_run"]):
-        tell(added, dry_run=given["dry_run"])
+    for added in wiring.add_each(aircraft, files, options, dry_run=dry_run):
+        tell(added, dry_run=dry_run)
         refused += added.error is not None
         stored += [added.run] if added.run else []
     return stored, refused
@@ -156,6 +124,16 @@ def tell(added: "Added", *, dry_run: bool = False) -> None:
         remark(told[added.outcome])
 
 
+def aircraft(context: typer.Context) -> None:
+    """List the aircraft."""
+    show(workspace(context).wiring.aircraft())
+
+
+def runs(context: typer.Context, aircraft: Annotated[str | None, typer.Argument()] = None) -> None:
+    """List the runs of an aircraft, or of all."""
+    show(workspace(context).wiring.runs(aircraft).drop(columns=["pseudo_nodes", "real_nodes"]))
+
+
 def simulate(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(help="A new folder.")] = Path("simulated-wiring"),
@@ -185,3 +163,17 @@ def simulate(
         parts=parts,
     )
     say("\n".join(map(str, files if aircraft else [folder / "aircraft", *files])))
+
+
+def simulate_line(
+    context: typer.Context,
+    folder: Path,
+    nodes: int = 2000,
+    airframes: int = 20,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Plant no standing cause.")] = False,
+    seed: Seed = 0,
+) -> None:
+    """Write a made-up production line, with standing causes and poor crimps to find."""
+    wiring = workspace(context).wiring
+    logs = wiring.simulate_line(folder, nodes=nodes, airframes=airframes, quiet=quiet, seed=seed)
+    say(f"Wrote an aircraft, {len(logs)} logs and the truth about them to {folder}.")

@@ -8,6 +8,7 @@ import typer
 from faultgraph.cli.console import pairs, say, workspace
 from faultgraph.cli.outcomes import exit_unless_good
 from faultgraph.cli.wiring import options as o
+from faultgraph.wiring.run_options import RunOptions
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wording import counted, some
 
@@ -44,6 +45,7 @@ def require(
         say(f"A reading of {kind} counts only at {value:g} V or more.")
 
 
+@o.run_options(["columns", "units"])
 def plan(
     context: typer.Context,
     aircraft: o.Aircraft,
@@ -57,8 +59,8 @@ def plan(
     audit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="List what this program or log can't show.")
     ] = None,
-    column: o.Columns = None,
-    unit: o.Units = None,
+    *,
+    options: RunOptions,
 ) -> None:
     """Write a smallest program that proves an airframe, or audit one. An audit's gap exits 1."""
     from faultgraph.exports import csv_text, refuse_overwriting, write_csv
@@ -76,8 +78,9 @@ def plan(
         else:
             say(csv_text(rows).removesuffix("\n"))
     if audit:
-        given = {"columns": pairs("--column", column), "units": pairs("--unit", unit)}
-        owed = wiring.audit(aircraft, audit, serial, revision, **given)
+        owed = wiring.audit(
+            aircraft, audit, serial, revision, columns=options.columns, units=options.units
+        )
         by_eye = owed["requirement"] == "inspection"
         for what in owed.loc[~by_eye, "what"]:
             say(f"{audit.name} never shows that {what}.")

@@ -1,5 +1,6 @@
-"""`wiring concede`, `defer`, `inspect` and `release`."""
+"""People's entries in a record: `wiring confirm`, `concede`, `defer`, `inspect` and `release`."""
 
+import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,9 +8,9 @@ import typer
 from faultgraph.cli.console import say, workspace
 from faultgraph.cli.outcomes import By
 from faultgraph.cli.wiring import options as o
-from faultgraph.cli.wiring.outputs import write_owed
-from faultgraph.cli.wiring.verdicts import named_airframe, say_headline
+from faultgraph.cli.wiring.verdicts import named_airframe, say_headline, write_owed
 from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.wiring.classes import PLAIN_NAMES
 
 if TYPE_CHECKING:
     from faultgraph_rules.wiring.record.events import Disposition
@@ -17,6 +18,73 @@ if TYPE_CHECKING:
 Reference = Annotated[str, typer.Option(help="The paper that allows it, such as its number.")]
 OptionalReference = Annotated[str | None, typer.Option(help="The paper that goes with it.")]
 More = Annotated[list[str] | None, typer.Argument(hidden=True)]
+
+
+def confirm(
+    context: typer.Context,
+    aircraft: o.Aircraft,
+    run: Annotated[str, typer.Argument(metavar="RUN|FAULT", help="A run, or a fault's id.")],
+    finding: Annotated[
+        str | None, typer.Argument(help="After a run: a rank in its work list, or a fault's id.")
+    ] = None,
+    cause: Annotated[
+        str | None,
+        typer.Option(
+            help="Fault1 to Fault4, a plain name, or 'no fault found'. Default: the finding's."
+        ),
+    ] = None,
+    repair: Annotated[
+        str | None, typer.Option(help="A new repair: what was done. '' takes the last one back.")
+    ] = None,
+    correct_repair: Annotated[
+        str | None, typer.Option(help="Other words for the last repair, which keeps its date.")
+    ] = None,
+    repaired_on: Annotated[
+        str | None,
+        typer.Option(metavar="'YYYY-MM-DD [HH:MM]'", help="When it was done. Default: now."),
+    ] = None,
+    reason: Annotated[str | None, typer.Option(help="Why a real fault isn't one.")] = None,
+    note: str | None = None,
+    node: Annotated[list[str] | None, typer.Option(help="Only this node of the finding.")] = None,
+    seen: o.Seen = None,
+    serial: o.Serial = None,
+    by: By = None,
+) -> None:
+    """Record what the check of a finding really found, and the repair."""
+    when = _day_or_moment(repaired_on) if repaired_on else None
+    wiring = workspace(context).wiring
+    find = wiring.run if finding else wiring.find_fault
+    stored = find(aircraft, run, serial)
+    said = wiring.confirm(
+        stored,
+        finding or run,
+        cause,
+        repair=repair,
+        repaired_on=when,
+        note=note,
+        nodes=node or (),
+        reason=reason,
+        by=by,
+        seen=seen,
+        correct_repair=correct_repair,
+    )
+    repaired = f" {'Corrected repair' if said.corrects else 'Repair'}: {said.repair}"
+    say(f"Confirmed at {said.where}: {PLAIN_NAMES[said.cause]}.{repaired if said.repair else ''}")
+    if said.retracts:
+        say("The repair that was recorded before no longer stands.")
+    say(f"Recorded as event {said.id}, by {said.by}.")
+    say_headline(wiring.verdict_of(stored))
+
+
+def _day_or_moment(text: str) -> datetime.date:
+    from faultgraph_ingestion.times import parse_moment
+
+    day, time = parse_moment(text)
+    if day is None:
+        raise FaultgraphError(
+            f"--repaired-on takes 2026-03-04 or '2026-03-04 09:10', not '{text}'."
+        )
+    return day if time is None else datetime.datetime.combine(day, time)
 
 
 def concede(
