@@ -8,15 +8,12 @@ import pandas as pd
 
 from benchmarks import wiring_truth as truth
 from benchmarks.wiring_graphs import graph_of_log
-from faultgraph_cypher.wiring.tensors import hetero_data
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.learning import training
-from faultgraph_models.wiring.learning.examples import Examples, examples_of
-from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.learning.networks import Examples, examples_of
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.netlist import nets
-from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import CROSSED_PINS, FAULTS
 from faultgraph_schema.wiring.tables import Topology
 
@@ -38,9 +35,9 @@ def read_causes(file: Path, topology: Topology) -> pd.DataFrame:
 def measure(folder: Path) -> dict[str, dict[str, float]]:
     topology, _ = read_topology([folder / "aircraft"])
     graph = graph_of_log(topology, folder / "run5.csv")
-    view, nodes = RunView(graph), pd.read_csv(folder / "truth" / "run5-nodes.csv")
+    nodes = pd.read_csv(folder / "truth" / "run5-nodes.csv")
     causes = read_causes(folder / "truth" / "run5-causes.csv", topology)
-    labels = nodes.set_index("node")["label"][view.names[view.failed]]
+    labels = nodes.set_index("node")["label"][graph.aircraft.node_names[graph.failed]]
 
     def of_network(scores: np.ndarray) -> float:
         return truth.mean_f1(labels, np.array(FAULTS)[scores.argmax(1)])
@@ -56,8 +53,8 @@ def measure(folder: Path) -> dict[str, dict[str, float]]:
         model, _ = training.train(runs, seed)
         ann = training.fit_baseline(Examples.joined([run.examples for run in runs]), seed)
         return scored(model) | {
-            "mean F1, TN-GTN alone": of_network(model.probabilities(view)),
-            "mean F1, ANN": of_network(ann.logits(examples_of(view, view.failed))),
+            "mean F1, TN-GTN alone": of_network(model.probabilities(graph)),
+            "mean F1, ANN": of_network(ann.logits(examples_of(graph, graph.failed))),
         }
 
     def over_seeds(rows: list[dict[str, float]]) -> dict[str, float]:
@@ -65,18 +62,18 @@ def measure(folder: Path) -> dict[str, dict[str, float]]:
         return rows[0] | {"mean F1, least seed": min(f1), "mean F1, best seed": max(f1)}
 
     def a_fifth(seed: int) -> list[training.LabelledRun]:
-        partly = confirmed[0].clone()
-        partly[g.NODE].y[np.random.default_rng(seed).random(view.size) > 0.2] = -1
+        partly = graph_of_log(topology, files[0])
+        partly.y[np.random.default_rng(seed).random(len(graph.y)) > 0.2] = -1
         return [training.labelled_run(partly, "run1", "run1")]
 
     files = sorted(folder.glob("run*-confirmed.csv"))
-    confirmed = [hetero_data(graph_of_log(topology, file)) for file in files]
+    confirmed = [graph_of_log(topology, file) for file in files]
     four = [training.labelled_run(one, str(n), str(n)) for n, one in enumerate(confirmed)]
     starter = TnGtn.starter()
     return {
         "circuit alone": scored(starter, "circuit"),
         "starter": scored(starter)
-        | {"mean F1, TN-GTN alone": of_network(starter.probabilities(view))},
+        | {"mean F1, TN-GTN alone": of_network(starter.probabilities(graph))},
         "20% of a run": over_seeds([trained(a_fifth(seed), seed) for seed in SEEDS]),
         "4 runs": over_seeds([trained(four, seed) for seed in SEEDS]),
     }

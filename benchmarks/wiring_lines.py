@@ -4,15 +4,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from faultgraph_cypher.wiring.graph_arrays import aircraft_arrays, run_arrays
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.fleet.line import Line, sample
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import TnGtn
-from faultgraph_rules.wiring.design.neighbours import adjacent_pins, look_alike_plugs
 from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import fleet as f
-from faultgraph_schema.wiring.tables import NODE_LABELS, Topology
+from faultgraph_schema.wiring.tables import Topology
 
 # A serial, its sample and its faults.
 Diagnosed = tuple[str, pd.DataFrame, pd.DataFrame]
@@ -22,10 +21,9 @@ _PLACES = {"node": f.PIN, "plug": f.PLUG, "equipment": f.EQUIPMENT}
 
 def diagnosed(topology: Topology, logs: Iterable[tuple[str, pd.DataFrame]]) -> list[Diagnosed]:
     model, airframes = TnGtn.starter(), []
-    aircraft = aircraft_arrays(topology, adjacent_pins(topology), look_alike_plugs(topology))
     for serial, readings in logs:
         judged = judge(readings, topology)
-        graph = run_arrays(aircraft, judged, table(NODE_LABELS))
+        graph = RunGraph(topology, judged)
         faults = [
             {
                 "key": f"{serial}/{rank}",

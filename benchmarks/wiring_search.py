@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.wiring_graphs import graph_of
-from faultgraph_cypher.wiring.graph_arrays import Arrays
 from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.circuit.causes import find_causes
-from faultgraph_models.wiring.circuit.design import Design
-from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.wiring import tables as t
 
@@ -30,7 +28,7 @@ def failing(readings: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def logs(scale: int) -> Iterator[tuple[str, Arrays]]:
+def logs(scale: int) -> Iterator[tuple[str, RunGraph]]:
     rng = np.random.default_rng(0)
     topology = simulate_aircraft(Layout(scale * PAPER_NODES), rng)
     for way in WAYS_OF_TESTING:
@@ -40,7 +38,7 @@ def logs(scale: int) -> Iterator[tuple[str, Arrays]]:
             yield f"{way}, every reading failed", graph_of(topology, failing(readings))
 
 
-def with_and_without_a_ground(scale: int) -> Iterator[Arrays]:
+def with_and_without_a_ground(scale: int) -> Iterator[RunGraph]:
     """Scans of one aircraft, and of the same with many of its wires joined into one net."""
     plain = simulate_aircraft(Layout(scale * PAPER_NODES), rng := np.random.default_rng(0))
     wire = plain.wires["wire"]
@@ -58,10 +56,9 @@ def ground_net(scale: int) -> None:
     )
 
 
-def seconds(graph: Arrays) -> float:
-    view = RunView(graph)
-    probabilities, start = TnGtn.starter().probabilities(view), time.process_time()
-    find_causes(Design(view), probabilities)
+def seconds(graph: RunGraph) -> float:
+    probabilities, start = TnGtn.starter().probabilities(graph), time.process_time()
+    find_causes(graph, probabilities)
     return time.process_time() - start
 
 

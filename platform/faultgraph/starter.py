@@ -4,13 +4,11 @@ import json
 from collections.abc import Iterator
 
 from faultgraph.cli.console import TerminalProgress, say
-from faultgraph_cypher.wiring.graph_arrays import aircraft_arrays, run_arrays
-from faultgraph_cypher.wiring.tensors import hetero_data
 from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
 from faultgraph_models.wiring.learning import evaluation, training
-from faultgraph_models.wiring.learning.examples import Examples
+from faultgraph_models.wiring.learning.networks import Examples
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import STARTER_FILE
-from faultgraph_rules.wiring.design.neighbours import adjacent_pins, look_alike_plugs
 from faultgraph_schema.progress import Progress
 
 _TRAINING_AIRCRAFT, _HELD_OUT_AIRCRAFT, _RUNS_EACH = 240, 40, 3
@@ -20,9 +18,8 @@ _MOST_EXAMPLES_A_RUN = 300
 
 def _fleet(aircraft: int, seed: int, progress: Progress) -> Iterator[training.LabelledRun]:
     for number, (topology, runs) in enumerate(simulate_fleet(aircraft, _RUNS_EACH, seed), 1):
-        arrays = aircraft_arrays(topology, adjacent_pins(topology), look_alike_plugs(topology))
         for run in runs:
-            graph = hetero_data(run_arrays(arrays, run.readings, run.results().labels))
+            graph = RunGraph(topology, run.readings, run.results().labels)
             yield training.labelled_run(graph, str(number), str(number), _MOST_EXAMPLES_A_RUN)
         progress(f"Simulating {aircraft} aircraft", number / aircraft)
 

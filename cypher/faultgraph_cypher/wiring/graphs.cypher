@@ -1,9 +1,5 @@
-// name: adjacent
-// Columns, which cost far less to send than rows. No value here is null, since collect drops those.
-MATCH (:Faultgraph {key: $revision})-[:HAS_NODE]->(node)-[:ADJACENT_TO]->(neighbour)
-RETURN {first: collect(node.name), second: collect(neighbour.name)}
-
 // name: alike
+// Columns, which cost far less to send than rows. No value here is null, since collect drops those.
 MATCH (:Faultgraph {key: $revision})-[:HAS_PLUG]->(plug)-[alike:LOOKS_LIKE]->(other)
 RETURN {
   first: collect(plug.name), second: collect(other.name),

@@ -6,11 +6,15 @@ is a softmax (TN-GTN, equations 4 to 7). The layer gives D⁻¹ A_P X.
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
-from faultgraph_schema.wiring.graph import EdgeType, Graph
+from faultgraph_schema.wiring.graph import EdgeType
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
 
 MetaPath = tuple[EdgeType, ...]
 Matrices = Mapping[EdgeType, sparse.csr_array]
@@ -46,16 +50,12 @@ class MetaPaths:
         self.steps = np.array([steps for steps, _ in closed])
         self.spelt = np.array([self.paths.index(path) for _, path in closed])
 
-    def matrices(self, graph: Graph) -> Matrices:
-        """Row-normalised, so that `A @ x` is the mean of x over a source's targets."""
-
-        def of(edge_type: EdgeType) -> sparse.csr_array:
-            source, target = np.asarray(graph[edge_type].edge_index)
-            shape = graph[edge_type[0]].num_nodes, graph[edge_type[2]].num_nodes
-            share = 1 / np.bincount(source)[source].astype(np.float32)
-            return sparse.csr_array((share, (source, target)), shape)
-
-        return {edge_type: of(edge_type) for edge_type in self.edge_types}
+    def matrices(self, graph: "HeteroData") -> Matrices:
+        """The `mean_matrix` of each edge type."""
+        return {
+            of: mean_matrix(graph[of].edge_index.numpy(), graph[of].size())
+            for of in self.edge_types
+        }
 
     def weights(self, alphas: np.ndarray) -> np.ndarray:
         """Each of `paths`' weight in A_P, as [channels, paths]: the product of its α."""
@@ -104,6 +104,13 @@ class MetaPaths:
             ending_there = [entry for entry in enumerate(self.paths) if ends[entry[0]] == kind]
             fill(_with_ones(features), 0, ending_there)
         return table
+
+
+def mean_matrix(edges: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Row-normalised, so that `A @ x` is the mean of x over a source's targets."""
+    source, target = edges
+    share = 1 / np.bincount(source)[source].astype(np.float32)
+    return sparse.csr_array((share, (source, target)), shape)
 
 
 def _with_ones(x: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +10,10 @@ import numpy as np
 import pandas as pd
 import safetensors.numpy
 
+from faultgraph_models.wiring.aircraft_graph import AircraftGraph
 from faultgraph_models.wiring.association import score_sums
-from faultgraph_models.wiring.meta_paths import MetaPaths
-from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.meta_paths import Matrices, MetaPaths, mean_matrix
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.errors import StoreVersionError
 from faultgraph_schema.wiring import graph as g
 
@@ -33,17 +35,26 @@ SIGNALS = (
 )
 
 
-def signals(view: RunView) -> np.ndarray:
-    return np.stack([view.feature[name] for name in SIGNALS], axis=1)
+@lru_cache(maxsize=2)
+def matrices_of(aircraft: AircraftGraph) -> Matrices:
+    counts = aircraft.counts
+    return {
+        of: mean_matrix(edges, (counts[of[0]], counts[of[2]]))
+        for of, edges in aircraft.edges.items()
+    }
 
 
-def own_features(view: RunView) -> np.ndarray:
+def signals(run: RunGraph) -> np.ndarray:
+    return np.stack([run.feature[name] for name in SIGNALS], axis=1)
+
+
+def own_features(run: RunGraph) -> np.ndarray:
     """A node's readings, and equation 2: the failing share of its partners, weighed by score."""
     failing, tested = (
-        score_sums(view, view.feature[name].astype(float))
+        score_sums(run, run.feature[name].astype(float))
         for name in ("continuity_failed", "continuity_tested")
     )
-    return np.column_stack([view.x, 4 * failing / (tested + 1)]).astype(np.float32)
+    return np.column_stack([run.x, 4 * failing / (tested + 1)]).astype(np.float32)
 
 
 def is_outdated(content: bytes) -> bool:
@@ -62,14 +73,14 @@ class TnGtn:
     # By the names of `learning.networks.TnGtnNetwork`'s parameters, and `temperature`.
     weights: Mapping[str, np.ndarray]
 
-    def probabilities(self, view: RunView) -> np.ndarray:
+    def probabilities(self, run: RunGraph) -> np.ndarray:
         """[failed nodes, FAULTS]. Passing nodes never reach a model."""
-        w, x, rows = self.weights, signals(view), view.failed
-        around = META_PATHS.walk(self._alphas(), x, META_PATHS.matrices(view.graph))[rows]
+        w, x, rows = self.weights, signals(run), run.failed
+        around = META_PATHS.walk(self._alphas(), x, matrices_of(run.aircraft))[rows]
         both = np.concatenate([around, np.broadcast_to(x[rows, None], around.shape)], axis=2)
         channels = (both.swapaxes(0, 1) @ w["convolution"]).swapaxes(0, 1) + w["bias"]
         flat = channels.clip(0).reshape(len(rows), w["bias"].size)
-        features = np.hstack([own_features(view)[rows], flat])
+        features = np.hstack([own_features(run)[rows], flat])
         hidden = np.tanh(features @ w["hidden.weight"].T + w["hidden.bias"])
         logits = (hidden @ w["output.weight"].T + w["output.bias"]).astype(float)
         return _softmax(logits / w["temperature"])

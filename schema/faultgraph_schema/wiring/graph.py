@@ -1,8 +1,8 @@
 """The node types, edge types and features of a run's graph.
 
-The graph is a PyG `HeteroData` for training and for users, and the same parts as NumPy arrays for
-diagnosis, which needs no torch. Besides its edges, it holds:
+As a PyG `HeteroData`, it holds besides its edges:
 
+- `run`, the same graph as NumPy arrays, which is what diagnosis reads;
 - `name` on each node type, `pin` on test nodes, and `type` on plugs and equipment, as arrays;
 - `x` on test nodes, with the columns of `READING_FEATURES`;
 - `result` on test nodes, an index into `RESULTS`, and `y`, an index into `LABELS` or -1;
@@ -16,19 +16,11 @@ diagnosis, which needs no torch. Besides its edges, it holds:
   ohms or a diode's volts, and `through`, true where the reading is made through valued parts.
 """
 
-from typing import Any, Protocol
-
 from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, HIPOT, INSULATION, ISOLATION, OTHER
 
 NODE, PLUG, EQUIPMENT, CONDUCTOR, PART = "node", "plug", "equipment", "wire", "part"
 
 EdgeType = tuple[str, str, str]
-
-
-class Graph(Protocol):
-    """A `HeteroData`, or a dictionary of the same stores."""
-
-    def __getitem__(self, key: Any, /) -> Any: ...
 
 
 NP, PN = (NODE, "on", PLUG), (PLUG, "holds", NODE)

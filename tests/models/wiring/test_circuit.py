@@ -14,9 +14,7 @@ from faultgraph_ingestion.wiring.simulator.files import write_run
 from faultgraph_ingestion.wiring.simulator.harness import Harness
 from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
 from faultgraph_models.wiring.circuit.causes import find_causes
-from faultgraph_models.wiring.circuit.design import Design
 from faultgraph_models.wiring.diagnosis import diagnose
-from faultgraph_models.wiring.run_view import RunView
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.netlist import nets
 from faultgraph_schema.wiring import graph as g
@@ -99,12 +97,12 @@ def test_a_sound_set_up_is_not_blamed(seed):
 def test_no_network_can_drop_a_failed_reading_or_explain_a_leak_away(way, favoured):
     topology, rng = random_aircraft(favoured)
     run = simulate_run(topology, Conditions().scaled(3).tested(way), rng)
-    view = RunView(graph_of(topology, run.readings))
-    causes = find_causes(Design(view), np.eye(4)[[favoured] * len(view.failed)])
+    graph = graph_of(topology, run.readings)
+    causes = find_causes(graph, np.eye(4)[[favoured] * len(graph.failed)])
     explained = sorted(row for cause in causes for row in cause.explains)
-    assert explained == np.flatnonzero(view.outcome > g.ASSUMED).tolist()
+    assert explained == np.flatnonzero(graph.outcome > g.ASSUMED).tolist()
     set_up = [cause for cause in causes if cause.faults[0].diagnosis in PSEUDO_FAULTS]
-    assert not any(g.LEAKY in view.outcome[cause.explains] for cause in set_up)
+    assert not any(g.LEAKY in graph.outcome[cause.explains] for cause in set_up)
 
 
 def test_the_order_of_the_readings_has_no_say():

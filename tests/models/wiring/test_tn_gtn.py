@@ -4,14 +4,12 @@ import safetensors.numpy
 from scipy.special import softmax
 
 from benchmarks.wiring_graphs import graph_of
-from faultgraph_cypher.wiring.tensors import hetero_data
 from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
-from faultgraph_models.wiring.learning.examples import examples_of
-from faultgraph_models.wiring.learning.networks import TnGtnNetwork
-from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.learning.networks import TnGtnNetwork, examples_of
+from faultgraph_models.wiring.learning.tensors import hetero_data
 from faultgraph_models.wiring.tn_gtn import FORMAT, TnGtn
 from faultgraph_schema.errors import StoreVersionError
 
@@ -24,10 +22,10 @@ def arrays():
 
 
 def test_numpy_on_arrays_gives_what_torch_gives_on_tensors(arrays):
-    model, view = TnGtn.starter().with_temperature(1), RunView(hetero_data(arrays))
+    model, view = TnGtn.starter().with_temperature(1), arrays
     logits = TnGtnNetwork.of(model).logits(examples_of(view, view.failed))
     assert len(logits) > 100
-    np.testing.assert_allclose(model.probabilities(RunView(arrays)), softmax(logits, 1), atol=1e-3)
+    np.testing.assert_allclose(model.probabilities(arrays), softmax(logits, 1), atol=1e-3)
 
 
 def test_a_pyg_graph_is_diagnosed_as_its_arrays_are(arrays):

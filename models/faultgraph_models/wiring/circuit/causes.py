@@ -5,16 +5,14 @@ from math import exp
 
 import numpy as np
 
-from faultgraph_models.wiring.circuit.cause import Cause
 from faultgraph_models.wiring.circuit.checks import Checks
-from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
-from faultgraph_models.wiring.circuit.fault import Fault
 from faultgraph_models.wiring.circuit.follow_ups import follow_up
+from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Cause, Hypothesis
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
-from faultgraph_models.wiring.circuit.odds import Odds
+from faultgraph_models.wiring.circuit.odds import Odds, check_weights
 from faultgraph_models.wiring.circuit.search import Rival, search
-from faultgraph_models.wiring.circuit.weights import check_weights
-from faultgraph_models.wiring.run_view import members
+from faultgraph_models.wiring.run_graph import RunGraph
+from faultgraph_rules.wiring.design.connectivity import members
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
 
@@ -27,19 +25,18 @@ _TEMPERATURE, _UNTRIED = 1.4, 0.012
 _CONTRADICTS = 2.0
 
 
-def find_causes(design: Design, probabilities: np.ndarray) -> list[Cause]:
+def find_causes(run: RunGraph, probabilities: np.ndarray) -> list[Cause]:
     """Every failed reading is explained by exactly one of them."""
-    checks = Checks(design)
-    weights = check_weights(design, checks, probabilities)
-    likelihood = Likelihood(design, checks, Odds(design, checks), weights)
+    checks = Checks(run)
+    weights = check_weights(run, checks, probabilities)
+    likelihood = Likelihood(run, checks, Odds(run, checks), weights)
     rivals = search(likelihood)
 
-    view = design.view
-    failed = view.outcome > g.ASSUMED
+    failed = run.outcome > g.ASSUMED
     failed_of, passed_of = (
         members(np.where(which, checks.of_reading, -1), checks.count) for which in (failed, ~failed)
     )
-    read = view.read.T.tolist()
+    read = run.read.T.tolist()
     causes = []
     for fault, its_rivals in rivals.items():
         explains = [
@@ -47,7 +44,7 @@ def find_causes(design: Design, probabilities: np.ndarray) -> list[Cause]:
         ]
         if explains:
             faults, sure, sure_of_class, runner_up = _weigh(fault, its_rivals)
-            retest = _retest(design, checks, faults).union(*(read[row] for row in explains))
+            retest = _retest(run, checks, faults).union(*(read[row] for row in explains))
             against = [
                 row for check in _contradicting(likelihood, fault) for row in passed_of[check]
             ]
@@ -55,11 +52,13 @@ def find_causes(design: Design, probabilities: np.ndarray) -> list[Cause]:
 
     explained = {row for cause in causes for row in cause.explains}
     return follow_up(
-        design, causes, [r for r in np.flatnonzero(failed).tolist() if r not in explained]
+        run, causes, [r for r in np.flatnonzero(failed).tolist() if r not in explained]
     )
 
 
-def _weigh(fault: Fault, rivals: list[Rival]) -> tuple[list[Fault], float, float, str | None]:
+def _weigh(
+    fault: Hypothesis, rivals: list[Rival]
+) -> tuple[list[Hypothesis], float, float, str | None]:
     """The faults that tie, the two confidences, and the class of the best rival of another."""
     costs = {fault: 0.0}
     for rival in rivals:
@@ -85,20 +84,20 @@ def _weigh(fault: Fault, rivals: list[Rival]) -> tuple[list[Fault], float, float
     return tied, agreeing / whole, of_class[fault.diagnosis] / whole, next(iter(others), None)
 
 
-def _retest(design: Design, checks: Checks, faults: list[Fault]) -> set[int]:
+def _retest(run: RunGraph, checks: Checks, faults: list[Hypothesis]) -> set[int]:
     """The pins that it acts on, those that read as good too, and what they were read against."""
     pins = {pin for fault in faults for pin in fault.pins if checks.times_read[pin]}
     own = (check for pin in pins for check in checks.at[pin] if check < checks.first_pair)
     retest = pins.union(*(checks.pins[check] for check in own))
     if faults[0].diagnosis in PSEUDO_FAULTS:
         # The rest of a net wasn't seen against these pins either.
-        nets = (design.net_pins[net] for fault in faults for net in fault.nets)
+        nets = (run.netlist.net_pins[net] for fault in faults for net in fault.nets)
         others = (pin for net in nets if len(net) <= SMALL_NET for pin in net)
-        retest.update(pin for pin in others if design.view.result[pin] != g.UNTESTED)
+        retest.update(pin for pin in others if run.result[pin] != g.UNTESTED)
     return retest
 
 
-def _contradicting(likelihood: Likelihood, fault: Fault) -> list[int]:
+def _contradicting(likelihood: Likelihood, fault: Hypothesis) -> list[int]:
     """The checks that passed, though the fault should have failed them."""
     cost, outcome = likelihood.cost, likelihood.checks.outcome
     costly = [c for c in sorted(fault.checks) if cost[c] > _CONTRADICTS and outcome[c] == g.GOOD]

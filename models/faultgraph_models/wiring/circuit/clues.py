@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from faultgraph_models.wiring.circuit.design import SMALL_NET
-from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Hypothesis
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_models.wiring.circuit.odds import cost
 from faultgraph_schema.wiring import graph as g
@@ -23,7 +22,9 @@ VERY_MANY = 300
 class Clues:
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood, self.state, self.odds = likelihood, likelihood.state, likelihood.odds
-        self.design, self.checks = design, checks = likelihood.design, likelihood.checks
+        self.run, self.checks = likelihood.run, likelihood.checks
+        self.netlist, self.aircraft = self.run.netlist, self.run.aircraft
+        netlist, checks = self.netlist, self.checks
         self.lost: list[bool] = checks.lost.tolist()
         self.read: list[bool] = (checks.times_read > 0).tolist()
         # A wide fault that is left with few failures may have been chosen too soon.
@@ -40,13 +41,13 @@ class Clues:
         self.nets = [check - checks.first_net for check in puzzling if check >= checks.first_net]
 
         pins = {pin for check in self.continuity for pin in checks.pins[check]}
-        nets = {*self.nets, *(design.net[pin] for c in self.pairs for pin in checks.pins[c])}
-        pins.update(pin for net in nets for pin in design.net_pins[net][:SMALL_NET])
+        nets = {*self.nets, *(netlist.net_of[pin] for c in self.pairs for pin in checks.pins[c])}
+        pins.update(pin for net in nets for pin in netlist.net_pins[net][:SMALL_NET])
         # By plug. Nothing can be seen through a dead channel.
         self.suspects: dict[int, list[int]] = defaultdict(list)
         for pin in sorted(pins):
             if self.state.live(pin) > 0.05 or weak.issuperset(self.state.loose[pin]):
-                self.suspects[design.plug[pin]].append(pin)
+                self.suspects[self.aircraft.plug_of[pin]].append(pin)
 
     def insulation(self, net: int) -> int:
         return self.checks.outcome[self.checks.first_net + net]
@@ -58,16 +59,16 @@ class Clues:
 
     def mostly_read(self, pins: Sequence[int]) -> bool:
         """A few failed pins say nothing of a whole plug or connector while the rest are unread."""
-        design = self.design
+        netlist = self.netlist
         unread = [pin for pin in pins if not self.read[pin]]
         read = len(pins) - len(unread)
-        if design.view.wires.size:  # a spare cavity can't be read
-            unread = [pin for pin in unread if len(design.net_pins[design.net[pin]]) > 1]
+        if self.aircraft.edges[g.WIRE].size:  # a spare cavity can't be read
+            unread = [pin for pin in unread if len(netlist.net_pins[netlist.net_of[pin]]) > 1]
         return read > len(unread)
 
-    def showing_or_not(self, fault: Fault, chance: float) -> Iterator[Fault]:
+    def showing_or_not(self, fault: Hypothesis, chance: float) -> Iterator[Hypothesis]:
         """A fault that joins nets, as it fails their insulation and as it doesn't."""
-        nets = {self.design.net[pin] for pin in fault.pins}
+        nets = {self.netlist.net_of[pin] for pin in fault.pins}
         seen = [outcome for outcome in map(self.insulation, nets) if outcome >= g.GOOD]
         if not seen:
             yield fault
@@ -85,20 +86,24 @@ class Clues:
     @cached_property
     def arrivals(self) -> list[tuple[int, int]]:
         """From the pairs found joined: a channel, and a contact that it seems to meet."""
-        design, reach = self.design, self.state.reach
+        netlist = self.netlist
+        reach = self.state.reach
         found = []
         for check in self.pairs:
             first, second = self.checks.pins[check]
             for named, source in ((first, second), (second, first)):
-                contacts = design.net_pins[design.net[reach[source]]]
+                contacts = netlist.net_pins[netlist.net_of[reach[source]]]
                 if len(contacts) > SMALL_NET:
                     found += [
-                        (named, one) for one in self._lost_near(named, design.net[reach[source]])
+                        (named, one)
+                        for one in self._lost_near(named, netlist.net_of[reach[source]])
                     ]
-                elif design.net_sizes[design.net[named]] > SMALL_NET:
+                elif netlist.net_sizes[netlist.net_of[named]] > SMALL_NET:
                     # A scan names a ground by any one of its pins.
                     found += [
-                        (one, c) for c in contacts for one in self._lost_near(c, design.net[named])
+                        (one, c)
+                        for c in contacts
+                        for one in self._lost_near(c, netlist.net_of[named])
                     ]
                 else:
                     found += [(named, one) for one in contacts if one != reach[source]]
@@ -106,9 +111,14 @@ class Clues:
 
     def _lost_near(self, pin: int, net: int) -> list[int]:
         """A large net's lost pins that lie on this pin's plug, or on a look-alike."""
-        design, plug = self.design, self.design.plug[pin]
-        pins = (one for near in (plug, *design.alike[plug]) for one in design.plug_pins(near))
-        return [one for one in pins if design.net[one] == net and self.lost[one]][:SMALL_NET]
+        aircraft = self.aircraft
+        plug = aircraft.plug_of[pin]
+        pins = (
+            one for near in (plug, *aircraft.metres_to[plug]) for one in aircraft.plug_pins(near)
+        )
+        return [one for one in pins if self.netlist.net_of[one] == net and self.lost[one]][
+            :SMALL_NET
+        ]
 
 
 def rings(step: dict[int, int]) -> Iterator[list[int]]:

@@ -10,8 +10,7 @@ import numpy as np
 from faultgraph_models.wiring.circuit import odds
 from faultgraph_models.wiring.circuit.branches import Branch, branches
 from faultgraph_models.wiring.circuit.clues import Clues
-from faultgraph_models.wiring.circuit.design import SMALL_NET
-from faultgraph_models.wiring.circuit.fault import Fault, Place
+from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Hypothesis, Place
 from faultgraph_models.wiring.circuit.odds import cost
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
@@ -24,17 +23,18 @@ _MOST_TRUNKS = 8
 _MOST_PAIRED = 6
 
 
-def breaks(clues: Clues, least_failed: int = 1) -> Iterator[Fault]:
+def breaks(clues: Clues, least_failed: int = 1) -> Iterator[Hypothesis]:
     """Those that would account for at least so many puzzling checks."""
-    design, checks = clues.design, clues.checks
+    netlist = clues.netlist
+    checks = clues.checks
     puzzling = defaultdict(list)
     for check in clues.continuity:
         if not checks.through[check]:
-            puzzling[design.net[checks.pins[check][0]]].append(check)
+            puzzling[netlist.net_of[checks.pins[check][0]]].append(check)
     for net, failed in puzzling.items():
         if len(failed) < least_failed:
             continue
-        order, found = branches(design, net)
+        order, found = branches(netlist, net)
         outcomes_at = defaultdict(list)
         for check in failed:
             for pin in set(checks.pins[check]):
@@ -60,7 +60,7 @@ def _best_trunks(clues: Clues, order: list[int], trunks: list[Branch]) -> list[B
             if c < checks.first_pair and not checks.through[c]
         }
     )
-    position = np.zeros(clues.design.view.size, dtype=int)
+    position = np.zeros(clues.netlist.pin_count, dtype=int)
     position[order] = np.arange(len(order))
     near, far = position[checks.ends[:, of_net]]
     worth = np.where(checks.outcomes[of_net] == g.GOOD, -1, 1)
@@ -74,14 +74,14 @@ def _best_trunks(clues: Clues, order: list[int], trunks: list[Branch]) -> list[B
 
 def _breaks_of(
     clues: Clues, net: int, side: list[int], branch: Branch, outcomes: set[int]
-) -> Iterator[Fault]:
+) -> Iterator[Hypothesis]:
     forms = []
     if outcomes - {g.HIGH}:
         forms.append((BROKEN, odds.OPEN_SHARE, 0.98, 0.005))
     if g.HIGH in outcomes:
         forms.append((RESISTIVE, odds.HIGH_SHARE, 0.005, 0.98))
     for form, share, is_open, high in forms:
-        fault = Fault(
+        fault = Hypothesis(
             kinds.WIRE_DAMAGE,
             DAMAGED_WIRE,
             branch.places,
@@ -99,10 +99,10 @@ def _breaks_of(
             yield replace(fault, leak=net, slots=slots, prior=prior)
 
 
-def leaks(clues: Clues) -> Iterator[Fault]:
+def leaks(clues: Clues) -> Iterator[Hypothesis]:
     for net in clues.nets:
-        pins = clues.design.net_pins[net]
-        yield Fault(
+        pins = clues.netlist.net_pins[net]
+        yield Hypothesis(
             kinds.LEAK,
             DAMAGED_WIRE,
             (Place(g.NODE, tuple(pins[:SMALL_NET]), _only_wire(clues, pins)),),
@@ -115,28 +115,31 @@ def leaks(clues: Clues) -> Iterator[Fault]:
 
 
 def _only_wire(clues: Clues, pins: list[int]) -> int:
-    design = clues.design
-    links = {link for pin in pins[:SMALL_NET] for link in design.links[pin]}
-    return links.pop() - design.view.size if len(links) == 1 else -1
+    netlist = clues.netlist
+    links = {link for pin in pins[:SMALL_NET] for link in netlist.links[pin]}
+    return links.pop() - netlist.pin_count if len(links) == 1 else -1
 
 
-def shorts(clues: Clues) -> Iterator[Fault]:
-    design, reach = clues.design, clues.state.reach
+def shorts(clues: Clues) -> Iterator[Hypothesis]:
+    netlist = clues.netlist
+    reach = clues.state.reach
     pairs = [[reach[pin] for pin in clues.checks.pins[check]] for check in clues.pairs]
 
     def is_low(pin: int) -> bool:
-        return clues.insulation(design.net[pin]) > g.GOOD
+        return clues.insulation(netlist.net_of[pin]) > g.GOOD
 
     for suspects in clues.suspects.values():
         low = list(filter(is_low, suspects))
-        pairs += [[pin, other] for pin in low for other in design.beside[pin] if is_low(other)]
+        pairs += [
+            [pin, other] for pin in low for other in clues.aircraft.beside[pin] if is_low(other)
+        ]
         if len(low) <= _MOST_PAIRED:
             pairs += map(list, combinations(low, 2))
-    between = {tuple(sorted(design.net[pin] for pin in pair)): pair for pair in reversed(pairs)}
+    between = {tuple(sorted(netlist.net_of[pin] for pin in pair)): pair for pair in reversed(pairs)}
     for (net, other), pair in between.items():
         if net != other:
             places, chance = _where_shorted(clues, pair)
-            fault = Fault(
+            fault = Hypothesis(
                 kinds.SHORT_CIRCUIT,
                 SHORT,
                 tuple(Place(g.NODE, tuple(sorted(place))) for place in places),
@@ -151,16 +154,23 @@ def shorts(clues: Clues) -> Iterator[Fault]:
 
 def _where_shorted(clues: Clues, pair: list[int]) -> tuple[list[list[int]], float]:
     """Two nets most likely touch where their pins lie side by side, or at least in one plug."""
-    design = clues.design
-    small, large = sorted((design.net[pin] for pin in pair), key=lambda net: design.net_sizes[net])
-    pins = design.net_pins[small][:SMALL_NET]
+    netlist, aircraft = clues.netlist, clues.aircraft
+    small, large = sorted(
+        (netlist.net_of[pin] for pin in pair), key=lambda net: netlist.net_sizes[net]
+    )
+    pins = netlist.net_pins[small][:SMALL_NET]
     beside = [
-        [pin, other] for pin in pins for other in design.beside[pin] if design.net[other] == large
+        [pin, other]
+        for pin in pins
+        for other in aircraft.beside[pin]
+        if netlist.net_of[other] == large
     ]
     if beside:
         return beside, odds.NEIGHBOURS_SHORTED * len(beside)
-    plugs = [(pin, design.plug_pins(design.plug[pin])) for pin in pins]
-    shared = [[pin, other] for pin, plug in plugs for other in plug if design.net[other] == large]
+    plugs = [(pin, aircraft.plug_pins(aircraft.plug_of[pin])) for pin in pins]
+    shared = [
+        [pin, other] for pin, plug in plugs for other in plug if netlist.net_of[other] == large
+    ]
     if shared:
         return shared[:4], odds.FAR_NETS_SHORTED + odds.ANY_TWO_SHORTED / len(plugs[0][1])
     return [pair], odds.FAR_NETS_SHORTED

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from faultgraph_models.wiring.circuit.cause import Cause
-from faultgraph_models.wiring.circuit.design import Design
-from faultgraph_models.wiring.circuit.fault import Fault, Place
+from faultgraph_models.wiring.circuit.hypothesis import Cause, Hypothesis, Place
 from faultgraph_models.wiring.circuit.parts import valued_faults
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE, REAL_FAULTS, SHORT
@@ -23,92 +22,89 @@ _CROSSED_SHARE = 0.75
 _EQUIPMENT_OHMS = (10, 1e5)
 
 
-def follow_up(design: Design, causes: list[Cause], left: list[int]) -> list[Cause]:
+def follow_up(run: RunGraph, causes: list[Cause], left: list[int]) -> list[Cause]:
     """The search's causes, and one for each failed reading in `left`."""
-    causes = [_doubted(design, cause) for cause in causes]
-    causes = _with_valued_parts(design, causes, [row for row in left if design.view.through[row]])
+    causes = [_doubted(run, cause) for cause in causes]
+    causes = _with_valued_parts(run, causes, [row for row in left if run.through[row]])
     taken = {row for cause in causes for row in cause.explains}
-    causes += _unexplained(design, [row for row in left if row not in taken])
-    return _connected_equipment(design, _one_for_each_circuit(design, causes))
+    causes += _unexplained(run, [row for row in left if row not in taken])
+    return _connected_equipment(run, _one_for_each_circuit(run, causes))
 
 
-def reads_as_equipment(design: Design, cause: Cause) -> bool:
-    view = design.view
-    ohms = view.value[[row for row in cause.explains if view.read[0, row] != view.read[1, row]]]
+def reads_as_equipment(run: RunGraph, cause: Cause) -> bool:
+    ohms = run.value[[row for row in cause.explains if run.read[0, row] != run.read[1, row]]]
     return bool(len(ohms) and ((_EQUIPMENT_OHMS[0] < ohms) & (ohms < _EQUIPMENT_OHMS[1])).all())
 
 
-def _doubted(design: Design, cause: Cause) -> Cause:
+def _doubted(run: RunGraph, cause: Cause) -> Cause:
     fault = cause.faults[0]
-    if fault.kind != kinds.CROSSING or (design.view.outcome[cause.explains] != g.OPEN).any():
+    if fault.kind != kinds.CROSSING or (run.outcome[cause.explains] != g.OPEN).any():
         return cause
-    if len({design.plug[pin] for pin in design.view.read[:, cause.explains].ravel()}) != 2:
+    if len({run.aircraft.plug_of[pin] for pin in run.read[:, cause.explains].ravel()}) != 2:
         return cause
     sure, of_class = (_CROSSED_SHARE * one for one in (cause.confidence, cause.class_confidence))
     return replace(cause, confidence=sure, class_confidence=of_class, runner_up=DAMAGED_WIRE)
 
 
-def _cause(design: Design, fault: Fault, rows: list[int], confidence: float) -> Cause:
-    return Cause(
-        [fault], rows, confidence, confidence, set(design.view.read[:, rows].ravel().tolist())
-    )
+def _cause(run: RunGraph, fault: Hypothesis, rows: list[int], confidence: float) -> Cause:
+    return Cause([fault], rows, confidence, confidence, set(run.read[:, rows].ravel().tolist()))
 
 
-def _with_valued_parts(design: Design, causes: list[Cause], rows: list[int]) -> list[Cause]:
+def _with_valued_parts(run: RunGraph, causes: list[Cause], rows: list[int]) -> list[Cause]:
     """A break that the search found also accounts for a high reading through that net's part."""
+    netlist = run.netlist
     if not rows:
         return causes
-    view = design.view
     breaks = [
         cause for cause in causes if cause.faults[0].cut and cause.faults[0].kind != kinds.PART
     ]
-    on_net = {net: cause for cause in breaks for net in cause.faults[0].nets - {design.ground}}
+    on_net = {net: cause for cause in breaks for net in cause.faults[0].nets - {netlist.ground_net}}
     own = []
     for row in rows:
-        on_its_nets = (on_net.get(design.net[pin]) for pin in view.read[:, row])
-        if view.outcome[row] != g.LOW and (cause := next(filter(None, on_its_nets), None)):
-            cause.take(_cause(design, cause.faults[0], [row], 0))
+        on_its_nets = (on_net.get(netlist.net_of[pin]) for pin in run.read[:, row])
+        if run.outcome[row] != g.LOW and (cause := next(filter(None, on_its_nets), None)):
+            cause.take(_cause(run, cause.faults[0], [row], 0))
         else:
             own.append(row)
-    found = valued_faults(design, own)
-    return causes + [_cause(design, fault, its_rows, _PART_CONFIDENCE) for fault, its_rows in found]
+    found = valued_faults(run, own)
+    return causes + [_cause(run, fault, its_rows, _PART_CONFIDENCE) for fault, its_rows in found]
 
 
-def _unexplained(design: Design, rows: list[int]) -> Iterator[Cause]:
-    view, alike = design.view, defaultdict(list)
+def _unexplained(run: RunGraph, rows: list[int]) -> Iterator[Cause]:
+    alike = defaultdict(list)
     for row in rows:
-        alike[design.net[view.read[0, row]], g.READ_KINDS[view.kind[row]]].append(row)
+        alike[run.netlist.net_of[run.read[0, row]], g.READ_KINDS[run.kind[row]]].append(row)
     for (_, test), its_rows in alike.items():
-        pins = tuple(np.unique(view.read[:, its_rows]).tolist())
+        pins = tuple(np.unique(run.read[:, its_rows]).tolist())
         kind = kinds.BREAKDOWN if test == HIPOT else kinds.UNEXPLAINED
         diagnosis = SHORT if test == ISOLATION else DAMAGED_WIRE
-        fault = Fault(kind, diagnosis, (Place(g.NODE, pins),), "", 0, pins, ())
-        yield _cause(design, fault, its_rows, _UNEXPLAINED_CONFIDENCE)
+        fault = Hypothesis(kind, diagnosis, (Place(g.NODE, pins),), "", 0, pins, ())
+        yield _cause(run, fault, its_rows, _UNEXPLAINED_CONFIDENCE)
 
 
-def _one_for_each_circuit(design: Design, causes: list[Cause]) -> list[Cause]:
+def _one_for_each_circuit(run: RunGraph, causes: list[Cause]) -> list[Cause]:
     """What leaks from one net also leaks from those that parts tie to it, and fails hipot."""
-    view = design.view
-    group = np.asarray(view.graph[g.NODE].group)
-    leaking = ~view.conducting & (view.kind != g.READ_KINDS.index(OTHER))
+    netlist = run.netlist
+    group = netlist.group
+    leaking = ~run.conducting & (run.kind != g.READ_KINDS.index(OTHER))
     kept: list[Cause] = []
     on_group: dict[int, list[tuple[Cause, set[int]]]] = defaultdict(list)
 
     def order(cause: Cause) -> tuple[bool, bool, float]:
-        pairs = [row for row in cause.explains if view.read[0, row] != view.read[1, row]]
-        lowest = np.nan_to_num(view.value[pairs], nan=0).min(initial=np.inf)
+        pairs = [row for row in cause.explains if run.read[0, row] != run.read[1, row]]
+        lowest = np.nan_to_num(run.value[pairs], nan=0).min(initial=np.inf)
         return cause.faults[0].kind == kinds.BREAKDOWN, leaking[cause.explains].all(), lowest
 
-    if not (len(view.graph[g.PART].name) or (view.kind == g.READ_KINDS.index(HIPOT)).any()):
+    if not (len(netlist.parts.names) or (run.kind == g.READ_KINDS.index(HIPOT)).any()):
         return causes
     for cause in sorted(causes, key=order):
         rows = [row for row in cause.explains if leaking[row]]
-        pins = view.read[:, rows].ravel()
+        pins = run.read[:, rows].ravel()
         groups = set(group[pins].tolist())
         is_hipot = cause.faults[0].kind == kinds.BREAKDOWN
-        is_second = len(rows) == len(cause.explains) and (is_hipot or design.is_tied[pins].any())
+        is_second = len(rows) == len(cause.explains) and (is_hipot or netlist.has_parts[pins].any())
         # The set-up can short two nets, but it makes no leak.
-        is_short = not is_hipot and (view.outcome[rows] == g.SHORTED).all()
+        is_short = not is_hipot and (run.outcome[rows] == g.SHORTED).all()
         firsts = (
             one
             for one, its_groups in (on_group[min(groups)] if is_second else ())
@@ -118,26 +114,27 @@ def _one_for_each_circuit(design: Design, causes: list[Cause]) -> list[Cause]:
             first.take(cause)
             continue
         kept.append(cause)
-        for one in groups - {design.ground_group}:
+        for one in groups - {netlist.point_group[netlist.structure]}:
             on_group[one].append((cause, groups))
     return kept
 
 
-def _connected_equipment(design: Design, causes: list[Cause]) -> list[Cause]:
+def _connected_equipment(run: RunGraph, causes: list[Cause]) -> list[Cause]:
     """Several pairs of one plug that read as a circuit would. They stay real faults."""
+    aircraft = run.aircraft
     at_plugs = defaultdict(list)
     for cause in causes:
-        if cause.faults[0].kind == kinds.SHORT_CIRCUIT and reads_as_equipment(design, cause):
-            plugs = ({design.plug[pin] for pin in place.parts} for place in cause.places)
+        if cause.faults[0].kind == kinds.SHORT_CIRCUIT and reads_as_equipment(run, cause):
+            plugs = ({aircraft.plug_of[pin] for pin in place.parts} for place in cause.places)
             at_plugs[min((min(one) for one in plugs if len(one) == 1), default=-1)].append(cause)
     for plug, shorts in at_plugs.items():
         if plug >= 0 and len(shorts) > 1:
             rows = sorted(row for cause in shorts for row in cause.explains)
-            ends = [{design.plug[p.parts[0]] for p in cause.places} for cause in shorts]
+            ends = [{aircraft.plug_of[p.parts[0]] for p in cause.places} for cause in shorts]
             places = tuple(
                 Place(g.PLUG, (one,)) for one in sorted(set.intersection(*ends) | {plug})
             )
-            fault = Fault(kinds.STILL_CONNECTED, SHORT, places, "", 0, (), ())
+            fault = Hypothesis(kinds.STILL_CONNECTED, SHORT, places, "", 0, (), ())
             causes = [cause for cause in causes if cause not in shorts]
-            causes.append(_cause(design, fault, rows, _CONNECTED_CONFIDENCE))
+            causes.append(_cause(run, fault, rows, _CONNECTED_CONFIDENCE))
     return causes

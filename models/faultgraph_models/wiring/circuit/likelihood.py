@@ -8,16 +8,16 @@ import numpy as np
 
 from faultgraph_models.wiring.circuit import odds as chances
 from faultgraph_models.wiring.circuit.checks import Checks
-from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
-from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Hypothesis
 from faultgraph_models.wiring.circuit.odds import Odds
-from faultgraph_models.wiring.circuit.state import State
+from faultgraph_models.wiring.circuit.state import EditedCircuit
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE, FAULTS, PSEUDO_FAULTS
 from faultgraph_schema.wiring.findings import PART
 
 # A cost, and the fault that explains the check if it failed.
-Judgement = tuple[float, Fault | None]
+Judgement = tuple[float, Hypothesis | None]
 
 # The chances that a misrouted channel reads open, and finds some path through other wiring.
 _MISROUTED = (0.98, 0.016)
@@ -37,8 +37,10 @@ _UNEXPLAINED = 0.4
 class Likelihood:
     """`weights` has a row for each continuity check: how far each of FAULTS may explain it."""
 
-    def __init__(self, design: Design, checks: Checks, odds: Odds, weights: np.ndarray) -> None:
-        self.design, self.checks, self.odds, self.state = design, checks, odds, State(design)
+    def __init__(self, run: RunGraph, checks: Checks, odds: Odds, weights: np.ndarray) -> None:
+        netlist = run.netlist
+        self.run, self.netlist, self.checks, self.odds = run, netlist, checks, odds
+        self.state = EditedCircuit(netlist)
         failed = [check for check in checks.failed if check < checks.first_pair]
         self._weights = {
             check: dict(zip(FAULTS, row, strict=True))
@@ -49,15 +51,15 @@ class Likelihood:
         self._misplaced = _MISPLACED * (1 - odds.miswire_leaks), _MISPLACED * odds.miswire_leaks
 
         self.cost = [0.0] * checks.count
-        self.blamed: list[Fault | None] = [None] * checks.count
-        self.explained: dict[Fault | None, set[int]] = defaultdict(set)
-        self.journal: list[tuple[Fault, list[tuple[int, float, Fault | None]]]] = []
+        self.blamed: list[Hypothesis | None] = [None] * checks.count
+        self.explained: dict[Hypothesis | None, set[int]] = defaultdict(set)
+        self.journal: list[tuple[Hypothesis, list[tuple[int, float, Hypothesis | None]]]] = []
         self.settle(checks.failed)
 
-    def prepare(self, fault: Fault) -> None:
+    def prepare(self, fault: Hypothesis) -> None:
         """Work out what a new candidate bears on."""
         at, outcome = self.checks.at, self.checks.outcome
-        fault.nets = frozenset(self.design.net[pin] for pin in fault.pins)
+        fault.nets = frozenset(self.netlist.net_of[pin] for pin in fault.pins)
         joins = fault.leads or fault.moves or fault.bridge or fault.scrambled
         opens = joins or fault.cut or fault.loose or fault.off_parts
         pins = fault.pins
@@ -77,7 +79,7 @@ class Likelihood:
             c for c in checks if outcome[c] > g.GOOD and c not in pairs and c not in continuity
         )
 
-    def touched(self, fault: Fault) -> frozenset[int]:
+    def touched(self, fault: Hypothesis) -> frozenset[int]:
         """The checks whose outcome the fault can change, with the other faults as they are."""
         state = self.state
         entangled = [net for net in fault.nets if state.is_entangled(net)]
@@ -87,7 +89,7 @@ class Likelihood:
         moved = (state.reached_by[pin] for pin in fault.pins if state.reached_by[pin] != pin)
         return fault.checks.union(self._of_nets(nets), *(self.checks.at[pin] for pin in moved))
 
-    def change(self, fault: Fault) -> float:
+    def change(self, fault: Hypothesis) -> float:
         """What putting the fault in would add to the readings' cost.
 
         That also shows which readings speak against it, and which it leaves unexplained.
@@ -106,7 +108,7 @@ class Likelihood:
         fault.near = [check for check in fault.near if check not in unhelped]
         return change
 
-    def toggle(self, fault: Fault) -> float:
+    def toggle(self, fault: Hypothesis) -> float:
         """Put the fault in or take it out, and return what that adds to the whole cost."""
         touched = self.touched(fault)
         self.journal.append((fault, [(c, self.cost[c], self.blamed[c]) for c in touched]))
@@ -129,7 +131,7 @@ class Likelihood:
             self._record(check, cost, blamed)
         return change
 
-    def _record(self, check: int, cost: float, blamed: Fault | None) -> None:
+    def _record(self, check: int, cost: float, blamed: Hypothesis | None) -> None:
         self.cost[check] = cost
         if blamed is not self.blamed[check]:
             self.explained[self.blamed[check]].discard(check)
@@ -151,7 +153,7 @@ class Likelihood:
             yield from checks.pairs_of_net.get(net, ())
 
     def _continuity(self, check: int) -> Judgement:
-        state, net, outcome = self.state, self.design.net, self.checks.outcome[check]
+        state, net, outcome = self.state, self.netlist.net_of, self.checks.outcome[check]
         first, second = self.checks.pins[check]
         near, far = state.reach[first], state.reach[second]
         # Each cause, with its chances of an open and of a high reading, and its share in the check.
@@ -203,13 +205,14 @@ class Likelihood:
         return -log(total / max(either, 1.0)), blamed
 
     def _isolation(self, check: int) -> Judgement:
-        state, net, outcome = self.state, self.design.net, self.checks.outcome[check]
+        netlist = self.netlist
+        state, net, outcome = self.state, netlist.net_of, self.checks.outcome[check]
         first, second = self.checks.pins[check]
         causes = [(fault, _PINS_JOINED * seen) for fault, seen in state.joining(first, second)]
         if outcome == g.GOOD:
             return -log(1 - max((chance for _, chance in causes), default=0)), None
         if not causes:
-            small, large = sorted((net[first], net[second]), key=self.design.net_sizes.__getitem__)
+            small, large = sorted((net[first], net[second]), key=netlist.net_sizes.__getitem__)
             touching = (pair for pair in state.strangers(small) if net[pair[1]] == large)
             causes = [
                 (f, _NETS_JOINED * seen) for pair in touching for f, seen in state.joining(*pair)
@@ -236,7 +239,7 @@ class Likelihood:
                     break
         silence = -log(1 - self.odds.scan_lists * joined) if self.checks.unnamed[net] else 0.0
         if outcome == g.GOOD:
-            pins = self.design.net_pins[net][:2] if causes else ()
+            pins = self.netlist.net_pins[net][:2] if causes else ()
             hidden = any(state.loose.get(pin) or pin in state.lead_fault for pin in pins)
             fails = (
                 sum(shown) * (_SHOWS_THROUGH if hidden and fault.moves else 1)
@@ -252,7 +255,7 @@ class Likelihood:
         )
         return silence + cost, blamed
 
-    def _lowering(self, fault: Fault) -> tuple[float, float]:
+    def _lowering(self, fault: Hypothesis) -> tuple[float, float]:
         if fault.leak is not None:
             return _LEAKING
         if fault.moves:
@@ -260,7 +263,7 @@ class Likelihood:
         return _BRIDGED if fault.bridge else _SCRAMBLED
 
 
-def _likeliest(causes: list[tuple[Fault, float]], unexplained: float) -> Judgement:
+def _likeliest(causes: list[tuple[Hypothesis, float]], unexplained: float) -> Judgement:
     """Where a real fault can account for a failure too, it is the one that is blamed."""
     possible = [(fault, chance) for fault, chance in causes if chance > 20 * unexplained]
     cost = -log(unexplained + max((chance for _, chance in possible), default=0))

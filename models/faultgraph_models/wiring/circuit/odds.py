@@ -1,17 +1,19 @@
-"""How likely each fault is before the log is read. A few rates follow the run itself.
+"""How likely each fault is before the circuit is tried: by its rate, and by the network's odds.
 
-They are round figures for a harness in production, checked on our simulator alone.
+The rates are round figures for a harness in production, checked on our simulator alone. A few
+follow the run itself.
 """
 
 import math
 
 import numpy as np
 
+from faultgraph_models.wiring.aircraft_graph import group_total
 from faultgraph_models.wiring.circuit.checks import Checks
-from faultgraph_models.wiring.circuit.design import Design
-from faultgraph_models.wiring.run_view import total
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring import parts
+from faultgraph_schema.wiring.classes import FAULTS
 
 BOX_DOWN = 3e-3
 # Askew or dirty. What is known of how many channels fail, and how, is paid for besides.
@@ -53,11 +55,12 @@ def leads_swapped(metres: float) -> float:
 
 
 class Odds:
-    def __init__(self, design: Design, checks: Checks) -> None:
-        view, read = design.view, checks.times_read > 0
-        clear = _clear_of_the_set_up(design, checks)
+    def __init__(self, run: RunGraph, checks: Checks) -> None:
+        aircraft = run.aircraft
+        read = checks.times_read > 0
+        clear = _clear_of_the_set_up(run, checks)
         # Each two neighbouring pins once.
-        pairs = view.adjacent[:, view.adjacent[0] < view.adjacent[1]]
+        pairs = aircraft.adjacent[:, aircraft.adjacent[0] < aircraft.adjacent[1]]
         pairs = pairs[:, clear[pairs].all(axis=0)]
         open_pairs = pairs[:, checks.opened[pairs].all(axis=0)]
 
@@ -68,15 +71,17 @@ class Odds:
         self.damage = _rate(_DAMAGED, (failed & ~in_pairs).sum(), wires.sum())
         self.neighbours_crossed = _rate(_CROSSED, (failed & in_pairs).sum() / 2, pairs.shape[1])
 
-        hooked = (view.connector >= 0) & read
-        channels = np.bincount(view.connector[hooked])
-        dead = np.bincount(view.connector[hooked], checks.opened[hooked]) >= DEAD_SHARE * channels
+        hooked = (aircraft.connector >= 0) & read
+        channels = np.bincount(aircraft.connector[hooked])
+        dead = (
+            np.bincount(aircraft.connector[hooked], checks.opened[hooked]) >= DEAD_SHARE * channels
+        )
         # Two dead connectors say more of a swap where no others are.
         others = dead[channels > 0].sum() - 2
         self.connector_off = float(np.clip(others / (len(channels) + 1), 0.012, 0.1))
 
         # Whether misplaced wires fail insulation here, and whether that is by joining two nets.
-        insulation = checks.outcomes[checks.first_net + design.nets]
+        insulation = checks.outcomes[checks.first_net + run.netlist.net]
         low, sound = (
             (test[open_pairs]).all(axis=0).sum()
             for test in (insulation > g.GOOD, insulation == g.GOOD)
@@ -87,7 +92,7 @@ class Odds:
         self.join_shows = 0.9 if by_joining else 0.4
         # Of their failed insulation, the share that reads as a leak, and not as a short. The
         # set-up never makes a leak, so pins beside its faults count too.
-        beside = insulation[np.unique(view.adjacent[:, both[view.adjacent].all(axis=0)])]
+        beside = insulation[np.unique(aircraft.adjacent[:, both[aircraft.adjacent].all(axis=0)])]
         self.miswire_leaks = float(
             np.clip((beside == g.LEAKY).sum() / (beside.size + 4), 0.01, 0.9)
         )
@@ -100,12 +105,44 @@ def _rate(usual: tuple[float, int], seen: float, places: int) -> float:
     return min(float(seen + rate * weight) / (places + weight), 6 * rate)
 
 
-def _clear_of_the_set_up(design: Design, checks: Checks) -> np.ndarray:
+def _clear_of_the_set_up(run: RunGraph, checks: Checks) -> np.ndarray:
     """The pins that were read, and not through a connector or plug where much else failed."""
-    view, read, lost = design.view, checks.times_read > 0, checks.lost
-    crowded = total(view.connector, lost) > np.maximum(
-        0.25 * total(view.connector, view.testable), 4
+    netlist, aircraft = run.netlist, run.aircraft
+    read, lost = checks.times_read > 0, checks.lost
+    crowded = group_total(aircraft.connector, lost) > np.maximum(
+        0.25 * group_total(aircraft.connector, netlist.reachable), 4
     )
-    crowded |= total(view.plug, lost) > np.maximum(0.6 * total(view.plug, view.testable), 2)
+    crowded |= group_total(aircraft.plug, lost) > np.maximum(
+        0.6 * group_total(aircraft.plug, netlist.reachable), 2
+    )
     ends = checks.ends[:, : checks.first_pair]
-    return read & ~np.isin(np.arange(view.size), ends[:, crowded[ends].any(axis=0)])
+    return read & ~np.isin(np.arange(netlist.pin_count), ends[:, crowded[ends].any(axis=0)])
+
+
+# The network has read the same log as the circuit, so its odds count only to this power, and no
+# further than this. Where the design has no wires, it has more to add.
+_TRUST, _TRUST_WITHOUT_WIRES = 0.3, 0.6
+_LEAST = 0.01
+
+# By class: a pass on the tester's second try, and a wire that the tester found to arrive nowhere.
+_RECOVERED = np.array([1, 0.03, 0.03, 0.6])
+_NOWHERE = np.array([1, 0.003, 0.003, 1])
+
+
+def check_weights(run: RunGraph, checks: Checks, probabilities: np.ndarray) -> np.ndarray:
+    """[continuity checks, FAULTS], from the network's `probabilities` for the failed nodes."""
+    netlist, aircraft = run.netlist, run.aircraft
+    ends = checks.ends[:, : checks.first_pair]
+    by_node = np.zeros((netlist.pin_count, len(FAULTS)))
+    by_node[run.failed] = probabilities
+    # A pin with several checks, such as a net's reference, speaks for none of them.
+    shared = (by_node / checks.times_read.clip(1)[:, None] ** 2)[ends].sum(axis=0) + 1e-12
+    odds = shared / shared.max(axis=1, keepdims=True)
+
+    # The failed pins of one plug are judged on much the same evidence, so they share one say.
+    company = np.bincount(aircraft.plug, checks.lost)[aircraft.plug][ends].max(axis=0)
+    trust = np.where(netlist.net_sizes[netlist.net[ends[0]]] > 1, _TRUST, _TRUST_WITHOUT_WIRES)
+    weights = (odds ** trust[:, None]).clip(_LEAST) ** (1 / np.sqrt((company / 2).clip(1)))[:, None]
+    for said, by_class in ((run.recovered, _RECOVERED), (run.nowhere, _NOWHERE)):
+        weights[checks.worst(said)[: checks.first_pair] > 0] *= by_class
+    return weights

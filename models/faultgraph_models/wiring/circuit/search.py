@@ -8,11 +8,11 @@ from itertools import chain
 
 from faultgraph_models.wiring.circuit import damage, miswires, parts, set_up
 from faultgraph_models.wiring.circuit.clues import MANY, PUZZLING, VERY_MANY, Clues
-from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.hypothesis import Hypothesis
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 
-Source = Callable[[Clues], Iterable[Fault]]
+Source = Callable[[Clues], Iterable[Hypothesis]]
 
 # A fault is beyond doubt where it explains many checks, and saves this much on each. The widest
 # have no narrow rivals to wait for.
@@ -50,17 +50,17 @@ _NOISE = 1e-3
 class Rival:
     """Another story for some of the readings, and how much more it costs."""
 
-    removed: frozenset[Fault]
-    added: frozenset[Fault]
+    removed: frozenset[Hypothesis]
+    added: frozenset[Hypothesis]
     extra: float
 
 
-def search(likelihood: Likelihood) -> dict[Fault, list[Rival]]:
+def search(likelihood: Likelihood) -> dict[Hypothesis, list[Rival]]:
     """Leave the best faults in the likelihood's state, and return each with its rivals."""
     searching = _Search(likelihood)
     # Most failures have a few wide causes. With those settled, few candidates are needed.
     widest = searching.propose(_WIDEST)
-    plug = likelihood.design.plug
+    plug = likelihood.run.aircraft.plug_of
     for fault in sorted(widest, key=lambda fault: -len(fault.near)):
         # What a few plugs could account for waits until their faults are candidates too.
         if (
@@ -85,11 +85,11 @@ def search(likelihood: Likelihood) -> dict[Fault, list[Rival]]:
 class _Search:
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood, self.chosen = likelihood, likelihood.state.faults
-        self.pool: dict[Hashable, Fault] = {}
-        self.rivals: dict[Fault, dict[Hashable, Rival]] = defaultdict(dict)
-        self._at: dict[int, list[Fault]] = defaultdict(list)
+        self.pool: dict[Hashable, Hypothesis] = {}
+        self.rivals: dict[Hypothesis, dict[Hashable, Rival]] = defaultdict(dict)
+        self._at: dict[int, list[Hypothesis]] = defaultdict(list)
 
-    def propose(self, sources: list[Source]) -> list[Fault]:
+    def propose(self, sources: list[Source]) -> list[Hypothesis]:
         """Add to the pool what the puzzling checks now suggest, and return what is new."""
         clues, new = Clues(self.likelihood), []
         for fault in chain.from_iterable(source(clues) for source in sources):
@@ -100,21 +100,23 @@ class _Search:
                     self._at[check].append(fault)
         return new
 
-    def fill(self, candidates: Iterable[Fault], each: float = 0) -> tuple[list[Fault], float]:
+    def fill(
+        self, candidates: Iterable[Hypothesis], each: float = 0
+    ) -> tuple[list[Hypothesis], float]:
         """Add the best while one saves anything. Return them, and the change in cost.
 
         A fault seldom saves more once others are in, so its last saving serves as its rank.
         """
         likelihood, cost, taken = self.likelihood, self.likelihood.cost, self.likelihood.state.taken
 
-        def at_stake(fault: Fault) -> float:
+        def at_stake(fault: Hypothesis) -> float:
             return sum(map(cost.__getitem__, fault.near))
 
         free = (fault for fault in candidates if taken.keys().isdisjoint(fault.slots))
         # Each starts with the most that it could save. It is tried again if its stake changes.
         heap = [(f.prior + f.against - at_stake(f), n, -1.0, f) for n, f in enumerate(free)]
         heapq.heapify(heap)
-        added: list[Fault] = []
+        added: list[Hypothesis] = []
         change = 0.0
         while heap and heap[0][0] < 0:
             rank, number, stake_then, fault = heapq.heappop(heap)
@@ -130,7 +132,7 @@ class _Search:
                 added.append(fault)
         return added, change
 
-    def improve(self, faults: list[Fault]) -> None:
+    def improve(self, faults: list[Hypothesis]) -> None:
         """Try each chosen fault out, and each other one in, until no exchange costs less."""
         # What was chosen earlier may now have rivals among these.
         blamed = self.likelihood.blamed
@@ -149,7 +151,7 @@ class _Search:
                     queued.add(again)
                     waiting.append(again)
 
-    def _try(self, fault: Fault, keep: bool) -> frozenset[Fault]:
+    def _try(self, fault: Hypothesis, keep: bool) -> frozenset[Hypothesis]:
         """Return the faults that came or went, if the exchange costs less and may be kept."""
         if fault not in self.chosen:
             out = self._displaced_by(fault)
@@ -158,7 +160,7 @@ class _Search:
             return frozenset()
         explained = set(self.likelihood.explained[fault])
 
-        def is_smaller_and_real(other: Fault) -> bool:
+        def is_smaller_and_real(other: Hypothesis) -> bool:
             return other.diagnosis in REAL_FAULTS and not explained.issubset(other.near)
 
         changed = self._exchange([fault], [], lambda other: other is not fault, keep)
@@ -168,8 +170,12 @@ class _Search:
         return changed
 
     def _exchange(
-        self, out: list[Fault], into: list[Fault], may_refill: Callable[[Fault], bool], keep: bool
-    ) -> frozenset[Fault]:
+        self,
+        out: list[Hypothesis],
+        into: list[Hypothesis],
+        may_refill: Callable[[Hypothesis], bool],
+        keep: bool,
+    ) -> frozenset[Hypothesis]:
         likelihood = self.likelihood
         freed = sorted({check for one in out for check in likelihood.explained[one]})
         likelihood.journal.clear()
@@ -198,13 +204,13 @@ class _Search:
                 self.rivals[one][removed, added] = Rival(removed, added, max(extra, 0))
         return frozenset()
 
-    def _stands_alone(self, fault: Fault) -> bool:
+    def _stands_alone(self, fault: Hypothesis) -> bool:
         """Whether it is plain that no others together could take this chosen fault's place."""
         explained = len(self.likelihood.explained[fault])
         unopposed = len(fault.near) == explained == 1 and len(self._at[fault.near[0]]) == 1
         return unopposed or explained > VERY_MANY
 
-    def _displaced_by(self, fault: Fault) -> list[Fault]:
+    def _displaced_by(self, fault: Hypothesis) -> list[Hypothesis]:
         """The chosen faults that it excludes or mostly covers. None if it can't pay for them."""
         likelihood, taken = self.likelihood, self.likelihood.state.taken
         explained = likelihood.explained

@@ -7,7 +7,7 @@ from math import log
 
 from faultgraph_models.wiring.circuit import odds
 from faultgraph_models.wiring.circuit.clues import Clues, rings
-from faultgraph_models.wiring.circuit.fault import Fault, Place
+from faultgraph_models.wiring.circuit.hypothesis import Hypothesis, Place
 from faultgraph_models.wiring.circuit.odds import cost
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
@@ -25,38 +25,40 @@ _LEAST_NETS, _POOR_NETS = 3, 5
 _MOST_PAIRED = 8
 
 
-def dead_equipment(clues: Clues) -> Iterator[Fault]:
-    design = clues.design
-    dead = [at for at, channels in enumerate(design.channels) if _is_dead(clues, channels)]
+def dead_equipment(clues: Clues) -> Iterator[Hypothesis]:
+    aircraft = clues.aircraft
+    dead = [at for at, channels in enumerate(aircraft.channels) if _is_dead(clues, channels)]
     for at in dead:
         place = Place(g.EQUIPMENT, (at,))
-        yield _off(kinds.CONNECTOR, place, design.channels[at], clues.odds.connector_off)
+        yield _off(kinds.CONNECTOR, place, aircraft.channels[at], clues.odds.connector_off)
     alive = {
         at
-        for at, channels in enumerate(design.channels)
+        for at, channels in enumerate(aircraft.channels)
         if any(clues.read[pin] for pin in channels) and clues.lost_share(channels) < odds.DEAD_SHARE
     }
-    for at, children in enumerate(design.children):
+    for at, children in enumerate(aircraft.children):
         # A single branch is named itself: nothing points further up than that.
-        if sum(bool(design.connectors_under(child)) for child in children) > 1:
-            connectors = design.connectors_under(at)
-            under = [pin for one in connectors for pin in design.channels[one]]
+        if sum(bool(aircraft.connectors_under(child)) for child in children) > 1:
+            connectors = aircraft.connectors_under(at)
+            under = [pin for one in connectors for pin in aircraft.channels[one]]
             if alive.isdisjoint(connectors) and _is_dead(clues, under):
                 yield _off(kinds.BOX_DOWN, Place(g.EQUIPMENT, (at,)), under, odds.BOX_DOWN)
 
     def is_shorted(at: int) -> bool:
-        outcomes = [clues.insulation(design.net[channel]) for channel in design.channels[at]]
+        outcomes = [
+            clues.insulation(clues.netlist.net_of[channel]) for channel in aircraft.channels[at]
+        ]
         return 2 * outcomes.count(g.SHORTED) > len(outcomes)
 
     shorted = list(filter(is_shorted, dead))[: _MOST_PAIRED // 2]
     chances = dict.fromkeys(combinations(shorted, 2), odds.FAR_CONNECTORS_SWAPPED)
-    neighbours = {pair for slots in design.children for pair in pairwise(slots)}
+    neighbours = {pair for slots in aircraft.children for pair in pairwise(slots)}
     # Where dead connectors are common, two in a row say nothing of a swap by themselves.
     common = clues.odds.connector_off**2 > 10 * odds.CONNECTORS_SWAPPED
     in_a_row = neighbours.intersection(pairwise(filter(is_shorted, dead) if common else dead))
     chances |= dict.fromkeys(sorted(in_a_row), odds.CONNECTORS_SWAPPED)
     for pair, chance in chances.items():
-        channels = [*design.channels[pair[0]], *design.channels[pair[1]]]
+        channels = [*aircraft.channels[pair[0]], *aircraft.channels[pair[1]]]
         # The hook-up doesn't say which channel lies where, so which ones meet isn't predicted.
         fault = _off(kinds.SWAPPED_CONNECTORS, Place(g.EQUIPMENT, pair), channels, chance)
         fault.slots = tuple((kinds.CONNECTOR, g.EQUIPMENT, at) for at in pair)
@@ -64,15 +66,16 @@ def dead_equipment(clues: Clues) -> Iterator[Fault]:
         yield from clues.showing_or_not(fault, clues.odds.join_shows)
 
 
-def poor_connectors(clues: Clues) -> Iterator[Fault]:
-    for at, channels in enumerate(clues.design.channels):
+def poor_connectors(clues: Clues) -> Iterator[Hypothesis]:
+    for at, channels in enumerate(clues.aircraft.channels):
         yield from _poor(clues, Place(g.EQUIPMENT, (at,)), channels, odds.CONNECTOR_POOR)
 
 
-def loose_leads(clues: Clues) -> Iterator[Fault]:
+def loose_leads(clues: Clues) -> Iterator[Hypothesis]:
+    aircraft = clues.aircraft
     for plug in clues.suspects:
-        pins, place = clues.design.plug_pins(plug), Place(g.PLUG, (plug,))
-        hooked = sorted({clues.design.connector[pin] for pin in pins} - {-1})
+        pins, place = aircraft.plug_pins(plug), Place(g.PLUG, (plug,))
+        hooked = sorted({aircraft.connector_of[pin] for pin in pins} - {-1})
         chance = odds.LEAD_OFF if hooked else odds.LEAD_OR_CONNECTOR_OFF
         if _is_dead(clues, pins):
             # A connector that lifts on that plug's side reads the same.
@@ -83,27 +86,28 @@ def loose_leads(clues: Clues) -> Iterator[Fault]:
             yield from _poor(clues, place, pins, chance)
 
 
-def swapped_leads(clues: Clues) -> Iterator[Fault]:
-    design, view = clues.design, clues.design.view
+def swapped_leads(clues: Clues) -> Iterator[Hypothesis]:
+    aircraft = clues.aircraft
 
     def failing(plug: int) -> bool:
-        return clues.lost_share(design.plug_pins(plug)) >= _SWAPPED_SHARE
+        return clues.lost_share(aircraft.plug_pins(plug)) >= _SWAPPED_SHARE
 
     def shape(plug: int) -> tuple[str | None, int]:
-        return view.plug_types[plug], len(design.plug_pins(plug))
+        return aircraft.plug_types[plug], len(aircraft.plug_pins(plug))
 
     found: set[tuple[int, ...]] = set()
     by_shape = defaultdict(list)
     for plug in filter(failing, clues.suspects):
-        found.update((plug, other) for other in design.alike[plug])
+        found.update((plug, other) for other in aircraft.metres_to[plug])
         by_shape[shape(plug)].append(plug)
     for (_, pins), plugs in by_shape.items():
         if pins > 2 and len(plugs) <= _MOST_PAIRED:
             found.update(combinations(plugs, 2))
     seen_on = [
-        (design.plug[channel], design.plug[contact])
+        (aircraft.plug_of[channel], aircraft.plug_of[contact])
         for channel, contact in clues.arrivals
-        if view.pins[channel] == view.pins[contact] and design.plug[channel] != design.plug[contact]
+        if aircraft.pin_names[channel] == aircraft.pin_names[contact]
+        and aircraft.plug_of[channel] != aircraft.plug_of[contact]
     ]
     found.update(seen_on)
     found = {tuple(sorted(pair)) for pair in found}
@@ -119,19 +123,19 @@ def swapped_leads(clues: Clues) -> Iterator[Fault]:
                     if shape(plug) == shape(other)
                     else odds.ODD_LEADS_SWAPPED
                 )
-                near = design.alike[plug].get(other)
+                near = aircraft.metres_to[plug].get(other)
                 chance *= far if near is None else odds.leads_swapped(near)
             yield from _swap(clues, ring, chance)
 
 
-def _swap(clues: Clues, ring: tuple[int, ...], chance: float) -> Iterator[Fault]:
+def _swap(clues: Clues, ring: tuple[int, ...], chance: float) -> Iterator[Hypothesis]:
     """Each plug's lead is on the next plug. Channels that one of them lacks meet nothing."""
-    plugs = [clues.design.plug_pins(plug) for plug in ring]
+    plugs = [clues.aircraft.plug_pins(plug) for plug in ring]
     pins, fitting = tuple(pin for plug in plugs for pin in plug), min(map(len, plugs))
     if not clues.mostly_read(pins):
         return
     leads = [zip(lead[:fitting], on, strict=False) for lead, on in pairwise([*plugs, plugs[0]])]
-    fault = Fault(
+    fault = Hypothesis(
         kinds.PLUG_SWAP,
         SWAPPED_PLUGS,
         (Place(g.PLUG, ring),),
@@ -146,11 +150,11 @@ def _swap(clues: Clues, ring: tuple[int, ...], chance: float) -> Iterator[Fault]
     yield from clues.showing_or_not(fault, clues.odds.join_shows)
 
 
-def _off(kind: str, place: Place, channels: Sequence[int], chance: float) -> Fault:
+def _off(kind: str, place: Place, channels: Sequence[int], chance: float) -> Hypothesis:
     return _contact(kind, place, channels, OFF, cost(chance), _DEAD_OPEN, _DEAD_HIGH)
 
 
-def _poor(clues: Clues, place: Place, channels: list[int], chance: float) -> Iterator[Fault]:
+def _poor(clues: Clues, place: Place, channels: list[int], chance: float) -> Iterator[Hypothesis]:
     """Fitted to the channels that no other fault of the set-up accounts for."""
     if clues.lost_share(channels) < _POOR_SHARE or not clues.mostly_read(channels):
         return
@@ -162,7 +166,7 @@ def _poor(clues: Clues, place: Place, channels: list[int], chance: float) -> Ite
 
     own = [channel for channel in channels if clues.read[channel] and not is_elsewhere(channel)]
     lost = [channel for channel in own if clues.lost[channel]]
-    nets = len({clues.design.net[channel] for channel in lost})
+    nets = len({clues.netlist.net_of[channel] for channel in lost})
     if nets < max(_LEAST_NETS, min(_POOR_NETS, 0.6 * len(own))) or len(lost) < _POOR_SHARE * len(
         own
     ):
@@ -188,14 +192,16 @@ def _contact(
     prior: float,
     is_open: float,
     high: float,
-) -> Fault:
+) -> Hypothesis:
     pins, slots = tuple(channels), ((kind, place.of, *place.parts),)
-    return Fault(kind, TESTER_CONNECTION, (place,), form, prior, pins, slots, is_open, high, pins)
+    return Hypothesis(
+        kind, TESTER_CONNECTION, (place,), form, prior, pins, slots, is_open, high, pins
+    )
 
 
 def _is_dead(clues: Clues, channels: list[int]) -> bool:
     return (
         clues.lost_share(channels) >= odds.DEAD_SHARE
         and clues.mostly_read(channels)
-        and len({clues.design.net[pin] for pin in channels if clues.lost[pin]}) >= _LEAST_NETS
+        and len({clues.netlist.net_of[pin] for pin in channels if clues.lost[pin]}) >= _LEAST_NETS
     )

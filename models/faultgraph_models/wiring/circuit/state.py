@@ -4,40 +4,40 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import islice
 
-from faultgraph_models.wiring.circuit.design import SMALL_NET, Design
-from faultgraph_models.wiring.circuit.fault import Fault
+from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Hypothesis
+from faultgraph_rules.wiring.design.netlist import Netlist
 
 # On a large net, this many pins stand for the rest when asking what else it touches.
 _WITNESSES = 6
 
 
-class State:
-    def __init__(self, design: Design) -> None:
-        self.design, self.net = design, design.net
+class EditedCircuit:
+    def __init__(self, netlist: Netlist) -> None:
+        self.netlist, self.net = netlist, netlist.net_of
         # The chosen faults, in the order in which they came.
-        self.faults: dict[Fault, None] = {}
-        self.taken: dict[Hashable, Fault] = {}
+        self.faults: dict[Hypothesis, None] = {}
+        self.taken: dict[Hashable, Hypothesis] = {}
 
-        identity = range(design.view.size)
+        identity = range(netlist.pin_count)
         # Channel to cavity, and cavity to contact. `reach` is both in turn.
         self.lead, self._held, self.reach = list(identity), list(identity), list(identity)
         self._led_from, self.reached_by = list(identity), list(identity)
-        self.lead_fault: dict[int, Fault] = {}
-        self.move_fault: dict[int, Fault] = {}
+        self.lead_fault: dict[int, Hypothesis] = {}
+        self.move_fault: dict[int, Hypothesis] = {}
 
         # By channel; by the one contact that a cut parts; and the rest by net.
-        self.loose: dict[int, list[Fault]] = defaultdict(list)
-        self._cut_pins: dict[int, list[Fault]] = defaultdict(list)
-        self.off_parts: dict[int, list[Fault]] = defaultdict(list)
-        self._cut_nets: dict[int, list[Fault]] = defaultdict(list)
-        self._bridges: dict[int, list[Fault]] = defaultdict(list)
+        self.loose: dict[int, list[Hypothesis]] = defaultdict(list)
+        self._cut_pins: dict[int, list[Hypothesis]] = defaultdict(list)
+        self.off_parts: dict[int, list[Hypothesis]] = defaultdict(list)
+        self._cut_nets: dict[int, list[Hypothesis]] = defaultdict(list)
+        self._bridges: dict[int, list[Hypothesis]] = defaultdict(list)
         # The faults that lower a net's insulation by themselves.
-        self.lowering: dict[int, list[Fault]] = defaultdict(list)
+        self.lowering: dict[int, list[Hypothesis]] = defaultdict(list)
         # By net: its channels that reach another net, and its contacts that another's reach.
         self._strays: dict[int, set[int]] = defaultdict(set)
         self._visited: dict[int, set[int]] = defaultdict(set)
 
-    def toggle(self, fault: Fault) -> None:
+    def toggle(self, fault: Hypothesis) -> None:
         """Put the fault in, or take it out."""
         on = fault not in self.faults
         if on:
@@ -62,7 +62,7 @@ class State:
         if fault.leads or fault.moves:
             self._reroute(fault, on)
 
-    def _reroute(self, fault: Fault, on: bool) -> None:
+    def _reroute(self, fault: Hypothesis, on: bool) -> None:
         net = self.net
         channels = [channel for channel, _ in fault.leads]
         channels += [self._led_from[cavity] for cavity, _ in fault.moves]
@@ -88,7 +88,7 @@ class State:
                 self._strays[net[channel]].add(channel)
                 self._visited[net[contact]].add(contact)
 
-    def cuts_between(self, first: int, second: int) -> list[Fault]:
+    def cuts_between(self, first: int, second: int) -> list[Hypothesis]:
         """Of two contacts of one net. A contact given twice is read against the rest of it."""
         cuts = [*self._cut_pins.get(first, ())]
         if second != first:
@@ -98,7 +98,7 @@ class State:
                 cuts.append(fault)
         return cuts
 
-    def misrouting(self, first: int, second: int) -> list[Fault]:
+    def misrouting(self, first: int, second: int) -> list[Hypothesis]:
         """The faults that lead these two channels off their net, or onto one net."""
         net, lead = self.net, self.lead
         by_design, by_leads = net[first] == net[second], net[lead[first]] == net[lead[second]]
@@ -110,7 +110,7 @@ class State:
             return [one, other]
         return [one] if one else [other] if other else []
 
-    def joining(self, first: int, second: int) -> list[tuple[Fault, float]]:
+    def joining(self, first: int, second: int) -> list[tuple[Hypothesis, float]]:
         """What joins two channels of different nets, and the chance that a meter sees it."""
         near, far = self.reach[first], self.reach[second]
         if self.net[near] != self.net[far]:
@@ -134,7 +134,7 @@ class State:
         """Pairs of channels that may touch: one of this net, and one of another."""
         if not self.is_entangled(net):
             return
-        nets, pins_of, reached_by = self.net, self.design.net_pins, self.reached_by
+        nets, pins_of, reached_by = self.net, self.netlist.net_pins, self.reached_by
         channels = pins_of[net]
         if len(channels) > _WITNESSES:
             channels = [*channels[:2], *islice(self._strays.get(net, ()), _WITNESSES)]
@@ -152,7 +152,7 @@ class State:
         return bool(self._strays.get(net) or self._visited.get(net) or self._bridges.get(net))
 
     def entangled_with(self, net: int) -> set[int]:
-        if len(self.design.net_pins[net]) > SMALL_NET:
+        if len(self.netlist.net_pins[net]) > SMALL_NET:
             return {net}
         return {
             *self._bridged(net),
@@ -160,12 +160,12 @@ class State:
             *(self.net[self.reached_by[contact]] for contact in self._visited.get(net, ())),
         }
 
-    def _bridged(self, net: int) -> dict[int, tuple[Fault, ...]]:
+    def _bridged(self, net: int) -> dict[int, tuple[Hypothesis, ...]]:
         """The nets that bridges join to this one, each with the bridges on the way."""
-        ways: dict[int, tuple[Fault, ...]] = {net: ()}
+        ways: dict[int, tuple[Hypothesis, ...]] = {net: ()}
         found = [net]
         for at in islice(found, SMALL_NET):
-            if at != net and len(self.design.net_pins[at]) > SMALL_NET:
+            if at != net and len(self.netlist.net_pins[at]) > SMALL_NET:
                 continue  # `Checks` counts a pair that meets through a ground as one with it
             for bridge in self._bridges.get(at, ()):
                 for other in bridge.bridge or ():

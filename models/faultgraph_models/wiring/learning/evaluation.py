@@ -10,13 +10,12 @@ import torch
 
 from faultgraph_models import gate, metrics
 from faultgraph_models.scores import score
-from faultgraph_models.wiring.circuit.cause import Cause
 from faultgraph_models.wiring.circuit.causes import find_causes
-from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.circuit.hypothesis import Cause
 from faultgraph_models.wiring.diagnosis import node_classes
-from faultgraph_models.wiring.learning.examples import Examples
+from faultgraph_models.wiring.learning.networks import Examples
 from faultgraph_models.wiring.learning.training import HeldOut, LabelledRun, fine_tune, fit_baseline
-from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.tables import checked
@@ -29,7 +28,7 @@ _CURRENT = "current"
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class ScoredRuns:
     method: str
     # For each failed node with a confirmed fault: `run`, `family`, `truth`, and each model's class.
     nodes: pd.DataFrame
@@ -45,46 +44,46 @@ def judge_runs(
     current: TnGtn | None = None,
     most_runs: int | None = None,
     progress: Progress = silent,
-) -> Verdicts:
+) -> ScoredRuns:
     """Diagnose each run as a user would have it diagnosed. Of many, take an even spread."""
     numbers = [number for number, run in enumerate(runs) if len(run.rows)]
     numbers = numbers[:: -(-len(numbers) // (most_runs or len(numbers)))]
     nodes, findings, by_limits = [], [], []
     for done, number in enumerate(numbers):
         progress("Scoring the findings", done / len(numbers))
-        run, view = runs[number], runs[number].view
-        design, labelled = Design(view), view.y[view.failed] > 0
+        run, graph = runs[number], runs[number].graph
+        labelled = graph.y[graph.failed] > 0
         ours, baseline = held_out.predictions(run, number)
         weighed = {BOTH: ours, CIRCUIT: np.ones_like(ours)}
         if current:
-            weighed[_CURRENT] = current.probabilities(view)
-        causes = {name: find_causes(design, given) for name, given in weighed.items()}
-        said = {name: node_classes(view, found)[0][view.failed] for name, found in causes.items()}
+            weighed[_CURRENT] = current.probabilities(graph)
+        causes = {name: find_causes(graph, given) for name, given in weighed.items()}
+        said = {name: node_classes(graph, found)[0][graph.failed] for name, found in causes.items()}
         said |= {TN_GTN: _FAULTS[ours.argmax(1)], ANN: _FAULTS[baseline.argmax(1)]}
-        table = pd.DataFrame({"truth": _LABELS[view.y[view.failed]], **said})[labelled]
+        table = pd.DataFrame({"truth": _LABELS[graph.y[graph.failed]], **said})[labelled]
         nodes.append(table.assign(run=run.key, family=run.family))
-        findings += _checked_findings(view, causes[BOTH])
-        decided = (view.y >= 0) & np.isin(view.result, (g.PASSED, g.FAILED))
-        passed = {"truth": view.y[decided] == 0, "said": view.result[decided] == g.PASSED}
+        findings += _checked_findings(graph, causes[BOTH])
+        decided = (graph.y >= 0) & np.isin(graph.result, (g.PASSED, g.FAILED))
+        passed = {"truth": graph.y[decided] == 0, "said": graph.result[decided] == g.PASSED}
         by_limits.append(pd.DataFrame(passed))
     progress("Scoring the findings", 1)
     checked_findings = pd.DataFrame(findings, columns=["confidence", "right"])
-    return Verdicts(held_out.method, pd.concat(nodes), checked_findings, pd.concat(by_limits))
+    return ScoredRuns(held_out.method, pd.concat(nodes), checked_findings, pd.concat(by_limits))
 
 
-def _checked_findings(view: RunView, causes: list[Cause]) -> list[tuple[float, bool]]:
+def _checked_findings(graph: RunGraph, causes: list[Cause]) -> list[tuple[float, bool]]:
     """Labels give a class and no place, so only the class is checked."""
     rows = []
     for cause in causes:
-        labels = view.y[np.unique(view.read[:, cause.explains])]
+        labels = graph.y[np.unique(graph.read[:, cause.explains])]
         if len(truth := _LABELS[labels[labels > 0]]):
             rows.append((cause.class_confidence, np.mean(truth == cause.faults[0].diagnosis) > 0.5))
     return rows
 
 
-def report(verdicts: Verdicts, current: str | None = None) -> dict[str, Any]:
+def report(scored: ScoredRuns, current: str | None = None) -> dict[str, Any]:
     """Plain data, to be stored with the model. `current` names its rival."""
-    nodes, findings, limits = verdicts.nodes, verdicts.findings, verdicts.by_limits
+    nodes, findings, limits = scored.nodes, scored.findings, scored.by_limits
     names = {name: name for name in (BOTH, TN_GTN, CIRCUIT, ANN)}
     names |= {current: _CURRENT} if current else {}
     truth, said = nodes["truth"].to_numpy(), {n: nodes[c].to_numpy() for n, c in names.items()}
@@ -97,7 +96,7 @@ def report(verdicts: Verdicts, current: str | None = None) -> dict[str, Any]:
     ours = gate.Performance.of(truth, said[BOTH], PSEUDO_FAULTS)
     sureness = findings["confidence"], findings["right"]
     return {
-        "method": verdicts.method,
+        "method": scored.method,
         "scores": by_class.astype(object).where(by_class.notna(), None).to_dict("records"),
         "mean_f1": mean_f1[BOTH],
         "baseline_mean_f1": mean_f1[ANN],
@@ -114,11 +113,11 @@ def report(verdicts: Verdicts, current: str | None = None) -> dict[str, Any]:
     }
 
 
-def objection(verdicts: Verdicts | None, seen_by_current: Collection[str]) -> str | None:
+def objection(scored: ScoredRuns | None, seen_by_current: Collection[str]) -> str | None:
     """Why the new model shouldn't replace the current one, if there is a reason."""
-    if verdicts is None:
+    if scored is None:
         return gate.objection(None, gate.Performance(0, 0, 0))
-    nodes = verdicts.nodes
+    nodes = scored.nodes
     # The current model is flattered by the labels that it was trained on.
     fresh = nodes[~nodes["family"].isin(nodes.loc[nodes["run"].isin(seen_by_current), "family"])]
     if not fresh["truth"].isin(PSEUDO_FAULTS).all():
@@ -127,8 +126,8 @@ def objection(verdicts: Verdicts | None, seen_by_current: Collection[str]) -> st
         gate.Performance.of(nodes["truth"].to_numpy(), nodes[name].to_numpy(), PSEUDO_FAULTS)
         for name in (BOTH, _CURRENT)
     )
-    if new.real_faults and len(verdicts.findings) < ENOUGH_FINDINGS:
-        return f"only {len(verdicts.findings)} confirmed findings could be held out to score it"
+    if new.real_faults and len(scored.findings) < ENOUGH_FINDINGS:
+        return f"only {len(scored.findings)} confirmed findings could be held out to score it"
     return gate.objection(new, current)
 
 

@@ -1,16 +1,55 @@
-"""TN-GTN in the form that is trained, and the plain ANN that the paper compares it with."""
+"""TN-GTN in the form that is trained, its inputs, and the plain ANN that it is compared with."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from faultgraph_models.wiring.learning.examples import Examples
 from faultgraph_models.wiring.meta_paths import LEAST_ROW_SUM, MetaPaths
-from faultgraph_models.wiring.tn_gtn import META_PATHS, SIGNALS, TnGtn
+from faultgraph_models.wiring.run_graph import RunGraph
+from faultgraph_models.wiring.tn_gtn import (
+    META_PATHS,
+    SIGNALS,
+    TnGtn,
+    matrices_of,
+    own_features,
+    signals,
+)
 from faultgraph_schema.wiring.classes import FAULTS
 from faultgraph_schema.wiring.graph import READING_FEATURES
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One row for each node. The sparse work is all done, so a training step is dense."""
+
+    own: Tensor
+    # See `MetaPaths.table`.
+    paths: Tensor
+    # An index into FAULTS, or negative where no fault is confirmed.
+    y: Tensor
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __getitem__(self, rows: Tensor | np.ndarray) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def to(self, device: torch.device) -> Self:
+        return type(self)(*(getattr(self, field.name).to(device) for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(torch.cat([getattr(p, field.name) for p in parts]) for field in fields(cls)))
+
+
+def examples_of(run: RunGraph, rows: np.ndarray) -> Examples:
+    paths = META_PATHS.table(signals(run), matrices_of(run.aircraft), rows)
+    return Examples(*map(torch.from_numpy, (own_features(run)[rows], paths, run.y[rows] - 1)))
+
 
 _CHANNELS, _CHANNEL_WIDTH, _HIDDEN = 10, 12, 100
 
@@ -37,7 +76,7 @@ class GraphTransformer(nn.Module):
         return h[..., :-1] / h[..., -1:].clamp_min(LEAST_ROW_SUM)
 
 
-class Classifier(nn.Module):
+class NodeClassifier(nn.Module):
     """Logits over FAULTS for failed nodes."""
 
     def __init__(self, features: int) -> None:
@@ -55,7 +94,7 @@ class Classifier(nn.Module):
         return self(examples).numpy()
 
 
-class PlainAnn(Classifier):
+class PlainAnn(NodeClassifier):
     """The paper's baseline: a node's own readings, and one hidden layer."""
 
     def __init__(self) -> None:
@@ -65,7 +104,7 @@ class PlainAnn(Classifier):
         return examples.own[:, : len(READING_FEATURES)]
 
 
-class TnGtnNetwork(Classifier):
+class TnGtnNetwork(NodeClassifier):
     """`TnGtn` gives its equation."""
 
     def __init__(self) -> None:

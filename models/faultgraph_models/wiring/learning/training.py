@@ -1,20 +1,76 @@
 """Train on confirmed runs, and predict each label with models that didn't see it."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import torch
+from torch.nn.functional import cross_entropy
 
 from faultgraph_models.calibration import fit_temperature
-from faultgraph_models.wiring.learning.examples import Examples, examples_of
-from faultgraph_models.wiring.learning.fitting import BASELINE, FINE_TUNING, FROM_SCRATCH, fit
-from faultgraph_models.wiring.learning.networks import PlainAnn, TnGtnNetwork
-from faultgraph_models.wiring.run_view import RunView
+from faultgraph_models.wiring.learning.networks import (
+    Examples,
+    NodeClassifier,
+    PlainAnn,
+    TnGtnNetwork,
+    examples_of,
+)
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.progress import Progress, silent
-from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.classes import FAULTS
+from faultgraph_schema.wiring.classes import FAULTS, REAL_FAULTS
+
+Model = TypeVar("Model", bound=NodeClassifier)
+
+_BATCH = 256
+# Passing a real fault off as a pseudo-fault is the costlier mistake.
+_REAL_FAULT_WEIGHT = 1.5
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    learning_rate: float
+    # How many labels' worth of pull holds the weights near where they started.
+    anchor: float
+
+
+FROM_SCRATCH = Schedule(steps=30_000, learning_rate=6e-3, anchor=1.0)
+FINE_TUNING = Schedule(steps=400, learning_rate=3e-3, anchor=15.0)
+BASELINE = Schedule(steps=400, learning_rate=2e-2, anchor=0.0)
+
+
+def fit(
+    start: Model, examples: Examples, schedule: Schedule, seed: int, device: torch.device
+) -> Model:
+    """A copy of `start`, trained on labelled examples."""
+    model, examples = copy.deepcopy(start).to(device), examples.to(device)
+    parameters = dict(model.named_parameters())
+    # A softmax moves little for a step that suits the other weights.
+    selection = [parameters.pop(name) for name in list(parameters) if name.endswith("selection")]
+    held = list(parameters.values())
+    anchors = [weight.detach().clone() for weight in held]
+    rates = [schedule.learning_rate, 5 * schedule.learning_rate]
+    optimiser = torch.optim.Adam([{"params": held}, {"params": selection}], fused=True)
+    annealing = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, schedule.steps, pct_start=0.1)
+    costs = [_REAL_FAULT_WEIGHT if fault in REAL_FAULTS else 1.0 for fault in FAULTS]
+    weights = torch.tensor(costs, device=device)
+    draws = torch.Generator().manual_seed(seed)
+
+    for _ in range(schedule.steps):
+        batch = examples[torch.randint(len(examples), (_BATCH,), generator=draws).to(device)]
+        optimiser.zero_grad()
+        cross_entropy(model(batch), batch.y, weights).backward()
+        with torch.no_grad():
+            for weight, anchor in zip(held, anchors, strict=True):
+                assert weight.grad is not None
+                weight.grad.add_(weight - anchor, alpha=2 * schedule.anchor / len(examples))
+        optimiser.step()
+        annealing.step()
+    return model.cpu()
+
 
 FOLDS = 4
 _CPU = torch.device("cpu")
@@ -25,7 +81,7 @@ class LabelledRun:
     key: str
     # Shared by the runs of one airframe, which are held out together.
     family: str
-    view: RunView
+    graph: RunGraph
     # The nodes that `examples` holds.
     rows: np.ndarray
     examples: Examples
@@ -49,25 +105,24 @@ class HeldOut:
 
     def predictions(self, run: LabelledRun, number: int) -> tuple[np.ndarray, np.ndarray]:
         """TN-GTN's probabilities and the ANN's logits, for every failed node of that run."""
-        view = run.view
-        fold_of = self.fold_of[number][view.failed]
+        graph = run.graph
+        fold_of = self.fold_of[number][graph.failed]
         ours, baseline = np.empty((2, len(fold_of), len(FAULTS)))
         nothing = torch.empty(len(fold_of), 0)
-        readings = Examples(torch.from_numpy(view.x[view.failed]), nothing, nothing)
+        readings = Examples(torch.from_numpy(graph.x[graph.failed]), nothing, nothing)
         for at in np.unique(fold_of):
             fold, held = self.folds[at], fold_of == at
-            ours[held] = fold.model.with_temperature(self.temperature).probabilities(view)[held]
+            ours[held] = fold.model.with_temperature(self.temperature).probabilities(graph)[held]
             baseline[held] = fold.baseline.logits(readings[held])
         return ours, baseline
 
 
-def labelled_run(graph: g.Graph, key: str, family: str, most: int | None = None) -> LabelledRun:
+def labelled_run(graph: RunGraph, key: str, family: str, most: int | None = None) -> LabelledRun:
     """At most `most` failed nodes become examples, which bounds the memory that many runs take."""
-    view = RunView(graph)
-    rows = view.failed[view.y[view.failed] > 0]
+    rows = graph.failed[graph.y[graph.failed] > 0]
     if most is not None and len(rows) > most:
         rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-    return LabelledRun(key, family, view, rows, examples_of(view, rows))
+    return LabelledRun(key, family, graph, rows, examples_of(graph, rows))
 
 
 def fine_tune(examples: Examples, seed: int, device: torch.device = _CPU) -> TnGtnNetwork:
@@ -92,11 +147,16 @@ def cross_validate(
     families = sorted({run.family for run in runs if len(run.rows)})
     if len(families) > 1:
         method = "whole runs held out"
-        groups = [np.full(run.view.size, np.searchsorted(families, run.family)) for run in runs]
+        groups = [np.full(run.graph.y.size, np.searchsorted(families, run.family)) for run in runs]
     else:
         method = "one run, whole connectors held out"
-        views = [run.view for run in runs]
-        groups = [np.where(view.connector >= 0, view.connector, -1 - view.plug) for view in views]
+        graphs = [run.graph for run in runs]
+        groups = [
+            np.where(
+                graph.aircraft.connector >= 0, graph.aircraft.connector, -1 - graph.aircraft.plug
+            )
+            for graph in graphs
+        ]
     labelled = np.concatenate([of[run.rows] for of, run in zip(groups, runs, strict=True)])
     distinct = np.unique(labelled)
     if len(distinct) < 2:
@@ -144,6 +204,6 @@ def train_from_scratch(
     held = Examples.joined([run.examples for run in unseen])
     temperature = fit_temperature(network.logits(held), held.y.numpy())
     model = network.trained().with_temperature(temperature)
-    fold_of = [np.zeros(run.view.size, dtype=int) for run in unseen]
+    fold_of = [np.zeros(run.graph.y.size, dtype=int) for run in unseen]
     fold = Fold(model, fit_baseline(examples, seed))
     return model, HeldOut("simulated faults, whole aircraft held out", [fold], fold_of, temperature)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_models.wiring.circuit.cause import Cause
-from faultgraph_models.wiring.circuit.design import Design
+from faultgraph_models.wiring.circuit.hypothesis import Cause
+from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.wording import repairs, set_up
 from faultgraph_models.wiring.wording.names import Said, count, name_of
 from faultgraph_rules.wiring.design.netlist import WIRE
@@ -34,12 +34,13 @@ class Words:
     places: tuple[tuple[str, str], ...]
 
 
-def describe(design: Design, cause: Cause) -> Words:
-    view, fault = design.view, cause.faults[0]
-    where, action, check = _BY_KIND[fault.kind](design, cause)
+def describe(run: RunGraph, cause: Cause) -> Words:
+    netlist = run.netlist
+    fault = cause.faults[0]
+    where, action, check = _BY_KIND[fault.kind](run, cause)
     tied = len(cause.places) > 1 or len({one.moves for one in cause.faults}) > 1
-    evidence = [_symptoms(design, cause)]
-    if recovered := int(view.recovered[cause.explains].sum()):
+    evidence = [_symptoms(run, cause)]
+    if recovered := int(run.recovered[cause.explains].sum()):
         evidence.append(f"{count(recovered, 'reading')} passed on the second try")
     if against := len(cause.contradicted_by):
         evidence.append(f"{count(against, 'reading')} passed that it should have failed")
@@ -48,46 +49,49 @@ def describe(design: Design, cause: Cause) -> Words:
     parts = [(place.of, part) for place in cause.places for part in place.parts]
     parts += [(g.NODE, cavity) for one in cause.faults for cavity, _ in one.moves]
     parts += [
-        (g.CONDUCTOR, place.wire) for place in cause.places if 0 <= place.wire < design.structure
+        (g.CONDUCTOR, place.wire)
+        for place in cause.places
+        if 0 <= place.wire < netlist.structure_conductor
     ]
     # A zero-ohm part is one of the circuit's conductors, but is stored as a part.
     places = tuple(
         dict.fromkeys(
-            (g.PART if of == g.CONDUCTOR and view.wire_kinds[part] != WIRE else of, name)
+            (g.PART if of == g.CONDUCTOR and netlist.conductor_kinds[part] != WIRE else of, name)
             for of, part in parts
-            if (name := name_of(view, of, part))
+            if (name := name_of(run, of, part))
         )
     )
     return Words(where, action, "; ".join(evidence), check if tied else None, places)
 
 
-def _symptoms(design: Design, cause: Cause) -> str:
-    view, fault = design.view, cause.faults[0]
-    outcomes = Counter(view.outcome[cause.explains].tolist())
-    if not (view.conducting | (view.in_ohms))[cause.explains].any():
+def _symptoms(run: RunGraph, cause: Cause) -> str:
+    fault = cause.faults[0]
+    outcomes = Counter(run.outcome[cause.explains].tolist())
+    if not (run.conducting | (run.in_ohms))[cause.explains].any():
         return f"{count(len(cause.explains), 'reading')} failed"
     listed = ", ".join(f"{outcomes[o]} {said}" for o, said in _OUTCOMES.items() if outcomes[o])
     readings = f"{count(len(cause.explains), 'reading')} failed: {listed}"
     if not (fault.loose or fault.leads):
         return readings
     pins = np.array(fault.pins)
-    failed = pins[np.isin(pins, view.read[:, cause.explains])]
-    read = int(view.feature["continuity_tested"][pins].sum())
+    failed = pins[np.isin(pins, run.read[:, cause.explains])]
+    read = int(run.feature["continuity_tested"][pins].sum())
     if fault.leads:
-        return f"{len(failed)} of {count(read, 'pin')} failed; {readings}{_likeness(design, cause)}"
-    plugs = count(len(np.unique(view.plug[failed])), "plug")
+        return f"{len(failed)} of {count(read, 'pin')} failed; {readings}{_likeness(run, cause)}"
+    plugs = count(len(np.unique(run.aircraft.plug[failed])), "plug")
     return f"{len(failed)} of {count(read, 'channel')} failed, on {plugs}; {readings}"
 
 
-def _likeness(design: Design, cause: Cause) -> str:
+def _likeness(run: RunGraph, cause: Cause) -> str:
+    aircraft = run.aircraft
     first, second = cause.places[0].parts[:2]
-    kind, other = design.view.plug_types[[first, second]]
-    metres = design.alike[first].get(second, math.nan)
+    kind, other = aircraft.plug_types[[first, second]]
+    metres = aircraft.metres_to[first].get(second, math.nan)
     alike = f"; both are {kind}" if kind and kind == other else ""
     return alike + ("" if math.isnan(metres) else f"; {metres:.2f} m apart")
 
 
-_BY_KIND: dict[str, Callable[[Design, Cause], Said]] = {
+_BY_KIND: dict[str, Callable[[RunGraph, Cause], Said]] = {
     kinds.BOX_DOWN: set_up.box_down,
     kinds.SWAPPED_CONNECTORS: set_up.swapped_connectors,
     kinds.CONNECTOR: set_up.connector,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import current_model, stored_runs, summaries
 from faultgraph.wiring.design.loading import Paths
-from faultgraph.wiring.diagnosis.graphs import run_arrays
+from faultgraph.wiring.diagnosis.graphs import run_graph
 from faultgraph.wiring.fleet.following import follow
 from faultgraph.wiring.intake.adding import add
 from faultgraph.wiring.intake.options import RunOptions
@@ -74,7 +74,7 @@ def _diagnose_run(store: WiringStore, run: Run, model: "TnGtn", model_key: str) 
     from faultgraph_models.wiring.diagnosis import diagnose
 
     revision = store.find_revision(run.aircraft, run.revision)
-    diagnosis = diagnose(model, run_arrays(store, run))
+    diagnosis = diagnose(model, run_graph(store, run))
 
     def write_back(tx: Transaction) -> None:
         lock_aircraft(tx, run.aircraft)

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import graphs
-from faultgraph_cypher.wiring.aircraft import Revision
-from faultgraph_cypher.wiring.graph_arrays import Arrays
-from faultgraph_cypher.wiring.runs import Run
+from faultgraph_cypher.wiring.aircraft import Revision, find_revision
+from faultgraph_cypher.wiring.runs import Run, read_labels
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.graph import NAMED_META_PATHS
 
@@ -14,22 +14,35 @@ if TYPE_CHECKING:
     from torch import Tensor
     from torch_geometric.data import HeteroData
 
+    from faultgraph_models.wiring.run_graph import RunGraph
 
-def run_arrays(store: WiringStore, run: Run) -> Arrays:
-    return store.database.read(lambda tx: graphs.run_graph(tx, run))
+
+def run_graph(store: WiringStore, run: Run, *, labelled: bool = False) -> "RunGraph":
+    """The run as the models read it and, if `labelled`, with its confirmed causes."""
+    from faultgraph_models.wiring.run_graph import RunGraph
+
+    def read(tx: Transaction) -> RunGraph:
+        revision = find_revision(tx, run.aircraft, run.revision)
+        topology, judged = graphs.read_as_tested(tx, revision, run)
+        labels = read_labels(tx, run) if labelled else None
+        return RunGraph(topology, judged, labels, graphs.read_look_alikes(tx, revision))
+
+    return store.database.read(read)
 
 
 def prepare(store: WiringStore, revision: Revision) -> None:
-    """Read now what all runs of the revision share."""
-    topology = store.topology_of(revision)
-    store.database.read(lambda tx: graphs.aircraft_graph(tx, revision, topology))
+    """Work out now what all runs of the revision share."""
+    from faultgraph_models.wiring.aircraft_graph import aircraft_graph
+
+    alike = store.database.read(lambda tx: graphs.read_look_alikes(tx, revision))
+    aircraft_graph(store.topology_of(revision), alike)
 
 
 def hetero_data(store: WiringStore, run: Run) -> "HeteroData":
     """The run as the model sees it. `faultgraph_schema.wiring.graph` names its parts."""
-    from faultgraph_cypher.wiring import tensors
+    from faultgraph_models.wiring.learning import tensors
 
-    return tensors.hetero_data(run_arrays(store, run))
+    return tensors.hetero_data(run_graph(store, run, labelled=True))
 
 
 def edge_index(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
-from faultgraph.wiring.diagnosis.graphs import run_arrays
+from faultgraph.wiring.diagnosis.graphs import run_graph
 from faultgraph.wiring.diagnosis.results import node_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
@@ -27,7 +27,7 @@ def diagnose_by(store: WiringStore, run: Run, method: str) -> ByMethod:
     from faultgraph_models.wiring.diagnosis import diagnose
 
     diagnose_runs(store, [run])
-    diagnosis = diagnose(load_current(store)[1], run_arrays(store, run), method)
+    diagnosis = diagnose(load_current(store)[1], run_graph(store, run), method)
     ranked = list(enumerate(diagnosis.findings, 1))
     findings = [
         vars(finding)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from faultgraph.wiring.diagnosis.graphs import hetero_data
+from faultgraph.wiring.diagnosis.graphs import run_graph
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.runs import Run
@@ -32,7 +32,8 @@ def read_labelled(store: WiringStore, confirmed: list[Run]) -> list["LabelledRun
         # One airframe's runs show the same faults, so none of them may score another.
         family = f"{run.aircraft}/{run.serial}" if run.serial else run.retest_of or run.key
         most = _MOST_EXAMPLES // len(confirmed) + 1
-        labelled.append(labelled_run(hetero_data(store, run), run.key, family, most))
+        graph = run_graph(store, run, labelled=True)
+        labelled.append(labelled_run(graph, run.key, family, most))
         store.progress("Reading confirmed runs", done / len(confirmed))
     return [run for run in labelled if len(run.rows)]
 

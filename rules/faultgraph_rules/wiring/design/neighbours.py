@@ -3,12 +3,11 @@
 import re
 import string
 from collections import defaultdict
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.netlist import NO_NET, nets, testable_nodes
+from faultgraph_rules.wiring.design.netlist import NO_NET, netlist_of, nets, testable_nodes
 from faultgraph_schema.wiring.tables import Topology
 
 # How far a tester's lead stretches to the wrong plug, and how many such plugs are considered.
@@ -42,13 +41,29 @@ def _touch(first: tuple[int, str, int], second: tuple[int, str, int]) -> bool:
     return first[0] == 2 or _OFTEN_SKIPPED.issuperset(_LETTERS[first[2] + 1 : second[2]])
 
 
+def side_by_side(topology: Topology) -> np.ndarray:
+    """[2, pairs] of pins, by their rows, that lie next to each other on one plug."""
+    rows = np.flatnonzero(netlist_of(topology).reachable)
+    nodes = topology.nodes.iloc[rows]
+    plug = pd.factorize(nodes["plug"], sort=True)[0]
+    pin, names = pd.factorize(nodes["pin"])
+    places = sorted(set(map(pin_order, names)))
+    rank = {place: number for number, place in enumerate(places)}
+    place = np.array([rank[pin_order(name)] for name in names], int)[pin]
+    order = np.lexsort((place, plug))
+    pairs = np.array([order[:-1], order[1:]])
+    pairs = pairs[:, plug[pairs[0]] == plug[pairs[1]]]
+    # Plugs share a few pins' names, so each two are compared once.
+    codes, number = np.unique(place[pairs[0]] * len(places) + place[pairs[1]], return_inverse=True)
+    steps = zip(*np.divmod(codes, max(len(places), 1)), strict=True)
+    touching = np.array([_touch(places[one], places[other]) for one, other in steps], bool)
+    return rows[pairs[:, touching[number]]]
+
+
 def adjacent_pins(topology: Topology) -> pd.DataFrame:
-    """Pairs of nodes (`first`, `second`) that lie side by side on one plug."""
-    nodes = testable_nodes(topology)
-    places = nodes["pin"].map(pin_order)
-    in_order = sorted(zip(nodes["plug"], places, nodes["node"], strict=True))
-    pairs = [(a[2], b[2]) for a, b in pairwise(in_order) if a[0] == b[0] and _touch(a[1], b[1])]
-    return pd.DataFrame(pairs, columns=["first", "second"])
+    """The pairs of `side_by_side` by their nodes' names (`first`, `second`)."""
+    first, second = topology.nodes["node"].to_numpy(dtype=object)[side_by_side(topology)]
+    return pd.DataFrame({"first": first, "second": second}, dtype="str")
 
 
 def far_ends(topology: Topology) -> pd.DataFrame:

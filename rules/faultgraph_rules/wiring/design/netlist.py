@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import repeat
@@ -10,9 +10,9 @@ from itertools import repeat
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.connectivity import components
+from faultgraph_rules.wiring.design.connectivity import components, members
 from faultgraph_rules.wiring.design.resistances import Network, ValuedParts, wire_limit, wire_ohms
-from faultgraph_schema.wiring.parts import GROUND_STUD, MATE, VALUED, ZERO_OHM
+from faultgraph_schema.wiring.parts import GROUND_STUD, MATE, SWITCHING, VALUED, ZERO_OHM
 from faultgraph_schema.wiring.tables import CONTINUITY, INSULATION, NO_ACCESS, SPLICE, Topology
 
 NO_NET = NO_PIN = -1
@@ -25,12 +25,18 @@ GROUND_NAME = re.compile(r"(?i)(?:gnd|ground|earth|chassis|structure|airframe|ma
 class Netlist:
     """Pins are the rows of `topology.nodes`. A net is the pins that conductors join.
 
-    Conductors are the wires in the order of their names, then the two-pin zero-ohm parts, then the
-    structure. *Points* count on from pins to conductors: conductor c is point `pin_count + c`.
+    Conductors are the wires in the order of their names, the two-pin zero-ohm parts, any implied
+    wires, and last the structure. *Points* count on from pins: conductor c is `pin_count + c`.
     An array has a value for each pin, unless its name or comment says otherwise.
     """
 
-    def __init__(self, topology: Topology, whole: "Netlist | None" = None) -> None:
+    def __init__(
+        self,
+        topology: Topology,
+        whole: "Netlist | None" = None,
+        implied: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        """`implied` are pairs of pins that only a log says are wired. Those wires have no name."""
         self.topology = topology
         # With the wires that `without` took out.
         self.whole = whole or self
@@ -46,20 +52,30 @@ class Netlist:
         names, kinds = (parts[name].to_numpy(dtype=object) for name in ("part", "kind"))
         wire, wire_names = pd.factorize(topology.wires["wire"], sort=True)
         links = np.flatnonzero(np.isin(kinds, ZERO_OHM) & (far >= 0))
-        wire_kinds = [WIRE] * len(wire_names)
-        self.conductor_names = np.array([*wire_names.tolist(), *names[links], STRUCTURE], object)
-        self.conductor_kinds = np.array([*wire_kinds, *kinds[links], STRUCTURE], object)
+        self.conductor_names = np.array(
+            [*wire_names.tolist(), *names[links], *[""] * len(implied), STRUCTURE], object
+        )
+        self.conductor_kinds = np.full(len(self.conductor_names), WIRE, object)
+        link = len(wire_names) + np.arange(len(links))
+        self.conductor_kinds[link], self.conductor_kinds[-1] = kinds[links], STRUCTURE
         # For each wire, one of its rows in `topology.wires`.
         self.wire_rows = np.unique(wire, return_index=True)[1]
         conductors = len(self.conductor_names)
         self.point_count = self.pin_count + conductors
-        # The structure's point.
-        self.structure = self.point_count - 1
+        # The structure as a conductor, and as a point.
+        self.structure_conductor, self.structure = conductors - 1, self.point_count - 1
 
         studs = np.append(near[kinds == GROUND_STUD], ground_terminals)
-        link = len(wire_names) + np.arange(len(links))
-        pin = np.concatenate([self.places(topology.wires["node"]), near[links], far[links], studs])
-        conductor = np.concatenate([wire, link, link, np.full(len(studs), conductors - 1)])
+        nameless = len(wire_names) + len(links) + np.arange(len(implied))
+        pin, conductor = np.hstack(
+            [
+                [self.places(topology.wires["node"]), wire],
+                [near[links], link],
+                [far[links], link],
+                [np.array(implied, int).ravel(), nameless.repeat(2)],
+                [studs, np.full(len(studs), self.structure_conductor)],
+            ]
+        )
         codes = np.unique(self.joint[pin] * conductors + conductor)
         # [2, ends]: a pin, and a conductor that ends on it.
         self.ends = np.array(np.divmod(codes, conductors), dtype=int)
@@ -72,6 +88,7 @@ class Netlist:
         self.point_group = self._tied_by(np.ones_like(self.parts.diode))
         self.point_ohmic = self._tied_by(~self.parts.diode)
         self.net, self.group = self.point_net[: self.pin_count], self.point_group[: self.pin_count]
+        self.net_count = int(self.net.max(initial=-1)) + 1
 
         used = np.concatenate([self.ends[0], near, far[far >= 0]])
         self.wired = self.reachable & np.isin(self.net, self.net[used])
@@ -140,7 +157,47 @@ class Netlist:
     @cached_property
     def net_sizes(self) -> np.ndarray:
         """By net, how many of its pins a tester reaches."""
-        return np.bincount(self.net[self.reachable], minlength=self.net.max(initial=-1) + 1)
+        return np.bincount(self.net[self.reachable], minlength=self.net_count)
+
+    @cached_property
+    def net_of(self) -> list[int]:
+        """`net` as a list, which Python indexes several times faster."""
+        return self.net.tolist()
+
+    @cached_property
+    def net_pins(self) -> list[list[int]]:
+        """By net, the pins that a tester reaches."""
+        pins = np.flatnonzero(self.reachable)
+        return members(self.net[pins], self.net_count, pins)
+
+    @cached_property
+    def ground_net(self) -> int:
+        """The net that the structure is part of, or NO_NET."""
+        return int(self.net[self.on_structure].max(initial=NO_NET))
+
+    @cached_property
+    def has_parts(self) -> np.ndarray:
+        """Whether a valued part ends on the pin's net."""
+        return np.isin(self.net, self.net[self.parts.ends])
+
+    @cached_property
+    def point_reachable(self) -> np.ndarray:
+        return np.append(self.reachable, np.zeros(len(self.conductor_names), bool))
+
+    @cached_property
+    def links(self) -> list[list[int]]:
+        """By point: the conductors on a pin, and the pins of a conductor, all as points."""
+        pin, conductor = self.ends[0], self.pin_count + self.ends[1]
+        return members(np.append(pin, conductor), self.point_count, np.append(conductor, pin))
+
+    @cached_property
+    def switching(self) -> dict[str, dict[int, int]]:
+        """For each breaker, mate and the like: its conductors, each with its net."""
+        found: dict[str, dict[int, int]] = defaultdict(dict)
+        switched = np.isin(self.conductor_kinds, SWITCHING)[self.ends[1]]
+        for pin, conductor in self.ends[:, switched].T.tolist():
+            found[self.conductor_names[conductor]][conductor] = self.net_of[pin]
+        return dict(found)
 
     @cached_property
     def has_far_end(self) -> np.ndarray:
@@ -181,7 +238,7 @@ class Netlist:
         # A spare cavity of a terminal block is no change to the net.
         pins = nodes.assign(**limits)[self.reachable | nodes.iloc[:, 1:].notna().any(axis=1)]
         wires, parts = (t.drop(columns="effectivity") for t in (topology.wires, topology.parts))
-        totals = np.zeros(len(self.net_sizes), dtype=np.uint64)
+        totals = np.zeros(self.net_count, dtype=np.uint64)
         for rows, end in (
             (pins, "node"),
             (wires, "node"),
@@ -242,7 +299,7 @@ class Netlist:
         start, end = ohmic[first], ohmic[second]
         passes = start == end
         onward = defaultdict(set)
-        diodes = ohmic[[self.parts.near, self.parts.far]][:, self.parts.diode]
+        diodes = ohmic[self.parts.ends][:, self.parts.diode]
         for anode, cathode in diodes.T:
             onward[anode].add(cathode)
         for row in np.flatnonzero(~passes & (group[first] == group[second])):

@@ -44,7 +44,7 @@ class ValuedParts:
     def __init__(self, parts: pd.DataFrame, near: np.ndarray, far: np.ndarray) -> None:
         self.names, self.kinds = (parts[name].to_numpy(dtype=object) for name in ("part", "kind"))
         # The two pins that each lies between. A diode's anode is near.
-        self.near, self.far = near, far
+        self.near, self.far, self.ends = near, far, np.array([near, far])
         self.resistive = np.isin(self.kinds, kinds.RESISTIVE)
         self.diode, self.stated = self.kinds == kinds.DIODE_PART, self.kinds == kinds.STATED_RANGE
 

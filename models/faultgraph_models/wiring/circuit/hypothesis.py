@@ -1,7 +1,11 @@
-"""A fault, as an edit of the circuit."""
+"""A fault as an edit of the circuit, and the cause that the chosen ones become."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Self
+
+# Work on a larger net, such as a ground, keeps to the pins that a fault touches.
+SMALL_NET = 16
 
 Pairs = tuple[tuple[int, int], ...]
 
@@ -16,7 +20,7 @@ class Place:
 
 
 @dataclass(eq=False, slots=True)
-class Fault:
+class Hypothesis:
     kind: str
     diagnosis: str
     # Where it lies. With several, it would read the same in each.
@@ -59,3 +63,27 @@ class Fault:
 
     def key(self) -> Hashable:
         return self.kind, self.slots, self.leads, self.moves, self.open, self.high, self.shows
+
+
+@dataclass(frozen=True, eq=False)
+class Cause:
+    # The likeliest first, then those of its class that tie with it.
+    faults: list[Hypothesis]
+    # Numbers of readings, as `RunGraph.read` has them.
+    explains: list[int]
+    # That its class and one of its places are right, and that its class is.
+    confidence: float
+    class_confidence: float
+    # The nodes that must be seen again once it is repaired.
+    retest: set[int]
+    contradicted_by: list[int] = field(default_factory=list)
+    runner_up: str | None = None
+
+    @property
+    def places(self) -> list[Place]:
+        return list(dict.fromkeys(place for fault in self.faults for place in fault.places))
+
+    def take(self, other: Self) -> None:
+        """Account for another cause's readings too."""
+        self.explains.extend(other.explains)
+        self.retest.update(other.retest)
