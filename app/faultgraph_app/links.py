@@ -24,12 +24,6 @@ def of_run(run: Run) -> dict[str, str]:
     return {"aircraft": run.aircraft, "run": run.name, **serial}
 
 
-def to_airframe(label: str, aircraft: str, serial: object, run: str) -> Link:
-    """With no serial, a run and its retests are an airframe of their own."""
-    which = {"serial": serial} if isinstance(serial, str) else {"run": run}
-    return Link(label, "airframe", {"aircraft": aircraft, **which})
-
-
 def choose(
     label: str,
     options: Sequence[T],

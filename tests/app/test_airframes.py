@@ -10,6 +10,7 @@ from tests import bench
 from tests.app.steps import agree, download, entry, pick, press, rows, sees, type_in, unfold
 
 MONDAY, TUESDAY = datetime.date(2026, 3, 2), datetime.date(2026, 3, 3)
+REAL = "Real faults in the wiring"
 TWO_BREAKS = ["P22-4", "P05-1"]
 
 
@@ -45,7 +46,7 @@ def test_a_last_passing_retest_still_shows_what_is_owed(wiring, monday, diagnose
     assert len(file.path().read_text().splitlines()) == 1 + 4
 
     page.get_by_role("link", name="its whole record").click()
-    assert [row[5] for row in rows(page, "Open faults")] == owed["why"].tolist()
+    assert [row[6] for row in rows(page, REAL)] == owed["why"].tolist()
     assert [row[2] for row in rows(page, "History")] == ["monday", "spot"]
     page.get_by_role("link", name=owed["fault"].iloc[1]).click()
     sees(page, owed["action"].iloc[1])
@@ -102,7 +103,8 @@ def test_a_wrong_confirmation_needs_a_reason_and_can_be_withdrawn(wiring, monday
     press(page, "Record")
     agree(page, "would stay open")
     assert "The lead was loose" in rows(page, "Overrides")[0]
-    assert [row[2] for row in rows(page, "Open faults")] == ["tester connection", "damaged wire"]
+    assert [row[2] for row in rows(page, "First fix the test set-up")] == ["tester connection"]
+    assert [row[2] for row in rows(page, REAL)] == ["damaged wire"]
 
     entry(page, "Withdraw", Reason="Wrong finding")
     pick(page, "Entry", "tester connection")

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # A table's row, in which a blank is None.
 Row = dict[str, Any]
+# Under each heading, a column of the rows, or what makes a row's cell.
+Headings = Mapping[str, str | Callable[[Row], object]]
 
 
 class Tone(StrEnum):
@@ -111,8 +113,8 @@ class Table:
     """People are shown `columns`. A workbook holds `rows` as they are."""
 
     rows: pd.DataFrame
-    # Under each heading, a column of `rows` or what makes a row's cell. Default: all columns.
-    columns: Mapping[str, str | Callable[[Row], object]] | None = None
+    # Default: all of them, under their own names.
+    columns: Headings | None = None
     # How a number with a fraction is written.
     number_format: str = ".3f"
     # Its sheet, and its name for a screen reader. Default: its section's title.

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     import faultgraph.wiring.fleet.analysing
     import faultgraph.wiring.fleet.following
     import faultgraph.wiring.fleet.simulated_line
-    import faultgraph.wiring.fleet.weekly_report
     import faultgraph.wiring.intake.adding
     import faultgraph.wiring.learning.models
     import faultgraph.wiring.learning.training
@@ -28,8 +27,9 @@ if TYPE_CHECKING:
     import faultgraph.wiring.record.deciding
     import faultgraph.wiring.record.following_up
     import faultgraph.wiring.record.previewing
-    import faultgraph.wiring.record.reporting
     import faultgraph.wiring.record.verdicts
+    import faultgraph.wiring.reports.fleet
+    import faultgraph.wiring.reports.record
     import faultgraph.wiring.simulating
     import faultgraph.wiring.watching
 else:
@@ -91,7 +91,7 @@ class Wiring(WiringStore):
     marginal = viewer(faultgraph.wiring.fleet.analysing.marginal)
     associations = viewer(faultgraph.wiring.fleet.analysing.associations)
     recurring = viewer(faultgraph.wiring.fleet.following.recurring)
-    fleet_report = viewer(faultgraph.wiring.fleet.weekly_report.fleet_report)
+    fleet_report = viewer(faultgraph.wiring.reports.fleet.fleet_report)
     simulate_line = admin(faultgraph.wiring.fleet.simulated_line.simulate_line)
 
     find_fault = viewer(faultgraph.wiring.record.confirming.find_fault)
@@ -111,8 +111,8 @@ class Wiring(WiringStore):
     remove_run = admin(faultgraph.wiring.record.correcting.remove_run)
     remove_aircraft = admin(faultgraph.wiring.record.correcting.remove_aircraft)
 
-    report = viewer(faultgraph.wiring.record.reporting.report)
-    workbook = viewer(faultgraph.wiring.record.reporting.workbook)
+    report = viewer(faultgraph.wiring.reports.record.report)
+    workbook = viewer(faultgraph.wiring.reports.record.workbook)
 
     finding_pins = viewer(faultgraph.wiring.diagnosis.exploring.finding_pins)
     finding_plugs = viewer(faultgraph.wiring.diagnosis.exploring.finding_plugs)

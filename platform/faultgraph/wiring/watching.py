@@ -10,8 +10,8 @@ from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.diagnosis.graphs import prepare
 from faultgraph.wiring.intake.adding import add_log
 from faultgraph.wiring.intake.options import Added, Intake, RunOptions
-from faultgraph.wiring.record.reporting import report
 from faultgraph.wiring.record.verdicts import verdict_of
+from faultgraph.wiring.reports.record import report_of
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import runs, verdicts
 from faultgraph_cypher.wiring.aircraft import aircraft_key
@@ -78,4 +78,5 @@ class _Logs:
 
     def outputs(self, subject: str) -> tuple[Verdict, str]:
         airframe = self.wiring.database.read(lambda tx: runs.get_airframe(tx, subject))
-        return verdict_of(self.wiring, airframe), report(self.wiring, [airframe])
+        verdict = verdict_of(self.wiring, airframe)
+        return verdict, report_of(self.wiring, {airframe: verdict})

@@ -38,7 +38,7 @@ def test_a_worn_lead_and_a_poor_crimp_from_first_sight_to_removal(wiring, worksp
 
     out, page = tmp_path / "patterns.csv", tmp_path / "fleet.html"
     assert (
-        "lead: P22 pin 4" in cli("wiring", "patterns", "bench", "--out", out, "--report", page).out
+        "Lead: P22 pin 4" in cli("wiring", "patterns", "bench", "--out", out, "--report", page).out
     )
     (row,) = pd.read_csv(out, dtype=str).itertuples()
     assert (row.kind, float(row.observed), row.since) == ("lead", 8, "0001")

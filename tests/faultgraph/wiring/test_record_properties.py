@@ -145,8 +145,10 @@ def check_that_all_agree(airframe, workspace, cli):
         rows.dropna(subset="fault").set_index("fault")["state"].to_dict(),
     ) == said
     report = wiring.report([run])
-    listed = dict(re.findall(r'☐ (F\w+).*?class="why"><b>(\w+)', report, re.DOTALL))
-    assert (re.search(r'class="verdict (\w+)', report)[1], listed) == said
+    listed = dict(
+        re.findall(r'☐ (F\w+).*?"Why it is open"><span class="fg-strong">(\w+)', report, re.DOTALL)
+    )
+    assert (re.search(r'class="fg verdict \w+"><b>.*?: (\w+)', report)[1], listed) == said
     afresh = workspace.database.read(lambda tx: records.read_state(tx, run.airframe))
     assert (afresh.verdict, {f.id: f.state[0] for f in afresh.faults if f.owed}) == said
 

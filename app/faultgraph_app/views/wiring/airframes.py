@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph.layout import Badge, Link, Links, Steps
-from faultgraph_app import links, text
+from faultgraph.wiring.reports.verdict import TONES, airframe_link
+from faultgraph_app import text
 from faultgraph_app.connection import workspace
-from faultgraph_app.views.wiring.owed import TONES
 
 _STAGES = ("open", "incomplete", "clear", "released")
 _MOST_LISTED = 200
@@ -77,7 +77,7 @@ def _row(one: Any) -> dict[str, object]:
     }
     verdict = f"{one.verdict}, released" if released else one.verdict
     return {
-        "Serial": links.to_airframe(name, one.aircraft, one.serial, one.run),
+        "Serial": airframe_link(name, one.aircraft, one.serial, one.run),
         "Aircraft": one.aircraft,
         "Verdict": Badge(verdict, TONES[one.verdict], one.rests_on),
         "Shown, no fault, clear, released": Steps(steps),

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import pandas as pd
+import streamlit as st
+
 from faultgraph.wiring.api import Wiring
+from faultgraph.wiring.reports.verdict import banner
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import forms, problems, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.views.wiring import owed
 
 T = TypeVar("T")
 
@@ -39,8 +42,28 @@ def _compare(before: Verdict | None, after: Verdict | None) -> None:
         text.warning(f"No run of {before.name if before else 'it'} would be left.")
         return
     if before and before.verdict != after.verdict:
-        owed.banner(after, f"would turn from {before.verdict} to {after.verdict}")
+        text.block(banner(after, f"would turn from {before.verdict} to {after.verdict}"))
     else:
-        owed.banner(after, f"would {'stay' if before else 'be'} {after.verdict}")
+        text.block(banner(after, f"would {'stay' if before else 'be'} {after.verdict}"))
     if before and before.released and not after.released:
         text.warning(f"The release by {before.released['by']} would no longer hold.")
+
+
+def as_seen(key: str, token: str) -> str:
+    """A click is answered with what is stored now; the user had seen the drawing before it."""
+    seen = st.session_state.get(f"seen {key}", token)
+    st.session_state[f"seen {key}"] = token
+    return seen
+
+
+def choose_fault(faults: pd.DataFrame, form: str) -> pd.Series | None:
+    """A field for one of these faults, the set-up's first."""
+    by_id = faults.sort_values("real", kind="stable").set_index("fault", drop=False)
+    chosen = st.selectbox(
+        "Fault",
+        by_id.index,
+        None,
+        lambda one: "F{number}: {cause}, {where}".format(**by_id.loc[one]),
+        key=f"{form} fault",
+    )
+    return by_id.loc[chosen] if chosen else None

@@ -9,7 +9,7 @@ import streamlit as st
 from faultgraph.wiring.record.confirming import CAUSES
 from faultgraph.words import PLAIN_NAMES, Run
 from faultgraph_app import forms, problems, text
-from faultgraph_app.views.wiring.changing import propose
+from faultgraph_app.views.wiring.changing import as_seen, propose
 
 
 def show_confirmed(fault: pd.Series) -> None:
@@ -18,13 +18,6 @@ def show_confirmed(fault: pd.Series) -> None:
         more = "".join(f" {name}: {words}" for name, words in said.items() if pd.notna(words))
         by = f" by {fault.confirmed_by}" if pd.notna(fault.confirmed_by) else ""
         text.line(f"Confirmed{by}: {PLAIN_NAMES[fault.confirmed]}.{more}", "said")
-
-
-def as_seen(key: str, token: str) -> str:
-    """A click is answered with what is stored now; the user had seen the drawing before it."""
-    seen = st.session_state.get(f"seen {key}", token)
-    st.session_state[f"seen {key}"] = token
-    return seen
 
 
 def confirm_form(run: Run, fault: pd.Series) -> None:

@@ -10,9 +10,7 @@ import streamlit as st
 from faultgraph.wiring.api import Wiring
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import forms, problems, text
-from faultgraph_app.views.wiring import owed
-from faultgraph_app.views.wiring.changing import propose
-from faultgraph_app.views.wiring.confirming import as_seen
+from faultgraph_app.views.wiring.changing import as_seen, choose_fault, propose
 
 
 def _signed(key: str, button: str) -> str | None:
@@ -31,7 +29,7 @@ def concede_form(run: Run, faults: pd.DataFrame) -> None:
     tokens = {one.fault: as_seen(f"{key} {one.fault}", one.token) for one in faults.itertuples()}
     with st.form(key, border=False):
         text.quiet("Accept a fault's readings as they are. A worse one opens it again.")
-        fault = owed.choose_fault(faults, key)
+        fault = choose_fault(faults, key)
         reference, reason = (forms.text_field(name, key) or "" for name in ("reference", "reason"))
         by = _signed(key, "Concede")
     if by is not None and fault is None:

@@ -8,11 +8,12 @@ import streamlit as st
 from faultgraph import Workspace
 from faultgraph.layout import Link, Links
 from faultgraph.wiring.learning.models import is_starter
+from faultgraph.wiring.reports.verdict import airframe_link, banner, fault_table
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
-from faultgraph_app.views.wiring import owed
+from faultgraph_app.views.wiring.airframe import downloads
 from faultgraph_app.views.wiring.correcting import correct_form
 from faultgraph_app.views.wiring.finding import show_finding
 
@@ -36,12 +37,12 @@ def show() -> None:
         run = links.choose_run(runs)
     verdict, attempts = wiring.verdict_of(run), wiring.attempts(run)
     with answer:
-        owed.banner(verdict)
+        text.block(banner(verdict))
     others = [
         one.name if one.key == run.key else Link(one.name, "work-list", links.of_run(one))
         for one in attempts
     ]
-    record = links.to_airframe("its whole record", run.aircraft, run.serial, run.name)
+    record = airframe_link("its whole record", run.aircraft, run.serial, run.name)
     counts = wiring.summaries([run]).iloc[0]
     with st.container(gap=None):
         text.block(Links("This airframe's runs:", [*others, record]))
@@ -53,8 +54,9 @@ def show() -> None:
         chosen = _select(run, findings) if len(findings) else None
         if len(earlier := verdict.faults[~verdict.faults["fault"].isin(findings["fault"])]):
             text.heading(f"Open from its other runs: {len(earlier)}")
-            owed.fault_table(earlier, attempts, "Open from other runs")
-        owed.downloads(run, run.name)
+            in_order = earlier.sort_values("real", kind="stable")
+            text.block(fault_table(verdict, in_order), "Open from other runs")
+        downloads(run, run.name)
         current = wiring.current_model()
         if pd.isna(counts.model):
             _offer_diagnosis(run, "Diagnose")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultgraph.cli.console import remark, say, show, workspace
+from faultgraph.cli.console import remark, say_sections, workspace
 from faultgraph.cli.wiring.options import Aircraft, Serial
 
 if TYPE_CHECKING:
@@ -24,11 +24,10 @@ def patterns(
     context: typer.Context, aircraft: Aircraft, out: Out = None, report: Report = None
 ) -> None:
     """List what goes wrong on its airframes more often than chance, and what is drifting."""
+    from faultgraph.wiring.reports.fleet import patterns_section, too_few
+
     wiring, fleet = _analyse(context, aircraft, out, report)
-    for row in fleet.patterns.itertuples():
-        say(f"{row.kind}: {row.where}\n  {fleet.evidence(row.Index)}\n  {row.action}")
-    if fleet.patterns.empty and not fleet.too_few:
-        say(f"No pattern: chance explains the faults of these {len(fleet.airframes)} airframes.")
+    say_sections([too_few(fleet), patterns_section(fleet)])
     _write(wiring, aircraft, fleet.patterns, out, report)
 
 
@@ -40,19 +39,20 @@ def marginal(
     report: Report = None,
 ) -> None:
     """List wires that pass, but are far from the same wire on other airframes."""
+    from faultgraph.wiring.reports.fleet import marginal_section, too_few
+
     wiring, fleet = _analyse(context, aircraft, out, report)
     wires = fleet.marginal if serial is None else wiring.marginal(aircraft, serial)
-    if len(wires):
-        show(wires, digits=None)
-    elif not fleet.too_few:
-        say("No wire is far from the same wire on other airframes.")
+    say_sections([too_few(fleet), marginal_section(fleet, wires)])
     _write(wiring, aircraft, wires, out, report)
 
 
 def associations(context: typer.Context, aircraft: Aircraft, out: Out = None) -> None:
     """Show how much likelier a fault is at a node whose partner has one, for each meta-path."""
+    from faultgraph.wiring.reports.fleet import associations_section, too_few
+
     wiring, fleet = _analyse(context, aircraft, out, None)
-    show(fleet.associations, digits=2)
+    say_sections([too_few(fleet), associations_section(fleet)])
     _write(wiring, aircraft, fleet.associations, out, None)
 
 
@@ -64,8 +64,6 @@ def _analyse(
     refuse_overwriting(outputs)
     wiring = workspace(context).wiring
     fleet = wiring.fleet(aircraft)
-    if fleet.too_few:
-        say(fleet.too_few)
     if waiting := wiring.runs(aircraft)["model"].isna().sum():
         remark(f"Runs that aren't diagnosed are left out: {waiting}.")
     return wiring, fleet

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from faultgraph.cli.console import say, show, workspace
+from faultgraph.cli.console import say, say_sections, show, workspace
 from faultgraph.cli.outcomes import Format, VerdictFormat, exit_unless_good, say_json
 from faultgraph.cli.wiring import options as o
 from faultgraph_schema.errors import FaultgraphError, Remedy
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 T = TypeVar("T", bound="Run | Airframe")
 
 _NODES_SHOWN = 20
-# Of each sort, set-up and real.
-_FAULTS_SHOWN = 20
 
 
 def verdict(
@@ -39,6 +37,7 @@ def verdict(
 ) -> None:
     """Say what an airframe still owes, or list them all. Exits 0 only for `clear`."""
     from faultgraph.exports import refuse_overwriting
+    from faultgraph.wiring.reports.verdict import verdict_sections
     from faultgraph_schema.wiring.record_tables import AirframeState
 
     files = retest, retest_rows, workbook, report
@@ -61,7 +60,10 @@ def verdict(
     owes = wiring.verdict_of(latest)
     if any(files):
         write_owed(wiring, wiring.attempts(latest) or [latest], *files)
-    (say_json if format == Format.JSON else _say_in_full)(owes)
+    if format == Format.JSON:
+        say_json(owes)
+    else:
+        say_sections(verdict_sections(owes))
     exit_unless_good(owes.verdict == AirframeState.CLEAR)
 
 
@@ -73,15 +75,15 @@ def history(
     format: VerdictFormat = Format.TEXT,
 ) -> None:
     """List an airframe's events in the order in which they happened."""
+    from faultgraph.wiring.reports.verdict import history_section
+
     wiring = workspace(context).wiring
-    events = wiring.history(named_airframe(wiring, aircraft, serial, run))
+    airframe = named_airframe(wiring, aircraft, serial, run)
+    events = wiring.history(airframe)
     if format == Format.JSON:
         say_json(events)
-        return
-    marked = events.assign(
-        type=events["type"].mask(events["withdrawn"], "withdrawn " + events["type"])
-    )
-    show(marked[["event", "happened", "type", "run", "by", "what", "reason"]])
+    else:
+        say_sections([history_section(wiring.verdict_of(airframe), events)])
 
 
 def status(
@@ -128,55 +130,11 @@ def named_airframe(
 
 
 def say_headline(owes: "Verdict") -> None:
-    words = [f"{owes.aircraft}, {owes.name}: {owes.verdict}.", owes.summary]
-    if owes.rests_on:
-        words.append(f"It rests on {owes.rests_on}.")
-    if len(owes.concessions):
-        words.append(f"Conceded under {', '.join(owes.concessions['reference'].unique())}.")
-    if owes.released:
-        words.append(f"Released by {owes.released['by']}, {owes.released['recorded']}.")
-    say(" ".join(words))
+    """Print the verdict in a line."""
+    from faultgraph.layout import Section
+    from faultgraph.wiring.reports.verdict import banner
 
-
-def _say_in_full(owes: "Verdict") -> None:
-    say_headline(owes)
-    for title, real in (("Open set-up faults", False), ("Open real faults", True)):
-        listed = owes.faults[owes.faults["real"] == real]
-        if len(listed):
-            say(f"\n{title}:")
-            cause = listed["cause"].mask(listed["recurring"], listed["cause"] + ", recurring")
-            columns = ["number", "fault", "cause", "where", "run", "state", "why"]
-            show(
-                listed.assign(cause=cause, number="F" + listed["number"].astype(str))[columns].head(
-                    _FAULTS_SHOWN
-                )
-            )
-        if len(listed) > _FAULTS_SHOWN:
-            say(f"and {len(listed) - _FAULTS_SHOWN:,} more; --format json lists them all.")
-    if owes.faults["why"].str.contains("give the time", regex=False).any():
-        say(
-            "\nA run's time is given with `wiring retime`, a repair's with `confirm --repaired-on`."
-        )
-    say("\nPins:")
-    show(owes.coverage.rename(columns={"kind": "test", "examples": "such as"}))
-    if owes.verdict == "incomplete" and len(owes.owed):
-        by_eye = set(owes.owed["requirement"]) == {"inspection"}
-        how = "`wiring inspect` records a check" if by_eye else "`wiring plan` has the rows"
-        say(f"\nNothing shows yet ({owes.requirements_owed:,} in all; {how}):")
-        for _, owed in owes.owed.groupby("requirement", sort=False):
-            show(owed[["requirement", "what"]].head(_FAULTS_SHOWN))
-    for title, listed in (
-        ("Logs that couldn't be read", owes.unread),
-        ("Concessions", owes.concessions),
-        ("Deferred work", owes.deferrals),
-        ("Overrides", owes.overrides),
-        ("Marginal wires, as advice", owes.marginal.drop(columns="serial")),
-    ):
-        if len(listed):
-            say(f"\n{title}:")
-            show(listed)
-    if owes.caveats:
-        say("\n".join(["", *owes.caveats]))
+    say_sections([Section(None, [banner(owes)])])
 
 
 def one_of_each_airframe(runs: Sequence[T]) -> list[T]:

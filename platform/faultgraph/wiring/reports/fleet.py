@@ -1,0 +1,170 @@
+"""A fleet laid out: its patterns, its marginal wires and its associations."""
+
+import datetime
+from collections.abc import Iterable
+from functools import partial
+
+import pandas as pd
+
+from faultgraph.layout import (
+    Badge,
+    Block,
+    Chart,
+    Headings,
+    Link,
+    Links,
+    Page,
+    Row,
+    Section,
+    Sentence,
+    Table,
+    Tone,
+)
+from faultgraph.layout.html import report_html
+from faultgraph.wiring.fleet import charts
+from faultgraph.wiring.fleet.analysing import Fleet, fleet
+from faultgraph.wiring.reports.verdict import airframe_link
+from faultgraph.wiring.store import WiringStore
+
+_MOST_WIRES_DRAWN = 6
+_MOST_LINKS = 12
+# How the explorer calls each sort of member.
+_EXPLORED_AS = {"pin": "node", "plug": "plug", "equipment": "equipment"}
+
+
+def fleet_report(store: WiringStore, aircraft: str) -> str:
+    """The whole fleet on one page that needs nothing else, for a weekly meeting."""
+    found = fleet(store, aircraft)
+    counts = (
+        f"Airframes: {len(found.airframes)}. Patterns: {len(found.patterns)}. Marginal wires: "
+        f"{len(found.marginal)}. Written {datetime.datetime.now():%Y-%m-%d %H:%M}."
+    )
+    places = charts.hot_spots(found)
+    worst = found.marginal["sigmas"].nlargest(_MOST_WIRES_DRAWN).index
+    sections = [
+        Section(None, [Sentence(counts, Tone.QUIET)]),
+        too_few(found),
+        patterns_section(found),
+        Section("Where the real faults are", [Chart(lambda: places, "map")] if places else []),
+        causes_section(found),
+        marginal_section(found, found.marginal),
+        Section(None, [wire_section(found, wire) for wire in worst]),
+        associations_section(found),
+    ]
+    title = f"{aircraft}: the fleet"
+    return report_html(title, [Page(title, sections)])
+
+
+def too_few(fleet: Fleet) -> Section:
+    """What can't be said yet, for want of airframes."""
+    return Section(None, [Sentence(fleet.too_few, Tone.WARNING)] if fleet.too_few else [])
+
+
+def patterns_section(fleet: Fleet) -> Section:
+    """A card for each standing cause, the strongest first."""
+    if fleet.patterns.empty:
+        none = f"No pattern: chance explains the faults of these {len(fleet.airframes)} airframes."
+        return Section(None, [] if fleet.too_few else [Sentence(none)])
+    cards = [_pattern(fleet, number) for number in range(len(fleet.patterns))]
+    return Section(f"Standing causes ({len(cards)})", cards)
+
+
+def causes_section(fleet: Fleet) -> Section:
+    return Section("Causes", [Chart(partial(charts.pareto, fleet), "pareto")])
+
+
+def marginal_section(fleet: Fleet, wires: pd.DataFrame) -> Section:
+    """These of the fleet's marginal wires, the worst first."""
+    if wires.empty:
+        none = "No wire is far from the same wire on other airframes."
+        return Section(None, [] if fleet.too_few else [Sentence(none)])
+    here = {"aircraft": fleet.aircraft, "view": "wires"}
+    airframes = {name: _airframe_link(fleet, name) for name in wires["serial"].unique()}
+    columns: Headings = {
+        "Serial": lambda wire: airframes[wire["serial"]],
+        "Wire": lambda wire: Link(wire_name(wire), "fleet", here | wire_address(wire)),
+        "Test": "test",
+        "Ohms": "ohms",
+        "Expected": "expected",
+        "Sigmas": "sigmas",
+        "Run": "run",
+    }
+    why = "These pass, but are far from the same wire on other airframes."
+    listed = Table(wires.sort_values("sigmas", ascending=False), columns, ".3g")
+    return Section("Marginal wires", [Sentence(why, Tone.QUIET), listed])
+
+
+def wire_section(fleet: Fleet, number: int) -> Section:
+    """One marginal wire, drawn against the same wire on the other airframes."""
+    wire = fleet.marginal.loc[number]
+    drawn = Chart(partial(charts.against_siblings, fleet, number), "siblings")
+    onward = explorer_links(fleet, wire["serial"], "node", wire[["from", "to"]].dropna())
+    return Section(f"Serial {wire['serial']}, {wire_name(wire)}", [drawn, onward])
+
+
+def wire_name(wire: Row) -> str:
+    return f"{wire['from']} to {wire['to']}" if pd.notna(wire["to"]) else str(wire["from"])
+
+
+def wire_address(wire: Row) -> dict[str, str]:
+    """What names it in a link to the app's Fleet page."""
+    return {"serial": wire["serial"], "wire": f"{wire_name(wire)} {wire['test']}"}
+
+
+def associations_section(fleet: Fleet) -> Section:
+    def ratio(row: Row) -> Badge | str | None:
+        if row["ratio"] is None:
+            return None
+        words = f"{row['ratio']:.3g} ({row['ratio_low']:.3g} to {row['ratio_high']:.3g})"
+        return Badge(words, Tone.BAD) if row["ratio_low"] > 1 else words
+
+    columns: Headings = {
+        "Meta-path": "meta_path",
+        "Paper's score": "score",
+        "TN-GTN's weight": "weight",
+        "Cause": "cause",
+        "Pairs": "pairs",
+        "Ratio": ratio,
+    }
+    meaning = (
+        "The ratio is how much likelier a pin is to fail where its partner has the same fault. "
+        "The paper's score is the least that it gives such partners. The weight is the current "
+        "model's."
+    )
+    return Section(
+        "Associations", [Sentence(meaning, Tone.QUIET), Table(fleet.associations, columns)]
+    )
+
+
+def explorer_links(fleet: Fleet, airframe: str, kind: str, names: Iterable[str]) -> Links:
+    """To these pins, plugs or equipment, in that airframe's first run."""
+    first = _airframe(fleet, airframe)
+    run = {"aircraft": fleet.aircraft, "run": first["run"]}
+    run |= {"serial": first["serial"]} if pd.notna(first["serial"]) else {}
+    onward = [Link(name, "explorer", run | {"kind": kind, "name": name}) for name in names]
+    return Links(f"Explore on {airframe}:", onward[:_MOST_LINKS])
+
+
+def _pattern(fleet: Fleet, number: int) -> Section:
+    pattern, scope = fleet.patterns.iloc[number], fleet.scopes[number]
+    names = fleet.airframes["name"][fleet.series[number]["observed"].notna()]
+    affected = names[names.isin(pattern["serials"].split(", "))].tolist() or [names.iloc[-1]]
+    blocks: list[Block] = [
+        Sentence(pattern["action"], Tone.STRONG),
+        Sentence(fleet.evidence(number)),
+        Sentence(f"Serials {pattern['serials']}", Tone.QUIET),
+        Chart(partial(charts.over_serials, fleet, number), f"pattern {fleet.aircraft} {number}"),
+        Links("Airframes:", [_airframe_link(fleet, name) for name in affected]),
+    ]
+    if scope.of in _EXPLORED_AS:
+        blocks.append(explorer_links(fleet, affected[-1], _EXPLORED_AS[scope.of], scope.parts))
+    return Section(f"{pattern['kind'].capitalize()}: {pattern['where']}", blocks)
+
+
+def _airframe(fleet: Fleet, name: str) -> pd.Series:
+    return fleet.airframes[fleet.airframes["name"] == name].iloc[0]
+
+
+def _airframe_link(fleet: Fleet, name: str) -> Link:
+    airframe = _airframe(fleet, name)
+    return airframe_link(name, fleet.aircraft, airframe["serial"], airframe["run"])

@@ -1,0 +1,214 @@
+"""An airframe's verdict laid out, from the `Verdict` alone. `record.py` adds what a report has."""
+
+import pandas as pd
+
+from faultgraph.layout import (
+    Banner,
+    Block,
+    Counts,
+    Headings,
+    Hint,
+    Lines,
+    Link,
+    Row,
+    Section,
+    Sentence,
+    Table,
+    Tone,
+)
+from faultgraph_schema.wiring.classes import COLOURS
+from faultgraph_schema.wiring.record_tables import AirframeState, Verdict
+
+TONES = {
+    AirframeState.CLEAR: Tone.GOOD,
+    AirframeState.OPEN: Tone.BAD,
+    AirframeState.INCOMPLETE: Tone.UNSURE,
+}
+# The rows of one table that the terminal prints.
+_MOST_PRINTED = 20
+_SIGNED = {"Event": "event", "Recorded": "recorded", "By": "by", "What": "what"}
+
+
+def verdict_sections(verdict: Verdict) -> list[Section]:
+    """All that the verdict says."""
+    return [answer(verdict), *open_faults(verdict), *lacking(verdict), *grounds(verdict)]
+
+
+def banner(verdict: Verdict, foreseen: str | None = None) -> Banner:
+    """The verdict in a line. `foreseen` words one that isn't yet so, as "would stay open"."""
+    words = [verdict.summary]
+    if verdict.rests_on:
+        words.append(f"It rests on {verdict.rests_on}.")
+    if len(verdict.concessions):
+        words.append(f"Conceded under {', '.join(verdict.concessions['reference'].unique())}.")
+    if verdict.released:
+        words.append(f"Released by {verdict.released['by']}, {verdict.released['recorded']}.")
+    whose = f"{verdict.aircraft}, {verdict.name}"
+    lead = f"{whose} {foreseen}." if foreseen else f"{whose}: {verdict.verdict}."
+    return Banner(lead, " ".join(words), TONES[verdict.verdict])
+
+
+def answer(verdict: Verdict) -> Section:
+    """The verdict, its release and its caveats, and how much is owed."""
+    blocks: list[Block] = [banner(verdict)]
+    if released := verdict.released:
+        reference = f" ({released['reference']})" if released["reference"] else ""
+        blocks.append(Sentence(f"{released['what']}, as event {released['event']}{reference}."))
+    blocks += [Sentence(caveat, Tone.WARNING) for caveat in verdict.caveats]
+    real = int(verdict.faults["real"].sum())
+    counts = {
+        "real faults open": real,
+        "set-up faults open": len(verdict.faults) - real,
+        "pins to retest": verdict.retest_pins,
+        "inconclusive": verdict.inconclusive,
+        "overrides": len(verdict.overrides),
+    }
+    return Section(None, [*blocks, Counts(counts)] if any(counts.values()) else blocks)
+
+
+def open_faults(
+    verdict: Verdict,
+    faults: pd.DataFrame | None = None,
+    columns: Headings | None = None,
+) -> list[Section]:
+    """The set-up's first. A report gives its own `faults`, with its own `columns`."""
+    faults = verdict.faults if faults is None else faults
+    set_up, real = faults[~faults["real"]], faults[faults["real"]]
+    hints = []
+    if verdict.faults["why"].str.contains("give the time", regex=False).any():
+        how = "A run's time is given with `wiring retime`, a repair's with `confirm --repaired-on`."
+        hints.append(Hint(how))
+    return [
+        Section("First fix the test set-up", [fault_table(verdict, set_up, columns)]),
+        Section("Real faults in the wiring", [fault_table(verdict, real, columns)]),
+        Section(None, hints),
+    ]
+
+
+def fault_table(
+    verdict: Verdict,
+    faults: pd.DataFrame,
+    columns: Headings | None = None,
+) -> Table:
+    """Some of its faults. Each leads to the run in which it was last seen, if that is stored."""
+
+    def fault_link(fault: Row) -> Link | str:
+        if fault["rank"] is None or fault["run"] not in verdict.runs:
+            return str(fault["fault"])
+        address = _run_address(verdict, fault["run"]) | {"fault": fault["fault"]}
+        return Link(fault["fault"], "work-list", address)
+
+    usual: Headings = {
+        "No.": lambda fault: f"F{fault['number']}",
+        "Fault": fault_link,
+        "Cause": cause_cell,
+        "Where": "where",
+        "Run": "run",
+        "State": "state",
+        "Why": "why",
+        "Repair": "repair",
+    }
+    return Table(
+        faults, columns or usual, most=_MOST_PRINTED, others="--format json lists them all"
+    )
+
+
+def cause_cell(fault: Row) -> Sentence:
+    """A fault's cause in its colour, and whether the fleet has it again and again."""
+    recurring = ", recurring" if fault["recurring"] else ""
+    return Sentence(fault["cause"] + recurring, colour=COLOURS.get(fault["diagnosis"]))
+
+
+def lacking(verdict: Verdict) -> list[Section]:
+    """What keeps it from being clear, beside its faults."""
+    columns = {"Event": "event", "Recorded": "recorded", "File": "file", "Why": "error"}
+    unread = Table(verdict.unread, columns, name="Unread logs")
+    sections = [Section("Logs that couldn't be read", [unread])]
+    if verdict.owed.empty:
+        return sections
+    columns = {"Requirement": "requirement", "Nothing shows that": "what"}
+    blocks: list[Block] = [
+        Table(owed, columns, name="Owed", most=_MOST_PRINTED)
+        for _, owed in verdict.owed.groupby("requirement", sort=False)
+    ]
+    if verdict.requirements_owed > len(verdict.owed):
+        more = "These are the first. The from-to retests hold the program for them all."
+        blocks.append(Sentence(more, Tone.QUIET))
+    by_eye = set(verdict.owed["requirement"]) == {"inspection"}
+    hint = "`wiring inspect` records a check." if by_eye else "`wiring plan` has the rows."
+    title = f"Not yet shown, of revision {verdict.revision} ({verdict.requirements_owed:,})"
+    return [*sections, Section(title, [*blocks, Hint(hint)])]
+
+
+def grounds(verdict: Verdict) -> list[Section]:
+    """What it rests on, and the fleet's advice."""
+    decided = _SIGNED | {"Reference": "reference", "Reason": "reason"}
+    overrides = Table(verdict.overrides, _SIGNED | {"Reason": "reason"}, name="Overrides")
+    wires = {"From": "from", "To": "to", "Test": "test", "Ohms": "ohms", "Expected": "expected"}
+    marginal = Table(
+        verdict.marginal, wires | {"Sigmas": "sigmas", "Run": "run"}, name="Marginal wires"
+    )
+    on_others = {"aircraft": verdict.aircraft, "view": "wires"}
+    pins = {"Test": "kind", "Testable pins": "testable", "Passed": "passed"}
+    coverage = Table(verdict.coverage, pins | {"Untested": "untested", "Such as": "examples"})
+    return [
+        Section("Overrides, on a person's word", [overrides]),
+        Section("Concessions", [Table(verdict.concessions, decided)]),
+        Section("Deferred work", [Table(verdict.deferrals, decided, name="Deferrals")]),
+        Section(
+            "Marginal wires, as advice",
+            [marginal, Link("See them against other airframes", "fleet", on_others)],
+        ),
+        Section("Coverage", [coverage]),
+    ]
+
+
+def cleared_faults(verdict: Verdict, faults: pd.DataFrame) -> Section:
+    """Of all the faults that it has had, those that are no longer owed."""
+    cleared = faults[~faults["fault"].isin(verdict.faults["fault"])]
+    return Section("Cleared faults", [fault_table(verdict, cleared)], folded=True)
+
+
+def history_section(verdict: Verdict, history: pd.DataFrame) -> Section:
+    """Its events, in the order in which they happened."""
+
+    def run(event: Row) -> Link | str | None:
+        if event["run"] not in verdict.runs:
+            return event["run"]
+        return Link(event["run"], "work-list", _run_address(verdict, event["run"]))
+
+    def what(event: Row) -> Lines:
+        logged = {"Operator": event["operator"], "Tester": event["tester"]}
+        facts = [Sentence(f"{name}: {said}", Tone.QUIET) for name, said in logged.items() if said]
+        return Lines([event["what"], *facts])
+
+    def by(event: Row) -> str | None:
+        return event["by"] and f"{event['by']} ({'signed in' if event['verified'] else 'typed'})"
+
+    def entered(event: Row) -> str | None:
+        # To the minute, an entry that was made as it happened has one time.
+        is_later = (event["recorded"] or "")[:16] != (event["happened"] or "")[:16]
+        return event["recorded"] if is_later else None
+
+    columns: Headings = {
+        "When": "happened",
+        "Event": "event",
+        "Run": run,
+        "Type": lambda event: f"withdrawn {event['type']}" if event["withdrawn"] else event["type"],
+        "What": what,
+        "Reason": "reason",
+        "By": by,
+        "Entered": entered,
+    }
+    return Section("History", [Table(history, columns)])
+
+
+def _run_address(verdict: Verdict, run: str) -> dict[str, str]:
+    serial = {"serial": verdict.serial} if verdict.serial else {}
+    return {"aircraft": verdict.aircraft, "run": run, **serial}
+
+
+def airframe_link(label: str, aircraft: str, serial: object, run: str) -> Link:
+    """To its page in the app. With no serial, a run and its retests are an airframe."""
+    which = {"serial": serial} if isinstance(serial, str) else {"run": run}
+    return Link(label, "airframe", {"aircraft": aircraft, **which})
