@@ -238,6 +238,6 @@ def test_an_inspector_releases_all_but_their_own_repair(team, wiring, broken, tm
     press(page, "Release")
     agree(page, f"Released by {IVO}")
     settled(page)
-    signers = [row[4] for row in rows(page, "History")]
+    signers = page.locator("[aria-label=History] [data-heading=By]").all_inner_texts()
     assert signers[1:] == [f"{name} (signed in)" for name in (ADA, ADA, IVO)]
     assert signers[0].endswith("(typed)")
