@@ -22,7 +22,7 @@ from faultgraph_app import sign_in
 from faultgraph_app.server import Site
 from tests import bench
 from tests.app.conftest import served, window_on
-from tests.app.steps import agree, entry, pick, press, rows, sees, settled, type_in, unfold, upload
+from tests.app.steps import agree, entry, pick, press, sees, settled, type_in, unfold, upload
 
 ADA, IVO = "ada@example.com", "ivo@example.com"
 
