@@ -1,4 +1,4 @@
-"""What stands around every page: the sign-in, the menu, notices, and the database's absence."""
+"""The pages, and what stands around each: sign-in, menu, notices and the database's absence."""
 
 from pathlib import Path
 
@@ -7,7 +7,23 @@ import streamlit as st
 from faultgraph import FaultgraphError
 from faultgraph.words import ServerError
 from faultgraph_app import connection, forms, jobs, problems, text
-from faultgraph_app.pages import PAGES
+from faultgraph_app.views import cypher, importing, models, overview
+from faultgraph_app.views.rigs import run as rig_run
+from faultgraph_app.views.wiring import airframe, explorer, fleet, plan, work_list
+
+# In the order of the menu. A path never changes, since links hold it.
+PAGES = {
+    "overview": ("Overview", overview.show),
+    "airframe": ("Airframe", airframe.show),
+    "work-list": ("Work list", work_list.show),
+    "plan": ("Plan", plan.show),
+    "fleet": ("Fleet", fleet.show),
+    "explorer": ("Explorer", explorer.show),
+    "rudder": ("Rudder", rig_run.show),
+    "models": ("Models", models.show),
+    "import": ("Import", importing.show),
+    "cypher": ("Cypher", cypher.show),
+}
 
 
 def show() -> None:

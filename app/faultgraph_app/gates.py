@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.auth_util import get_cookie_with_chunks, get_signing_secret
@@ -33,8 +34,10 @@ class _Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer: ASGIApp | None = None
-        if scope["type"] != "lifespan" and (answer := self.answer(HTTPConnection(scope))):
-            answer = WebSocketClose(1008) if scope["type"] == "websocket" else answer
+        if scope["type"] != "lifespan":
+            answer = self.answer(HTTPConnection(scope))
+        if answer and scope["type"] == "websocket":
+            answer = WebSocketClose(WS_1008_POLICY_VIOLATION)
         await (answer or self.app)(scope, receive, send)
 
 

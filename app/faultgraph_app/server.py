@@ -20,7 +20,8 @@ from faultgraph import FaultgraphError, Workspace
 from faultgraph.words import Remedy
 from faultgraph_app import gates, sign_in
 
-_LOOPBACK, _USUAL_PORT = ("127.0.0.1", "localhost"), 8501
+_LOOPBACK = ("127.0.0.1", "localhost")
+_USUAL_PORT, _ANY_PORT = 8501, 0
 # Given here, these beat any Streamlit settings that the user has.
 _SETTINGS = {
     "server.headless": True,
@@ -96,7 +97,10 @@ def serve(
 ) -> None:
     site = Site(**where)  # type: ignore[arg-type]
     # The provider knows the app by its port, so a shared one takes no other.
-    port = _free_port(site.listens_on, [port] if port else [_USUAL_PORT, *[0] * (not site.sign_in)])
+    ports = [port or _USUAL_PORT]
+    if not (port or site.sign_in):
+        ports.append(_ANY_PORT)
+    port = _free_port(site.listens_on, ports)
     workspace.query("RETURN 1")  # which starts the database
     os.environ["FAULTGRAPH_WORKSPACE"] = str(workspace.folder)
     os.environ.pop(sign_in.VARIABLE, None)

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
-from faultgraph.own_outputs import is_ours, note_as_ours
+from faultgraph.cache import is_ours, note_as_ours
 from faultgraph_schema.errors import ConflictError
 
 # What a spreadsheet would run as a formula. A plain signed number is left alone.

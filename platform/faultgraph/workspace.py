@@ -12,7 +12,7 @@ import pandas as pd
 import platformdirs
 
 from faultgraph import backups
-from faultgraph.folders import cache_folder
+from faultgraph.cache import cache_folder
 from faultgraph_cypher.address import Address, address_from_environment
 from faultgraph_cypher.database import Database
 from faultgraph_cypher.queries import QueryResult, run_query

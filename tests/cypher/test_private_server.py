@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from faultgraph import Workspace
-from faultgraph.folders import cache_folder
+from faultgraph.cache import cache_folder
 from faultgraph_cypher.server import jars, java
 from faultgraph_schema.errors import ServerError, StoreVersionError
 from tests.processes import finish, start

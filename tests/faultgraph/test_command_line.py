@@ -46,5 +46,5 @@ def test_output_redirected_on_windows_keeps_every_character(workspace):
 
 
 def test_the_apps_pages_do_not_import_torch():
-    check = "import sys, faultgraph_app.pages; print('torch' in sys.modules)"
+    check = "import sys, faultgraph_app.frame; print('torch' in sys.modules)"
     assert finish(start(check, command=[sys.executable, "-c"]))[0] == "False\n"

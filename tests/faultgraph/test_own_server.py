@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from faultgraph import Address, Workspace
-from faultgraph.folders import cache_folder
+from faultgraph.cache import cache_folder
 from faultgraph_cypher.server.private import PrivateServer
 from tests import bench
 from tests.models.rudder.toy import write_rig

@@ -2,7 +2,7 @@
 
 from faultgraph_app import links, text
 from faultgraph_app.views.rigs import importing as rigs
-from faultgraph_app.views.wiring import importing as wiring
+from faultgraph_app.views.wiring import intake as wiring
 
 _KINDS = {
     "topology": ("Aircraft topology", wiring.topology),

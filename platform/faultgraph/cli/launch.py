@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from faultgraph.cli.console import say, show, workspace
-from faultgraph.cli.wiring.diagnosing import summarise
 
 
 def demo(context: typer.Context) -> None:
     """Fill the workspace with a simulated aircraft and rudder rig, and diagnose them."""
+    from faultgraph.cli.wiring.diagnosis import summarise
+
     here = workspace(context)
     tests, rig = here.demo()
     say("All of the demo's data is simulated.\n")

@@ -6,31 +6,38 @@ import gc
 import io
 import logging
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from faultgraph.cli import db, launch, query, rudder, wiring
+from faultgraph.cli import launch, query
 from faultgraph.cli.console import remark
 from faultgraph_schema.errors import FaultgraphError
 
-app = typer.Typer(
-    help="Fault diagnosis for aircraft wiring tests and rudder test rigs, on Neo4j.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(launch.demo)
-app.command()(launch.app)
-app.command()(query.query)
-app.add_typer(wiring.app, name="wiring")
-app.add_typer(rudder.app, name="rudder")
-app.add_typer(db.app, name="db")
+# Each has a module of its name here, with an `app`.
+_GROUPS = ("wiring", "rudder", "db")
 
 
-@app.callback()
+def _command_line(arguments: list[str]) -> typer.Typer:
+    """Where the line starts with a group of commands, no other group is imported."""
+    app = typer.Typer(
+        help="Fault diagnosis for aircraft wiring tests and rudder test rigs, on Neo4j.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(select_workspace)
+    for command in (launch.demo, launch.app, query.query):
+        app.command()(command)
+    named = [name for name in _GROUPS if name in arguments[:1]]
+    for name in named or _GROUPS:
+        app.add_typer(import_module(f"faultgraph.cli.{name}").app, name=name)
+    return app
+
+
 def select_workspace(
     context: typer.Context,
     workspace: Annotated[
@@ -43,13 +50,13 @@ def select_workspace(
     context.obj = workspace
 
 
-def _workspace_first(arguments: list[str]) -> list[str]:
-    """Let --workspace stand anywhere on the line."""
+def _split_off_workspace(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """--workspace may stand anywhere on the line. Give it, and the rest."""
     for start, argument in enumerate(arguments):
         if argument.partition("=")[0] == "--workspace":
             end = start + (1 if "=" in argument else 2)
-            return arguments[start:end] + arguments[:start] + arguments[end:]
-    return arguments
+            return arguments[start:end], arguments[:start] + arguments[end:]
+    return [], arguments
 
 
 def _skip_last_collection() -> None:
@@ -69,8 +76,9 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # The driver logs each retry, and what matters of that reaches the user as an error.
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)
+    workspace, rest = _split_off_workspace(sys.argv[1:] if arguments is None else arguments)
     try:
-        app(_workspace_first(sys.argv[1:] if arguments is None else arguments), "faultgraph")
+        _command_line(rest)([*workspace, *rest], "faultgraph")
     except FaultgraphError as error:
         remark(f"Error: {error}")
         sys.exit(2)

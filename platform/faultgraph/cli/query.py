@@ -11,10 +11,10 @@ from faultgraph.cli.console import pairs, remark, say, show, workspace
 _INFINITIES = {"Infinity": "Infinity", "-Infinity": "-Infinity"}
 
 
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
+class TableFormat(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
 
 
 def query(
@@ -26,7 +26,7 @@ def query(
             metavar="K=V", help="In your own Cypher, V is JSON if it reads as that, else text."
         ),
     ] = None,
-    format: Format = Format.table,
+    format: TableFormat = TableFormat.TABLE,
     write: Annotated[bool, typer.Option("--write", help="Let the query change things.")] = False,
     source: Annotated[
         bool, typer.Option("--show", help="Print a cookbook query's Cypher.")
@@ -50,12 +50,12 @@ def query(
     parameters = given if cypher in cookbook else {name: _value(v) for name, v in given.items()}
     result = here.run_query(cypher, parameters, write=write)
     table = result.table
-    if format == Format.json:
+    if format == TableFormat.JSON:
         rows = table.astype(object).where(table.notna(), None).to_dict("records")
         # JSON has no infinity. As null, an open reading would look like none at all.
         strict = json.loads(json.dumps(rows), parse_constant=_INFINITIES.get)
         print(json.dumps(strict, indent=1))
-    elif len(table.columns) and format == Format.csv:
+    elif len(table.columns) and format == TableFormat.CSV:
         print(csv_text(table), end="")
     elif len(table.columns):
         show(table, digits=None)

@@ -18,9 +18,8 @@ from faultgraph.wiring.reports.verdict import (
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import forms, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.views.wiring import deciding
-from faultgraph_app.views.wiring.changing import choose_fault
-from faultgraph_app.views.wiring.confirming import confirm_form
+from faultgraph_app.views.wiring import entries
+from faultgraph_app.views.wiring.proposals import choose_fault
 
 
 def show() -> None:
@@ -86,20 +85,20 @@ def _entries(
         if not (runs and len(faults)):
             text.quiet("It has had no fault.")
         elif (fault := choose_fault(faults, forms.fresh(f"check {of.airframe}"))) is not None:
-            confirm_form(runs[-1], fault)
+            entries.confirm_form(runs[-1], fault)
     with concede:
         if runs and len(real):
-            deciding.concede_form(runs[-1], real)
+            entries.concede_form(runs[-1], real)
         else:
             text.quiet("It has no open real fault.")
     with defer:
-        deciding.defer_form(of)
+        entries.defer_form(of)
     with inspect:
-        deciding.inspect_form(of, verdict)
+        entries.inspect_form(of, verdict)
     with release:
-        deciding.release_form(of, verdict)
+        entries.release_form(of, verdict)
     with withdraw:
-        deciding.withdraw_form(of, history[history["withdrawable"]])
+        entries.withdraw_form(of, history[history["withdrawable"]])
 
 
 def downloads(run: Run | Airframe, name: str | None = None) -> None:

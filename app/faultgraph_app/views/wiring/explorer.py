@@ -1,18 +1,17 @@
 """Search for a pin, a plug or equipment, and walk the graph from it."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pandas as pd
 import streamlit as st
 
 from faultgraph.layout import Link
 from faultgraph.wiring.diagnosis.exploring import DIRECT, WAYS, Neighbourhood
-from faultgraph.words import COLOURS, PLAIN_NAMES, Run
+from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.network import draw_tree
-from faultgraph_app.views.wiring import walks
-from faultgraph_app.views.wiring.walks import Part, Step
 
 _PAGE = 14
 _COLOURS = {"plug": "#444444", "equipment": "#7B68A8", "not diagnosed": "#BBBBBB"}
@@ -31,6 +30,28 @@ _FACTS = {
     "insulation": "Insulation",
     "isolation": "Isolation",
 }
+
+# A kind and a name.
+Part = tuple[str, str]
+
+_MOST_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Step:
+    origin: Part
+    way: str
+    page: int = 1
+
+    def __str__(self) -> str:
+        return ":".join([self.way, str(self.page), *self.origin])
+
+    @classmethod
+    def parse(cls, words: str) -> Self:
+        way, page, kind, name, *_ = [*words.split(":", 3), "", "", ""]
+        if way not in WAYS or not page.isdecimal() or int(page) < 1:
+            raise NotFoundError(f"This link has a step that can't be read: {words}.")
+        return cls((kind, name), way, int(page))
 
 
 def show() -> None:
@@ -60,14 +81,14 @@ def show() -> None:
             keep=list(links.of_run(run)),
         )
 
-    steps = walks.read(start)
+    steps = _read_steps(start)
     boxes, taken = _walk(run, start, steps)
     parts = boxes["part"].tolist()
-    chosen = parts.index(walks.selected()) if walks.selected() in parts else 0
+    chosen = parts.index(_selected()) if _selected() in parts else 0
     picture, inspector = text.beside(5, 2)
     with picture:
         text.legend(dict(zip(boxes["group"], boxes["colour"], strict=True)))
-        draw_tree(boxes, chosen=chosen, on_click=lambda box: walks.select(parts[box]))
+        draw_tree(boxes, chosen=chosen, on_click=lambda box: _select(parts[box]))
         st.caption(
             "Click a box to inspect it and step on from it. A dashed one was met earlier in the "
             "walk. A number is the association score: 1 for pins that are alike and near, 0.5 "
@@ -129,9 +150,9 @@ def _inspect(run: Run, part: Part, start: Part, steps: list[Step]) -> None:
             links.show(Link("Open its finding", "work-list", address))
         done = {step.way for step in steps if step.origin == part}
         ways = [way for way in (WAYS if part[0] == "node" else [DIRECT]) if way not in done]
-        if ways and len(steps) < walks.MOST_STEPS:
+        if ways and len(steps) < _MOST_STEPS:
             way = st.selectbox("Follow", ways, format_func=WAYS.__getitem__)
-            st.button("Take this step", on_click=walks.write, args=([*steps, Step(part, way)],))
+            st.button("Take this step", on_click=_write_steps, args=([*steps, Step(part, way)],))
         if part != start:
             address = links.of_run(run) | {"kind": part[0], "name": part[1]}
             st.button("Start from here", on_click=st.query_params.from_dict, args=(address,))
@@ -153,10 +174,35 @@ def _step(run: Run, steps: list[Step], number: int, around: Neighbourhood | None
         with st.container(horizontal=True, gap="xsmall"):
             if step.page > 1:
                 back = steps, step, step.page - 1
-                st.button("Previous", f"previous {number}", on_click=walks.turn, args=back)
+                st.button("Previous", f"previous {number}", on_click=_turn_page, args=back)
             if around and skip + _PAGE < around.total:
                 on = steps, step, step.page + 1
-                st.button("Next", f"next {number}", on_click=walks.turn, args=on)
+                st.button("Next", f"next {number}", on_click=_turn_page, args=on)
             if len(steps) > 1:
                 rest = steps[:number] + steps[number + 1 :]
-                st.button("Undo", f"undo {number}", on_click=walks.write, args=(rest,))
+                st.button("Undo", f"undo {number}", on_click=_write_steps, args=(rest,))
+
+
+def _read_steps(start: Part) -> list[Step]:
+    """With no step given, the walk is one step from its start."""
+    given = st.query_params.get_all("step")[:_MOST_STEPS]
+    first = Step(start, st.query_params.get("way", DIRECT))
+    return list(map(Step.parse, given or [str(first)]))
+
+
+def _write_steps(steps: list[Step]) -> None:
+    st.query_params.pop("way", None)
+    st.query_params["step"] = list(map(str, steps))
+
+
+def _turn_page(steps: list[Step], step: Step, page: int) -> None:
+    _write_steps([replace(one, page=page) if one == step else one for one in steps])
+
+
+def _select(part: Part) -> None:
+    st.query_params["at"] = ":".join(part)
+
+
+def _selected() -> Part:
+    kind, _, name = st.query_params.get("at", "").partition(":")
+    return kind, name

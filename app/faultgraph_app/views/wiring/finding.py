@@ -8,7 +8,7 @@ from faultgraph.words import COLOURS, PLAIN_NAMES, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.views.wiring import drawings
-from faultgraph_app.views.wiring.confirming import confirm_form, show_confirmed
+from faultgraph_app.views.wiring.entries import confirm_form, show_confirmed
 
 # More than these are left to the tab of readings.
 _READINGS_AT_A_GLANCE = 4

@@ -14,8 +14,8 @@ from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.views.wiring.airframe import downloads
-from faultgraph_app.views.wiring.correcting import correct_form
 from faultgraph_app.views.wiring.finding import show_finding
+from faultgraph_app.views.wiring.run_filing import correct_form
 
 _FILTERS = {
     "All": lambda findings: findings["fault"].notna(),

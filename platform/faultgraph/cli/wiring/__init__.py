@@ -4,10 +4,10 @@ import typer
 
 from faultgraph.cli.wiring import (
     correcting,
-    diagnosing,
+    diagnosis,
     entries,
     fleet,
-    importing,
+    intake,
     planning,
     training,
     verdicts,
@@ -16,10 +16,10 @@ from faultgraph.cli.wiring import (
 app = typer.Typer(help="Diagnose aircraft wiring tests.", no_args_is_help=True)
 
 for command in (
-    importing.load,
-    importing.add,
-    diagnosing.diagnose,
-    diagnosing.watch,
+    intake.load,
+    intake.add,
+    diagnosis.diagnose,
+    diagnosis.watch,
     verdicts.verdict,
     entries.confirm,
     verdicts.status,
@@ -36,10 +36,10 @@ for command in (
     entries.release,
     training.train,
     training.evaluate,
-    importing.simulate,
-    importing.simulate_line,
-    importing.aircraft,
-    importing.runs,
+    intake.simulate,
+    intake.simulate_line,
+    intake.aircraft,
+    intake.runs,
     training.models,
     training.use,
     training.meta_paths,

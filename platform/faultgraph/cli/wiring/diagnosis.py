@@ -9,7 +9,7 @@ from faultgraph.cli.console import remark, say, show, workspace
 from faultgraph.cli.outcomes import exit_if_refused
 from faultgraph.cli.watching import Once, Out, Settle, tell_each
 from faultgraph.cli.wiring import options as o
-from faultgraph.cli.wiring.importing import store_runs, tell
+from faultgraph.cli.wiring.intake import store_runs, tell
 from faultgraph.cli.wiring.verdicts import (
     one_of_each_airframe,
     say_headline,

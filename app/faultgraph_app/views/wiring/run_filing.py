@@ -7,7 +7,7 @@ import streamlit as st
 
 from faultgraph.words import Airframe, Run
 from faultgraph_app import forms, links
-from faultgraph_app.views.wiring.changing import propose
+from faultgraph_app.views.wiring.proposals import propose
 
 
 @contextmanager
@@ -41,9 +41,12 @@ def correct_form(run: Run) -> None:
             forms.finish(words.strip(), links.of_run(now))
 
         if move:
+            affected: list[Run | Airframe] = [run]
+            if serial not in ("", run.serial):
+                affected.append(Airframe.of(run.aircraft, serial))
             propose(
                 f"{run} moves to serial {serial}.",
-                [run, *[Airframe.of(run.aircraft, serial)] * (serial not in ("", run.serial))],
+                affected,
                 lambda wiring: wiring.move_run(run, serial, by=by, reason=reason),
                 done,
             )
