@@ -3,10 +3,14 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from dateutil import parser
 
+from faultgraph_ingestion.tables.headers import header_key, split_unit
+from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_schema.errors import FaultgraphError
 
 _LONGEST = 100
@@ -23,6 +27,15 @@ _NO_CENTURY = re.compile(r"\d\d-\d\d-\d\d\b")
 _ZONES = {"CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONES |= {"EST": -5, "EDT": -4, "MDT": -6, "PST": -8, "PDT": -7}
 _CLOCK = re.compile(r"(?i)\d:\d|\d ?[ap]\.?m|\dh\d|T\d{4}|\d{8} ?\d{4}")
+
+# The keys of the lines above a table that say when it was recorded.
+_KEYS = {
+    "date": r"(?:test|run|start)?(?:date|datetime|dateandtime|timestamp)|tested(?:on|at)?|started"
+    r"|datum",
+    "time": r"(?:test|run|start)?time|uhrzeit|zeit",
+}
+_ZONE_KEYS = ("timezone", "tz", "utcoffset")
+_DURATION = re.compile(r"(?:[\d.,]+ ?(?:ms|s|secs?|seconds|mins?|minutes) ?)+|\d{1,3}(?:[.,]\d)? ")
 
 
 @lru_cache(maxsize=1000)
@@ -61,3 +74,41 @@ def _zone(name: str | None, seconds: int | None) -> datetime.tzinfo | None:
     if name and name not in _ZONES:
         raise ValueError("no known zone")
     return datetime.timezone(datetime.timedelta(hours=_ZONES[name])) if name else None
+
+
+@dataclass
+class Stated:
+    date: datetime.date | None = None
+    time: datetime.time | None = None
+    # Why the "date" or the "time" that is given isn't used.
+    problems: dict[str, str] = field(default_factory=dict)
+
+
+def tells_when(key: str) -> str | None:
+    """Whether a key or a header is that of a "date" or a "time"."""
+    name = header_key(split_unit(key)[0])
+    return next((what for what, form in _KEYS.items() if re.fullmatch(form, name)), None)
+
+
+def stated_moment(details: Mapping[str, str]) -> Stated:
+    stated, given = Stated(), dict[str, tuple[str, str]]()
+    zone = next((text for key, text in details.items() if header_key(key) in _ZONE_KEYS), "")
+    for key, text in details.items():
+        unit = split_unit(key)[1] or ""
+        is_moment = text.lower() not in MISSING and not _DURATION.fullmatch(f"{text} {unit}")
+        if is_moment and (what := tells_when(key)):
+            # As in `Time (UTC)`.
+            given.setdefault(what, (text, unit if unit.startswith(("UTC", "GMT")) else zone))
+    for what, (text, zone) in sorted(given.items()):
+        try:
+            date, time = parse_moment(text)
+            if time is not None and zone and not time.tzinfo:
+                time = parse_moment(f"{time} {zone}")[1]
+        except FaultgraphError as error:
+            stated.problems[what] = error.message
+            continue
+        stated.date = stated.date or date
+        # A date may be written with midnight, and its time beside it.
+        if time is not None and stated.time in (None, datetime.time()):
+            stated.time = time
+    return stated

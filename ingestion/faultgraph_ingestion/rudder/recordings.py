@@ -5,12 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.rudder import cells
-from faultgraph_ingestion.rudder.columns import find_signal, find_signals, match_signals
+from faultgraph_ingestion.rudder.columns import (
+    find_signal,
+    find_signals,
+    match_signals,
+    read_condition,
+    read_dates,
+    read_labels,
+    read_names,
+    read_note,
+    read_signal,
+    read_times,
+)
 from faultgraph_ingestion.rudder.cycles import cut_by_length, cycle_features
 from faultgraph_ingestion.tables import Table, header_key, split_unit
-from faultgraph_ingestion.tables.dates import stated_moment
 from faultgraph_ingestion.tables.numbers import to_floats
+from faultgraph_ingestion.times import stated_moment
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.moments import UNLABELLED
 from faultgraph_schema.rudder.recording import Recording, date_of
@@ -63,19 +73,19 @@ def read_runs(
         for c, source in sources.items()
         if header_key(split_unit(c)[0]) != header_key(split_unit(source)[0])
     ]
-    values = pd.DataFrame({c: cells.read_signal(table, source) for c, source in sources.items()})
+    values = pd.DataFrame({c: read_signal(table, source) for c, source in sources.items()})
     settings = pd.DataFrame(
-        {c: cells.read_condition(table, source) for c, source in conditions.items()}, values.index
+        {c: read_condition(table, source) for c, source in conditions.items()}, values.index
     )
     stored_only = [c for c, role in roles.items() if role in ("stored only", "cycle")]
-    notes = pd.DataFrame({c: cells.read_note(table, c) for c in stored_only}, values.index)
+    notes = pd.DataFrame({c: read_note(table, c) for c in stored_only}, values.index)
     values, settings, notes = (part.loc[rows.index] for part in (values, settings, notes))
     members = [[row] for row in rows.index.tolist()] if not description.has_cycles else []
     if description.has_cycles:
         cycle = rows["moment"].to_numpy()
         members = [part.tolist() for part in _by_cycle(rows.index.to_numpy(), cycle)]
         if "time" in special:
-            notes[special["time"]] = cells.read_note(table, special["time"])
+            notes[special["time"]] = read_note(table, special["time"])
         notes = pd.DataFrame({c: _per_cycle(v, cycle) for c, v in notes.join(values).items()})
         values = cycle_features(values, cycle, description)
         settings = _cycle_conditions(settings, cycle)
@@ -95,7 +105,7 @@ def _several_labels(table: Table, description: RigDescription) -> tuple[pd.Serie
     values = pd.DataFrame(UNLABELLED, table.cells.index, list(found))
     for name, column in found.items():
         if column:
-            values[name] = cells.read_labels(table, column, description.label_columns[name])
+            values[name] = read_labels(table, column, description.label_columns[name])
             table.refuse(values[name].str.contains(";"), column, "{} has a ';', which parts labels")
     states = pd.Series([*map(description.state_of, values.to_numpy())], values.index)
     if given := table.find(description.label):
@@ -111,7 +121,7 @@ def _dates(
     remarks = []
     for column in table.matching(description.date or "date")[:1]:
         try:
-            return cells.read_dates(table, column), []
+            return read_dates(table, column), []
         except InputError as error:
             if description.date:
                 raise
@@ -142,9 +152,9 @@ def _arrange(
     """Each row's run, unit, label, time and moment number, sorted by run and then by time."""
     rows = pd.DataFrame({"run": name or file_name, "unit": None}, table.cells.index)
     if "unit" in special:
-        rows["unit"] = cells.read_names(table, special["unit"])
+        rows["unit"] = read_names(table, special["unit"])
     if "run" in special:
-        rows["run"] = cells.read_names(table, special["run"])
+        rows["run"] = read_names(table, special["run"])
         if name:
             rows["run"] = f"{name}/" + rows["run"] if rows["run"].nunique() > 1 else name
     elif rows["unit"].nunique() > 1:
@@ -153,19 +163,17 @@ def _arrange(
         strays = rows["unit"] != rows.groupby("run")["unit"].transform("first")
         table.refuse(strays, special["unit"], "{} is a second unit in one run; name its runs apart")
     rows["label"] = (
-        cells.read_labels(table, special["label"], healthy) if "label" in special else UNLABELLED
+        read_labels(table, special["label"], healthy) if "label" in special else UNLABELLED
     )
-    rows["time"] = (
-        cells.read_times(table, special["time"], rows["run"]) if "time" in special else None
-    )
+    rows["time"] = read_times(table, special["time"], rows["run"]) if "time" in special else None
     rows["run_number"] = pd.factorize(rows["run"])[0]
     order = ["run_number"]
     if "cycle" in special:
-        names = cells.read_names(table, special["cycle"])
+        names = read_names(table, special["cycle"])
         numbers = to_floats(names, table)[0]
         rows["cycle"] = numbers if numbers.notna().all() else _first_rows(names, rows["run_number"])
         order.append("cycle")
-    rows = rows.sort_values(order + ["time"] * ("time" in special), kind="stable")
+    rows = rows.sort_values([*order, "time"] if "time" in special else order, kind="stable")
     by_cycle = "cycle" in special
     return rows.assign(moment=rows.groupby(order).ngroup() if by_cycle else range(len(rows)))
 

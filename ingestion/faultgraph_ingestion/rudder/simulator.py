@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.rudder.dynamics import Plant
-from faultgraph_ingestion.rudder.measurements import PARAMETERS, measure
+from faultgraph_ingestion.rudder.dynamics import PARAMETERS, Plant, measure
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.rig import MAX_TRAINING_MOMENTS
 
@@ -16,7 +15,7 @@ LOADS_NM = (10.0, 20.0, 30.0)
 
 
 @dataclass(frozen=True)
-class Fault:
+class SeededFault:
     name: str
     action: str
     # What it adds to one field of the plant, at a severity of 1.
@@ -25,25 +24,27 @@ class Fault:
 
 
 FAULTS = {
-    "F1": Fault("Worn brushes", "Replace the motor's brushes.", "resistance", 0.6),
-    "F2": Fault(
+    "F1": SeededFault("Worn brushes", "Replace the motor's brushes.", "resistance", 0.6),
+    "F2": SeededFault(
         "Weakened magnets", "Measure the back-EMF, and replace the motor.", "torque_constant", -0.7
     ),
-    "F3": Fault("Dry bearing", "Lubricate or replace the motor's bearing.", "motor_friction", 1.5),
-    "F4": Fault("Gear backlash", "Shim or replace the gear set.", "play", np.radians(0.15)),
-    "F5": Fault(
+    "F3": SeededFault(
+        "Dry bearing", "Lubricate or replace the motor's bearing.", "motor_friction", 1.5
+    ),
+    "F4": SeededFault("Gear backlash", "Shim or replace the gear set.", "play", np.radians(0.15)),
+    "F5": SeededFault(
         "Position sensor gain", "Calibrate the position sensor's gain.", "sensor_gain", 0.06
     ),
-    "F6": Fault(
+    "F6": SeededFault(
         "Position sensor offset", "Zero the position sensor.", "sensor_offset", np.radians(0.3)
     ),
-    "F7": Fault(
+    "F7": SeededFault(
         "Weak forward drive", "Test the forward half of the drive bridge.", "forward_drive", -0.2
     ),
-    "F8": Fault(
+    "F8": SeededFault(
         "Loose linkage", "Tighten the linkage, and check its joints.", "stiffness", -1200.0
     ),
-    "F9": Fault(
+    "F9": SeededFault(
         "Obstructed surface",
         "Clear the surface's outward travel, and check its stop.",
         "outward_stop",

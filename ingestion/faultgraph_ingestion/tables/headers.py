@@ -33,6 +33,8 @@ _LONGEST_HEADER, _LONGEST_FACTS = 200, 10_000
 @lru_cache(maxsize=10_000)
 def header_key(name: str) -> str:
     """What is left of a name without its letter case, spaces and punctuation."""
+    if name.isascii() and name.isalnum():
+        return name.lower()
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -63,7 +65,8 @@ def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[int, in
         names = filled(rows[position][1]) if expected else []
         known = [name for name in names if name[0] not in "0123456789+-" and is_expected(name)]
         # Lone letters could as well be a row's pins.
-        return len(known) * any(len(name) > 1 for name in known), widths[position] >= usual_width
+        count = len(known) if any(len(name) > 1 for name in known) else 0
+        return count, widths[position] >= usual_width
 
     best = max(range(len(rows)), key=fitness)
     return best, fitness(best)[0]

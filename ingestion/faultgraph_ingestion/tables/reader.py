@@ -21,9 +21,14 @@ from faultgraph_ingestion.tables.delimited import (
     text_rows,
     unquoted_blocks,
 )
-from faultgraph_ingestion.tables.files import check_size, decode, past_limit, read_bytes
+from faultgraph_ingestion.tables.files import (
+    check_is_no_other_kind,
+    check_size,
+    decode,
+    past_limit,
+    read_bytes,
+)
 from faultgraph_ingestion.tables.headers import Row, filled, header_key
-from faultgraph_ingestion.tables.other_kinds import check_is_no_other_kind
 from faultgraph_ingestion.tables.table import Table
 from faultgraph_ingestion.tables.workbooks import is_workbook, read_sheets
 from faultgraph_ingestion.tables.workbooks.sheet import READ, MarkedRows

@@ -83,8 +83,9 @@ class Table:
     def list_columns(self, most: int = 30) -> str:
         names = [name[:60] for name in self.columns[:most]]
         listed = ", ".join(names) + (", …" if len(self.columns) > most else "")
-        may_be_garbled = re.search("[À-ÿ]{2}", listed) is not None
-        return listed + "; if those look garbled, save the file as UTF-8" * may_be_garbled
+        if re.search("[À-ÿ]{2}", listed):
+            return f"{listed}; if those look garbled, save the file as UTF-8"
+        return listed
 
     def holds_numbers(self, column: str) -> bool:
         return self.cells[column].dtype.kind in "fiu"

@@ -7,7 +7,7 @@ from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.workbooks.sheet import READ, SKIP, MarkedRows
 from faultgraph_ingestion.wiring.cells.column_names import ALL_COLUMNS
 from faultgraph_ingestion.wiring.cells.columns import IGNORE, is_ignored
-from faultgraph_ingestion.wiring.cells.units import METRES, named_ohms
+from faultgraph_ingestion.wiring.cells.values import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
 UNIT_NAMES = ("resistance", "insulation", "value", "position", "length")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from faultgraph_schema.errors import Remedy, with_remedies
-from faultgraph_schema.wording import some as some
 
 Naming = Callable[[Remedy], str]
 

@@ -7,7 +7,7 @@ word wins, and a row passes only if its value, or the tester where there is none
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.limits import with_limits
+from faultgraph_rules.wiring.design.limits import with_limits, without_leads
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     BELOW,
@@ -18,6 +18,7 @@ from faultgraph_schema.wiring.tables import (
     GROUND,
     IN_OHMS,
     ISOLATION,
+    NOWHERE,
     OPEN,
     PASS,
     UNDECIDED,
@@ -25,6 +26,47 @@ from faultgraph_schema.wiring.tables import (
     VERDICT,
     Topology,
 )
+
+
+def judge_cells(
+    cells: pd.DataFrame, topology: Topology, *, leads_compensated: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A log's MEASURED_CELLS with the tester's word on each settled, and the same rows judged.
+
+    A row's failure, at its first try or its second, is of the readings that explain it. Where none
+    does, it is of them all.
+    """
+    cells = cells.assign(status=_testers_word(cells), retest=_second_tries(cells, topology))
+    judged = judge(cells if leads_compensated else without_leads(cells, topology), topology)
+    was_failed = cells["row_failed"] | (cells["retest"] == FAIL)
+    if not was_failed.any():
+        return cells, judged
+
+    # The tester judged its values with the leads in them.
+    fails = (judged["result"] == FAIL) | _against_limits(judged.assign(ohms=cells["ohms"]))[1]
+    explained = fails.groupby([cells["file"], cells["row"]]).transform("any")
+    blamed = (cells["row_failed"] & fails) | (was_failed & ~explained)
+    cells = cells.assign(status=cells["status"].mask(blamed, FAIL))
+    # Continuity between two nets was judged as their isolation, which the tester didn't fail.
+    blamed &= judged["kind"] == cells["kind"]
+    failed = {name: judged[name].mask(blamed, FAIL) for name in ("status", "result")}
+    return cells, judged.assign(**failed)
+
+
+def _testers_word(cells: pd.DataFrame) -> pd.Series:
+    status = cells["status"].mask(cells["fails_elsewhere"])
+    status = status.mask(cells["unreadable"] & (status != FAIL), UNDECIDED)
+    return status.mask(cells["found"] == NOWHERE, FAIL)
+
+
+def _second_tries(cells: pd.DataFrame, topology: Topology) -> pd.Series:
+    """The verdict of each second try, whether the log gives that or the value that was read."""
+    tried = cells[cells["retest_qualifier"].notna()]
+    if tried.empty:
+        return cells["retest"]
+    again = tried.assign(ohms=tried["retest_ohms"], qualifier=tried["retest_qualifier"], status="")
+    results = judge(again, topology)["result"]
+    return cells["retest"].fillna(results[results != UNDECIDED])
 
 
 def judge(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """What a log of failures only leaves out, and so says has passed."""
 
+from enum import Enum, auto
+
 import numpy as np
 import pandas as pd
 
@@ -18,6 +20,32 @@ from faultgraph_schema.wiring.tables import (
 
 _WHAT_IS_READ = ["node", "other", "kind", "against", "volts", "unit"]
 _WHAT_IS_READ += ["min_ohms", "max_ohms", "min_value", "max_value"]
+
+
+class NotWhole(Enum):
+    """Why a list can't be taken for all the failures of a whole test."""
+
+    CUT_SHORT = auto()
+    COUNTS_MORE_ERRORS = auto()
+    NO_END = auto()
+    TELLS_OF_OTHERS = auto()
+
+
+def why_not_whole(
+    failures: int, errors_counted: int | None, *, cut_short: bool, ended: bool, other_alarms: bool
+) -> NotWhole | None:
+    """Only the list of a whole test passes what it leaves out.
+
+    A test `ended` if its log has a verdict, or the user says that it lists failures only.
+    `other_alarms` are lines that tell of a failure and name no pin.
+    """
+    if cut_short:
+        return NotWhole.CUT_SHORT
+    if (errors_counted or 0) > failures:
+        return NotWhole.COUNTS_MORE_ERRORS
+    if not ended and errors_counted is None:
+        return NotWhole.NO_END
+    return NotWhole.TELLS_OF_OTHERS if other_alarms else None
 
 
 def unlisted(

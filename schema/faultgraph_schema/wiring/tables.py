@@ -115,6 +115,25 @@ READINGS: Columns = {
     # "V", "A" or "F", or else the log's own word.
     "unit": "str",
 }
+# One row for each measured cell of a log, with all that the log says of it and no outcome yet.
+MEASURED_CELLS: Columns = {
+    **READINGS,
+    # Where it stands, and the pin that its row names first.
+    "file": "str",
+    "row": "int64",
+    "column": "str",
+    "source": "str",
+    "label": "str",
+    # Its row's status is a failure. If the row has two readings, that doesn't say whose.
+    "row_failed": "bool",
+    # That failure is a short to another net, which has a reading of its own.
+    "fails_elsewhere": "bool",
+    # Its value, or one of its limits, isn't understood.
+    "unreadable": "bool",
+    # A second try that the log gives as a value, and not as a verdict.
+    "retest_ohms": "float64",
+    "retest_qualifier": "str",
+}
 # With their outcomes, and the ohms that the design predicts.
 JUDGED: Columns = {**READINGS, "result": "str", "expected": "float64"}
 NODE_LABELS: Columns = {"node": "str", "label": "str"}
@@ -221,3 +240,10 @@ class Results:
         later = list(READINGS)[list(READINGS).index("found") :]
         silent = [name for name in later if self.readings[name].isna().all()]
         return _digest(self.readings.drop(columns=silent), self.labels)
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedResults(Results):
+    """A log's results, with the same readings as a table of JUDGED, less the tester's leads."""
+
+    judged: pd.DataFrame = field(kw_only=True)

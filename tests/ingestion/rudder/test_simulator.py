@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_ingestion.rudder.dynamics import Plant
-from faultgraph_ingestion.rudder.measurements import PARAMETERS, measure
+from faultgraph_ingestion.rudder.dynamics import PARAMETERS, Plant, measure
 from faultgraph_ingestion.rudder.simulator import FAULTS, LABELS, simulate
 
 

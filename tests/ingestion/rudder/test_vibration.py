@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from faultgraph.rudder.description import describe
+from faultgraph_ingestion.rudder.cycles import vibration_features
 from faultgraph_ingestion.rudder.description import described
 from faultgraph_ingestion.rudder.reading import read_source
 from faultgraph_ingestion.rudder.sources import find_sources
-from faultgraph_ingestion.rudder.vibration import vibration_features
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.recording import RecordingOptions
 from faultgraph_schema.rudder.rig import VIBRATION_FEATURES

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from faultgraph_ingestion.wiring.cells.units import ohms_per
-from faultgraph_ingestion.wiring.cells.values import UNREADABLE, parse_limit, parse_values
+from faultgraph_ingestion.wiring.cells.values import UNREADABLE, ohms_per, parse_limit, parse_values
 from faultgraph_schema.errors import FaultgraphError
 
 seeded = settings(max_examples=80, derandomize=True, deadline=None, database=None)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from faultgraph_ingestion.rudder.formats import hdf5, lvm, mat, mdf, parquet, tdms
 from faultgraph_ingestion.rudder.formats.channels import Parts, Recorded
-from faultgraph_ingestion.tables.other_kinds import binary_kind
+from faultgraph_ingestion.tables.files import binary_kind
 from faultgraph_schema.errors import FaultgraphError
 
 READERS: dict[str, Callable[[Recorded], Parts]] = {

@@ -57,12 +57,12 @@ class Channel:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class RecordedTable:
     rows: pd.DataFrame
     date: datetime.datetime | None = None
 
 
-Parts = dict[str, Part]
+Parts = dict[str, RecordedTable]
 
 
 def runs_or_one(groups: Mapping[str, list[Channel]], joint: str) -> dict[str, list[Channel]]:

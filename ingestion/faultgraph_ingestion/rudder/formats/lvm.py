@@ -11,9 +11,9 @@ import pandas as pd
 from faultgraph_ingestion.rudder.formats.channels import (
     CLOCK,
     Channel,
-    Part,
     Parts,
     Recorded,
+    RecordedTable,
     in_rows,
 )
 from faultgraph_ingestion.tables.files import decode
@@ -44,7 +44,7 @@ def read(recorded: Recorded) -> Parts:
             rows[CLOCK] += _delay(tables[-1][CLOCK], rows[CLOCK], first, _start(segment, 0))
         tables.append(rows)
     recorded.check_table(sum(map(len, tables)), len({name for it in tables for name in it}))
-    return {"": Part(pd.concat(tables, ignore_index=True), first)}
+    return {"": RecordedTable(pd.concat(tables, ignore_index=True), first)}
 
 
 def _check_cells(text: str, recorded: Recorded) -> None:

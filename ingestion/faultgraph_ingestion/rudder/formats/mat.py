@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from faultgraph_ingestion.rudder.formats import hdf5
-from faultgraph_ingestion.rudder.formats.arrays import part_of
 from faultgraph_ingestion.rudder.formats.channels import Channel, Parts, Recorded
+from faultgraph_ingestion.rudder.formats.hdf5 import part_of
 from faultgraph_schema import limits
 
 _HEADER_BYTES, _COMPRESSED = 128, 15

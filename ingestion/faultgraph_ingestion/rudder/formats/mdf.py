@@ -12,9 +12,9 @@ import numpy as np
 from faultgraph_ingestion.rudder.formats.channels import (
     BYTES_PER_VALUE,
     Channel,
-    Part,
     Parts,
     Recorded,
+    RecordedTable,
     in_rows,
 )
 
@@ -46,7 +46,7 @@ def read(recorded: Recorded) -> Parts:
             if len(values):
                 channels.append(Channel(signal.name, values, signal.unit, signal.timestamps))
         start = file.start_time if file.start_time.year > 1970 else None
-    return {"": Part(in_rows(channels, recorded), start)}
+    return {"": RecordedTable(in_rows(channels, recorded), start)}
 
 
 def _opened(recorded: Recorded) -> Any:

@@ -2,7 +2,7 @@
 
 import io
 
-from faultgraph_ingestion.rudder.formats.channels import Part, Parts, Recorded
+from faultgraph_ingestion.rudder.formats.channels import Parts, Recorded, RecordedTable
 
 
 def read(recorded: Recorded) -> Parts:
@@ -30,4 +30,4 @@ def read(recorded: Recorded) -> Parts:
         lengths = compute.binary_length(chunk.dictionary).take(chunk.indices)
         size += compute.sum(lengths).as_py() or 0
     recorded.check_bytes(size)
-    return {"": Part(table.to_pandas())}
+    return {"": RecordedTable(table.to_pandas())}

@@ -10,9 +10,9 @@ import numpy as np
 from faultgraph_ingestion.rudder.formats.channels import (
     BYTES_PER_VALUE,
     Channel,
-    Part,
     Parts,
     Recorded,
+    RecordedTable,
     in_rows,
     runs_or_one,
 )
@@ -47,7 +47,7 @@ def read(recorded: Recorded) -> Parts:
             if its
         }
     return {
-        name: Part(in_rows(channels, recorded), starts[name] if are_runs else first)
+        name: RecordedTable(in_rows(channels, recorded), starts[name] if are_runs else first)
         for name, channels in runs_or_one(groups, "/").items()
     }
 

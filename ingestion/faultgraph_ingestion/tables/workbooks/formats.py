@@ -41,14 +41,16 @@ class _Section:
         if "e" not in text:
             digits, _, decimals = text.partition(".")
             decimals = decimals.ljust(self.decimals, "0")
-            text = self._whole(digits) + f".{decimals}" * bool(decimals)
-        return f"{self.before}{'-' * (number < 0)}{text}{self.after}".strip()
+            text = self._whole(digits) + (f".{decimals}" if decimals else "")
+        sign = "-" if number < 0 else ""
+        return f"{self.before}{sign}{text}{self.after}".strip()
 
     def _whole(self, digits: str) -> str:
         shown = ""
         for place in reversed(self.whole):
             if place in _DIGITS:
-                shown, digits = (digits[-1:] or "0" * (place == "0")) + shown, digits[:-1]
+                padding = "0" if place == "0" else ""
+                shown, digits = (digits[-1:] or padding) + shown, digits[:-1]
             else:
                 shown = _literal(place) + shown
         return digits + shown

@@ -1,13 +1,15 @@
 """Our columns, and the headers that people use for them, the likeliest first.
 
-Headers are compared without their case, spaces, punctuation and unit.
+Headers are compared without their case, spaces, punctuation and unit, so each is kept as its key.
 """
+
+from faultgraph_ingestion.tables import header_key
 
 Names = dict[str, list[str]]
 
 
 def _words(text: str) -> list[str]:
-    return [word.strip() for word in text.split(",")]
+    return [header_key(word) for word in text.split(",")]
 
 
 def _numbered(names: str) -> list[str]:
@@ -24,14 +26,14 @@ _LOCATION = _words("location, loc, mounting location")
 
 
 def _end(ours: str, sides: str, letter: str, digit: str) -> Names:
-    words = [*_words(sides), f"end {letter}", f"end {digit}", f"side {letter}", f"side {digit}"]
+    words = [*_words(sides), f"end{letter}", f"end{digit}", f"side{letter}", f"side{digit}"]
 
     def sided(parts: list[str]) -> list[str]:
         pairs = [(side, part) for part in parts for side in [*words, letter, digit]]
-        return [name for side, part in pairs for name in (f"{side} {part}", f"{part} {side}")]
+        return [name for side, part in pairs for name in (f"{side}{part}", f"{part}{side}")]
 
     return {
-        ours: [*words, *sided([*_POINT, "connector pin"]), *sided(["ref"])],
+        ours: [*words, *sided([*_POINT, "connectorpin"]), *sided(["ref"])],
         f"{ours}_location": sided(_LOCATION),
         f"{ours}_device": sided(_DEVICE),
         f"{ours}_plug": sided(_PLUG),
@@ -44,12 +46,12 @@ _PLACES: Names = {
     "plug": [
         *_PLUG,
         *(
-            f"{of} {word}"
+            f"{of}{word}"
             for of in ("dut", "uut", "harness", "aircraft")
             for word in ("plug", "connector")
         ),
     ],
-    "pin": [*_PIN, "dut pin", "uut pin", "harness pin", "plug pin", "connector pin"],
+    "pin": [*_PIN, "dutpin", "uutpin", "harnesspin", "plugpin", "connectorpin"],
     **_end("from", "from, source, src, origin, start, von, de, left", "a", "1"),
     **_end("to", "to, destination, dest, dst, target, end, ende, nach, vers, right", "b", "2"),
 }
@@ -63,7 +65,7 @@ _NODE_LIMITS: Names = {
 TOPOLOGY_COLUMNS: Names = {
     **_PLACES,
     **_NODE_LIMITS,
-    "wire": [*_numbered("wire"), "wire label", "wire ident", *_numbered("circuit, leitung, cable")],
+    "wire": [*_numbered("wire"), "wirelabel", "wireident", *_numbered("circuit, leitung, cable")],
     "device": [*_numbered("device, component"), *_words("ref, reference, device tag, lru")],
     "net": [*_numbered("net, signal"), *_words("netz, netzname, potential, net label")],
     "equipment": _words(

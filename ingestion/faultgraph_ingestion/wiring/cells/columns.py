@@ -12,7 +12,7 @@ import pyarrow as pa
 from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.workbooks.sheet import HIDDEN, READ, SKIP, STRUCK, UNSAVED
 from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS, TOPOLOGY_COLUMNS, Names
-from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
+from faultgraph_ingestion.wiring.cells.values import OHM_UNIT
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import InputError, Remedy
 from faultgraph_schema.wording import some
@@ -35,7 +35,7 @@ _TEST_VOLTAGE = re.compile(
 def name_and_unit(header: str) -> tuple[str, str | None]:
     """`R (mΩ)`, `R [mΩ]`, `R / mΩ` and `R_mΩ` all give `R` and `mΩ`."""
     if plainer := _TEST_VOLTAGE.sub("", header[:200]).strip():
-        header = plainer + ")" * (plainer.count("(") > plainer.count(")"))
+        header = f"{plainer})" if plainer.count("(") > plainer.count(")") else plainer
     name, unit = split_unit(header)
     if unit is not None:
         among_words = _UNIT_AMONG_WORDS.search(unit)
@@ -159,9 +159,9 @@ def _rows_which(rows: list[int]) -> str:
 def _ranked_keys(of_run: bool) -> dict[str, tuple[str, int]]:
     names: Names = RUN_COLUMNS if of_run else TOPOLOGY_COLUMNS
     return {
-        header_key(header): (ours, rank)
-        for ours, headers in reversed(names.items())
-        for rank, header in reversed(list(enumerate(headers)))
+        key: (ours, rank)
+        for ours, keys in reversed(names.items())
+        for rank, key in reversed(list(enumerate(keys)))
     }
 
 

@@ -126,7 +126,9 @@ class PinIndex:
         for plug, name in splits:
             if plug in self._pins:
                 other_case = name.swapcase() in self._pins[plug]
-                hint = f"; it has '{name.swapcase()}', and letter case matters" * other_case
+                hint = (
+                    f"; it has '{name.swapcase()}', and letter case matters" if other_case else ""
+                )
                 return f"plug '{plug}' has no pin '{name}' in the topology{hint}"
         if place in self._pins:
             return f"'{place}' is a plug, and its pin is missing"

@@ -9,15 +9,18 @@ import pandas as pd
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.cells.units import (
+from faultgraph_ingestion.wiring.cells.values import (
+    AMBIGUOUS,
     MEGA,
     MILLI,
     OHM_UNIT,
+    SHORTED,
+    UNREADABLE,
     has_lost_case,
     named_ohms,
     ohms_per,
+    parse_values,
 )
-from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, SHORTED, UNREADABLE, parse_values
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import FaultgraphError, Remedy
@@ -44,7 +47,7 @@ def read_values(columns: Columns, ours: str) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Resistances:
+class OhmColumn:
     """Turns the values of one measurement, and of its limits, into ohms."""
 
     columns: Columns
@@ -107,7 +110,8 @@ class Resistances:
                     return _settled(header_unit, asked, quantity)
                 return _written_size(header_unit, high, asked, quantity)
         details = {header_key(key): text for key, text in self.columns.table.details.items()}
-        for key in [f"{quantity}unit", *["unit"] * self.uses_unit_column]:
+        keys = [f"{quantity}unit", "unit"] if self.uses_unit_column else [f"{quantity}unit"]
+        for key in keys:
             text = details.get(key) or details.get(f"{key}s")
             # `Unit:` may as well name the unit under test.
             if text and (ohms_per(text) or (asked is None and "unit" not in details)):
@@ -171,7 +175,7 @@ def read_node_limit(
     is_insulation = ours == "min_insulation"
     measured = "insulation" if is_insulation else "resistance"
     high = pd.Series(is_insulation, index=columns.table.cells.index)
-    resistances = Resistances(
+    resistances = OhmColumn(
         columns, measured if measured in columns else ours, high, options, report
     )
     limit = resistances.limit(ours, read_values(columns, ours))

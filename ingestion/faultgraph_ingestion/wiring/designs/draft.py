@@ -1,18 +1,24 @@
-"""A topology while its files are being read."""
+"""The one builder of a topology. Every form of design hands it edges: wires, and parts.
+
+It merges what is listed twice or an end at a time, names the wires, and makes the tables.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from functools import reduce
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import pandas as pd
 
 from faultgraph_ingestion.wiring.cells.pins import node_name
+from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring.parts import DIODE_PART, MATE
 from faultgraph_schema.wiring.tables import EQUIPMENT, NODES, PARTS, PLUGS, WIRES, Topology, table
 
 Position = tuple[float, float, float]
+# What an edge ends at: a node's name or, in a drawing whose plugs aren't named yet, a plug's pin.
+End = TypeVar("End")
 
 
 @dataclass
@@ -43,6 +49,8 @@ class WireFacts:
 
     def merged(self, other: Self) -> "WireFacts":
         """Of a wire that is listed twice, maybe for other serials."""
+        if other == self:
+            return self
         return WireFacts(
             self.gauge or other.gauge,
             self.length_metres or other.length_metres,
@@ -54,14 +62,18 @@ class WireFacts:
 NO_FACTS = WireFacts()
 
 
-class Part(NamedTuple):
-    part: str
-    kind: str
-    node: str
-    other: str | None
+class Edge(NamedTuple, Generic[End]):
+    """A wire, whose name may be "", or a part. A diode's first end is its anode."""
+
+    name: str
+    ends: tuple[End, ...]
+    facts: WireFacts = NO_FACTS
+    # WIRE, or one of the kinds of part.
+    kind: str = WIRE
     value: float = math.nan
     tolerance: float = math.nan
-    effectivity: str = ""
+    # Its other ends are listed apart under the same name, maybe in another table.
+    is_piece: bool = False
 
 
 @dataclass
@@ -75,19 +87,18 @@ class Draft:
     # Each plug's name, by its lower-case spelling.
     plug_spellings: dict[str, str] = field(default_factory=dict)
     node_at: dict[tuple[str, str], str] = field(default_factory=dict)
-    # Wires that are listed an end at a time, maybe across several tables.
-    wire_ends: dict[str, list[str]] = field(default_factory=dict)
-    wire_facts: dict[str, WireFacts] = field(default_factory=dict)
     # By lower-case name: the kinds in the table of parts, and the parts that were named without
     # pins, with how many wires have ended there.
     declared: dict[str, str] = field(default_factory=dict)
     without_pins: Counter[str] = field(default_factory=Counter)
-    _wires: dict[tuple[str, tuple[str, ...]], WireFacts] = field(default_factory=dict)
-    _parts: dict[tuple[str, str, str | None, str], Part] = field(default_factory=dict)
+    # The wires that are listed an end at a time, by their names.
+    pieced: dict[str, list[Edge[str]]] = field(default_factory=dict)
+    # The other wires and the parts, by what makes two of them the same.
+    _edges: dict[tuple[object, ...], Edge[str]] = field(default_factory=dict)
 
     @property
     def has_wires(self) -> bool:
-        return bool(self._wires or self.wire_ends)
+        return bool(self.pieced) or any(edge.kind == WIRE for edge in self._edges.values())
 
     def add_plug(self, name: str) -> Plug:
         self.plug_spellings.setdefault(name.lower(), name)
@@ -107,56 +118,62 @@ class Draft:
             self.node_at[plug, pin] = name
         return self.node_at[plug, pin]
 
-    def add_wire(self, name: str, ends: Iterable[str], facts: WireFacts = NO_FACTS) -> bool:
-        """Add a wire, whose name may be "". False if it was there already."""
-        wire = name, tuple(sorted(set(ends)))
-        is_new = wire not in self._wires
-        self._wires[wire] = facts if is_new else self._wires[wire].merged(facts)
-        return is_new
-
-    def add_ends(self, wire: str, ends: Iterable[str], facts: WireFacts = NO_FACTS) -> bool:
-        """Add to a wire that is listed an end at a time. False if its ends' effectivity differs."""
-        self.wire_ends.setdefault(wire, []).extend(ends)
-        earlier = self.wire_facts.setdefault(wire, facts)
-        if earlier is not facts:
-            self.wire_facts[wire] = earlier.merged(facts)
-        return earlier.effectivity == facts.effectivity
+    def add(self, edge: Edge[str]) -> Edge[str] | None:
+        """Add an edge. Returns the earlier one that it repeats, or is another piece of."""
+        if edge.is_piece:
+            pieces = self.pieced.setdefault(edge.name, [])
+            pieces.append(edge)
+            return pieces[0] if len(pieces) > 1 else None
+        if edge.kind != DIODE_PART:
+            edge = edge._replace(ends=tuple(sorted(set(edge.ends))))
+        # A part may have another value for other serials.
+        key = edge.name, edge.ends, None if edge.kind == WIRE else edge.facts.effectivity
+        earlier = self._edges.get(key)
+        self._edges[key] = _merged([earlier, edge]) if earlier else edge
+        return earlier
 
     def wired_to(self, node: str) -> list[str]:
-        return [end for _, ends in self._wires if node in ends for end in ends if end != node]
+        """The far ends of the whole wires on a node."""
+        wires = (edge for edge in self._edges.values() if edge.kind == WIRE and node in edge.ends)
+        return [end for wire in wires for end in wire.ends if end != node]
 
-    def add_part(self, part: Part) -> bool:
-        """False if it was there already, with another kind or value."""
-        if part.other and part.kind != DIODE_PART and part.other < part.node:
-            part = part._replace(node=part.other, other=part.node)
-        earlier = self._parts.setdefault((part.part, part.node, part.other, part.effectivity), part)
-        # As text, since no NaN equals another.
-        return str(earlier) == str(part)
+    def _wires_and_parts(self) -> tuple[list[Edge[str]], list[Edge[str]]]:
+        edges = [*self._edges.values(), *map(_merged, self.pieced.values())]
+        # One mate may be declared twice, or be written into the wire list as if it were a wire.
+        mates = {
+            (edge.ends, edge.facts.effectivity): edge
+            for edge in sorted((edge for edge in edges if edge.kind == MATE), key=str)
+        }
+        mated = {ends for ends, _ in mates}
+        wires = {
+            (edge.name, edge.ends): edge
+            for edge in edges
+            if edge.kind == WIRE and edge.ends not in mated
+        }
+        others = [edge for edge in edges if edge.kind not in (WIRE, MATE)]
+        return list(wires.values()), [*mates.values(), *others]
 
     def topology(self) -> Topology:
         """The tables, in an order that doesn't depend on that of the files' rows."""
-        listed = {
-            (name, tuple(sorted(set(ends)))): self.wire_facts.get(name, NO_FACTS)
-            for name, ends in self.wire_ends.items()
-        }
-        # One mate may be declared twice, or be written into the wire list as if it were a wire.
-        mates = {
-            (p.node, p.other, p.effectivity): p
-            for p in sorted(self._parts.values(), key=str)
-            if p.kind == MATE
-        }
-        parts = [*mates.values(), *(part for part in self._parts.values() if part.kind != MATE)]
-        mated = {key[:2] for key in mates}
-        every_wire = {
-            key: facts for key, facts in (self._wires | listed).items() if key[1] not in mated
-        }
-        uses = Counter(name for name, _ in every_wire)
+        wire_edges, part_edges = self._wires_and_parts()
+        uses = Counter(wire.name for wire in wire_edges)
         wires = []
-        for (name, ends), facts in every_wire.items():
+        for name, ends, facts, *_ in wire_edges:
             # A name that several wires share is their cable's or their signal's.
             if not name or uses[name] > 1:
                 name = f"{name} ({' to '.join(ends)})" if name else " to ".join(ends)
             wires += [{"wire": name, "node": node, **vars(facts)} for node in ends]
+        parts = [
+            {
+                "part": part.name,
+                "kind": part.kind,
+                **dict(zip(("node", "other"), part.ends, strict=False)),
+                "value": part.value,
+                "tolerance": part.tolerance,
+                "effectivity": part.facts.effectivity,
+            }
+            for part in part_edges
+        ]
         plugs = [
             {"plug": name, "type": plug.type, **dict(zip("xyz", plug.position or (), strict=False))}
             for name, plug in self.plugs.items()
@@ -173,6 +190,15 @@ class Draft:
             _sorted(table(WIRES, wires), "wire", "node"),
             parts=_sorted(table(PARTS, parts), "part", "node", "other"),
         )
+
+
+def _merged(edges: list[Edge[str]]) -> Edge[str]:
+    """One edge, from its pieces or from the rows that repeat it."""
+    first = edges[0]
+    if first.kind != WIRE:
+        return first
+    ends = tuple(sorted({end for edge in edges for end in edge.ends}))
+    return Edge(first.name, ends, reduce(WireFacts.merged, (edge.facts for edge in edges)))
 
 
 def _sorted(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:

@@ -6,9 +6,9 @@ from faultgraph_ingestion.tables import Table, header_key, plain_name, read_tabl
 from faultgraph_ingestion.wiring.cells.columns import Columns, expected_headers, match_columns
 from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
 from faultgraph_ingestion.wiring.designs import net_list, parts_table
+from faultgraph_ingestion.wiring.designs.net_list import as_net_list
+from faultgraph_ingestion.wiring.designs.plug_names import with_stated_plugs
 from faultgraph_ingestion.wiring.designs.program import is_log, program_columns
-from faultgraph_ingestion.wiring.designs.row_per_net import as_net_list
-from faultgraph_ingestion.wiring.designs.stated_plugs import with_stated_plugs
 from faultgraph_ingestion.wiring.logs.run_columns import run_columns
 from faultgraph_ingestion.wiring.logs.settings import with_stated_limits
 from faultgraph_ingestion.wiring.options import ReadOptions

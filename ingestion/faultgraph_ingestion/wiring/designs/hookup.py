@@ -10,7 +10,7 @@ import pandas as pd
 from faultgraph_ingestion.tables import table_files
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import PinIndex, plain_pin, split_pin
-from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_values
+from faultgraph_ingestion.wiring.cells.resistances import OhmColumn, read_values
 from faultgraph_ingestion.wiring.designs import forms
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.own_tables import (
@@ -20,10 +20,11 @@ from faultgraph_ingestion.wiring.designs.own_tables import (
     read_equipment,
 )
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport, ReadReport, some
+from faultgraph_ingestion.wiring.report import FileReport, ReadReport
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import BLANK, HOOKED_PINS, HookUp, Topology
+from faultgraph_schema.wording import some
 
 _MOST_LEAD_OHMS = 10
 
@@ -122,7 +123,7 @@ def _leads(columns: Columns, options: ReadOptions, report: FileReport) -> pd.Ser
     if "lead" not in columns:
         return pd.Series(math.nan, index=columns.table.cells.index)
     values, is_high = read_values(columns, "lead"), pd.Series(False, columns.table.cells.index)
-    ohms = Resistances(columns, "lead", is_high, options, report).ohms("lead", values)
+    ohms = OhmColumn(columns, "lead", is_high, options, report).ohms("lead", values)
     # Taking off a wrong value, such as milliohms read as ohms, would pass any wire.
     is_wrong = (values["qualifier"] != BLANK) & ~ohms.between(0, _MOST_LEAD_OHMS)
     columns.refuse(is_wrong, "lead", f"{{}} isn't a lead's resistance, of 0 to {_MOST_LEAD_OHMS} Ω")

@@ -7,42 +7,40 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
 
 from faultgraph_ingestion.wiring.cells.pins import ONLY_PIN
 from faultgraph_ingestion.wiring.designs import wire_facts
 from faultgraph_ingestion.wiring.designs.draft import Plug, Position, WireFacts
-from faultgraph_ingestion.wiring.designs.harness import End, Harness
-from faultgraph_ingestion.wiring.designs.kbl_file import load_kbl, text_of
-from faultgraph_ingestion.wiring.designs.kbl_modules import Modules
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.designs.harness import DrawnHarness, Pin
+from faultgraph_ingestion.wiring.designs.kbl_file import Modules, load_kbl, text_of
+from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import SPLICE
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
+from faultgraph_schema.wording import some
 
 _CONNECTORS = ("Connector_occurrence", "Component_box_occurrence")
 _CAVITIES = ("Cavities", "Component_cavities")
 _WIRING_PARTS = (*_CONNECTORS, "General_wire_occurrence")
 _LENGTHS = {"metre": "m", "metre centi": "cm", "metre milli": "mm"}
+_AREAS = {"metre milli square": wire_facts.SQUARE_MM}
 _NO_END = "no end"
 _MILLIMETRES_PER_METRE = 1000
 
 
-def read_kbl(path: Path, report: FileReport, configurations: Sequence[str] = ()) -> Harness:
+def read_kbl(path: Path, report: FileReport, configurations: Sequence[str] = ()) -> DrawnHarness:
     root = load_kbl(path)
     report.form = "KBL harness"
-    return _KblReader(root, Harness(path, report)).read(configurations)
+    return _KblReader(root, DrawnHarness(path, report)).read(configurations)
 
 
 class _KblReader:
-    def __init__(self, root: "Element", harness: Harness) -> None:
+    def __init__(self, root: Element, harness: DrawnHarness) -> None:
         self.root, self.harness = root, harness
         self.by_id = {key: element for element in root.iter() if (key := element.get("id"))}
-        self.contacts: dict[str, list[End]] = {}
+        self.contacts: dict[str, list[Pin]] = {}
         # The pin of each cavity that holds a wire, by the cavity's id.
-        self.pins: dict[str, End] = {}
+        self.pins: dict[str, Pin] = {}
         # The cable of each core, by their ids.
         self.cables = {
             core.get("id", ""): cable.get("id", "")
@@ -55,7 +53,7 @@ class _KblReader:
             for component in text_of(node, "Referenced_components").split()
         }
 
-    def read(self, configurations: Sequence[str]) -> Harness:
+    def read(self, configurations: Sequence[str]) -> DrawnHarness:
         parts = [part for harness in self.root.findall("Harness") for part in harness]
         report, on_boxes, repeated = self.harness.report, set(), []
         plug_uses: Counter[str] = Counter()
@@ -110,21 +108,17 @@ class _KblReader:
             )
         return self.harness
 
-    def _linked(self, element: "Element | None", tag: str) -> "Element | None":
+    def _linked(self, element: Element | None, tag: str) -> Element | None:
         return self.by_id.get(text_of(element, tag))
 
-    def _facts(self, connection: "Element", serials: str) -> WireFacts:
+    def _facts(self, connection: Element, serials: str) -> WireFacts:
         wire = self._linked(connection, "Wire")
         if wire is None:
             return WireFacts(effectivity=serials)
         kind = self._linked(wire, "Part")
         area = None if kind is None else kind.find("Cross_section_area")
-        unit = self._unit(area)
-        unit = (
-            wire_facts.AWG
-            if "awg" in unit
-            else wire_facts.SQUARE_MM * (unit == "metre milli square")
-        )
+        area_unit = self._unit(area)
+        unit = wire_facts.AWG if "awg" in area_unit else _AREAS.get(area_unit, "")
         lengths = (
             wire_facts.metres(
                 text_of(length, "Value_component"), _LENGTHS.get(self._unit(length), "")
@@ -138,11 +132,11 @@ class _KblReader:
             serials,
         )
 
-    def _unit(self, amount: "Element | None") -> str:
+    def _unit(self, amount: Element | None) -> str:
         unit = self._linked(amount, "Unit_component")
         return "" if unit is None else " ".join(" ".join(unit.itertext()).lower().split())
 
-    def _add_connector(self, name: str, connector: "Element") -> None:
+    def _add_connector(self, name: str, connector: Element) -> None:
         is_splice = text_of(connector, "Usage").lower() == SPLICE
         kind = SPLICE if is_splice else text_of(self._linked(connector, "Part"), "Part_number")
         self.harness.plugs[name] = Plug(kind or None, self._position(name, connector))
@@ -189,7 +183,7 @@ class _KblReader:
         )
         self.harness.report.count("empty cavities skipped", unused)
 
-    def _has_inserts(self, connector: "Element") -> bool:
+    def _has_inserts(self, connector: Element) -> bool:
         """Whether its housing has slots that each start their cavities' numbers again."""
         housing = self._linked(connector, "Part")
         slots = [] if housing is None else housing.findall("Slots")
@@ -202,7 +196,8 @@ class _KblReader:
             for one, two in self._mated_cavities()
             if one in self.pins and two in self.pins
         }
-        self.harness.mates += [(one, other) for one, other in sorted(pairs)]
+        for one, other in sorted(pairs):
+            self.harness.mate(one, other)
         self.harness.report.count("mated pins", len(pairs))
 
     def _mated_cavities(self) -> Iterator[tuple[str, str]]:
@@ -220,13 +215,13 @@ class _KblReader:
                     ours, theirs = self._cavities_by_number(slot), self._cavities_by_number(mate)
                     yield from ((ours[n], theirs[n]) for n in ours.keys() & theirs.keys() - {""})
 
-    def _cavities_by_number(self, slot: "Element") -> dict[str, str]:
+    def _cavities_by_number(self, slot: Element) -> dict[str, str]:
         return {
             text_of(self._linked(cavity, "Part"), "Cavity_number"): cavity.get("id", "")
             for cavity in slot.iter("Cavities")
         }
 
-    def _position(self, name: str, connector: "Element") -> Position | None:
+    def _position(self, name: str, connector: Element) -> Position | None:
         point = self._linked(connector.find("Placement"), "Cartesian_point")
         if point is None:
             point = self._linked(self.routing_nodes.get(connector.get("id", "")), "Cartesian_point")
@@ -245,7 +240,7 @@ class _KblReader:
         x, y, z = (round(axis / _MILLIMETRES_PER_METRE, 9) for axis in (x, y, z))
         return x, y, z
 
-    def _ends(self, connection: "Element") -> Iterator[End]:
+    def _ends(self, connection: Element) -> Iterator[Pin]:
         for extremity in connection.findall("Extremities"):
             point = text_of(extremity, "Contact_point")
             if point in self.contacts:
@@ -262,7 +257,7 @@ class _KblReader:
                     file=str(self.harness.path),
                 )
 
-    def _names_missing_cavity(self, point: "Element") -> bool:
+    def _names_missing_cavity(self, point: Element) -> bool:
         return any(key not in self.by_id for key in text_of(point, "Contacted_cavity").split())
 
 

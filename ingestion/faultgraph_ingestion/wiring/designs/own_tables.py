@@ -10,13 +10,14 @@ from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER, MISSING, to_fl
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import plain_pin
 from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
-from faultgraph_ingestion.wiring.cells.units import METRES
+from faultgraph_ingestion.wiring.cells.values import METRES
 from faultgraph_ingestion.wiring.designs import wire_facts
-from faultgraph_ingestion.wiring.designs.draft import Draft
+from faultgraph_ingestion.wiring.designs.draft import Draft, Edge
 from faultgraph_ingestion.wiring.designs.net_list import net_names
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.wiring.tables import EQUIPMENT, NO_ACCESS, SPLICE
+from faultgraph_schema.wording import some
 
 _YES, _NO = ("", "yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 
@@ -170,8 +171,18 @@ def read_nodes(
         first_rows.setdefault(node, row)
         if is_hidden:
             draft.nodes[node].access = NO_ACCESS
-        if wire and not draft.add_ends(wire, [node], its_facts):
-            raise columns.error(wire_facts.ENDS_DIFFER.format(wire), row, "effectivity")
+        if wire:
+            add_piece(draft, Edge(wire, (node,), its_facts, is_piece=True), columns, row)
+
+
+def add_piece(draft: Draft, piece: Edge[str], columns: Columns, row: int) -> None:
+    """Add to a wire that is listed an end at a time."""
+    earlier = draft.add(piece)
+    if earlier and earlier.facts.effectivity != piece.facts.effectivity:
+        problem = f"the ends of '{piece.name}' differ in effectivity"
+        raise columns.error(
+            f"{problem}; list its wires from and to, a row each", row, "effectivity"
+        )
 
 
 def _earlier(first_rows: dict[str, int], node: str) -> str:

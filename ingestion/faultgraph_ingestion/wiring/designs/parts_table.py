@@ -1,25 +1,62 @@
 """The table of parts: terminal blocks, grounds, breakers, mated plugs, resistors and the like."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER
 from faultgraph_ingestion.wiring.cells.columns import Columns, match_columns, name_and_unit
 from faultgraph_ingestion.wiring.cells.pins import PinIndex
-from faultgraph_ingestion.wiring.cells.units import has_lost_case, ohms_per
-from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, parse_values
-from faultgraph_ingestion.wiring.designs import part_kinds
-from faultgraph_ingestion.wiring.designs.draft import Draft, Part
+from faultgraph_ingestion.wiring.cells.values import (
+    AMBIGUOUS,
+    has_lost_case,
+    ohms_per,
+    parse_values,
+)
+from faultgraph_ingestion.wiring.designs.draft import Draft, Edge, WireFacts
 from faultgraph_ingestion.wiring.designs.own_tables import each_row, optional, require
-from faultgraph_ingestion.wiring.designs.part_kinds import STUD, SWITCH, UNREACHABLE, kind_of
 from faultgraph_ingestion.wiring.designs.wire_facts import read_effectivity
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.wiring import parts
 from faultgraph_schema.wiring.tables import BLANK, EXACT, NO_ACCESS, SPLICE
+
+# These say what a name in the wire list is, and make no part.
+STUD, UNREACHABLE = "stud", "unreachable"
+# It needs its resting state too.
+SWITCH = "switch"
+
+_SWITCH = r"(?:relay |switch )?(?:switch|contacts?)"
+_WORDS = {
+    parts.TERMINAL_BLOCK: r"terminal (?:block|strip|junction|module)|junction (?:block|module)",
+    parts.BUS_BAR: r"bus ?bar",
+    parts.GROUND_STUD: r"(?:ground|earth|gnd)(?: (?:stud|point|block))?",
+    parts.SHIELD: r"shield|screen",
+    parts.BREAKER: r"(?:circuit )?breaker|cb",
+    parts.FUSE: r"fuse|fusible link",
+    parts.MATE: r"mate|mated(?: (?:connectors?|pair|plugs))?|production break",
+    **{
+        kind: rf"(?:{state}) {_SWITCH}|{_SWITCH} (?:{state})|normally {word}"
+        for kind, word, short in (
+            (parts.CLOSED_CONTACT, "closed", "nc"),
+            (parts.OPEN_CONTACT, "open", "no"),
+        )
+        for state in [f"(?:normally )?{word}|{short}"]
+    },
+    SWITCH: _SWITCH,
+    parts.RESISTOR: r"resistor|terminator|thermistor|heater|shunt",
+    parts.COIL: r"(?:relay )?coil|solenoid",
+    parts.LAMP: r"lamp|bulb",
+    parts.DIODE_PART: r"diode",
+    SPLICE: r"splice",
+    STUD: r"stud|(?:ring )?terminal|lug",
+    UNREACHABLE: r"unreachable|not reachable|no access",
+}
 
 HEADERS = {
     "part": ("part", "partname", "partid", "component"),
@@ -30,6 +67,11 @@ HEADERS = {
 _VOLTS = {"": 1, "v": 1, "volt": 1, "volts": 1, "mv": 1e-3}
 
 PartTables = Sequence[tuple[Columns, FileReport]]
+
+
+def kind_of(text: str) -> str | None:
+    words = " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text[:100]).lower()))
+    return next((kind for kind, known in _WORDS.items() if re.fullmatch(known, words)), None)
 
 
 def part_columns(table: Table, options: ReadOptions, *, is_named: bool) -> Columns | None:
@@ -71,23 +113,29 @@ def read_parts(tables: PartTables, draft: Draft) -> None:
         facts = each_row(
             columns["part"], kinds, *_values(columns, kinds), read_effectivity(columns)
         )
-        for (row, name, kind, *rest), *places in zip(facts, *ends, strict=True):
+        for (row, name, kind, value, tolerance, serials), *places in zip(facts, *ends, strict=True):
             places = [place for place in places if place[0] not in ("", "-")]
             try:
                 pairs = list(pins.of_part(name, kind, places))
             except _NoSuchPins as problem:
                 column = (columns.end("from") or ["part"])[0] if places else "part"
                 raise columns.error(str(problem), row, column) from None
+            known, facts_of_part = draft.known_plug(name) or name, WireFacts(effectivity=serials)
             for pair in pairs:
-                part = Part(draft.known_plug(name) or name, kind, *pair, *rest)
-                if not draft.add_part(part):
+                part = Edge(known, pair, facts_of_part, kind, value, tolerance)
+                if (earlier := draft.add(part)) and not _are_alike(earlier, part):
                     raise columns.error(f"'{name}' is listed differently above", row, "part")
             report.count("parts", bool(pairs))
 
 
+def _are_alike(one: Edge[str], other: Edge[str]) -> bool:
+    amounts = [one.value, one.tolerance], [other.value, other.tolerance]
+    return one.kind == other.kind and np.array_equal(*amounts, equal_nan=True)
+
+
 def _kinds(columns: Columns) -> pd.Series:
     kinds = columns["kind"].map(kind_of)
-    listed = ", ".join(kind for kind in part_kinds.KINDS if kind != SWITCH)
+    listed = ", ".join(kind for kind in _WORDS if kind != SWITCH)
     columns.refuse(kinds.isna(), "kind", f"{{}} isn't a kind of part. The kinds are: {listed}")
     states = ("contact " + columns["value"]).map(kind_of)
     has_state = states.isin([parts.CLOSED_CONTACT, parts.OPEN_CONTACT])
@@ -146,7 +194,7 @@ class _Pins:
 
     def of_part(
         self, name: str, kind: str, places: list[tuple[str, str]]
-    ) -> Iterator[tuple[str, str | None]]:
+    ) -> Iterator[tuple[str, ...]]:
         own = self._of_plug(name)
         if kind in (SPLICE, STUD, UNREACHABLE):
             self._mark(kind, [*own.values()] or [self._node(name, "")])
@@ -158,7 +206,7 @@ class _Pins:
         elif kind in parts.JOINING_ALL and (len(places) < 2 or kind == parts.GROUND_STUD):
             if not (own or places):
                 raise _NoSuchPins(f"no wire of the design ends at '{name}'")
-            yield from ((node, None) for node in [self._node(*p) for p in places] or own.values())
+            yield from ((node,) for node in [self._node(*p) for p in places] or own.values())
         else:
             yield self._two_pins(name, kind, own, places)
 

@@ -6,20 +6,22 @@ import pandas as pd
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
-from faultgraph_ingestion.wiring.cells.resistances import Resistances, read_node_limit, read_values
-from faultgraph_ingestion.wiring.cells.units import ohms_per
-from faultgraph_ingestion.wiring.cells.values import UNREADABLE, parse_values
-from faultgraph_ingestion.wiring.designs.draft import Draft, Part
+from faultgraph_ingestion.wiring.cells.resistances import OhmColumn, read_node_limit, read_values
+from faultgraph_ingestion.wiring.cells.values import UNREADABLE, ohms_per, parse_values
+from faultgraph_ingestion.wiring.designs.draft import Draft, Edge, WireFacts
 from faultgraph_ingestion.wiring.designs.own_tables import each_row
 from faultgraph_ingestion.wiring.designs.wire_facts import read_effectivity
 from faultgraph_ingestion.wiring.designs.wire_list import add_wires, read_wire_ends, set_limits
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words
-from faultgraph_ingestion.wiring.logs.kinds import LOWEST_INSULATION_OHMS, LOWEST_ISOLATION_OHMS
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.other_tests import are_other_tests
+from faultgraph_ingestion.wiring.logs.resistance_tests import (
+    LOWEST_INSULATION_OHMS,
+    LOWEST_ISOLATION_OHMS,
+)
 from faultgraph_ingestion.wiring.logs.run_ends import names_no_pin
-from faultgraph_ingestion.wiring.logs.sections import split_sections
+from faultgraph_ingestion.wiring.logs.settings import split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
@@ -43,10 +45,12 @@ _LIMITS = ("min", "max", "limit")
 def program_columns(design: Columns, run: Columns) -> Columns | None:
     """The table as a program, if it says what is tested. A wire's `Spec` or `Function` doesn't."""
     said = [ours for ours in _LIMITS if _holds_ohms(run, ours)]
-    said += ["test"] * _names_tests(run)
+    if _names_tests(run):
+        said.append("test")
     statuses = meanings(run["status"], run.headers.get("status", ""))
     outcomes = [ours for ours in ("value", "resistance") if _holds_ohms(run, ours)]
-    outcomes += ["status"] * bool(statuses.notna().all() and (statuses != "").any())
+    if statuses.notna().all() and (statuses != "").any():
+        outcomes.append("status")
     others = {"unit", "max_resistance", "min_insulation"} & set(run.headers)
     headers = design.headers | {ours: run.headers[ours] for ours in (*said, *outcomes, *others)}
     program = Columns(run.table, headers)
@@ -127,7 +131,8 @@ def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: F
         *(c[is_range] for c in (near, far, least, most, effectivities))
     ):
         name, value = f"{' to '.join(sorted(ends))}, {low:g} to {high:g} Ω", (low + high) / 2
-        draft.add_part(Part(name, STATED_RANGE, ends[0], ends[1], value, high - value, serials))
+        facts = WireFacts(effectivity=serials)
+        draft.add(Edge(name, tuple(ends), facts, STATED_RANGE, value, high - value))
     # What must read more than any wire may is a part, and its two ends are two nets.
     is_wire &= ~(is_range & (least >= MAX_RESISTANCE_OHMS))
     set_limits(draft, near, far, "max_resistance", most.where(is_wire))
@@ -165,7 +170,7 @@ def _limits(
     ohms = {ours: pd.Series(np.nan, index=tests.index) for ours in _LIMITS}
     for ours in filter(columns.__contains__, _LIMITS):
         measured = next(filter(columns.__contains__, ("value", "resistance", ours)))
-        resistances = Resistances(columns, measured, high, options, report, uses_unit_column=True)
+        resistances = OhmColumn(columns, measured, high, options, report, uses_unit_column=True)
         ohms[ours] = resistances.limit(ours, values[ours])
     least = ohms["min"].where(ohms["min"] > 0).fillna(ohms["limit"].where(is_low))
     most = ohms["max"].where(np.isfinite(ohms["max"])).fillna(ohms["limit"].where(~is_low))
@@ -192,7 +197,7 @@ def _are_wires(
     if measured := next(filter(columns.__contains__, ("value", "resistance")), None):
         rest = columns.only(unclear)
         values = read_values(rest, measured)
-        resistances = Resistances(rest, measured, ~unclear[unclear], options, report, True)
+        resistances = OhmColumn(rest, measured, ~unclear[unclear], options, report, True)
         ohms = resistances.ohms(measured, values).mask(values["qualifier"] == OPEN, np.inf)
         is_low, failed = ohms < LOWEST_ISOLATION_OHMS, statuses[unclear] == FAIL
         # An open circuit is meant only where it passed, and a low value only where it didn't fail.
@@ -200,11 +205,11 @@ def _are_wires(
         verdict = verdict.fillna((is_low | failed)[is_clear])
     else:
         verdict = verdict.mask(unclear & (statuses == PASS), True)
-    for row in verdict.index[verdict.isna()]:
+    if verdict.hasnans:
         raise columns.table.error(
             "this row could be a wire or a check for shorts; give it a 'test' (continuity or "
             "isolation) or its limits, or load a log that passed",
-            row,
+            verdict.isna().idxmax(),
         )
     return verdict.astype(bool)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from faultgraph_ingestion.tables import plain_name, table_files
 from faultgraph_ingestion.tables.files import TABLE_SUFFIXES, plain_suffix
-from faultgraph_ingestion.wiring.designs import forms, net_list
+from faultgraph_ingestion.wiring.designs import forms, net_list, wireviz_project
 from faultgraph_ingestion.wiring.designs.draft import Draft
 from faultgraph_ingestion.wiring.designs.harness import add_harnesses
 from faultgraph_ingestion.wiring.designs.hookup import hook_up_of, read_hookups
@@ -15,13 +15,13 @@ from faultgraph_ingestion.wiring.designs.own_tables import read_equipment, read_
 from faultgraph_ingestion.wiring.designs.parts_table import declare_parts, read_parts
 from faultgraph_ingestion.wiring.designs.program import read_program
 from faultgraph_ingestion.wiring.designs.wire_list import read_wire_list
-from faultgraph_ingestion.wiring.designs.wireviz import project as wireviz
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
-from faultgraph_ingestion.wiring.report import Advice, ReadReport, some
+from faultgraph_ingestion.wiring.report import Advice, ReadReport
 from faultgraph_rules.wiring.design.builds import with_hook_up
 from faultgraph_rules.wiring.design.netlist import testable_nodes
 from faultgraph_schema.errors import FaultgraphError, InputError
 from faultgraph_schema.wiring.tables import SPLICE, Topology
+from faultgraph_schema.wording import some
 
 _KBL_SUFFIXES = (".kbl", ".xml")
 _PROSE = ("readme", "license", "licence", "notes", "changelog")
@@ -43,8 +43,8 @@ def read_topology(
     report, draft = ReadReport(), Draft()
     tables: forms.Tables = defaultdict(list)
     files = list(_files(paths, report))
-    drawings = [path for path in files if plain_suffix(path) in wireviz.SUFFIXES]
-    harnesses = wireviz.read_project(drawings, report)
+    drawings = [path for path in files if plain_suffix(path) in wireviz_project.SUFFIXES]
+    harnesses = wireviz_project.read_project(drawings, report)
     for path in files:
         if plain_suffix(path) in _KBL_SUFFIXES:
             harnesses.append(read_kbl(path, report.add(str(path)), configurations))
@@ -115,7 +115,7 @@ def read_topology(
 def _files(paths: Sequence[Path], report: ReadReport) -> Iterator[Path]:
     seen = set()
     for path in paths:
-        files = table_files(path, [*TABLE_SUFFIXES, *_KBL_SUFFIXES, *wireviz.SUFFIXES])
+        files = table_files(path, [*TABLE_SUFFIXES, *_KBL_SUFFIXES, *wireviz_project.SUFFIXES])
         if path.is_dir():
             files = [file for file in files if plain_name(file).lower() not in _PROSE]
             others = [

@@ -9,7 +9,7 @@ import pandas as pd
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER, MISSING, to_floats
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.cells.units import METRES
+from faultgraph_ingestion.wiring.cells.values import METRES
 from faultgraph_ingestion.wiring.designs.draft import WireFacts
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, FileReport
@@ -33,7 +33,6 @@ _MATERIALS = {
 _SPAN = re.compile(
     r"([0-9]{1,9})(?:(\+|-up|-on|-|and up|& up|and on)|(?:-|\.\.|to|thru)([0-9]{1,9}))?"
 )
-ENDS_DIFFER = "the ends of '{}' differ in effectivity; list its wires from and to, a row each"
 NO_EFFECTIVITY = "{} isn't an effectivity; write it like ALL, 10-20, 15+ or 1-4, 9"
 
 
@@ -74,16 +73,14 @@ def effectivity(text: str) -> str | None:
         return ""
     spans = []
     for written in re.split("[,;]", text):
-        if not (
-            match := _SPAN.fullmatch(
-                re.sub(r" *(-|\.\.|\+|to|thru|(?:and|&) \w+) *", r"\1", written.strip())
-            )
-        ):
+        closed_up = re.sub(r" *(-|\.\.|\+|to|thru|(?:and|&) \w+) *", r"\1", written.strip())
+        if not (match := _SPAN.fullmatch(closed_up)):
             return None
         first, last = int(match[1]), int(match[3] or match[1])
         if last < first:
             return None
-        spans.append((first, "+" if match[2] else f"-{last}" * (last > first)))
+        up_to = f"-{last}" if last > first else ""
+        spans.append((first, "+" if match[2] else up_to))
     return ",".join(f"{first}{rest}" for first, rest in sorted(set(spans)))
 
 

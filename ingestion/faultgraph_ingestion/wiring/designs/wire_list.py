@@ -19,16 +19,17 @@ from faultgraph_ingestion.wiring.cells.pins import (
 )
 from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
 from faultgraph_ingestion.wiring.designs import wire_facts
-from faultgraph_ingestion.wiring.designs.devices import told_apart
-from faultgraph_ingestion.wiring.designs.draft import Draft
-from faultgraph_ingestion.wiring.designs.own_tables import each_row, name_plug, optional
-from faultgraph_ingestion.wiring.designs.part_kinds import STUD, UNREACHABLE, kind_of
+from faultgraph_ingestion.wiring.designs.draft import Draft, Edge
+from faultgraph_ingestion.wiring.designs.own_tables import add_piece, each_row, name_plug, optional
+from faultgraph_ingestion.wiring.designs.parts_table import STUD, UNREACHABLE, kind_of
+from faultgraph_ingestion.wiring.designs.plug_names import told_apart
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.report import FileReport, some
+from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_rules.wiring.design.netlist import GROUND_NAME
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring.parts import JOINING_ALL
 from faultgraph_schema.wiring.tables import SPLICE
+from faultgraph_schema.wording import some
 
 # A dash isn't among them: it is a battery's pin.
 _NO_PIN = {*MISSING, "?", "tbd", "tba"} - {"-"}
@@ -102,27 +103,21 @@ def add_wires(
     no_ends, one_end = [], []
     names = optional(columns, "wire")
     # Some lists give a wire's two ends a row each.
-    is_half = (
-        (
-            names.isin(names[(near != "") & (far == "")])
-            & names.isin(names[(near == "") & (far != "")])
-        )
-        & (names != "")
-        & (names.map(names.value_counts()) == 2)
-    )
+    starts, ends = names[(near != "") & (far == "")], names[(near == "") & (far != "")]
+    has_two_rows = (names != "") & (names.map(names.value_counts()) == 2)
+    is_half = has_two_rows & names.isin(starts) & names.isin(ends)
     all_facts = wire_facts.read_wire_facts(columns, options, report)
     for row, wire, half, facts, *pair in each_row(names, is_half, all_facts, near, far):
-        nodes = [node for node in pair if node]
+        nodes = tuple(filter(None, pair))
         if half:
-            if not draft.add_ends(wire, nodes, facts):
-                raise columns.error(wire_facts.ENDS_DIFFER.format(wire), row, "effectivity")
+            add_piece(draft, Edge(wire, nodes, facts, is_piece=True), columns, row)
             report.count("two-ended connections", bool(pair[0]))
         elif not nodes:
             no_ends.append(row)
         elif pair[0] == pair[1]:
             problem = f"the wire starts and ends at {nodes[0]}"
             raise columns.error(problem, row, _end(columns, "to")[0])
-        elif not draft.add_wire(wire, nodes, facts):
+        elif draft.add(Edge(wire, nodes, facts)):
             report.count("repeated rows")
         elif len(nodes) == 1:
             one_end.append(row)

@@ -11,8 +11,8 @@ import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.body import NOTE, REPEATED_HEADER
-from faultgraph_ingestion.tables.dates import tells_when
 from faultgraph_ingestion.tables.headers import filled, read_preamble
+from faultgraph_ingestion.times import tells_when
 from faultgraph_ingestion.wiring.cells.columns import NO_COLUMN, Columns
 from faultgraph_ingestion.wiring.logs.log_header import (
     LogHeader,
@@ -22,8 +22,7 @@ from faultgraph_ingestion.wiring.logs.log_header import (
     stated_verdict,
 )
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
-from faultgraph_ingestion.wiring.logs.sections import split_sections
-from faultgraph_ingestion.wiring.logs.settings import overlaid, setting_of
+from faultgraph_ingestion.wiring.logs.settings import overlaid, setting_of, split_sections
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import Remedy
 

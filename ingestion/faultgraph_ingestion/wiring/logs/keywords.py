@@ -7,7 +7,7 @@ import pandas as pd
 
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
+from faultgraph_ingestion.wiring.cells.values import OHM_UNIT
 from faultgraph_schema.wiring import classes
 from faultgraph_schema.wiring.tables import (
     CONTINUITY,

@@ -12,7 +12,7 @@ from faultgraph_ingestion.tables.headers import filled, read_preamble
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import name_and_unit
 from faultgraph_ingestion.wiring.cells.pins import PinIndex
-from faultgraph_ingestion.wiring.cells.units import OHM_UNIT
+from faultgraph_ingestion.wiring.cells.values import OHM_UNIT
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.log_header import (
     gives_the_outcome,
@@ -40,7 +40,7 @@ _NOTHING = {*MISSING, "0", "no", "off", "false", "disabled"}
 
 
 @dataclass(frozen=True)
-class Line:
+class LogLine:
     table: Table
     # None above the header.
     row: int | None
@@ -59,15 +59,15 @@ class Line:
         return self.table.error(f"'{str(self)[:80]}' {problem}", self.row, remedies=remedies)
 
 
-def lines_of(table: Table) -> Iterator[Line]:
+def lines_of(table: Table) -> Iterator[LogLine]:
     row = table.header_row if table.origins else None
-    yield from (Line(table, None, "", title, title.startswith("# ")) for title in table.titles)
-    yield from (Line(table, row, key, text) for key, text in table.details.items())
+    yield from (LogLine(table, None, "", title, title.startswith("# ")) for title in table.titles)
+    yield from (LogLine(table, row, key, text) for key, text in table.details.items())
     for row, cells in table.notes:
         yield from _lines(table, row, cells, is_aside=cells[0].startswith(("# ", "//")))
 
 
-def lines_of_sheet(table: Table) -> Iterator[Line]:
+def lines_of_sheet(table: Table) -> Iterator[LogLine]:
     """All of a sheet that holds no table of readings that we know."""
     yield from lines_of(table)
     limits = [name for name in table.columns if _could_be_a_limit(name, "1")]
@@ -75,24 +75,24 @@ def lines_of_sheet(table: Table) -> Iterator[Line]:
         yield from _lines(table, table.header_row, table.columns, is_aside=True)
     for row, cells in table.cells.to_dict("index").items():
         yield from _lines(table, row, list(cells.values()), is_aside=True)
-        yield from (Line(table, row, name, cells[name], is_aside=True) for name in limits)
+        yield from (LogLine(table, row, name, cells[name], is_aside=True) for name in limits)
 
 
-def _lines(table: Table, row: int, cells: list[str], *, is_aside: bool) -> Iterator[Line]:
+def _lines(table: Table, row: int, cells: list[str], *, is_aside: bool) -> Iterator[LogLine]:
     details = read_preamble([(row, cells)], ",")[0]
     if len(details) == 1 or (details and not is_aside):
-        yield from (Line(table, row, key, text, is_aside) for key, text in details.items())
+        yield from (LogLine(table, row, key, text, is_aside) for key, text in details.items())
     else:
-        yield Line(table, row, "", " ".join(filled(cells)), is_aside)
+        yield LogLine(table, row, "", " ".join(filled(cells)), is_aside)
 
 
-def tells_of_failure(line: Line, pins: PinIndex, options: ReadOptions) -> bool:
+def tells_of_failure(line: LogLine, pins: PinIndex, options: ReadOptions) -> bool:
     """Whether a line that names no pin tells of a failure. One that we can't place is refused."""
     key, text = line.key, keywords.without_denials(line.text)
     if options.ignores(key) or (key and setting_of(key, options) and not line.is_aside):
         return bool(re.fullmatch(keywords.PLAIN_FAILURE, text)) and not options.ignores(key)
     is_fact = keywords.names_a_fact(key) and not keywords.FAILURE.search(key)
-    is_alarming = keywords.is_alarming(f"{key * (not is_fact)} {text}")
+    is_alarming = keywords.is_alarming(text if is_fact else f"{key} {text}")
     if is_alarming or (_DECIMAL.search(text) if line.is_aside else not names_a_serial(key)):
         words = _WORD.findall(str(line)[:10_000])
         words = words if is_alarming and not is_fact else list(filter(_LIKE_A_PIN.match, words))

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from faultgraph_ingestion.tables import Table, header_key, split_unit
-from faultgraph_ingestion.tables.dates import stated_moment, tells_when
 from faultgraph_ingestion.tables.headers import REPEATED_KEY, read_preamble
 from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.tables.workbooks.sheet import UNSAVED, unsaved_formula
+from faultgraph_ingestion.times import stated_moment, tells_when
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.keywords import FAILURE, STATUSES, without_denials
 from faultgraph_ingestion.wiring.report import Advice
@@ -21,7 +21,7 @@ _OF_THE_UNIT = "dut|uut|unit|aircraft|airframe|harness|cable"
 _SERIAL = re.compile(rf"(?:{_OF_THE_UNIT})?(?:m?sn|serial(?:number|n[o0r])?)|seriennummer")
 _TESTER = re.compile(r"(?:tester|(?:test)?station|testsystem)(?:id|name|no|sn)?")
 _REVISION = re.compile(
-    rf"(?:{_OF_THE_UNIT}|design|drawing|dwg|part|wiring)?rev(?:ision)?(?:ofuut|no|level)?"
+    rf"(?:{_OF_THE_UNIT}|design|drawing|dwg|part|design)?rev(?:ision)?(?:ofuut|no|level)?"
 )
 _VERDICT = re.compile(
     r"(?:overall|test|final|dut|uut)?(?:test)?(?:result|status|verdict|outcome|passfail)|ergebnis"

@@ -8,13 +8,11 @@ import pandas as pd
 
 from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER
 from faultgraph_ingestion.wiring.cells.columns import Columns, name_and_unit
-from faultgraph_ingestion.wiring.cells.units import ohms_per, other_unit
-from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, parse_values
+from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, ohms_per, other_unit, parse_values
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.settings import stated
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_rules.wiring.outcomes import worst
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     BELOW,
@@ -28,7 +26,6 @@ from faultgraph_schema.wiring.tables import (
     ISOLATION,
     OPEN,
     OTHER,
-    UNDECIDED,
     VERDICT,
 )
 
@@ -77,25 +74,21 @@ def are_other_tests(columns: Columns) -> pd.Series:
     return (other_kinds(columns, keywords.read_tests(columns)) != "") & ~are_in_ohms(columns)
 
 
-def read_other_tests(
-    columns: Columns, ours: str, kinds: pd.Series, ends: pd.DataFrame, statuses: pd.Series
-) -> pd.DataFrame:
-    """A value that can't be read leaves the row to a failure of the tester's, or inconclusive."""
+def read_other_tests(cells: pd.DataFrame, columns: Columns, ours: str) -> pd.DataFrame:
+    """Add kind, value, unit and limits to one column's cells, and mark those that are unclear."""
+    kinds = cells["test"]
     units = _own_units(columns, ours)
     in_header = (ours in columns and columns.unit(ours)) or ""
     units = units.replace("", in_header if not ohms_per(in_header) else "")
     units = units.mask((units == "") & (kinds == DIODE), "V")
     values = _in_base_units(columns, ours, units)
-    said = columns[ours].str.lower().map(keywords.VERDICTS).fillna("").astype("str")
-    statuses = worst(statuses, said)
     is_read = values["qualifier"].isin([EXACT, ABOVE, BELOW, OPEN])
-    is_bare = (values["qualifier"] == BLANK) | (said != "")
-    statuses = worst(statuses, columns[""].mask(~is_read & ~is_bare, UNDECIDED))
-    qualifier = values["qualifier"].where(is_read, BLANK).mask(is_bare & (statuses != ""), VERDICT)
-    readings = ends.assign(
+    is_bare = (values["qualifier"] == BLANK) | (cells["said"] != "")
+    is_verdict = is_bare & (cells["status"] != "")
+    readings = cells.assign(
         kind=kinds,
-        qualifier=qualifier,
-        status=statuses,
+        qualifier=values["qualifier"].where(is_read, BLANK).mask(is_verdict, VERDICT),
+        unreadable=~is_read & ~is_bare,
         value=values["number"],
         unit=values["unit"],
         min_value=np.nan,
@@ -109,16 +102,16 @@ def read_other_tests(
         limit = limits["number"].mask(limits["qualifier"] == OPEN, np.inf)
         is_alike = (limits["unit"] == values["unit"]) | (values["unit"] == "") | is_bare
         unread = (limit.isna() & (limits["qualifier"] != BLANK)) | (limit.notna() & ~is_alike)
-        readings["status"] = worst(readings["status"], columns[""].mask(unread, UNDECIDED))
+        readings["unreadable"] |= unread
         is_min = limits["qualifier"].isin([ABOVE, OPEN]) if name == "limit" else "min" in name
         limit, is_min = limit.where(is_alike), pd.Series(is_min, index=limit.index)
         readings["min_value"] = np.fmax(readings["min_value"], limit.where(is_min))
         readings["max_value"] = np.fmin(readings["max_value"], limit.where(~is_min))
     # A diode conducts one way.
-    turned = (kinds == DIODE) & (ends["source"] != ends["node"])
+    turned = (kinds == DIODE) & (cells["source"] != cells["node"])
     return readings.assign(
-        node=ends["node"].mask(turned, ends["other"]),
-        other=ends["other"].mask(turned, ends["node"]),
+        node=cells["node"].mask(turned, cells["other"]),
+        other=cells["other"].mask(turned, cells["node"]),
     )
 
 
@@ -151,7 +144,7 @@ def read_volts(columns: Columns, readings: pd.DataFrame, options: ReadOptions) -
         volts = own["number"].abs().fillna(volts)
     volts = volts.reindex(readings.index)
     above = {
-        ours: _voltage_in(f"{text} {name_and_unit(key)[1] or 'V' * ('volts' in ours)}")
+        ours: _voltage_in(f"{text} {name_and_unit(key)[1] or ('V' if 'volts' in ours else '')}")
         for ours, (key, text) in stated(columns, options).items()
     }
     of_insulation = [

@@ -22,7 +22,8 @@ def without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
     """`rows` have their `result`. Tests of other kinds may share their pins, so they all stay."""
     in_ohms = rows["kind"].isin(IN_OHMS)
     others = rows[~in_ohms].drop_duplicates(list(READINGS))
-    return pd.concat([_merged(_without_echoes(rows[in_ohms])), others], ignore_index=True)
+    kept = pd.concat([_merged(_without_echoes(rows[in_ohms])), others], ignore_index=True)
+    return kept if len(kept) < len(rows) else rows
 
 
 def _without_echoes(rows: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns, match_columns
-from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
+from faultgraph_ingestion.wiring.cells.values import MEGA, ohms_per
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import Remedy

@@ -10,7 +10,7 @@ from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.design.netlist import NO_NET, nets
-from faultgraph_rules.wiring.outcomes import are_apart, judge
+from faultgraph_rules.wiring.outcomes import are_apart
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import ALL, CONTINUITY, GROUND, READINGS, Topology
 
@@ -26,7 +26,7 @@ _AGAINST = {
 }
 
 
-class Wiring:
+class DesignIndex:
     """The look-ups that reading a run needs of a topology."""
 
     def __init__(self, topology: Topology) -> None:
@@ -54,12 +54,6 @@ class Wiring:
     def is_wired(self, node: str) -> bool:
         return self.topology.wires.empty or node in self._wired
 
-    def results(self, readings: pd.DataFrame) -> pd.Series:
-        """What rows that are still being read would come to."""
-        rows = table(READINGS, readings)
-        rows["other"] = rows["other"].where(rows["other"] != "")
-        return judge(rows, self.topology)["result"].set_axis(readings.index)
-
     def far_end(self, node: str) -> str | None:
         return self._far_ends.get(node)
 
@@ -74,24 +68,18 @@ class Wiring:
         """Whether no wire is known to join two pins."""
         return bool(self._wired.get(one, one) != self._wired.get(two, two))
 
-    def _nets_of(self, ends: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    def joined_and_apart(self, ends: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        """Whether each row's two pins are on one net, and whether no current passes between."""
+        neither = pd.Series(False, index=ends.index)
         if (ends["other"] == "").all():
-            return (unknown := pd.Series(float("nan"), index=ends.index)), unknown
-        return ends["node"].map(self._wired), ends["other"].map(self._wired)
-
-    def on_one_net(self, ends: pd.DataFrame) -> pd.Series:
-        near, far = self._nets_of(ends)
-        return near.notna() & (near == far)
-
-    def on_different_nets(self, ends: pd.DataFrame) -> pd.Series:
-        """Whether the design lets no current pass between a row's two pins."""
-        near, far = self._nets_of(ends)
+            return neither, neither
+        near, far = ends["node"].map(self._wired), ends["other"].map(self._wired)
         rows = ends[(ends["other"] != "") & (near != far)]
         if rows.empty:
-            return pd.Series(False, index=ends.index)
+            return near == far, neither
         pairs = table(READINGS, rows[["node", "other"]].assign(kind=CONTINUITY))
         apart = are_apart(with_limits(pairs, self.topology), self.topology)
-        return apart.set_axis(rows.index).reindex(ends.index, fill_value=False)
+        return near == far, apart.set_axis(rows.index).reindex(ends.index, fill_value=False)
 
 
 def against(place: str) -> str:
@@ -117,15 +105,16 @@ def sides(columns: Columns) -> list[str]:
 
 
 def read_ends(
-    columns: Columns, wiring: Wiring, insulates: pd.Series, may_lack_pins: pd.Series
+    columns: Columns, design: DesignIndex, insulates: pd.Series, may_lack_pins: pd.Series
 ) -> pd.DataFrame:
     """Each row's `node` and `other` in name order, and what a lone node is measured `against`.
 
-    `source` is the one of them that the row names first. In the rows that test how well a pin
-    `insulates`, `GND` is the structure, even where the design has a pin of that name.
+    `source` is the one of them that the row names first, and `joined` and `apart` are what the
+    design says of the two. In the rows that test how well a pin `insulates`, `GND` is the
+    structure, even where the design has a pin of that name.
     """
-    columns = _with_wires_as_ends(columns, wiring)
-    near, *far = (_read_end(columns, side, wiring.pins) for side in sides(columns))
+    columns = _with_wires_as_ends(columns, design)
+    near, *far = (_read_end(columns, side, design.pins) for side in sides(columns))
     one, two = near["node"], far[0]["node"] if far else columns[""]
     if far:
         to_structure = insulates & (one != "") & (two != "") & (far[0]["word"] == GROUND)
@@ -143,16 +132,17 @@ def read_ends(
     columns.refuse(
         (ends["node"] == "") & ~may_lack_pins, first_column, "{} names no pin of the topology"
     )
-    return ends.assign(source=one.mask(one == "", two))
+    joined, apart = design.joined_and_apart(ends)
+    return ends.assign(source=one.mask(one == "", two), joined=joined, apart=apart)
 
 
-def _with_wires_as_ends(columns: Columns, wiring: Wiring) -> Columns:
+def _with_wires_as_ends(columns: Columns, design: DesignIndex) -> Columns:
     """A column that is headed `W7` holds the reading between that wire's two ends."""
     if not columns.table.origins:
         return columns
     cells = columns.table.cells.copy()
     for row, name in cells["from"][cells["to"] == ""].items():
-        if not wiring.pins.find(name) and len(ends := wiring.ends_of_wire(name)) == 2:
+        if not design.pins.find(name) and len(ends := design.ends_of_wire(name)) == 2:
             cells.loc[row, ["from", "to"]] = ends
     return columns.with_cells(cells)
 

@@ -2,26 +2,39 @@
 
 import datetime
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from faultgraph_ingestion.tables import plain_name, table_files
+from faultgraph_ingestion.tables import plain_name, read_lines, table_files
+from faultgraph_ingestion.tables.files import read_bytes
+from faultgraph_ingestion.tables.headers import read_preamble
+from faultgraph_ingestion.tables.workbooks import is_workbook, read_sheets
 from faultgraph_ingestion.wiring.logs.layouts import read_log
 from faultgraph_ingestion.wiring.logs.layouts.logged import Logged
-from faultgraph_ingestion.wiring.logs.log_header import LogHeader, log_header
-from faultgraph_ingestion.wiring.logs.results import all_rows, as_readings, read_run
-from faultgraph_ingestion.wiring.logs.run_ends import Wiring
-from faultgraph_ingestion.wiring.logs.unreadable import tests_named
+from faultgraph_ingestion.wiring.logs.log_header import (
+    LogHeader,
+    log_header,
+    names_a_serial,
+    read_header,
+)
+from faultgraph_ingestion.wiring.logs.results import in_stored_order, measured_cells, read_run
+from faultgraph_ingestion.wiring.logs.run_ends import DesignIndex
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import FaultgraphError, InputError, Remedy
-from faultgraph_schema.wiring.tables import BLANK, UNDECIDED, Results, Topology
+from faultgraph_schema.limits import MAX_TABLE_BYTES
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.tables import BLANK, READINGS, UNDECIDED, JudgedResults, Topology
 from faultgraph_schema.wording import some
+
+Test = tuple[str, datetime.date | None, datetime.time | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +53,16 @@ class LoggedRun:
         content = hashlib.sha256(repr((self.header.serial, self.header.date)).encode())
         for part in self._parts:
             content.update(repr(part.refusal and part.refusal.problem).encode())
-            for table in (*(columns.table for columns in part.tables), *part.other_sheets):
-                lines = table.columns, table.details, table.titles, [n for _, n in table.notes]
+            for sheet in (*(columns.table for columns in part.tables), *part.other_sheets):
+                lines = sheet.columns, sheet.details, sheet.titles, [n for _, n in sheet.notes]
                 content.update(repr(lines).encode())
-                for _, cells in table.cells.items():
+                for _, cells in sheet.cells.items():
                     content.update("\x1f".join(cells.tolist()).encode(errors="replace"))
         return content.hexdigest()
 
     def read(
         self, topology: Topology, program: pd.DataFrame | None = None
-    ) -> tuple[Results, ReadReport]:
+    ) -> tuple[JudgedResults, ReadReport]:
         """A log of failures only has passed no more than its `program` reads, if that is known."""
         try:
             return read_run(self._parts, self.header, topology, self._options, program)
@@ -70,12 +83,14 @@ def read_program(
         if part.lists_failures_only or log_header(part.tables).says_failures_only:
             problem = "lists failures only, so it doesn't show what was read; give the program"
             raise InputError(problem, file=str(path))
-    rows = all_rows(parts, Wiring(topology), options, ReadReport())
-    rows = rows[rows["node"].notna() & (rows["status"] != UNDECIDED)]
+    rows = measured_cells(parts, DesignIndex(topology), options, ReadReport())
+    rows = rows[rows["node"].notna() & (rows["status"] != UNDECIDED) & ~rows["unreadable"]]
     if rows.empty:
         raise InputError("has a header but no tests under it", file=str(path))
     outcomes = ["ohms", "value", "status", "retest", "found"]
-    program = as_readings(rows.drop(columns=outcomes).assign(qualifier=BLANK))
+    [program] = in_stored_order(
+        table(READINGS, rows.drop(columns=outcomes).assign(qualifier=BLANK))
+    )
     return program.drop_duplicates(ignore_index=True)
 
 
@@ -84,7 +99,7 @@ def run_files(path: Path) -> list[Path]:
     files = table_files(path)
     if not files:
         kinds = sorted({entry.suffix.lower() for entry in path.iterdir()} - {""})
-        unread = f"; its {some(kinds)} files aren't read" * bool(kinds)
+        unread = f"; its {some(kinds)} files aren't read" if kinds else ""
         problem = f"holds no test runs (.csv, .txt, .log, .xlsx or .gz){unread}"
         raise InputError(problem, file=str(path))
     return files
@@ -169,3 +184,34 @@ def _in_order(runs: list[tuple[LogHeader, list[Logged]]]) -> list[tuple[LogHeade
 def _instant(header: LogHeader, zone: datetime.tzinfo) -> datetime.datetime:
     time = header.time or datetime.time()
     return datetime.datetime.combine(header.date or datetime.date.min, time, time.tzinfo or zone)
+
+
+def tests_named(path: Path) -> list[Test]:
+    """Which airframes a log is about, when its rows can't be read: each test's serial and time."""
+    tests: list[dict[str, str]] = [{}]
+    columns: list[str] = []
+    for cells in _rows(path):
+        is_fact = len(cells) <= 2 or ":" in cells[0]
+        if not is_fact and any(map(names_a_serial, cells)) and not re.search(r"\d", "".join(cells)):
+            columns = cells
+        elif not is_fact and columns:
+            tests.append(dict(zip(columns, cells, strict=False)))
+        elif is_fact or any(map(names_a_serial, cells)):
+            facts = read_preamble([(0, cells)], "")[0]
+            if facts.keys() & tests[-1].keys():
+                tests.append({})
+            tests[-1] |= facts
+    headers = map(read_header, tests)
+    first = {(it.serial, it.date): it for it in reversed(list(headers))}
+    return [(it.serial, it.date, it.time) for it in reversed(first.values()) if it.serial]
+
+
+def _rows(path: Path) -> Iterator[list[str]]:
+    with suppress(InputError):
+        content = read_bytes(path, MAX_TABLE_BYTES)
+        if is_workbook(content):
+            sheets = read_sheets(content, str(path))
+            rows = (cells for sheet in sheets for cells in sheet.cells.values())
+        else:
+            rows = (re.split(r"[,;|\t]", line.rstrip(",;|")) for _, line in read_lines(path))
+        yield from ([cell.strip(' "') for cell in cells] for cells in rows if any(cells))

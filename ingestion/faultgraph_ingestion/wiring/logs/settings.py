@@ -1,13 +1,16 @@
-"""Lines such as `Units: mΩ` and `Max resistance: 1 Ω`, which hold for the rows under them."""
+"""Lines that hold for the rows under them, such as `Max resistance: 1 Ω` and `Insulation test`."""
 
 import re
 from dataclasses import replace
 
+import pandas as pd
+
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.headers import read_preamble
 from faultgraph_ingestion.wiring.cells.columns import Columns, name_and_unit
-from faultgraph_ingestion.wiring.cells.units import ohms_per
+from faultgraph_ingestion.wiring.cells.values import ohms_per
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, HIPOT, INSULATION, ISOLATION
 
 _WIRE = "(?:(?:continuity|cont|conn(?:ection)?|wire)(?:res(?:is(?:tance)?)?)?|resistance|r)"
 _INSULATION = "(?:(?:insulation|insul)(?:res(?:is(?:tance)?)?)?|ir)"
@@ -23,6 +26,12 @@ _SETTINGS = {
     "hipot_volts": rf"(?:hipot|dwv|dielectric|withstand){_VOLTS}",
 }
 _LIMITS = ("max_resistance", "min_insulation")
+
+_TITLE = re.compile(
+    r"\W*(?:(?:test(?: type)?|type|section)\W+)?"
+    rf"({CONTINUITY}|{INSULATION}|{ISOLATION}|{HIPOT}|{DIODE})"
+    r"(?: resistance)?(?: (?:test|check|result)s?)?\W*"
+)
 
 
 def setting_of(key: str, options: ReadOptions) -> str | None:
@@ -88,9 +97,33 @@ def with_stated_limits(columns: Columns, options: ReadOptions) -> Columns:
     for ours, (key, text) in stated(columns, options).items():
         limit = re.split(r"@| at ", text)[0].strip()
         if ours in _LIMITS and ours in columns:
-            limit += f" {name_and_unit(key)[1] or ''}" * limit[-1:].isdigit()
+            if limit[-1:].isdigit():
+                limit += f" {name_and_unit(key)[1] or ''}"
             columns = columns.with_column(ours, columns[ours].replace("", limit.strip()))
         elif ours in _LIMITS:
             table = replace(columns.table, cells=columns.table.cells.assign(**{key: limit}))
             columns = Columns(table, columns.headers | {ours: key})
     return columns
+
+
+def _kind(title: str) -> str | None:
+    match = _TITLE.fullmatch(title[:100].lower())
+    return match[1] if match else None
+
+
+def split_sections(columns: Columns) -> tuple[Columns, pd.Series]:
+    """The table without lines such as `Insulation test`, and the kind that each row is under."""
+    table = columns.table
+    if table.origins:
+        return columns, columns[""]
+    # Limits stated above the header fill columns of their own, a title's row included.
+    rest = table.cells.iloc[:, 1:].drop(columns=list(table.details), errors="ignore")
+    lone = table.cells.iloc[:, 0][(rest == "").all(axis="columns")]
+    lines = {**lone.to_dict(), **{row: " ".join(cells) for row, cells in table.notes}}
+    kinds = {row: kind for row, line in lines.items() if (kind := _kind(line))}
+    above = [*table.titles, *(f"{key}: {value}" for key, value in table.details.items())]
+    if len(named := set(filter(None, map(_kind, above)))) == 1:
+        kinds[table.header_row] = named.pop()
+    columns = columns.only(pd.Series(~table.cells.index.isin(kinds), index=table.cells.index))
+    starts = pd.Series(kinds, index=pd.Index(sorted(kinds), dtype="int64"), dtype="str")
+    return columns, starts.reindex(columns.table.cells.index, method="ffill").fillna("")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.wiring.cells.columns import Columns, name_and_unit
-from faultgraph_ingestion.wiring.cells.units import MEGA, OHM_UNIT, ohms_per
+from faultgraph_ingestion.wiring.cells.values import MEGA, OHM_UNIT, ohms_per
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.options import ReadOptions, ignoring
 from faultgraph_ingestion.wiring.report import Advice, FileReport

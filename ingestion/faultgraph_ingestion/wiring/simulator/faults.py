@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
-from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Cause, Harness
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness, PlantedCause
 from faultgraph_rules.wiring.design import neighbours
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring.classes import (
@@ -81,7 +81,7 @@ class Faults:
         factors = [np.inf, 0.01] if is_diode else [np.inf, np.inf, 0.01, 0.45, 2.2]
         factor = self.rng.choice(factors) if len(valued) else np.inf
         label = SHORT if factor < 0.1 else DAMAGED_WIRE
-        cause = harness.add(Cause(label, kinds.PART, (name,), tuple(pins.tolist())))
+        cause = harness.add(PlantedCause(label, kinds.PART, (name,), tuple(pins.tolist())))
         if len(valued):
             harness.part_values[valued] *= factor
             harness.part_cause[harness.group[pins]] = cause
@@ -110,7 +110,7 @@ class Faults:
             return NO_CAUSE
         self._faulty_nets |= nets
         at = tuple(self.harness.names[list(pins)])
-        return self.harness.add(Cause(label, kind, at, tuple(pins), recovers))
+        return self.harness.add(PlantedCause(label, kind, at, tuple(pins), recovers))
 
     def damage(self, pin: int) -> int:
         harness, given, rng = self.harness, self.given, self.rng
@@ -180,7 +180,7 @@ class Faults:
         taken = harness.lead_cause[both] != NO_CAUSE, harness.contact_cause[both] != NO_CAUSE
         if np.any(taken):
             return 0
-        cause = harness.add(Cause(label, kind, tuple(names), tuple(both)))
+        cause = harness.add(PlantedCause(label, kind, tuple(names), tuple(both)))
         # Channels of the larger one that meet nothing are open.
         second, spare = second[: len(first)], second[len(first) :]
         harness.lead[first], harness.lead[second], harness.lead_cause[both] = second, first, cause
@@ -198,7 +198,9 @@ class Faults:
         if mode == "off":
             return self._disconnect(kinds.CONNECTOR, connector, [connector])
         recovers = given.contact_recovers * rng.uniform(0.3, 1.4)
-        cause = Cause(TESTER_CONNECTION, kinds.CONNECTOR, (connector,), tuple(channels), recovers)
+        cause = PlantedCause(
+            TESTER_CONNECTION, kinds.CONNECTOR, (connector,), tuple(channels), recovers
+        )
         count = max(1, round(len(channels) * min(1, rng.uniform(given.least_lifted, 1.15))))
         if mode == "askew" and rng.random() < 0.6:  # tilted, so one side lifts first
             lifted = channels[:: rng.choice([-1, 1])][:count]
@@ -215,7 +217,7 @@ class Faults:
         # A dangling connector may touch when the operator tries again.
         recovers = self.given.contact_recovers * max(0, self.rng.uniform(-2, 1))
         cause = self.harness.add(
-            Cause(TESTER_CONNECTION, kind, (where,), tuple(channels), recovers)
+            PlantedCause(TESTER_CONNECTION, kind, (where,), tuple(channels), recovers)
         )
         self.harness.contact_ohms[channels], self.harness.contact_cause[channels] = np.inf, cause
         return self._with_far_ends(channels)

@@ -14,7 +14,7 @@ NO_CAUSE = -1
 
 
 @dataclass(frozen=True)
-class Cause:
+class PlantedCause:
     label: str
     kind: str
     # The nodes, plugs or equipment where it lies.
@@ -52,12 +52,12 @@ class Harness:
         self.part_values = netlist.parts.value.copy()
 
         # The cause of each edit above, by channel, cavity or net.
-        self.causes: list[Cause] = []
+        self.causes: list[PlantedCause] = []
         self.contact_cause, self.lead_cause, self.held_cause = np.full((3, self.size), NO_CAUSE)
         self.wire_cause, self.leak_cause, self.bridge_cause = np.full((3, self.size), NO_CAUSE)
         self.part_cause = np.full(self.size, NO_CAUSE)  # by group
 
-    def add(self, cause: Cause) -> int:
+    def add(self, cause: PlantedCause) -> int:
         self.causes.append(cause)
         return len(self.causes) - 1
 

@@ -12,7 +12,7 @@ import pandas as pd
 from faultgraph_ingestion.wiring.simulator.conditions import Conditions
 from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.files import from_to
-from faultgraph_ingestion.wiring.simulator.harness import Cause, Harness
+from faultgraph_ingestion.wiring.simulator.harness import Harness, PlantedCause
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, run_on
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring import fleet as f
@@ -172,5 +172,5 @@ class SimulatedLine:
 
 
 def _wear(harness: Harness, channel: int) -> None:
-    worn = Cause(TESTER_CONNECTION, f.LEAD, (harness.names[channel],), (channel,))
+    worn = PlantedCause(TESTER_CONNECTION, f.LEAD, (harness.names[channel],), (channel,))
     harness.contact_ohms[channel], harness.contact_cause[channel] = np.inf, harness.add(worn)

@@ -1,6 +1,6 @@
 """One small reader for each way in which testers lay out a log.
 
-A reader takes a `Source`, and returns its runs, or none if the file isn't in its layout. To read
+A reader takes a `LogSource`, and returns its runs, or none if the file isn't in its layout. To read
 another tester, write such a file and list it here.
 """
 
@@ -13,7 +13,7 @@ from faultgraph_ingestion.wiring.logs.layouts import (
     row_per_unit,
     two_line,
 )
-from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, Source
+from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, LogSource
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import InputError, UnreadableError
 
@@ -23,7 +23,7 @@ _TEXTS = (two_line, error_list)
 
 def read_log(path: Path, options: ReadOptions, *, is_program: bool = False) -> list[Logged]:
     """A file's runs, in the order in which it lists them."""
-    source = Source(path, options, is_program)
+    source = LogSource(path, options, is_program)
     refusals: list[InputError] = []
     for layout in _TABLES:
         try:

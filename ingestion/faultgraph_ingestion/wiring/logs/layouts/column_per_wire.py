@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.wiring.cells.columns import name_and_unit
-from faultgraph_ingestion.wiring.cells.units import MEGA, ohms_per
+from faultgraph_ingestion.wiring.cells.values import MEGA, ohms_per
 from faultgraph_ingestion.wiring.logs.keywords import kind_of_test
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
-    Entry,
+    LogEntry,
     Logged,
-    Source,
+    LogSource,
     as_readings,
     of_one_unit,
 )
@@ -32,7 +32,7 @@ _HEADERS = ("serial", "serial number", "serial no", "sn", "cable")
 _STATISTICS = ("mean", "average", "avg", "median", "stdev", "stddev", "std", "nominal")
 
 
-def read(source: Source) -> list[Logged]:
+def read(source: LogSource) -> list[Logged]:
     runs, others = [], []
     for table in source.tables_headed(_HEADERS):
         wires = {name: wire for name in table.columns if (wire := _wire(name))}
@@ -45,7 +45,7 @@ def read(source: Source) -> list[Logged]:
     return [replace(run, other_sheets=others) for run in runs]
 
 
-def _wire(header: str) -> Entry | None:
+def _wire(header: str) -> LogEntry | None:
     name, unit = name_and_unit(header)
     size, test = ohms_per(unit or ""), ""
     if named := _TEST.fullmatch(name):
@@ -54,13 +54,13 @@ def _wire(header: str) -> Entry | None:
         test = INSULATION
     pair = _PAIR.fullmatch(name) or _JOINED_PAIR.fullmatch(name)
     if pair and re.search("[0-9]", name):
-        return Entry(0, pair[1], pair[2], test=test, unit=unit or "", column=header)
+        return LogEntry(0, pair[1], pair[2], test=test, unit=unit or "", column=header)
     if _PIN_OR_WIRE.fullmatch(name) or (size and re.fullmatch(rf"{_END}[0-9]", name)):
-        return Entry(0, name, test=test, unit=unit or "", column=header)
+        return LogEntry(0, name, test=test, unit=unit or "", column=header)
     return None
 
 
-def _cables(table: Table, wires: dict[str, Entry], first: str) -> list[Logged]:
+def _cables(table: Table, wires: dict[str, LogEntry], first: str) -> list[Logged]:
     units, notes = {}, list(table.notes)
     for row, cells in table.cells.to_dict("index").items():
         word = header_key(cells[first])

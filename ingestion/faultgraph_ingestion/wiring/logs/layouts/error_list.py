@@ -7,31 +7,58 @@ import re
 from dataclasses import dataclass, field
 
 from faultgraph_ingestion.tables.headers import Row, read_details
-from faultgraph_ingestion.wiring.logs.keywords import names_a_pin
-from faultgraph_ingestion.wiring.logs.layouts.error_words import (
-    read_error,
-    split_errors,
-    starts_an_error,
-)
+from faultgraph_ingestion.wiring.cells.values import OHM_UNIT
+from faultgraph_ingestion.wiring.logs.keywords import is_alarming, names_a_pin
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
-    Entry,
+    LogEntry,
     Logged,
-    Source,
+    LogSource,
     as_readings,
     text_table,
 )
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader, read_header, stated_verdict
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, FAIL, HIPOT, INSULATION, OTHER
 
 _NUMBER = re.compile(r"(?:(?:error ?)?# ?|error )(\d+)[.):]?\s+|(\d+)[.):]?\s+|[-*•]\s+", re.I)
 _NO_ERRORS = re.compile(r"\W*no (?:errors?|faults?|failures?)(?: found| detected)?\W*", re.I)
+
+# An error's words, and the status and the kind of test that they stand for.
+_ERRORS = {
+    r"open(?: circuit)?|no connection|missing(?: connection)?|broken|break": ("open", CONTINUITY),
+    r"(?:high |bad )?resistance|high(?: res\.?| r)?|continuity": (FAIL, CONTINUITY),
+    r"intermittent(?: open)?": (FAIL, CONTINUITY),
+    r"(?:intermittent )?short(?:ed|[ -]circuit)?|extra connection|isolation": ("short", ""),
+    r"mis-?wired?|crossed|swapped": ("miswire", ""),
+    r"(?:low )?(?:insulation(?: resistance)?|ir)|(?:hv )?leak(?:age)?": (FAIL, INSULATION),
+    r"hi-?pot|dielectric|dwv|overcurrent|breakdown": (FAIL, HIPOT),
+    r"(?:bad |missing |reversed )?diode": (FAIL, DIODE),
+    r"(?:bad |missing |wrong )?(?:capacit(?:or|ance)|resistor|component)": (FAIL, OTHER),
+}
+_STARTS = {
+    re.compile(
+        rf"(?:error:? )?(?:{words})(?: (?:error|fail(?:ure|ed)?))?(?=[\s:,(])", re.I
+    ): meaning
+    for words, meaning in _ERRORS.items()
+}
+_VALUE = re.compile(
+    r"(?<![\w.:/-])[<>]?=? ?[0-9][0-9.,]*(?:E[-+]?[0-9]+)? ?"
+    rf"(?:(?P<ohms>{OHM_UNIT})|[pnuµμmk]?[VAF](?:[AD]C)?)(?!\w)"
+)
+_LIMIT_BEFORE = re.compile(r"(?:limit|max\w*|min\w*|expected|spec)\W*$", re.I)
+_FILLER = re.compile(
+    r"(?<![\w.:/-])(?:net ?#?\d+:?|to|and|from|between|at|on|in|with|pins?|found|detected|measured"
+    r"|<?[-=]+>?|→|&|:)(?![\w.:/-])|[(),]",
+    re.I,
+)
+_LONGEST_ERROR = 2000
 
 
 @dataclass
 class _Block:
     row: int
     details: dict[str, str] = field(default_factory=dict)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LogEntry] = field(default_factory=list)
     has_errors: bool = False
     first_number: int | None = None
     # The lines that are neither errors nor facts, and those of them that name a pin.
@@ -43,7 +70,7 @@ class _Block:
         return read_header(self.details)
 
 
-def read(source: Source) -> list[Logged]:
+def read(source: LogSource) -> list[Logged]:
     blocks = _blocks(source)
     if not any(block.has_errors for block in blocks):
         # With no errors, it is this layout only if it is nothing but facts and a verdict.
@@ -64,7 +91,7 @@ def read(source: Source) -> list[Logged]:
     ]
 
 
-def _blocks(source: Source) -> list[_Block]:
+def _blocks(source: LogSource) -> list[_Block]:
     """A block ends where a fact is stated again."""
     blocks: list[_Block] = []
     for row, line in source.lines:
@@ -127,3 +154,52 @@ def _without_page_breaks(blocks: list[_Block]) -> list[_Block]:
             facts = [(block.row, [f"{key}: {text}"]) for key, text in block.details.items()]
             runs[-1].notes += [*facts, *block.notes]
     return runs
+
+
+def starts_an_error(text: str) -> bool:
+    return any(start.match(text[:100] + " ") for start in _STARTS)
+
+
+def split_errors(cell: str) -> list[str]:
+    """A comma may part two errors, or two pins of one."""
+    errors: list[str] = []
+    for part in re.split(r"[;|\n]", cell):
+        first, *others = part.split(",")
+        errors.append(first.strip())
+        for other in others:
+            if starts_an_error(other.strip()):
+                errors.append(other.strip())
+            else:
+                errors[-1] += f",{other}"
+    return [error for error in errors if error]
+
+
+def read_error(text: str, file: str, row: int, column: str | None = None) -> list[LogEntry]:
+    """The failed readings that one error stands for. No error is ever passed over."""
+
+    def refusal(why: str) -> InputError:
+        return InputError(f"the error '{text[:80]}' {why}", file=file, row=row, column=column)
+
+    words = " ".join(text[:_LONGEST_ERROR].split())
+    starts = ((match, meaning) for s, meaning in _STARTS.items() if (match := s.match(words + " ")))
+    start, (status, test) = max(starts, key=lambda found: found[0].end(), default=(None, ("", "")))
+    if start is None or len(text) > _LONGEST_ERROR:
+        raise refusal("isn't of a known kind, such as Open, Short or Miswire")
+    rest, value = words[start.end() :], ""
+    if measured := _VALUE.search(rest):
+        rest, after = rest[: measured.start()], _VALUE.sub("", rest[measured.end() :])
+        if re.search(r"\d", after) or is_alarming(after):
+            raise refusal("goes on after its value; give each error a line of its own")
+        if limit := _LIMIT_BEFORE.search(rest):
+            rest = rest[: limit.start()]
+        elif measured["ohms"] or test not in ("", CONTINUITY, INSULATION):
+            value = measured[0].strip()
+    pins = _FILLER.sub(" ", rest.removeprefix(":")).split()
+    if not pins:
+        raise refusal("names no pin")
+    if len(pins) > 2 and status != "short":
+        raise refusal("names more than two pins, so which of them were measured is unclear")
+    return [
+        LogEntry(row, pins[0], other, status, value, test, column=column)
+        for other in pins[1:] or [""]
+    ]

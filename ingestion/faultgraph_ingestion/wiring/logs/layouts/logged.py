@@ -16,7 +16,7 @@ from faultgraph_schema.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class LogSource:
     """A file, as tables or as lines."""
 
     path: Path
@@ -54,7 +54,7 @@ class Logged:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     """One reading, in the log's own words, and where it stands."""
 
     row: int
@@ -77,7 +77,7 @@ _OURS = {"source": "from", "target": "to"}
 _OPTIONAL = ("status", "test", "found", "unit", "max", "min", "signal")
 
 
-def as_readings(entries: Sequence[Entry], like: Table, details: Mapping[str, str]) -> Columns:
+def as_readings(entries: Sequence[LogEntry], like: Table, details: Mapping[str, str]) -> Columns:
     """The table that a log with a row for each reading would be."""
     used = [name for name in _OPTIONAL if any(getattr(entry, name) for entry in entries)]
     cells = pd.DataFrame(
@@ -99,6 +99,6 @@ def of_one_unit(table: Table, row: int) -> Table:
     return replace(table, header_row=row, notes=notes, marks=marks)
 
 
-def text_table(source: Source, first_row: int, notes: list[Row]) -> Table:
+def text_table(source: LogSource, first_row: int, notes: list[Row]) -> Table:
     """Stands for a file that is no table, in `as_readings`. `notes` are its other lines."""
     return Table(str(source.path), pd.DataFrame(), first_row, notes=notes)

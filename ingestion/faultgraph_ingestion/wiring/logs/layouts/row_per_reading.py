@@ -2,7 +2,7 @@
 
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs.appended import split_runs
-from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, Source
+from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, LogSource
 from faultgraph_ingestion.wiring.logs.log_header import log_header
 from faultgraph_ingestion.wiring.logs.run_columns import (
     has_values,
@@ -16,7 +16,7 @@ from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import PASS
 
 
-def read(source: Source) -> list[Logged]:
+def read(source: LogSource) -> list[Logged]:
     sheets = [run_columns(table, source.options) for table in source.tables]
     used = list(filter(holds_readings, sheets))
     if source.is_program and not used:
@@ -60,7 +60,7 @@ def _lists_more_than_passes(sheet: Columns) -> bool:
     return not meanings(sheet["status"], sheet.headers["status"]).isin([PASS, ""]).all()
 
 
-def what_is_missing(source: Source) -> InputError:
+def what_is_missing(source: LogSource) -> InputError:
     sheets = [run_columns(table, source.options) for table in source.tables]
     closest = max(sheets, key=lambda columns: len(columns.headers))
     sides(closest)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.numbers import MISSING
-from faultgraph_ingestion.wiring.logs.layouts.error_words import read_error, split_errors
+from faultgraph_ingestion.wiring.logs.layouts.error_list import read_error, split_errors
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
-    Entry,
+    LogEntry,
     Logged,
-    Source,
+    LogSource,
     as_readings,
     of_one_unit,
 )
@@ -26,7 +26,7 @@ _HEADERS = ("no", "serial", "sn", "program", "verdict", "result", "date", "time"
 _NO_ERROR = {*MISSING, "0", "no error", "no errors"}
 
 
-def read(source: Source) -> list[Logged]:
+def read(source: LogSource) -> list[Logged]:
     runs, others = [], []
     for table in source.tables_headed(_HEADERS):
         errors = [name for name in table.columns if _ERRORS.fullmatch(header_key(name))]
@@ -43,7 +43,7 @@ def read(source: Source) -> list[Logged]:
 
 def _unit(table: Table, row: int, cells: dict[str, str], errors: list[str]) -> Logged:
     facts = table.details | {name: text for name, text in cells.items() if name not in errors}
-    entries: list[Entry] = []
+    entries: list[LogEntry] = []
     refusal = None
     try:
         for column in errors:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from faultgraph_ingestion.tables.headers import Row
 from faultgraph_ingestion.wiring.logs.keywords import WIRED, is_alarming
 from faultgraph_ingestion.wiring.logs.layouts.logged import (
-    Entry,
+    LogEntry,
     Logged,
-    Source,
+    LogSource,
     as_readings,
     text_table,
 )
@@ -44,13 +44,13 @@ _TESTS = {"C": CONTINUITY, "T": CONTINUITY, "F": INSULATION}
 class _Run:
     row: int
     details: dict[str, str] = field(default_factory=dict)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LogEntry] = field(default_factory=list)
     notes: list[Row] = field(default_factory=list)
     refusal: InputError | None = None
     # Of the record that is being read.
     code: str = ""
     source: str = ""
-    unread: Entry | None = None
+    unread: LogEntry | None = None
     # Where each source's failed continuity readings are among the entries.
     opens: dict[str, list[int]] = field(default_factory=dict)
 
@@ -80,7 +80,7 @@ class _Run:
             self.end_record()
             self.code, self.source = record["code"], "" if status else pin
         test = _TESTS.get(self.code[:1], OTHER)
-        self.unread = None if status else Entry(row, pin, status=UNDECIDED, test=test)
+        self.unread = None if status else LogEntry(row, pin, status=UNDECIDED, test=test)
         if not status:
             return None
         if not self.code:
@@ -92,21 +92,23 @@ class _Run:
             for position in self.opens.get(source, []):
                 self.entries[position] = replace(self.entries[position], found=NOWHERE)
         elif status == "WIRED":
-            self.entries.append(Entry(row, source, target, WIRED if target else "miswire", value))
+            self.entries.append(
+                LogEntry(row, source, target, WIRED if target else "miswire", value)
+            )
         elif test != OTHER and record["unit"].upper().startswith("OHM"):
             if test == CONTINUITY and status != "PASS":
                 self.opens.setdefault(source, []).append(len(self.entries))
             test = ISOLATION if test == INSULATION and target else test
-            self.entries.append(Entry(row, source, target, verdict, value, test))
+            self.entries.append(LogEntry(row, source, target, verdict, value, test))
         elif is_alarming(record["unit"]):
             return f"has '{record['unit']}' where a unit belongs"
         else:
             value = f"{record['value']}{record['unit']}"
-            self.entries.append(Entry(row, source, target, verdict, value, OTHER))
+            self.entries.append(LogEntry(row, source, target, verdict, value, OTHER))
         return None
 
 
-def read(source: Source) -> list[Logged]:
+def read(source: LogSource) -> list[Logged]:
     if not any(_FIRST_RECORD.match(line) for _, line in source.lines):
         return []
     runs: list[_Run] = []

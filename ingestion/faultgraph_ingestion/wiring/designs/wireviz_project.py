@@ -1,4 +1,4 @@
-"""A project's files: those with connections are harnesses, and the others their libraries."""
+"""A WireViz project's files: those with connections are harnesses, the others their libraries."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from faultgraph_ingestion.wiring.designs.harness import Harness
-from faultgraph_ingestion.wiring.designs.wireviz.connections import read_harness
-from faultgraph_ingestion.wiring.designs.wireviz.yaml_files import load_yaml, read_yaml_text
-from faultgraph_ingestion.wiring.report import ReadReport, some
+from faultgraph_ingestion.wiring.designs.harness import DrawnHarness
+from faultgraph_ingestion.wiring.designs.wireviz import read_harness
+from faultgraph_ingestion.wiring.designs.yaml_files import load_yaml, read_yaml_text
+from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.wording import some
 
 SUFFIXES = (".yml", ".yaml", ".wv")
 _CONNECTIONS = re.compile(r"(?m)(?:^ *|[{,] *)[\"']?connections[\"']? *:")
@@ -47,7 +48,7 @@ class _File:
         return bool(lines) and lines[0].startswith(" ") and any(line[0] != " " for line in lines)
 
 
-def read_project(paths: Sequence[Path], report: ReadReport) -> list[Harness]:
+def read_project(paths: Sequence[Path], report: ReadReport) -> list[DrawnHarness]:
     files = [_File(path, read_yaml_text(path)) for path in paths]
     libraries = [file for file in files if not file.is_harness]
     # What is defined once for all: by section and name, the definition and the files that give it.
@@ -56,14 +57,15 @@ def read_project(paths: Sequence[Path], report: ReadReport) -> list[Harness]:
         # It is parsed even where it seems of no use: a slip may be what hides its connections.
         document = _load(library, files) if not library.continues_another else {}
         is_used = bool(library.anchors or _SECTION.search(library.code))
-        file_report = report.add(str(library.path), "WireViz library" * is_used)
+        file_report = report.add(str(library.path), "WireViz library" if is_used else "")
         if not is_used:
             file_report.warnings.append("skipped, since it holds nothing of a WireViz harness")
         for section in _PARTS:
             parts = document.get(section)
             for name, facts in parts.items() if isinstance(parts, dict) else ():
                 known, sources = shared[section].setdefault(name, (facts, []))
-                sources += [library.path] * (not sources or known != facts)
+                if not sources or known != facts:
+                    sources.append(library.path)
 
     harnesses, continued = [], set()
     documents = {file: _load(file, files) for file in files if file.is_harness}
@@ -76,7 +78,7 @@ def read_project(paths: Sequence[Path], report: ReadReport) -> list[Harness]:
         if not document.get("connections"):
             report.add(str(file.path)).warnings.append("skipped, since it has no connections")
             continue
-        harness = Harness(
+        harness = DrawnHarness(
             file.path, report.add(str(file.path), "WireViz harness"), continued=continued
         )
         definitions = {s: {name: facts for name, (facts, _) in shared[s].items()} for s in _PARTS}

@@ -12,14 +12,13 @@ from itertools import cycle, islice, pairwise
 from typing import Any
 
 from faultgraph_ingestion.wiring.designs import wire_facts
-from faultgraph_ingestion.wiring.designs.draft import Plug, WireFacts
-from faultgraph_ingestion.wiring.designs.harness import End, Harness
-from faultgraph_ingestion.wiring.designs.wireviz.colours import COLOUR_CODES
-from faultgraph_ingestion.wiring.designs.wireviz.yaml_files import Quoted
-from faultgraph_ingestion.wiring.report import some
+from faultgraph_ingestion.wiring.designs.draft import Edge, Plug, WireFacts
+from faultgraph_ingestion.wiring.designs.harness import DrawnHarness, Pin
+from faultgraph_ingestion.wiring.designs.yaml_files import Quoted
 from faultgraph_schema import limits
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import SPLICE
+from faultgraph_schema.wording import some
 
 _ARROW = re.compile(r"<?(-+|=+)>?")
 _RANGE = re.compile(r"([0-9]{1,9}) *- *([0-9]{1,9})")
@@ -27,10 +26,39 @@ _NUMBER = re.compile(r"[0-9]{1,9}")
 _SHIELD = "s"
 _CONNECTOR, _CABLE, _MATE = "connector", "cable", "mate"
 
+# The order of a cable's colours under each code that WireViz names.
+_DIN_47100 = """
+    WH BN GN YE GY PK BU RD BK VT GYPK RDBU WHGN BNGN WHYE YEBN WHGY GYBN WHPK PKBN WHBU BNBU
+    WHRD BNRD WHBK BNBK GYGN YEGY PKGN YEPK GNBU YEBU GNRD YERD GNBK YEBK GYBU PKBU GYRD PKRD
+    GYBK PKBK BUBK RDBK
+"""
+# The 25-pair code gives each pair one colour of each five.
+_PAIRS = [
+    (group, pair)
+    for group in ("WH", "RD", "BK", "YE", "VT")
+    for pair in ("BU", "OG", "GN", "BN", "SL")
+]
+_T568A = ["WHGN", "GN", "WHOG", "BU", "WHBU", "OG", "WHBN", "BN"]
+
+COLOUR_CODES = {
+    # Past 44 cores the colours have a third ring, and such wires must be named by their numbers.
+    "DIN": _DIN_47100.split() + [""] * 16,
+    "IEC": ["BN", "RD", "OG", "YE", "GN", "BU", "VT", "GY", "WH", "BK"],
+    "BW": ["BK", "WH"],
+    "TEL": [colour for group, pair in _PAIRS for colour in (pair + group, group + pair)],
+    "TELALT": [
+        colour
+        for group, pair in _PAIRS
+        for colour in (group + pair, pair if group == "WH" else pair + group)
+    ],
+    "T568A": _T568A,
+    "T568B": [_T568A[position] for position in (2, 5, 0, 3, 4, 1, 6, 7)],
+}
+
 
 def read_harness(
-    document: dict[str, Any], libraries: dict[str, dict[str, Any]], harness: Harness
-) -> Harness:
+    document: dict[str, Any], libraries: dict[str, dict[str, Any]], harness: DrawnHarness
+) -> DrawnHarness:
     """`libraries` holds the connectors and cables that other files define."""
     return _WirevizReader(document, libraries, harness).read()
 
@@ -61,7 +89,7 @@ class _Part:
 
 class _WirevizReader:
     def __init__(
-        self, document: dict[str, Any], libraries: dict[str, dict[str, Any]], harness: Harness
+        self, document: dict[str, Any], libraries: dict[str, dict[str, Any]], harness: DrawnHarness
     ) -> None:
         self.document, self.harness = document, harness
         self.row: int | None = None
@@ -80,7 +108,7 @@ class _WirevizReader:
         self.templates: dict[str, str] = {}
         self.unnamed: Counter[str] = Counter()
 
-    def read(self) -> Harness:
+    def read(self) -> DrawnHarness:
         for connection_set in self._list(self.document["connections"], "'connections'"):
             self.row = getattr(connection_set, "row", None)
             self._connect(self._list(connection_set, "each connection set"))
@@ -103,7 +131,8 @@ class _WirevizReader:
                 ]
                 if len(pins) != 2:
                     raise self._error(f"a loop of '{name}' must have two pins")
-                self.harness.wires[f"{name} loop {'-'.join(pins)}"] = [(name, pin) for pin in pins]
+                ends = tuple((name, pin) for pin in pins)
+                self.harness.edges.append(Edge(f"{name} loop {'-'.join(pins)}", ends))
                 self.harness.report.count("loops")
         used = set(self.templates.values())
         self.harness.borrowed = {name for name in used - self.own if name in self.parts}
@@ -285,21 +314,22 @@ class _WirevizReader:
                     )
             for place, (role, name, wire) in enumerate(path):
                 sides = [*path[max(place - 1, 0) : place], *path[place + 1 : place + 2]]
-                ends: list[End] = [(plug, pin) for _, plug, pin in sides]
+                ends: list[Pin] = [(plug, pin) for _, plug, pin in sides]
                 if role == _CABLE:
                     self.harness.connect(f"{name}:{wire}", ends, self._facts(name, wire))
                 elif role == _MATE:
                     self._mate(name, ends)
 
-    def _mate(self, arrow: str, ends: list[End]) -> None:
+    def _mate(self, arrow: str, ends: list[Pin]) -> None:
         report = self.harness.report
         if len(ends) != 2:
             raise self._error(f"the arrow '{arrow}' needs a connector on each side")
         if "-" in arrow:
-            self.harness.wires[" to ".join(f"{plug}-{pin}" for plug, pin in ends)] = ends
+            name = " to ".join(f"{plug}-{pin}" for plug, pin in ends)
+            self.harness.edges.append(Edge(name, tuple(ends)))
             report.count("mated pins")
         else:
-            self.harness.mates.append(((ends[0][0], ""), (ends[1][0], "")))
+            self.harness.mate((ends[0][0], ""), (ends[1][0], ""))
 
     def _facts(self, cable: str, wire: str) -> WireFacts:
         """WireViz takes a bare gauge for mm², and a bare length for metres."""

@@ -1,14 +1,18 @@
-"""A plug that is named once, over the rows of its pins: `Connector: J1`, or a sheet's name."""
+"""Plugs that a row doesn't name in full: stated once above their pins, or told by their device."""
 
 import re
+from collections import defaultdict
 
 import pandas as pd
 
 from faultgraph_ingestion.tables import header_key
 from faultgraph_ingestion.tables.headers import filled, read_preamble
+from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.column_names import TOPOLOGY_COLUMNS
 from faultgraph_ingestion.wiring.cells.columns import Columns
-from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR, split_pin
+from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR, NOT_CONNECTED, on_device, split_pin
+from faultgraph_ingestion.wiring.report import FileReport
+from faultgraph_schema.wording import some
 
 _TITLE = re.compile(rf"(?i:connector |plug )?({DESIGNATOR})(?i: pin-?out| pins)?:?")
 
@@ -18,17 +22,17 @@ def with_stated_plugs(columns: Columns) -> Columns:
         plug, pin = (f"{side}_plug", f"{side}_pin") if side else ("plug", "pin")
         if pin not in columns or plug in columns or (side or "node") in columns:
             continue
-        if sum(split_pin(cell)[1] is not None for cell in columns[pin].tolist()) * 2 > len(
-            columns[pin]
-        ):
+        with_plug = sum(split_pin(cell)[1] is not None for cell in columns[pin].tolist())
+        if with_plug > len(columns[pin]) / 2:
             continue
         is_own = not side or (
             side == "from" and bool(columns.end("to")) and "to_pin" not in columns
         )
         is_own |= side == "from" and "to_plug" in columns
         names = [*TOPOLOGY_COLUMNS[plug], *TOPOLOGY_COLUMNS.get(side, [])]
-        names += TOPOLOGY_COLUMNS["plug"] * is_own
-        if plugs := _stated(columns, set(map(header_key, names)), takes_titles=is_own):
+        if is_own:
+            names += TOPOLOGY_COLUMNS["plug"]
+        if plugs := _stated(columns, set(names), takes_titles=is_own):
             index = columns.table.cells.index
             columns = columns.only(pd.Series(~index.isin(plugs), index=index))
             starts = pd.Series(plugs, dtype="str").sort_index()
@@ -52,3 +56,21 @@ def _stated(columns: Columns, keys: set[str], *, takes_titles: bool) -> dict[int
             if name and header_key(key) in keys:
                 plugs[row] = name
     return plugs
+
+
+def told_apart(sides: list[tuple[pd.Series, pd.Series]], report: FileReport) -> list[pd.Series]:
+    """Each side's plugs, with the device in front of those whose name several devices use."""
+    devices_of = defaultdict(set)
+    for devices, plugs in sides:
+        for device, plug in zip(devices.tolist(), plugs.tolist(), strict=True):
+            if device.lower() not in MISSING and plug.lower() not in NOT_CONNECTED:
+                devices_of[plug].add(device)
+    shared = {plug for plug, devices in devices_of.items() if len(devices) > 1}
+    if not shared:
+        return [plugs for _, plugs in sides]
+    renamed = sorted(on_device(device, plug) for plug in shared for device in devices_of[plug])
+    report.warnings.append(f"named after where they are, since they share a name: {some(renamed)}")
+    return [
+        plugs.mask(plugs.isin(shared) & (devices != ""), devices.combine(plugs, on_device))
+        for devices, plugs in sides
+    ]

@@ -72,8 +72,7 @@ def load_yaml(files: Sequence[tuple[Path, str]]) -> Any:
         row = error.problem_mark.line + 1 if error.problem_mark else None
         problem = " ".join(filter(None, (error.context, error.problem)))
         line = "".join(text.splitlines()[row - 1 : row]) if row else ""
-        for mark, cause in _YAML_SLIPS.items():
-            problem += f"; {cause}" * (mark in line)
+        problem = "; ".join([problem, *(why for mark, why in _YAML_SLIPS.items() if mark in line)])
         row = row - rows_before if row and row > rows_before else None
         raise InputError(f"isn't valid YAML: {problem}", file=file, row=row) from error
     except yaml.YAMLError as error:

@@ -1,1 +1,0 @@
-"""WireViz projects, read by its syntax document."""
