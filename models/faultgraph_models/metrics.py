@@ -1,10 +1,11 @@
-"""Scores of predictions against true labels."""
+"""Scores of predictions against true labels, and the temperature that calibrates them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import log_softmax
 
 
 def class_scores(truth: ArrayLike, predicted: ArrayLike, classes: Sequence[str]) -> pd.DataFrame:
@@ -45,3 +46,35 @@ def calibration_error(confidence: ArrayLike, correct: ArrayLike, bins: int = 10)
     table = reliability(confidence, correct, bins)
     gaps = (table["confidence"] - table["accuracy"]).abs()
     return float(np.average(gaps, weights=table["count"])) if len(table) else float("nan")
+
+
+_TEMPERATURES = np.geomspace(0.25, 8, 101)
+
+
+def tempered(logits: np.ndarray, temperature: float, floor: float = 0) -> np.ndarray:
+    """Log-probabilities. With a `floor` under each probability, no class is ruled out."""
+    opinion = log_softmax(logits / temperature, axis=1)
+    return np.log(np.exp(opinion) + floor) if floor else opinion
+
+
+def log_loss(logits: np.ndarray, targets: np.ndarray, weights: np.ndarray | float = 1) -> float:
+    return -float(np.sum(weights * log_softmax(logits, axis=1)[np.arange(len(targets)), targets]))
+
+
+def fit_temperature(
+    logits: np.ndarray,
+    targets: np.ndarray,
+    *,
+    weights: np.ndarray | float = 1,
+    floor: float = 0,
+    among: np.ndarray = _TEMPERATURES,
+) -> float:
+    """The divisor of held-out logits [rows, classes] that makes their class indices likeliest.
+
+    A weak pull towards 1 stops a few rows with no mistake from making the model sure of all.
+    """
+    losses = [
+        2 * np.log(it) ** 2 + log_loss(tempered(logits, it, floor), targets, weights)
+        for it in among
+    ]
+    return float(among[np.argmin(losses)])

@@ -3,9 +3,8 @@ import pytest
 from scipy.special import softmax
 from sklearn.metrics import precision_recall_fscore_support
 
-from faultgraph_models.calibration import fit_temperature
 from faultgraph_models.devices import choose_device
-from faultgraph_models.metrics import calibration_error, class_scores
+from faultgraph_models.metrics import calibration_error, class_scores, fit_temperature
 from faultgraph_schema.errors import FaultgraphError
 
 

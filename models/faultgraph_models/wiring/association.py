@@ -12,6 +12,7 @@ from scipy import sparse
 
 from faultgraph_models.wiring.aircraft_graph import group_total
 from faultgraph_models.wiring.run_graph import RunGraph
+from faultgraph_rules.wiring.design.connectivity import members
 from faultgraph_schema.wiring import graph as g
 
 PARTNERS = 3
@@ -64,38 +65,51 @@ def score_sums(run: RunGraph, values: np.ndarray) -> np.ndarray:
 def strongest_partners(run: RunGraph, path_weights: Mapping[str, float]) -> pd.DataFrame:
     """Each failed node's few strongest failed partners, with the meta-path that links them."""
     aircraft = run.aircraft
-    failed = pd.DataFrame({"node": run.failed})
+    aircraft, failed = run.aircraft, run.failed
     links: dict[tuple[g.EdgeType, ...], np.ndarray] = {
-        (g.WIRE,): aircraft.edges[g.WIRE].T,
-        (g.ADJACENT,): aircraft.adjacent.T,
+        (g.WIRE,): aircraft.edges[g.WIRE],
+        (g.ADJACENT,): aircraft.adjacent,
+        (g.NP, g.PN): _neighbours_in(aircraft.plug, aircraft.plug, failed),
+        (g.NE, g.EN): _neighbours_in(aircraft.connector, aircraft.plug, failed),
+        (g.NP, g.ALIKE, g.PN): _on_look_alikes(run),
     }
-    for path, groups in (((g.NP, g.PN), aircraft.plug), ((g.NE, g.EN), aircraft.connector)):
-        # A few neighbours in the group stand for it: all of its pairs would be quadratic.
-        grouped = failed.assign(group=groups[run.failed], plug=aircraft.plug[run.failed])
-        grouped = grouped[grouped["group"] >= 0].sort_values(["group", "plug", "node"])
-        shifts = [shift for shift in range(-PARTNERS, PARTNERS + 1) if shift]
-        beside = [grouped.groupby("group")["node"].shift(shift) for shift in shifts]
-        pairs = pd.concat([pd.concat([grouped["node"], one], axis=1) for one in beside])
-        links[path] = pairs.dropna().to_numpy(dtype=int)
-    first_failed = failed.assign(plug=aircraft.plug[run.failed])
-    through_alike = first_failed.merge(
-        pd.DataFrame(aircraft.alike.T, columns=["plug", "other"])
-    ).merge(first_failed.groupby("plug").head(PARTNERS), left_on="other", right_on="plug")
-    links[g.NP, g.ALIKE, g.PN] = through_alike[["node_x", "node_y"]].to_numpy()
-
-    candidates = pd.concat(
-        pd.DataFrame(pairs, columns=["node", "partner"]).assign(meta_path=g.meta_path_name(path))
-        for path, pairs in links.items()
-    )
-    both = candidates[candidates[["node", "partner"]].isin(run.failed).all(axis=1)]
-    node, partner = both["node"].to_numpy(), both["partner"].to_numpy()
-    scored = both.assign(
-        score=pair_scores(run, node, partner),
-        weight=both["meta_path"].map(path_weights),
-        node=aircraft.node_names[node],
-        partner=aircraft.node_names[partner],
+    paths = np.array([g.meta_path_name(path) for path in links], dtype=object)
+    pairs = np.hstack(list(links.values()))
+    path = np.arange(len(links)).repeat([found.shape[1] for found in links.values()])
+    both_failed = (run.result[pairs] == g.FAILED).all(axis=0)
+    (node, partner), path = pairs[:, both_failed], path[both_failed]
+    scored = pd.DataFrame(
+        {
+            "node": aircraft.node_names[node],
+            "partner": aircraft.node_names[partner],
+            "meta_path": paths[path],
+            "score": pair_scores(run, node, partner),
+            "weight": np.array([path_weights.get(name, np.nan) for name in paths])[path],
+        }
     )
     ranked = scored.sort_values(
         ["node", "score", "weight", "partner"], ascending=[True, False, False, True]
     )
     return ranked.drop_duplicates(["node", "partner"]).groupby("node").head(PARTNERS)
+
+
+def _neighbours_in(groups: np.ndarray, plug: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """[2, pairs]. A few neighbours in a group stand for it: all of its pairs would be quadratic."""
+    nodes = nodes[groups[nodes] >= 0]
+    nodes = nodes[np.lexsort((plug[nodes], groups[nodes]))]
+    pairs = np.hstack([[nodes[:-step], nodes[step:]] for step in range(1, PARTNERS + 1)])
+    pairs = pairs[:, groups[pairs[0]] == groups[pairs[1]]]
+    return np.hstack([pairs, pairs[::-1]])
+
+
+def _on_look_alikes(run: RunGraph) -> np.ndarray:
+    """[2, pairs]: each failed node with the first few failed nodes of its plug's look-alikes."""
+    aircraft = run.aircraft
+    on_plug = members(aircraft.plug[run.failed], len(aircraft.plug_names), run.failed)
+    pairs = [
+        (node, partner)
+        for plug, other in aircraft.alike.T.tolist()
+        for partner in on_plug[other][:PARTNERS]
+        for node in on_plug[plug]
+    ]
+    return np.array(pairs, int).reshape(-1, 2).T

@@ -48,7 +48,7 @@ def diagnose(model: TnGtn, graph: "RunGraph | HeteroData", method: str = kinds.B
     nodes[PROBABILITIES] = by_node
 
     findings.sort(key=lambda found: (kinds.KINDS.index(found.kind), -len(found.nodes), found.where))
-    path_weights = model.meta_paths().groupby("meta_path")["weight"].max().to_dict()
+    path_weights = model.path_weights
     return Diagnosis(
         nodes[run.result != g.UNTESTED].reset_index(drop=True),
         tuple(findings),

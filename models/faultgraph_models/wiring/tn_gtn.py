@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -95,6 +95,13 @@ class TnGtn:
         )
         listed = shares.stack().rename("weight").reset_index()
         return listed.sort_values(["channel", "weight"], ascending=[True, False], ignore_index=True)
+
+    @cached_property
+    def path_weights(self) -> dict[str, float]:
+        """Each meta-path's largest share of any channel, by its name."""
+        weights = META_PATHS.weights(self._alphas())
+        shares = (weights / weights.sum(1, keepdims=True)).max(axis=0)
+        return dict(zip(map(g.meta_path_name, META_PATHS.paths), shares.tolist(), strict=True))
 
     def with_temperature(self, temperature: float) -> Self:
         return type(self)({**self.weights, "temperature": np.array(temperature, np.float32)})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from faultgraph_models.calibration import fit_temperature, log_loss, tempered
+from faultgraph_models.metrics import fit_temperature, log_loss, tempered
 from faultgraph_models.rudder.classifiers.trees import class_weights
 
 # No member can rule a class out altogether.

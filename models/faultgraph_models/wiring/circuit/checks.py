@@ -51,7 +51,8 @@ class Checks:
         self.failed: list[int] = np.flatnonzero(self.outcomes > g.GOOD).tolist()
 
         # Each check of one or two pins, at each of them.
-        pin, check = np.unique([self.ends.ravel(), np.tile(np.arange(self.first_net), 2)], axis=1)
+        codes = self.ends * self.count + np.arange(self.first_net)
+        pin, check = np.divmod(np.unique(codes), max(self.count, 1))
         self.at = members(pin, netlist.pin_count, check)
         pin, outcome = pin[check < self.first_pair], self.outcomes[check[check < self.first_pair]]
         self.times_read = np.bincount(pin, minlength=netlist.pin_count)

@@ -1,7 +1,7 @@
 """What the candidates are drawn from: the failed checks that nothing explains well yet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -52,10 +52,10 @@ class Clues:
     def insulation(self, net: int) -> int:
         return self.checks.outcome[self.checks.first_net + net]
 
-    def lost_share(self, pins: Iterable[int]) -> float:
-        """Of those that were read."""
-        lost = [self.lost[pin] for pin in pins if self.read[pin]]
-        return sum(lost) / max(len(lost), 1)
+    def lost_share(self, pins: Sequence[int]) -> float:
+        """The share of these pins that failed all their continuity, of those that were read."""
+        read = sum(map(self.read.__getitem__, pins))
+        return sum(map(self.lost.__getitem__, pins)) / max(read, 1)
 
     def mostly_read(self, pins: Sequence[int]) -> bool:
         """A few failed pins say nothing of a whole plug or connector while the rest are unread."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from faultgraph_schema.wiring.findings import PART
 
 # A cost, and the fault that explains the check if it failed.
 Judgement = tuple[float, Hypothesis | None]
+_Judged = list[tuple[int, Judgement]]
 
 # The chances that a misrouted channel reads open, and finds some path through other wiring.
 _MISROUTED = (0.98, 0.016)
@@ -32,6 +34,13 @@ _SHOWS_THROUGH = 0.7
 _PINS_JOINED, _NETS_JOINED = 0.97, 0.2
 # A failure that nothing explains is a little less likely than the smallest fault that would.
 _UNEXPLAINED = 0.4
+
+
+class _Trial(NamedTuple):
+    """What toggling one fault does to the checks, and the trials that were made from there."""
+
+    judged: _Judged
+    further: dict[Hypothesis, "_Trial"]
 
 
 class Likelihood:
@@ -53,7 +62,9 @@ class Likelihood:
         self.cost = [0.0] * checks.count
         self.blamed: list[Hypothesis | None] = [None] * checks.count
         self.explained: dict[Hypothesis | None, set[int]] = defaultdict(set)
-        self.journal: list[tuple[Hypothesis, list[tuple[int, float, Hypothesis | None]]]] = []
+        # The search tries the same few exchanges from many sides, so each is judged once.
+        self._trials: dict[Hypothesis, _Trial] = {}
+        self.journal: list[tuple[Hypothesis, _Judged, dict[Hypothesis, _Trial]]] = []
         self.settle(checks.failed)
 
     def prepare(self, fault: Hypothesis) -> None:
@@ -94,49 +105,60 @@ class Likelihood:
 
         That also shows which readings speak against it, and which it leaves unexplained.
         """
-        touched, cost, blamed = self.touched(fault), self.cost, self.blamed
-        self.state.toggle(fault)
+        if fault not in self._trials:
+            self._toggle_and_judge(fault)
+            self.state.toggle(fault)
+        cost, blamed, outcome = self.cost, self.blamed, self.checks.outcome
         change, fault.against, unhelped = 0.0, 0.0, set()
-        for check in touched:
-            its_cost, to_blame = self.judge(check)
+        for check, (its_cost, to_blame) in self._trials[fault].judged:
             change += its_cost - cost[check]
-            if self.checks.outcome[check] <= g.GOOD:
+            if outcome[check] <= g.GOOD:
                 fault.against += max(its_cost - cost[check], 0)
             elif to_blame is None and blamed[check] is None:
                 unhelped.add(check)
-        self.state.toggle(fault)
-        fault.near = [check for check in fault.near if check not in unhelped]
+        if unhelped:
+            fault.near = [check for check in fault.near if check not in unhelped]
         return change
 
     def toggle(self, fault: Hypothesis) -> float:
         """Put the fault in or take it out, and return what that adds to the whole cost."""
+        if fault in self._trials:
+            self.state.toggle(fault)
+        else:
+            self._toggle_and_judge(fault)
+        trial, cost, blamed = self._trials[fault], self.cost, self.blamed
+        before = [(check, (cost[check], blamed[check])) for check, _ in trial.judged]
+        self.journal.append((fault, before, self._trials))
+        self._trials = trial.further
+        prior = fault.prior if fault in self.state.faults else -fault.prior
+        return self._record(trial.judged) + prior
+
+    def _toggle_and_judge(self, fault: Hypothesis) -> None:
         touched = self.touched(fault)
-        self.journal.append((fault, [(c, self.cost[c], self.blamed[c]) for c in touched]))
         self.state.toggle(fault)
-        return self.settle(touched) + (fault.prior if fault in self.state.faults else -fault.prior)
+        self._trials[fault] = _Trial([(check, self.judge(check)) for check in touched], {})
 
     def undo(self) -> None:
-        """Every toggle since the journal was last cleared."""
+        """Take back every toggle since the journal was last cleared."""
         while self.journal:
-            fault, before = self.journal.pop()
+            fault, before, self._trials = self.journal.pop()
             self.state.toggle(fault)
-            for check, cost, blamed in before:
-                self._record(check, cost, blamed)
+            self._record(before)
 
-    def settle(self, checks: Iterable[int]) -> float:
-        change = 0.0
-        for check in checks:
-            cost, blamed = self.judge(check)
-            change += cost - self.cost[check]
-            self._record(check, cost, blamed)
+    def settle(self, checks: Iterable[int]) -> None:
+        """Judge these checks afresh."""
+        self._record([(check, self.judge(check)) for check in checks])
+
+    def _record(self, judged: _Judged) -> float:
+        cost, blamed, change = self.cost, self.blamed, 0.0
+        for check, (its_cost, to_blame) in judged:
+            change += its_cost - cost[check]
+            cost[check] = its_cost
+            if to_blame is not blamed[check]:
+                self.explained[blamed[check]].discard(check)
+                self.explained[to_blame].add(check)
+                blamed[check] = to_blame
         return change
-
-    def _record(self, check: int, cost: float, blamed: Hypothesis | None) -> None:
-        self.cost[check] = cost
-        if blamed is not self.blamed[check]:
-            self.explained[self.blamed[check]].discard(check)
-            self.explained[blamed].add(check)
-            self.blamed[check] = blamed
 
     def judge(self, check: int) -> Judgement:
         if check < self.checks.first_pair:
@@ -179,6 +201,8 @@ class Likelihood:
                     rarely = _COMES_AND_GOES / self._times_read[channel]
                     causes.append((fault, rarely * fault.open, rarely * fault.high, 1.0))
         if outcome == g.GOOD:
+            if not causes:
+                return 0.0, None
             return -sum(share * log(1 - is_open - high) for _, is_open, high, share in causes), None
 
         weights = self._weights[check]
@@ -213,7 +237,8 @@ class Likelihood:
             return -log(1 - max((chance for _, chance in causes), default=0)), None
         if not causes:
             small, large = sorted((net[first], net[second]), key=netlist.net_sizes.__getitem__)
-            touching = (pair for pair in state.strangers(small) if net[pair[1]] == large)
+            strangers = state.strangers(small) if state.is_entangled(small) else ()
+            touching = (pair for pair in strangers if net[pair[1]] == large)
             causes = [
                 (f, _NETS_JOINED * seen) for pair in touching for f, seen in state.joining(*pair)
             ]
@@ -229,7 +254,9 @@ class Likelihood:
         net = check - self.checks.first_net
         causes = {fault: self._lowering(fault) for fault in state.lowering.get(net, ())}
         joined = 0.0
-        if self.checks.unnamed[net] or (not causes and state.lead_fault):
+        if (self.checks.unnamed[net] or (not causes and state.lead_fault)) and state.is_entangled(
+            net
+        ):
             for pair in state.strangers(net):
                 for fault, seen in state.joining(*pair):
                     if fault.leads and fault.shows and seen >= joined:
@@ -238,15 +265,15 @@ class Likelihood:
                 if joined == 1:
                     break
         silence = -log(1 - self.odds.scan_lists * joined) if self.checks.unnamed[net] else 0.0
-        if outcome == g.GOOD:
-            pins = self.netlist.net_pins[net][:2] if causes else ()
+        if outcome == g.GOOD and causes:
+            pins = self.netlist.net_pins[net][:2]
             hidden = any(state.loose.get(pin) or pin in state.lead_fault for pin in pins)
             fails = (
                 sum(shown) * (_SHOWS_THROUGH if hidden and fault.moves else 1)
                 for fault, shown in causes.items()
             )
             return silence - sum(log(1 - chance) for chance in fails), None
-        if outcome < g.GOOD:
+        if outcome <= g.GOOD:
             return silence, None
         leaky = outcome == g.LEAKY
         cost, blamed = _likeliest(
@@ -266,6 +293,7 @@ class Likelihood:
 def _likeliest(causes: list[tuple[Hypothesis, float]], unexplained: float) -> Judgement:
     """Where a real fault can account for a failure too, it is the one that is blamed."""
     possible = [(fault, chance) for fault, chance in causes if chance > 20 * unexplained]
-    cost = -log(unexplained + max((chance for _, chance in possible), default=0))
-    ranked = max(possible, key=lambda c: (c[0].diagnosis not in PSEUDO_FAULTS, c[1]), default=None)
-    return cost, ranked[0] if ranked else None
+    if not possible:
+        return -log(unexplained), None
+    blamed, _ = max(possible, key=lambda c: (c[0].diagnosis not in PSEUDO_FAULTS, c[1]))
+    return -log(unexplained + max(chance for _, chance in possible)), blamed

@@ -48,13 +48,15 @@ class EditedCircuit:
             for slot in fault.slots:
                 del self.taken[slot]
 
-        lists = [self.loose[channel] for channel in fault.loose]
-        lists += [self.off_parts[contact] for contact in fault.off_parts]
+        lists = [self.loose[channel] for channel in fault.loose] if fault.loose else []
+        if fault.off_parts:
+            lists += [self.off_parts[contact] for contact in fault.off_parts]
         if len(fault.cut) == 1:
             lists.append(self._cut_pins[min(fault.cut)])
         elif fault.cut:
             lists += [self._cut_nets[net] for net in fault.nets]
-        lists += [self._bridges[net] for net in fault.bridge or ()]
+        if fault.bridge:
+            lists += [self._bridges[net] for net in fault.bridge]
         if fault.leak is not None or (fault.shows and not fault.leads):
             lists += [self.lowering[net] for net in fault.nets]
         for faults in lists:
@@ -132,8 +134,6 @@ class EditedCircuit:
 
     def strangers(self, net: int) -> Iterator[tuple[int, int]]:
         """Pairs of channels that may touch: one of this net, and one of another."""
-        if not self.is_entangled(net):
-            return
         nets, pins_of, reached_by = self.net, self.netlist.net_pins, self.reached_by
         channels = pins_of[net]
         if len(channels) > _WITNESSES:

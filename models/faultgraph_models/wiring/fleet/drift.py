@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from faultgraph_models.wiring.fleet.periods import periods
+from faultgraph_models.wiring.fleet.excess import periods
 from faultgraph_models.wiring.fleet.resistances import Resistances, median, scatter
 from faultgraph_schema.wiring import fleet as f
 

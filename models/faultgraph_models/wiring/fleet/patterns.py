@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaincinv, pdtrik
 
-from faultgraph_models.wiring.fleet.excess import Excess, excesses
+from faultgraph_models.wiring.fleet.excess import Excess, excesses, likeliest_period
 from faultgraph_models.wiring.fleet.line import CONTACT, Line
-from faultgraph_models.wiring.fleet.periods import likeliest_period
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import fleet as f
 from faultgraph_schema.wiring.classes import PLAIN_NAMES

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from faultgraph_models.calibration import fit_temperature
+from faultgraph_models.metrics import fit_temperature
 from faultgraph_models.wiring.learning.networks import (
     Examples,
     NodeClassifier,

@@ -9,7 +9,7 @@ import numpy as np
 
 from faultgraph_models.wiring.circuit.hypothesis import Cause
 from faultgraph_models.wiring.run_graph import RunGraph
-from faultgraph_models.wiring.wording import repairs, set_up
+from faultgraph_models.wiring.wording import actions
 from faultgraph_models.wiring.wording.names import Said, count, name_of
 from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring import findings as kinds
@@ -92,16 +92,16 @@ def _likeness(run: RunGraph, cause: Cause) -> str:
 
 
 _BY_KIND: dict[str, Callable[[RunGraph, Cause], Said]] = {
-    kinds.BOX_DOWN: set_up.box_down,
-    kinds.SWAPPED_CONNECTORS: set_up.swapped_connectors,
-    kinds.CONNECTOR: set_up.connector,
-    kinds.PLUG_SWAP: set_up.plug_swap,
-    kinds.SHORT_CIRCUIT: repairs.short,
-    kinds.CROSSING: repairs.crossing,
-    kinds.WIRE_DAMAGE: repairs.wire,
-    kinds.LEAK: repairs.wire,
-    kinds.PART: repairs.part,
-    kinds.STILL_CONNECTED: repairs.still_connected,
-    kinds.BREAKDOWN: repairs.breakdown,
-    kinds.UNEXPLAINED: repairs.unexplained,
+    kinds.BOX_DOWN: actions.box_down,
+    kinds.SWAPPED_CONNECTORS: actions.swapped_connectors,
+    kinds.CONNECTOR: actions.connector,
+    kinds.PLUG_SWAP: actions.plug_swap,
+    kinds.SHORT_CIRCUIT: actions.short,
+    kinds.CROSSING: actions.crossing,
+    kinds.WIRE_DAMAGE: actions.wire,
+    kinds.LEAK: actions.wire,
+    kinds.PART: actions.part,
+    kinds.STILL_CONNECTED: actions.still_connected,
+    kinds.BREAKDOWN: actions.breakdown,
+    kinds.UNEXPLAINED: actions.unexplained,
 }
