@@ -28,8 +28,8 @@ ALONE = """
 import gc, sys
 gc.set_threshold({threshold})
 from faultgraph.cli.main import main
-from faultgraph.wiring.fleet import following
-following.FEWEST_AIRFRAMES = 10**9
+from faultgraph.wiring.fleet import upkeep
+upkeep.FEWEST_AIRFRAMES = 10**9
 """
 COLLECTORS = {
     "tuned": ALONE.format(threshold=100_000) + "main()",

@@ -17,9 +17,9 @@ from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.netlist import Netlist, nets
 from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_rules.wiring.record.events import LoggedTest, Record
 from faultgraph_rules.wiring.record.state import assess
+from faultgraph_rules.wiring.rows import as_rows
 from faultgraph_schema.wiring.findings import PART
 from faultgraph_schema.wiring.tables import Topology
 

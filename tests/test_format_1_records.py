@@ -51,7 +51,7 @@ def test_a_migration_that_was_cut_short_is_finished_by_the_next_command(store):
     store.query("MATCH (it:Store) SET it.version = 1", write=True)
     store.query("MATCH (it:Airframe {serial: 'repaired'}) REMOVE it.verdict", write=True)
     with store.database.session() as session:
-        migrate(session)
+        migrate(session, store.database.catch_up)
     assert snapshot(store) == before
 
 

@@ -121,6 +121,6 @@ def restore(
         progress("Restoring", done / sum(counts.values()))
 
     with database.session() as session:
-        migrate(session, to_restore=True)
+        migrate(session, database.catch_up, to_restore=True)
     write("finish")
     return counts

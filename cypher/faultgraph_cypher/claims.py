@@ -24,7 +24,12 @@ def claim_each(
 
     A run that another worker holds is waited for, last, so that every run is done when this
     ends. Wrap it in `contextlib.closing`, to let go at once after an error.
+
+    A lone run isn't claimed. At worst two workers do it, and the first to write is kept.
     """
+    if len(run_keys) == 1:
+        yield run_keys[0]
+        return
     worker = uuid.uuid4().hex
     waiting = list(run_keys)
     while waiting:

@@ -10,12 +10,14 @@ from neo4j import exceptions
 
 from faultgraph_cypher.address import Address
 from faultgraph_cypher.disk_space import require_disk_space
-from faultgraph_cypher.migrations import migrate
+from faultgraph_cypher.migrations import Step, migrate
 from faultgraph_cypher.tls import tls_mismatch
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_schema.errors import ServerError
+from faultgraph_schema.errors import FaultgraphError, ServerError
 
 T = TypeVar("T")
+# Says where the server is. Given True, it first makes sure that a private one works.
+Locate = Callable[[bool], Address]
 
 # A cluster can take most of a minute to change its leader. A private server has none to wait for.
 _RETRY_SECONDS, _PRIVATE_RETRY_SECONDS = 60, 5
@@ -25,11 +27,23 @@ class _RollBack(Exception):
     """Ends a managed transaction without a commit, and carries its result out."""
 
 
+class OneTransaction:
+    """Stands in for the database, so that several workflows share a transaction."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        return work(self._tx)
+
+    write = read_with_locks = read
+
+
 class Database:
     """Connects when first used, and again after the server has been away."""
 
-    def __init__(self, locate: Callable[[], Address], *, to_restore: bool = False) -> None:
-        self._locate, self._to_restore = locate, to_restore
+    def __init__(self, locate: Locate, catch_up: Step, *, to_restore: bool = False) -> None:
+        self._locate, self.catch_up, self._to_restore = locate, catch_up, to_restore
         self._connection: tuple[neo4j.Driver, Address] | None = None
         self._connecting = threading.Lock()
 
@@ -46,10 +60,14 @@ class Database:
         """Run `work` as one transaction. After a transient error, it is run again."""
 
         def checked(managed: neo4j.ManagedTransaction) -> T:
-            tx = self._begin(managed)
-            result = work(tx)
-            if not self._to_restore:  # one may have begun while this waited for a lock
-                tx.refuse_half_restored()
+            tx = Transaction(managed)
+            try:
+                result = work(tx)
+            except FaultgraphError:
+                self._refuse_half_restored(tx)
+                raise
+            # Last, since a restore may have begun while this waited for a lock.
+            self._refuse_half_restored(tx)
             if tx.written:
                 self.require_disk_space(tx.written)
             return result
@@ -69,15 +87,24 @@ class Database:
         except _RollBack as done:
             return done.args[0]
 
+    def last_write(self) -> frozenset[str]:
+        """A mark that changes whenever anyone commits a write."""
+        with self.session() as session:
+            session.execute_read(lambda managed: managed.run("RETURN 1").consume())
+            return session.last_bookmarks().raw_values
+
     def require_disk_space(self, written: int = 0) -> None:
         if folder := self.address.data_folder:
             require_disk_space(folder, written)
 
     def _begin(self, managed: neo4j.ManagedTransaction) -> Transaction:
         tx = Transaction(managed)
+        self._refuse_half_restored(tx)
+        return tx
+
+    def _refuse_half_restored(self, tx: Transaction) -> None:
         if not self._to_restore:
             tx.refuse_half_restored()
-        return tx
 
     @contextmanager
     def session(self, **settings: Any) -> Iterator[neo4j.Session]:
@@ -92,17 +119,31 @@ class Database:
     def _connect(self) -> tuple[neo4j.Driver, Address]:
         with self._connecting:
             if self._connection is None:
-                address = self._locate()
-                self._connection = _driver(address), address
-                try:
-                    _verify(*self._connection)
-                    # This goes to a cluster's leader, so later reads see all earlier commands.
-                    with _session(*self._connection) as session:
-                        migrate(session, to_restore=self._to_restore)
-                except BaseException:
-                    self.close()
-                    raise
+                self._connection = self._open()
             return self._connection
+
+    def _open(self) -> tuple[neo4j.Driver, Address]:
+        """A private server that is running is taken to work, and is looked into if it doesn't."""
+        address = self._locate(False)
+        try:
+            return self._opened_at(address), address
+        except (exceptions.DriverError, exceptions.DatabaseError, exceptions.TransientError):
+            if not address.data_folder:
+                raise
+        address = self._locate(True)
+        return self._opened_at(address), address
+
+    def _opened_at(self, address: Address) -> neo4j.Driver:
+        driver = _driver(address)
+        try:
+            _verify(driver, address)
+            # This goes to a cluster's leader, so later reads see all earlier commands.
+            with _session(driver, address) as session:
+                migrate(session, self.catch_up, to_restore=self._to_restore)
+        except BaseException:
+            driver.close()
+            raise
+        return driver
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,12 +1,12 @@
-// name: version
-MATCH (store:Faultgraph {key: 'store'}) RETURN store.version
-
-// name: restoring
-MATCH (store:Faultgraph {key: 'store'}) WHERE store.restoring RETURN 1
+// name: store
+MATCH (store:Faultgraph {key: 'store'}) RETURN properties(store)
 
 // name: set_version
 MERGE (store:Faultgraph {key: 'store'})
-SET store:Store, store.version = $version
+SET store:Store, store.version = $version, store.catching_up = true
+
+// name: caught_up
+MATCH (store:Faultgraph {key: 'store'}) REMOVE store.catching_up
 
 // name: await_indexes
 CALL db.awaitIndex('faultgraph_name')

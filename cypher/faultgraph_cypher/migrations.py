@@ -2,33 +2,33 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 import neo4j
 from neo4j.exceptions import ClientError
 
+from faultgraph_cypher.formats import Write
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.transaction import HALF_RESTORED, Transaction
 from faultgraph_schema.errors import ServerError, StoreVersionError
 
 _CYPHER = statements_beside(__file__)
 
+Step = Callable[[Write], None]
 
-def _wiring(module: str) -> Callable[[neo4j.Session], None]:
-    """Imported when it is run, so that a store that is up to date doesn't wait for the rules."""
 
-    def step(session: neo4j.Session) -> None:
-        upgrade = import_module(f"faultgraph_cypher.wiring.{module}").upgrade
-        upgrade(lambda work: session.execute_write(lambda tx: work(Transaction(tx))))
-
-    return step
+def _step(module: str) -> Step:
+    """Imported when it is run, so that a store that is up to date doesn't wait for it."""
+    return lambda write: import_module(f"faultgraph_cypher.formats.{module}").upgrade(write)
 
 
 # Step n leads from version n - 1 to n, by statements and functions. A step may be cut short and
 # run again, so each of them must be idempotent. Never change a released step.
-STEPS: tuple[tuple[str | Callable[[neo4j.Session], None], ...], ...] = (
+STEPS: tuple[tuple[str | Step, ...], ...] = (
     (_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),
-    (_wiring("format_2"),),
-    (_wiring("format_3"),),
+    (_step("format_2"),),
+    (_step("format_3"),),
+    (_step("format_4"),),
 )
 FORMAT_VERSION = len(STEPS)
 
@@ -43,23 +43,32 @@ def refuse_newer(version: int, what: str) -> None:
         )
 
 
-def migrate(session: neo4j.Session, *, to_restore: bool = False) -> None:
-    def run(statement: str, **parameters: int) -> list[int]:
-        return session.execute_write(lambda tx: tx.run(statement, parameters).value())
+def migrate(session: neo4j.Session, catch_up: Step, *, to_restore: bool = False) -> None:
+    """Bring the store to this format. `catch_up` then does what the steps left to today's rules."""
 
-    stored = max(run(_CYPHER["version"]), default=0)
+    def write(work: Callable[[Transaction], Any]) -> Any:
+        return session.execute_write(lambda managed: work(Transaction(managed)))
+
+    def run(statement: str, **parameters: int) -> Any:
+        return write(lambda tx: tx.value(statement, **parameters))
+
+    store = run(_CYPHER["store"]) or {}
+    stored = store.get("version", 0)
     refuse_newer(stored, "This store")
-    if not to_restore and run(_CYPHER["restoring"]):
-        raise ServerError(
-            "A restore is under way, or was cut short. Wait for it, or repeat "
-            "`faultgraph db restore FILE --replace`."
-        )
+    if store.get("restoring") and not to_restore:
+        raise ServerError(HALF_RESTORED)
     for version, step in enumerate(STEPS[stored:], stored + 1):
-        for statement in step:
+        for part in step:
             try:
-                run(statement) if isinstance(statement, str) else statement(session)
+                if isinstance(part, str):
+                    run(part)
+                else:
+                    part(write)
             except ClientError as error:
                 # IF NOT EXISTS doesn't hold against a command that is creating the same thing.
                 if error.code != _JUST_CREATED:
                     raise
         run(_CYPHER["set_version"], version=version)
+    if stored < FORMAT_VERSION or store.get("catching_up"):
+        catch_up(write)
+        run(_CYPHER["caught_up"])

@@ -18,9 +18,11 @@ def read_zone(tx: Transaction) -> ZoneInfo:
 
 def kept_zone(tx: Transaction) -> ZoneInfo:
     """The first time that is stored fixes the zone, so that all machines then read times alike."""
-    if tx.value(_CYPHER["read"]) is None:
-        store_zone(tx, read_zone(tx).key)
-    return read_zone(tx)
+    if name := tx.value(_CYPHER["read"]):
+        return ZoneInfo(name)
+    zone = read_zone(tx)
+    store_zone(tx, zone.key)
+    return zone
 
 
 def store_zone(tx: Transaction, name: str) -> None:

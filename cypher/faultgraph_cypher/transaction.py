@@ -9,7 +9,11 @@ import pandas as pd
 from faultgraph_cypher.disk_space import bytes_written
 from faultgraph_schema.errors import ServerError
 
-BATCH_ROWS = 10_000
+BATCH_ROWS = 20_000
+HALF_RESTORED = (
+    "A restore is under way, or was cut short. Wait for it, or repeat "
+    "`faultgraph db restore FILE --replace`."
+)
 _RESTORING = "MATCH (store:Faultgraph {key: 'store'}) RETURN store.restoring"
 
 
@@ -67,10 +71,7 @@ class Transaction:
 
     def refuse_half_restored(self) -> None:
         if self.value(_RESTORING):
-            raise ServerError(
-                "A restore is under way, or was cut short. Wait for it, or repeat "
-                "`faultgraph db restore FILE --replace`."
-            )
+            raise ServerError(HALF_RESTORED)
 
     def _fetch(
         self, statement: str, parameters: dict[str, Any]

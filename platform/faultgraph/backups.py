@@ -1,12 +1,10 @@
 """A workspace to one file, and back."""
 
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from faultgraph.exports import whole_file
 from faultgraph_cypher import backup, backup_file
-from faultgraph_cypher.address import Address
 from faultgraph_cypher.database import Database
 from faultgraph_cypher.server.damage import DeadStoreError
 from faultgraph_cypher.server.private import PrivateServer
@@ -32,7 +30,7 @@ def back_up(database: Database, file: Path, *, everything: bool, replace: bool) 
 
 
 def restore(
-    locate: Callable[[], Address],
+    database: Database,
     private: PrivateServer | None,
     file: Path,
     progress: Progress,
@@ -40,7 +38,7 @@ def restore(
     replace: bool,
 ) -> dict[str, int]:
     def fill() -> dict[str, int]:
-        with closing(Database(locate, to_restore=True)) as database:
+        with closing(database):
             return backup.restore(
                 database, file, progress, everything=bool(private), replace=replace
             )

@@ -15,6 +15,7 @@ from faultgraph import backups
 from faultgraph.cache import cache_folder
 from faultgraph_cypher.address import Address, address_from_environment
 from faultgraph_cypher.database import Database
+from faultgraph_cypher.formats import Write
 from faultgraph_cypher.queries import QueryResult, run_query
 from faultgraph_cypher.recipes import Recipe, recipes, refuse_unknown_names
 from faultgraph_cypher.server.private import PrivateServer
@@ -28,6 +29,12 @@ if TYPE_CHECKING:
     from faultgraph.rudder.diagnosis import Diagnosed
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
+
+
+def _catch_up(write: Write) -> None:
+    from faultgraph.wiring.record.assessing import catch_up
+
+    catch_up(write)
 
 
 class Workspace:
@@ -51,7 +58,7 @@ class Workspace:
         self._autostart = autostart
         self._own_address = address or address_from_environment()
         self.server = PrivateServer(self.folder / "neo4j", cache_folder(), progress)
-        self.database = Database(self._locate)
+        self.database = Database(self._locate, _catch_up)
 
     @property
     def is_private(self) -> bool:
@@ -135,7 +142,8 @@ class Workspace:
     def restore(self, file: str | Path, *, replace: bool = False) -> dict[str, int]:
         """Fill an empty workspace from a backup. With `replace`, what it holds is lost first."""
         private = self.server if self.is_private else None
-        return backups.restore(self._locate, private, Path(file), self._progress, replace=replace)
+        database = Database(self._locate, _catch_up, to_restore=True)
+        return backups.restore(database, private, Path(file), self._progress, replace=replace)
 
     def close(self) -> None:
         """Drop the connection. A private server stays up."""
@@ -147,10 +155,12 @@ class Workspace:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _locate(self) -> Address:
+    def _locate(self, check: bool) -> Address:
         if self._own_address:
             return self._own_address
-        address = self.server.start() if self._autostart else self.server.address()
+        address = self.server.address()
+        if self._autostart and (check or address is None):
+            return self.server.start()
         if address is None:
             raise ServerError("The database is stopped. Start it with `faultgraph db start`.")
         return address

@@ -15,6 +15,7 @@ WIRING = frozenset(
         "Finding",
         "Fleet",
         "MetaPath",
+        "Packed",
         "Part",
         "Pattern",
         "Plug",

@@ -12,7 +12,7 @@ def test_commands_that_start_together_on_a_new_store_all_succeed(workspace):
     def start(_):
         with workspace.database.session() as session:
             together.wait()
-            migrate(session)
+            migrate(session, workspace.database.catch_up)
 
     with ThreadPoolExecutor(COMMANDS) as pool:
         for _ in range(10):

@@ -9,28 +9,27 @@ RETURN aircraft.name AS aircraft, latest.number AS revisions,
        COUNT { (aircraft)-[:HAS_RUN]->() } AS runs
 ORDER BY aircraft
 
-// name: revisions
-MATCH (aircraft:Faultgraph {key: $key})-[:HAS_REVISION]->(revision)
-RETURN revision.key AS key, aircraft.name AS aircraft, revision.number AS number,
-       revision.max_resistance_ohms AS max_resistance_ohms,
-       revision.min_insulation_ohms AS min_insulation_ohms
-ORDER BY number
+// name: aircraft
+MATCH (aircraft:Faultgraph {key: $key})
+
+// name: as_aircraft
+// The ending of each statement that reads an aircraft.
+RETURN aircraft {
+  .*,
+  revisions: COLLECT {
+    MATCH (aircraft)-[:HAS_REVISION]->(revision)
+    RETURN revision {.key, .number, .max_resistance_ohms, .min_insulation_ohms}
+    ORDER BY revision.number
+  },
+  has_unread_logs: EXISTS { (log:UnreadLog {stored: false}) WHERE log:Faultgraph }
+} AS stored
+
+// name: require
+MATCH (aircraft:Faultgraph {key: $key})
+SET aircraft.required = $kinds, aircraft.required_volts = $volts
 
 // name: built_to
 MATCH (:Faultgraph {key: $key})-[:BUILT_TO]->(revision) RETURN revision.number
-
-// name: build_to
-MATCH (aircraft)-[:HAS_REVISION]->(revision:Faultgraph {key: $revision})
-MERGE (airframe:Faultgraph {key: $key})
-SET airframe:Airframe, airframe.aircraft = aircraft.name, airframe.serial = $serial
-MERGE (aircraft)-[:HAS_AIRFRAME]->(airframe)
-MERGE (airframe)-[:BUILT_TO]->(revision)
-WITH airframe, revision
-MATCH (airframe)-[before:BUILT_TO]->(other) WHERE other <> revision
-DELETE before
-
-// name: options
-MATCH (aircraft:Faultgraph {key: $key}) RETURN aircraft.read_options
 
 // name: remember
 MATCH (aircraft:Faultgraph {key: $key}) SET aircraft.read_options = $options
@@ -134,44 +133,16 @@ MATCH (first:Faultgraph {key: $revision + '/plug/' + row.first})
 MATCH (second:Faultgraph {key: $revision + '/plug/' + row.second})
 CREATE (first)-[:LOOKS_LIKE {metres: row.metres}]->(second)
 
-// name: read_equipment
-MATCH (:Faultgraph {key: $revision})-[:HAS_EQUIPMENT]->(e)
-OPTIONAL MATCH (e)-[:PART_OF]->(parent)
-WITH e, parent ORDER BY e.index
-RETURN collect([e.name, parent.name, e.type, e.branch, e.manufacturer])
-
-// name: read_plugs
-MATCH (:Faultgraph {key: $revision})-[:HAS_PLUG]->(p)
-WITH p ORDER BY p.index
-RETURN collect([p.name, p.type, p.x_metres, p.y_metres, p.z_metres])
-
-// name: read_nodes
-MATCH (:Faultgraph {key: $revision})-[:HAS_NODE]->(n)
-WITH n ORDER BY n.index
-RETURN collect([n.name, n.plug, n.pin, n.equipment, n.max_resistance_ohms, n.min_insulation_ohms,
-                n.access, n.lead_ohms])
-
-// name: read_wires
-MATCH (:Faultgraph {key: $revision})-[:HAS_WIRE]->(wire)<-[:END_OF]-(node)
-WITH wire, node ORDER BY wire.name, node.index
-RETURN collect([wire.name, node.name, wire.gauge, wire.length_metres, wire.material,
-                wire.effectivity])
-
-// name: read_parts
-MATCH (:Faultgraph {key: $revision})-[:HAS_PART]->(part)<-[pin:PIN_OF]-(node)
-WHERE pin.from IS NULL
-WITH part, pin, node ORDER BY part.name, node.name, pin.to
-RETURN collect([part.name, part.kind, node.name, pin.to, part.value, part.tolerance,
-                part.effectivity])
-
-// name: stated_defaults
-MATCH (revision:Faultgraph {key: $revision}) RETURN revision.stated_defaults
+// name: read_packed
+UNWIND $revisions AS key
+MATCH (revision:Faultgraph {key: key})-[:HAS_PACKED]->(packed)
+RETURN properties(revision) AS revision, properties(packed) AS tables
 
 // name: delete
 MATCH (aircraft:Faultgraph {key: $key})
       -[:HAS_REVISION|HAS_AIRFRAME|HAS_FLEET|HAS_SAMPLE|HAS_PATTERN|HAS_ASSOCIATION]->(owned)
 CALL (owned) {
-  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_PART|HAS_EQUIPMENT|HAS_FAULT|HAS_CHANGE]->(part)
+  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_PART|HAS_EQUIPMENT|HAS_PACKED|HAS_FAULT|HAS_CHANGE]->(part)
   DETACH DELETE part
 }
 DETACH DELETE owned, aircraft

@@ -1,16 +1,21 @@
 """Aircraft, the revisions of their topology, and which revision each airframe is built to."""
 
 import json
-from collections.abc import Mapping
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
+from cachetools import LRUCache
 
 from faultgraph_cypher.keys import key
+from faultgraph_cypher.packing import store_packed, unpacked
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_rules.wiring.design import neighbours
+from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_schema.errors import ConflictError, NotFoundError, Remedy
 from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring import tables
@@ -18,13 +23,22 @@ from faultgraph_schema.wiring.listings import AIRCRAFT
 from faultgraph_schema.wiring.tables import Topology
 
 _CYPHER = statements_beside(__file__)
+AS_AIRCRAFT = _CYPHER["as_aircraft"]
 
 # Our column to their header, and a log's word for a revision to its number.
 Remembered = Literal["columns", "revisions"]
 
-# A revision never changes, and its key holds a digest of its content.
-_last_read: dict[str, Topology] = {}
-_MOST_KEPT = 4
+# A topology's tables, each with the columns that order its rows.
+_TABLES = {
+    "equipment": (tables.EQUIPMENT, ["equipment"]),
+    "plugs": (tables.PLUGS, ["plug"]),
+    "nodes": (tables.NODES, ["node"]),
+    "wires": (tables.WIRES, ["wire", "node"]),
+    "parts": (tables.PARTS, ["part", "node", "other"]),
+}
+# By revision, up to a number of pins. A revision never changes, and its key holds its digest.
+_recent: LRUCache[str, Topology] = LRUCache(500_000, lambda topology: len(topology.nodes) + 1_000)
+_in_use = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,36 @@ class Revision:
     number: int
     max_resistance_ohms: float
     min_insulation_ohms: float
+
+
+@dataclass(frozen=True)
+class Aircraft:
+    """What holds for all of an aircraft's airframes."""
+
+    name: str
+    # Oldest first.
+    revisions: Sequence[Revision]
+    remembered: Mapping[Remembered, Mapping[str, Any]]
+    required: Required
+    has_unread_logs: bool
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Aircraft":
+        name, volts = stored["name"], json.loads(stored.get("required_volts", "{}"))
+        return cls(
+            name,
+            [Revision(aircraft=name, **revision) for revision in stored["revisions"]],
+            {"columns": {}, "revisions": {}} | json.loads(stored.get("read_options", "{}")),
+            Required(tuple(stored.get("required", ())), volts),
+            stored["has_unread_logs"],
+        )
+
+    def revision(self, number: int | None = None) -> Revision:
+        """That revision, or the latest."""
+        latest = len(self.revisions)
+        if number is not None and not 1 <= number <= latest:
+            raise NotFoundError(f"{self.name} has no revision {number}; its latest is {latest}.")
+        return self.revisions[(number or latest) - 1]
 
 
 def aircraft_key(aircraft: str) -> str:
@@ -58,52 +102,50 @@ def _unknown(tx: Transaction, aircraft: str) -> NotFoundError:
     )
 
 
-def stored_revisions(tx: Transaction, aircraft: str) -> list[Revision]:
-    """Oldest first, and none for an aircraft that isn't stored."""
-    return [Revision(**row) for row in tx.run(_CYPHER["revisions"], key=aircraft_key(aircraft))]
+def get_aircraft(tx: Transaction, aircraft: str) -> Aircraft | None:
+    stored = tx.value(f"{_CYPHER['aircraft']}\n{AS_AIRCRAFT}", key=aircraft_key(aircraft))
+    return Aircraft.from_stored(stored) if stored else None
+
+
+def find_aircraft(tx: Transaction, aircraft: str) -> Aircraft:
+    if found := get_aircraft(tx, aircraft):
+        return found
+    raise _unknown(tx, aircraft)
 
 
 def find_revision(tx: Transaction, aircraft: str, number: int | None = None) -> Revision:
     """That revision, or the latest."""
-    revisions = stored_revisions(tx, aircraft)
-    if not revisions:
-        raise _unknown(tx, aircraft)
-    if number is not None and not 1 <= number <= len(revisions):
-        raise NotFoundError(f"{aircraft} has no revision {number}; its latest is {len(revisions)}.")
-    return revisions[-1 if number is None else number - 1]
+    return find_aircraft(tx, aircraft).revision(number)
+
+
+def store_required(tx: Transaction, aircraft: str, required: Required) -> None:
+    volts = json.dumps(dict(required.volts))
+    tx.run(_CYPHER["require"], key=aircraft_key(aircraft), kinds=list(required.kinds), volts=volts)
 
 
 def built_to(tx: Transaction, aircraft: str, serial: str | None) -> int | None:
     return tx.value(_CYPHER["built_to"], key=key("airframe", aircraft, serial))
 
 
-def revision_of_serial(tx: Transaction, aircraft: str, serial: str | None) -> Revision:
+def revision_of_serial(tx: Transaction, aircraft: Aircraft, serial: str | None) -> Revision:
     """The revision that a new run of that airframe is read against. It is never guessed."""
-    latest, number = find_revision(tx, aircraft), built_to(tx, aircraft, serial)
-    if number is None and latest.number > 1:
-        airframe = f"serial {serial}" if serial else "the airframe with no serial"
-        raise ConflictError(
-            f"{aircraft} has revisions 1 to {latest.number}",
-            Remedy(f"Say once which {airframe} is built to", "revision"),
-        )
-    return find_revision(tx, aircraft, number)
-
-
-def build_to(tx: Transaction, revision: Revision, serial: str | None) -> None:
-    airframe = key("airframe", revision.aircraft, serial)
-    tx.run(_CYPHER["build_to"], key=airframe, revision=revision.key, serial=serial)
-
-
-def remembered(tx: Transaction, aircraft: str, what: Remembered) -> dict[str, Any]:
-    stored = tx.value(_CYPHER["options"], key=aircraft_key(aircraft))
-    return json.loads(stored or "{}").get(what, {})
+    latest = aircraft.revision()
+    if latest.number == 1:
+        return latest
+    if number := built_to(tx, aircraft.name, serial):
+        return aircraft.revision(number)
+    airframe = f"serial {serial}" if serial else "the airframe with no serial"
+    raise ConflictError(
+        f"{aircraft.name} has revisions 1 to {latest.number}",
+        Remedy(f"Say once which {airframe} is built to", "revision"),
+    )
 
 
 def remember(tx: Transaction, aircraft: str, what: Remembered, given: Mapping[str, Any]) -> None:
     """Add to what is remembered. An empty value forgets."""
-    stored = json.loads(tx.value(_CYPHER["options"], key=aircraft_key(aircraft)) or "{}")
-    merged = {name: value for name, value in (stored.get(what, {}) | dict(given)).items() if value}
-    options = json.dumps(stored | {what: merged})
+    stored = find_aircraft(tx, aircraft).remembered
+    merged = {name: value for name, value in {**stored[what], **given}.items() if value}
+    options = json.dumps({**stored, what: merged})
     tx.run(_CYPHER["remember"], key=aircraft_key(aircraft), options=options)
 
 
@@ -111,7 +153,7 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
     """Store a revision, unless an equal one is there. Say whether it is new."""
     tx.run(_CYPHER["merge_aircraft"], key=aircraft_key(aircraft), name=aircraft)
     lock_aircraft(tx, aircraft)
-    earlier = stored_revisions(tx, aircraft)
+    earlier = find_aircraft(tx, aircraft).revisions
     revision_key = key("revision", aircraft, topology.digest()[:16])
     for revision in earlier:
         if revision.key == revision_key:
@@ -128,14 +170,16 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
     def write(statement: str, rows: pd.DataFrame) -> None:
         tx.write_rows(_CYPHER[statement], rows, revision=revision.key)
 
-    def numbered(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-        # Sorted, so that a diagnosis doesn't depend on the order of a file's rows.
-        return rows.sort_values(name, ignore_index=True).reset_index()
-
-    write("create_equipment", numbered(topology.equipment, "equipment"))
+    # Sorted, so that a diagnosis doesn't depend on the order of a file's rows.
+    ordered = {
+        name: getattr(topology, name).sort_values(order, ignore_index=True)
+        for name, (_, order) in _TABLES.items()
+    }
+    store_packed(tx, revision.key, **ordered)
+    write("create_equipment", ordered["equipment"].reset_index())
     write("link_equipment", topology.equipment[["equipment", "parent"]].dropna())
-    write("create_plugs", numbered(topology.plugs, "plug"))
-    write("create_nodes", numbered(topology.nodes, "node"))
+    write("create_plugs", ordered["plugs"].reset_index())
+    write("create_nodes", ordered["nodes"].reset_index())
     write("hook_up", topology.nodes[["plug", "equipment"]].dropna().drop_duplicates())
     write("create_wires", _gathered(topology.wires, "node"))
     parts = topology.parts.drop(columns=["node", "other"])
@@ -156,27 +200,37 @@ def _gathered(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return rows.groupby(facts, dropna=False)[column].agg(list).reset_index()
 
 
-def read_topology(tx: Transaction, revision: Revision) -> Topology:
+def read_topology(tx: Transaction, revision_key: str) -> Topology:
     """The revision's tables, each in the order of its rows' `index`."""
+    return read_topologies(tx, [revision_key])[revision_key]
 
-    def read(statement: str, columns: tables.Columns) -> pd.DataFrame:
-        return tables.table(columns, tx.table(_CYPHER[statement], columns, revision=revision.key))
 
-    topology = _last_read.pop(revision.key, None) or Topology(
-        read("read_equipment", tables.EQUIPMENT),
-        read("read_plugs", tables.PLUGS),
-        read("read_nodes", tables.NODES),
-        read("read_wires", tables.WIRES),
-        revision.max_resistance_ohms,
-        revision.min_insulation_ohms,
-        read("read_parts", tables.PARTS),
-        tuple(tx.value(_CYPHER["stated_defaults"], revision=revision.key) or ()),
-    )
-    for oldest in list(_last_read)[: 1 - _MOST_KEPT]:
-        _last_read.pop(oldest, None)
-    if len(topology.nodes):  # or it was removed meanwhile
-        _last_read[revision.key] = topology
-    return topology
+def read_topologies(tx: Transaction, revision_keys: Collection[str]) -> dict[str, Topology]:
+    """By their keys, in one statement, or in none if all have been read before."""
+    found = {key: topology for key in revision_keys if (topology := topology_at_hand(key))}
+    missing = [key for key in revision_keys if key not in found]
+    for row in tx.run(_CYPHER["read_packed"], revisions=missing) if missing else ():
+        revision, packed = row["revision"], row["tables"]
+        found[revision["key"]] = topology = Topology(
+            **{
+                name: tables.table(columns, unpacked(packed[name]) if name in packed else None)
+                for name, (columns, _) in _TABLES.items()
+            },
+            max_resistance_ohms=revision["max_resistance_ohms"],
+            min_insulation_ohms=revision["min_insulation_ohms"],
+            stated_defaults=tuple(revision.get("stated_defaults", ())),
+        )
+        with _in_use, suppress(ValueError):  # too large to keep
+            _recent[revision["key"]] = topology
+    if len(found) < len(set(revision_keys)):
+        raise NotFoundError("The aircraft was removed meanwhile.")
+    return found
+
+
+def topology_at_hand(revision_key: str) -> Topology | None:
+    """If this process has read it lately."""
+    with _in_use:
+        return _recent.get(revision_key)
 
 
 def delete_aircraft(tx: Transaction, aircraft: str) -> None:

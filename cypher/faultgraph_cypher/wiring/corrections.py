@@ -23,7 +23,7 @@ def refile(tx: Transaction, run: Run, serial: str | None, name: str) -> Run:
         )
     tx.run(_CYPHER["rekey"], old=run.key, new=new, name=name, serial=serial)
     if serial != run.serial:
-        runs.join_airframe(tx, new, None)
+        runs.join_airframe(tx, run.aircraft, new, serial, run.airframe)
         tx.run(_CYPHER["carry_changes"], key=new)
     return runs.find_run(tx, run.aircraft, name, serial)
 

@@ -1,5 +1,13 @@
-// name: exists
-RETURN EXISTS { MATCH (:Faultgraph {key: $key}) }
+// name: standing
+// A run's `readings` property is new each time that it is stored.
+OPTIONAL MATCH (run:Faultgraph {key: $run}) WHERE run.readings = $readings
+OPTIONAL MATCH (model:Faultgraph {key: $model})
+OPTIONAL MATCH (diagnosis:Faultgraph {key: $diagnosis})
+RETURN CASE
+  WHEN diagnosis IS NOT NULL AND diagnosis.outdated IS NULL THEN 'done'
+  WHEN run IS NULL OR model IS NULL THEN 'changed'
+  WHEN diagnosis IS NULL THEN 'none'
+  ELSE 'outdated' END
 
 // name: pending
 // A diagnosis is outdated once what the model is given of its run has changed.
@@ -8,18 +16,24 @@ WITH pair WHERE NOT EXISTS { MATCH (it:Faultgraph {key: pair[1]}) WHERE it.outda
 RETURN collect(pair[0])
 
 // name: create
-MATCH (run:Faultgraph {key: $run})
+MATCH (aircraft)-[:HAS_RUN]->(run:Faultgraph {key: $run})
 MATCH (model:Faultgraph {key: $model})
 CREATE (run)-[:HAS_DIAGNOSIS]->(diagnosis:Faultgraph:Diagnosis {
   key: $diagnosis, model: model.name, created: datetime()
 })-[:MADE_BY]->(model)
-SET diagnosis += $counts
-RETURN diagnosis.key
+SET diagnosis += $counts,
+    aircraft.uncompared = [key IN coalesce(aircraft.uncompared, []) WHERE key <> run.airframe]
+                          + run.airframe
+WITH diagnosis
+UNWIND $inconclusive AS name
+MATCH (node:Faultgraph {key: $revision + '/node/' + name})
+CREATE (diagnosis)-[:NEEDS_RETEST]->(node)
 
 // name: diagnose_nodes
 MATCH (diagnosis:Faultgraph {key: $diagnosis})
 UNWIND $rows AS row
-MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
+UNWIND row.nodes AS name
+MATCH (node:Faultgraph {key: $revision + '/node/' + name})
 CREATE (diagnosis)-[:DIAGNOSED {
   label: row.label, confidence: row.confidence,
   p_fault1: row.p_fault1, p_fault2: row.p_fault2, p_fault3: row.p_fault3, p_fault4: row.p_fault4
@@ -53,12 +67,6 @@ CALL (finding, row) {
   MATCH (part:Faultgraph {key: $revision + '/' + place})
   CREATE (finding)-[:AT]->(part)
 }
-
-// name: retest_inconclusive
-MATCH (diagnosis:Faultgraph {key: $diagnosis})
-UNWIND $rows AS row
-MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
-CREATE (diagnosis)-[:NEEDS_RETEST]->(node)
 
 // name: associate
 UNWIND $rows AS row
@@ -110,7 +118,8 @@ MATCH (run:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(f)
 RETURN run.name AS run, f.rank AS rank, f.diagnosis AS diagnosis, f.where AS where,
        f.action AS action, f.nodes AS nodes, f.confidence AS confidence, f.cause AS cause,
        f.real AS real, f.kind AS kind, f.evidence AS evidence, f.review AS review,
-       f.runner_up AS runner_up, run.serial AS serial, f.check AS check
+       f.runner_up AS runner_up, run.serial AS serial, f.check AS check,
+       f.belongs_at AS belongs_at, f.found_at AS found_at
 ORDER BY rank
 
 // name: members
@@ -150,3 +159,11 @@ ORDER BY channel, weight DESC
 
 // name: delete_meta_paths
 MATCH (:Faultgraph {key: $model})-[:LEARNED]->(path) DETACH DELETE path
+
+// name: no_longer_passed
+MATCH (:Faultgraph {key: $run})-[:HAS_DIAGNOSIS]->(diagnosis)
+SET diagnosis.outdated = true
+WITH diagnosis
+MATCH (diagnosis)-[it:DIAGNOSED {label: 'Success'}]->(node) WHERE node.name IN $nodes
+SET it.label = 'Inconclusive', it.confidence = null, diagnosis.success = diagnosis.success - 1,
+    diagnosis.inconclusive = coalesce(diagnosis.inconclusive, 0) + 1

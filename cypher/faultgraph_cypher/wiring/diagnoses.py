@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from enum import StrEnum
 
 import pandas as pd
 
 from faultgraph_cypher.statements import statements_beside
-from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_cypher.transaction import Transaction, records
+from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.rows import reading_of
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import (
@@ -28,29 +30,54 @@ def diagnosis_key(run_key: str, model_key: str) -> str:
     return f"diagnosis/{run_key}/{model_key}"
 
 
-def is_diagnosed(tx: Transaction, run_key: str, model_key: str) -> bool:
-    return tx.value(_CYPHER["exists"], key=diagnosis_key(run_key, model_key))
-
-
 def pending(tx: Transaction, run_keys: Iterable[str], model_key: str) -> list[str]:
     """Those of the runs that the model has yet to diagnose."""
     pairs = [[run_key, diagnosis_key(run_key, model_key)] for run_key in run_keys]
     return tx.value(_CYPHER["pending"], keys=pairs)
 
 
-def write_diagnosis(
-    tx: Transaction, revision: Revision, run_key: str, model_key: str, diagnosis: Diagnosis
-) -> bool:
-    """Write all of it, beside other models' diagnoses. False if the model has been removed."""
-    where = {"diagnosis": diagnosis_key(run_key, model_key), "revision": revision.key}
+class Standing(StrEnum):
+    """Of one model's diagnosis of a run."""
+
+    NONE = "none"
+    OUTDATED = "outdated"
+    DONE = "done"
+    # The run has other readings, or another hook-up, or it or the model is gone.
+    CHANGED = "changed"
+
+
+def standing(tx: Transaction, run: Run, model_key: str) -> Standing:
+    found = tx.value(
+        _CYPHER["standing"],
+        run=run.key,
+        readings=run.readings,
+        model=model_key,
+        diagnosis=diagnosis_key(run.key, model_key),
+    )
+    return Standing(found)
+
+
+def write_diagnosis(tx: Transaction, run: Run, model_key: str, diagnosis: Diagnosis) -> None:
+    """Write all of it, beside other models' diagnoses."""
+    where = {"diagnosis": diagnosis_key(run.key, model_key), "revision": run.revision_key}
     counts = diagnosis.nodes["label"].value_counts().to_dict()
-    counted = {label.lower(): count for label, count in counts.items()}
-    if not tx.run(_CYPHER["create"], run=run_key, model=model_key, counts=counted, **where):
-        return False
+    tx.run(
+        _CYPHER["create"],
+        run=run.key,
+        model=model_key,
+        counts={label.lower(): count for label, count in counts.items()},
+        inconclusive=list(diagnosis.inconclusive),
+        **where,
+    )
     failed = diagnosis.nodes[PROBABILITIES[0]].notna()
-    tx.write_rows(_CYPHER["diagnose_nodes"], diagnosis.nodes[failed], **where)
-    settled = diagnosis.nodes.loc[~failed, ["node", "label", "confidence"]]
-    tx.write_rows(_CYPHER["diagnose_nodes"], settled, **where)
+    # Most nodes share a label and a confidence, which are then sent once.
+    sorts = diagnosis.nodes[~failed].groupby(["label", "confidence"], dropna=False)["node"]
+    settled = [
+        {"label": label, "confidence": None if pd.isna(sure) else sure, "nodes": nodes.tolist()}
+        for (label, sure), nodes in sorts
+    ]
+    rows = [row | {"nodes": [row["node"]]} for row in records(diagnosis.nodes[failed])]
+    tx.run(_CYPHER["diagnose_nodes"], rows=rows + settled, **where)
 
     findings = pd.DataFrame(
         {
@@ -62,6 +89,7 @@ def write_diagnosis(
                 "nodes": len(finding.nodes),
                 "belongs_at": [belongs for belongs, _ in finding.moves],
                 "found_at": [found for _, found in finding.moves],
+                **_as_lists(finding.explains),
             },
             "explains": _by_node(finding.explains),
             "contradicted_by": list(map(list, finding.contradicted_by)),
@@ -71,11 +99,8 @@ def write_diagnosis(
         for rank, finding in enumerate(diagnosis.findings, 1)
     )
     tx.write_rows(_CYPHER["create_findings"], findings, **where)
-    inconclusive = pd.DataFrame({"node": diagnosis.inconclusive})
-    tx.write_rows(_CYPHER["retest_inconclusive"], inconclusive, **where)
     tx.write_rows(_CYPHER["associate"], diagnosis.associations, **where)
-    point_to_current(tx, [run_key])
-    return True
+    point_to_current(tx, [run.key])
 
 
 _FINDING_PROPERTIES = (
@@ -89,6 +114,15 @@ _FINDING_PROPERTIES = (
     "runner_up",
     "check",
 )
+
+
+def _as_lists(explained: Iterable[Reading]) -> dict[str, list[str]]:
+    readings = sorted({reading_of(*reading) for reading in explained})
+    return {
+        "reading_nodes": [reading.node for reading in readings],
+        "reading_others": [reading.other for reading in readings],
+        "reading_tests": [reading.kind for reading in readings],
+    }
 
 
 def _by_node(readings: Iterable[Reading]) -> list[dict[str, object]]:
@@ -120,6 +154,11 @@ def delete_diagnoses(tx: Transaction, run_key: str, model_key: str | None = None
     """Remove a run's diagnoses: all of them, or one model's."""
     tx.run(_CYPHER["delete"], run=run_key, model=model_key)
     point_to_current(tx, [run_key])
+
+
+def take_back_passes(tx: Transaction, run_key: str, nodes: list[str]) -> None:
+    """These nodes no longer pass, so the run's diagnoses are outdated."""
+    tx.run(_CYPHER["no_longer_passed"], run=run_key, nodes=nodes)
 
 
 def read_nodes(tx: Transaction, run_key: str, nodes: list[str] | None = None) -> pd.DataFrame:

@@ -1,32 +1,31 @@
-// name: airframe
+// name: record
 MATCH (aircraft)-[:HAS_AIRFRAME]->(airframe:Faultgraph {key: $airframe})
-RETURN aircraft.name AS aircraft, airframe.serial AS serial,
+CALL (aircraft) { AS_AIRCRAFT }
+RETURN stored AS aircraft, airframe.serial AS serial,
        head([(airframe)-[:BUILT_TO]->(revision) | revision.number]) AS built_to,
-       [(airframe)-[:HAS_FAULT]->(fault) | [fault.id, fault.anchors]] AS named
-
-// name: tests
-MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST]->(run)
-RETURN run {.*, date: CASE WHEN run.dated THEN run.date END, overruled: null} AS test,
-       EXISTS { (run)-[:CURRENT_DIAGNOSIS]->() } AS diagnosed,
-       [(run)-[:RETEST_OF|FOLLOWS]->(earlier) | earlier.key] AS follows,
-       [(run)-[:REPLACED]->(former) | properties(former)] AS replaced,
-       [(run)-[given:LABELLED WHERE given.label IN $real]->(node) | [node.name, given.label]] AS labels
-
-// name: entries
-MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST*0..1]->(holder)
-MATCH (holder)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_CHANGE|HAS_DISPOSITION|HAS_UNREAD_LOG]->(entry)
-RETURN [label IN labels(entry) WHERE label <> 'Faultgraph'][0] AS label,
-       entry {.*, nodes: [(entry)-[:COVERS]->(node) | node.name]} AS entry
-
-// name: findings
-MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(f)
-WITH f ORDER BY f.rank
-RETURN collect(f {
-  .rank, .kind, .where, .action, .evidence, .check, diagnosis: coalesce(f.counts_as, f.diagnosis),
-  cause: CASE WHEN f.counts_as IS NULL THEN f.cause END,
-  explains: [(f)-[link:EXPLAINS]->(node) | [node.name, link.tests, link.others]],
-  retest: [(f)-[:NEEDS_RETEST]->(node) | node.name]
-})
+       [(airframe)-[:HAS_FAULT]->(fault) | [fault.id, fault.anchors]] AS named,
+       COLLECT {
+         MATCH (airframe)-[:HAS_TEST]->(run)
+         OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+         RETURN run {
+           .*, date: CASE WHEN run.dated THEN run.date END, overruled: null,
+           diagnosed: diagnosis IS NOT NULL,
+           findings: [(diagnosis)-[:FOUND]->(f) |
+                       f {.*, retest: [(f)-[:NEEDS_RETEST]->(node) | node.name]}],
+           follows: [(run)-[:RETEST_OF|FOLLOWS]->(earlier) | earlier.key],
+           replaced: [(run)-[:REPLACED]->(former) | properties(former)],
+           labels: [(run)-[given:LABELLED WHERE given.label IN $real]->(node) |
+                     [node.name, given.label]]
+         }
+       } AS runs,
+       COLLECT {
+         MATCH (airframe)-[:HAS_TEST*0..1]->(holder)
+         MATCH (holder)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_CHANGE|HAS_DISPOSITION|HAS_UNREAD_LOG]->(entry)
+         RETURN entry {
+           .*, label: [label IN labels(entry) WHERE label <> 'Faultgraph'][0],
+           nodes: [(entry)-[:COVERS]->(node) | node.name]
+         }
+       } AS entries
 
 // name: confirm
 MATCH (:Faultgraph {key: $airframe})-[:HAS_TEST]->(run)-[:OF_REVISION]->(revision)

@@ -2,19 +2,30 @@
 
 import datetime
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
+import pandas as pd
+
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, native
-from faultgraph_cypher.wiring.aircraft import aircraft_key
-from faultgraph_cypher.wiring.readings import read_judged
-from faultgraph_cypher.wiring.requirements import read_design, read_required
+from faultgraph_cypher.wiring.aircraft import (
+    AS_AIRCRAFT,
+    Aircraft,
+    Revision,
+    aircraft_key,
+    read_topologies,
+    read_topology,
+)
+from faultgraph_cypher.wiring.readings import read_judged_runs
 from faultgraph_cypher.wiring.runs import with_offset
-from faultgraph_rules.wiring.proof.rows import as_rows
+from faultgraph_rules.wiring.design.builds import for_serial
+from faultgraph_rules.wiring.design.netlist import Netlist, netlist_of
 from faultgraph_rules.wiring.record.events import (
     Change,
+    ChangeKind,
     Confirmation,
     Decision,
     Disposition,
@@ -25,16 +36,19 @@ from faultgraph_rules.wiring.record.events import (
     UnreadLog,
     Withdrawal,
 )
-from faultgraph_rules.wiring.record.times import Span
-from faultgraph_schema.errors import NotFoundError
+from faultgraph_rules.wiring.rows import as_rows
+from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.tables import table
+from faultgraph_schema.times import Span
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import JUDGED, HookUp
 
 _CYPHER = statements_beside(__file__)
+_RECORD = _CYPHER["record"].replace("AS_AIRCRAFT", f"\n{AS_AIRCRAFT}\n")
 
 _ENTRIES = {k.__name__: k for k in (Change, Confirmation, Disposition, UnreadLog, Withdrawal)}
+_PLAIN_OF_A_FINDING = ("rank", "kind", "where", "action", "evidence", "check", "retest")
 _PLAIN_OF_A_TEST = (
     *("id", "name", "revision", "received", "first_received", "date", "by", "verified"),
     *("tester", "digest", "failures_only", "says_failed", "serial_in_doubt"),
@@ -42,44 +56,62 @@ _PLAIN_OF_A_TEST = (
 
 
 def read_record(tx: Transaction, airframe: str, revision: int | None = None) -> Record:
-    """With the designs that its events speak of, and that revision's."""
-    whose = next(iter(tx.run(_CYPHER["airframe"], airframe=airframe)), None)
-    if whose is None:
+    """All that is stored of an airframe, with the designs that it speaks of and that revision's."""
+    found = tx.run(_RECORD, airframe=airframe, real=list(REAL_FAULTS))
+    if not found:
         raise NotFoundError("That airframe has been removed.")
-    rows = tx.run(_CYPHER["tests"], airframe=airframe, real=list(REAL_FAULTS))
-    by_key = {row["test"]["key"]: row for row in rows}
-
-    def ancestors(row: dict[str, Any]) -> frozenset[str]:
-        found, waiting = {}, list(row["follows"])
-        while waiting:
-            if (key := waiting.pop()) not in found and key in by_key:
-                found[key] = [by_key[key]["test"], *by_key[key]["replaced"]]
-                waiting += by_key[key]["follows"]
-        return frozenset(test["id"] for tests in found.values() for test in tests)
-
+    stored, serial = found[0], found[0]["serial"]
+    aircraft = Aircraft.from_stored(stored["aircraft"])
+    runs = {run["key"]: run for run in stored["runs"]}
+    readings = read_judged_runs(tx, {key: run["readings"] for key, run in runs.items()})
     tests = []
-    for row in rows:
-        test = _read_test(tx, row, ancestors(row))
-        tests += [test, *(_replaced(former, test) for former in row["replaced"])]
+    for key, run in runs.items():
+        test = _logged_test(run, readings[key], _ancestors(run, runs))
+        tests += [test, *(_replaced(former, test) for former in run["replaced"])]
     # A withdrawal hangs on each run that its event does.
-    entries = {
-        (row["entry"]["id"], row["entry"].get("test")): _entry(row["label"], row["entry"])
-        for row in tx.run(_CYPHER["entries"], airframe=airframe)
-    }.values()
+    entries = {(entry["id"], entry.get("test")): _entry(entry) for entry in stored["entries"]}
 
-    aircraft, serial = whose["aircraft"], whose["serial"]
     numbers = {test.revision for test in tests} | ({revision} if revision else set())
-    numbers |= {entry.revision for entry in entries if isinstance(entry, Disposition)}
-    designs = dict(read_design(tx, aircraft, number, serial) for number in numbers)
+    numbers |= {entry.revision for entry in entries.values() if isinstance(entry, Disposition)}
+    designs = read_designs(tx, aircraft, numbers, serial)
+    if not designs:
+        designs = _design_of_untested(tx, aircraft.revision(stored["built_to"]), serial)
+    named = {
+        fault: [(test, Reading(*reading)) for test, reading in json.loads(anchors)]
+        for fault, anchors in stored["named"]
+    }
     return Record(
-        aircraft,
-        serial,
-        tests,
-        designs or dict([read_design(tx, aircraft, whose["built_to"], serial, any_serial=True)]),
-        list(entries),
-        read_required(tx, aircraft),
-        {name: [(t, tuple(r)) for t, r in json.loads(held)] for name, held in whose["named"]},
+        aircraft.name, serial, tests, designs, list(entries.values()), aircraft.required, named
     )
+
+
+def read_designs(
+    tx: Transaction, aircraft: Aircraft, revisions: Collection[int], serial: str | None
+) -> dict[int, Netlist]:
+    """That serial's share of these revisions, by their numbers."""
+    keys = {number: aircraft.revision(number).key for number in revisions}
+    topologies = read_topologies(tx, keys.values())
+    return {number: netlist_of(for_serial(topologies[key], serial)) for number, key in keys.items()}
+
+
+def _design_of_untested(
+    tx: Transaction, revision: Revision, serial: str | None
+) -> dict[int, Netlist]:
+    """An unread log may name a serial that the design has no wires for. It then owes them all."""
+    topology = read_topology(tx, revision.key)
+    with suppress(FaultgraphError):
+        topology = for_serial(topology, serial)
+    return {revision.number: netlist_of(topology)}
+
+
+def _ancestors(run: dict[str, Any], runs: Mapping[str, dict[str, Any]]) -> frozenset[str]:
+    """The ids of the tests that it retests, directly or not."""
+    found, waiting = {}, list(run["follows"])
+    while waiting:
+        if (key := waiting.pop()) not in found and key in runs:
+            found[key] = [runs[key], *runs[key]["replaced"]]
+            waiting += runs[key]["follows"]
+    return frozenset(test["id"] for tests in found.values() for test in tests)
 
 
 def _test(stored: Mapping[str, Any], **more: Any) -> LoggedTest:
@@ -88,22 +120,32 @@ def _test(stored: Mapping[str, Any], **more: Any) -> LoggedTest:
     return LoggedTest(**plain | more, time=time, claimed=_span(stored, "tested"))
 
 
-def _read_test(tx: Transaction, row: dict[str, Any], follows: frozenset[str]) -> LoggedTest:
-    stored = row["test"]
-    findings = [
-        RecordedFinding(**found | {"explains": {node: (a, b) for node, a, b in found["explains"]}})
-        for found in (tx.value(_CYPHER["findings"], run=stored["key"]) if row["diagnosed"] else ())
-    ]
-    header = json.loads(stored["header"])
+def _logged_test(
+    run: dict[str, Any], readings: pd.DataFrame, follows: frozenset[str]
+) -> LoggedTest:
+    header = json.loads(run["header"])
+    findings = sorted(run["findings"] or (), key=lambda finding: finding["rank"])
     return _test(
-        stored,
-        readings=as_rows(read_judged(tx, stored["key"], stored.get("readings"))),
+        run,
+        readings=as_rows(readings),
         follows=follows,
-        hooked_up=_hooked_up(stored["hook_up"]) if "hook_up" in stored else None,
+        hooked_up=_hooked_up(run["hook_up"]) if "hook_up" in run else None,
         operator=next((text for name, text in header.items() if "operator" in name.lower()), None),
-        findings=findings if row["diagnosed"] else None,
-        labels=dict(row["labels"]),
-        once_real=frozenset(as_readings(stored.get("once_real", "[]"))),
+        findings=list(map(_finding, findings)) if run["diagnosed"] else None,
+        labels=dict(run["labels"]),
+        once_real=frozenset(as_readings(run.get("once_real", "[]"))),
+    )
+
+
+def _finding(stored: dict[str, Any]) -> RecordedFinding:
+    readings = stored["reading_nodes"], stored["reading_others"], stored["reading_tests"]
+    plain: dict[str, Any] = {name: stored.get(name) for name in _PLAIN_OF_A_FINDING}
+    return RecordedFinding(
+        **plain,
+        # Format 1 had a kind of set-up finding that now counts as real.
+        diagnosis=stored.get("counts_as", stored["diagnosis"]),
+        cause=None if "counts_as" in stored else stored.get("cause"),
+        readings=list(map(Reading, *readings)),
     )
 
 
@@ -112,16 +154,10 @@ def _hooked_up(hook_up: str) -> frozenset[str]:
 
 
 def _replaced(stored: dict[str, Any], successor: LoggedTest) -> LoggedTest:
-    findings = []
-    for fault in json.loads(stored["faults"]):
-        explains: dict[str, tuple[list[str], list[str]]] = {}
-        for node, other, kind in fault.pop("readings"):
-            for here, there in ((node, other), (other, node)):
-                kinds, others = explains.setdefault(here, ([], []))
-                kinds.append(kind)
-                others.append(there)
-        explains.pop("", None)
-        findings.append(RecordedFinding(rank=None, explains=explains, **fault))
+    findings = [
+        RecordedFinding(rank=None, **fault | {"readings": [Reading(*r) for r in fault["readings"]]})
+        for fault in json.loads(stored["faults"])
+    ]
     return _test(
         stored,
         name=successor.name,
@@ -133,7 +169,7 @@ def _replaced(stored: dict[str, Any], successor: LoggedTest) -> LoggedTest:
 
 
 def as_readings(stored: str) -> list[Reading]:
-    return [(node, other, kind) for node, other, kind in json.loads(stored)]
+    return [Reading(*reading) for reading in json.loads(stored)]
 
 
 def _span(stored: Mapping[str, Any], name: str) -> Span | None:
@@ -143,8 +179,8 @@ def _span(stored: Mapping[str, Any], name: str) -> Span | None:
     return Span(first.astimezone(datetime.UTC), last.astimezone(datetime.UTC))
 
 
-def _entry(label: str, stored: dict[str, Any]) -> Entry:
-    kind = _ENTRIES[label]
+def _entry(stored: dict[str, Any]) -> Entry:
+    kind = _ENTRIES[stored["label"]]
     given: dict[str, Any] = {"by": None} | {
         f.name: native(stored[f.name]) for f in fields(kind) if f.name in stored
     }
@@ -153,8 +189,10 @@ def _entry(label: str, stored: dict[str, Any]) -> Entry:
             "readings": as_readings(stored["readings"]),
             "repaired": _span(stored, "repaired"),
         }
+    if kind is Change:
+        given["kind"] = ChangeKind(stored["kind"])
     if kind is Disposition:
-        accepts = {tuple(row[:3]): tuple(row[3:]) for row in json.loads(stored["accepts"])}
+        accepts = {Reading(*row[:3]): tuple(row[3:]) for row in json.loads(stored["accepts"])}
         given |= {"type": Decision(stored["type"]), "accepts": accepts}
     return kind(**given)
 
@@ -166,7 +204,7 @@ def store_entry(tx: Transaction, holder: str, entry: Entry, **more: Any) -> None
         accepts = json.dumps([[*reading, *ohms] for reading, ohms in entry.accepts.items()])
         properties |= {"type": str(entry.type), "accepts": accepts, "items": list(entry.items)}
     if isinstance(entry, Change):
-        properties["faults"] = list(entry.faults)
+        properties |= {"kind": str(entry.kind), "faults": list(entry.faults)}
     tx.run(_CYPHER[type(entry).__name__], holder=holder, entry=properties)
 
 

@@ -8,23 +8,23 @@ from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import Revision, read_topology
 from faultgraph_cypher.wiring.events import as_readings
 from faultgraph_cypher.wiring.readings import read_judged
-from faultgraph_cypher.wiring.requirements import as_tested
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.design.builds import as_tested
 from faultgraph_rules.wiring.design.limits import with_limits
-from faultgraph_rules.wiring.record.events import reading_of
+from faultgraph_rules.wiring.rows import reading_of
 from faultgraph_schema.wiring.tables import UNDECIDED, Topology
 
 _CYPHER = statements_beside(__file__)
 
 
-def read_look_alikes(tx: Transaction, revision: Revision) -> pd.DataFrame:
+def read_look_alikes(tx: Transaction, revision_key: str) -> pd.DataFrame:
     """The revision's `look_alike_plugs`, as they were stored."""
-    return pd.DataFrame(tx.value(_CYPHER["alike"], revision=revision.key))
+    return pd.DataFrame(tx.value(_CYPHER["alike"], revision=revision_key))
 
 
-def read_as_tested(tx: Transaction, revision: Revision, run: Run) -> tuple[Topology, pd.DataFrame]:
+def read_as_tested(tx: Transaction, run: Run) -> tuple[Topology, pd.DataFrame]:
     """The run's topology and readings. One that lacks a deferred wire is undecided."""
-    topology = as_tested(read_topology(tx, revision), run.serial, run.hook_up)
+    topology = as_tested(read_topology(tx, run.revision_key), run.serial, run.hook_up)
     judged = with_limits(read_judged(tx, run.key, run.readings), topology)
     if deferred := set(as_readings(tx.value(_CYPHER["deferred"], key=run.key) or "[]")):
         readings = map(reading_of, judged["node"], judged["other"], judged["kind"])

@@ -9,14 +9,10 @@ CREATE (run)-[:MEASURED {...row}]->(node)
 MATCH (:Faultgraph {key: $run})-[old:MEASURED]->()
 DELETE old
 
-// name: each_once
-// Readings come in a few sorts, and the columns that a sort shares are sent once.
+// name: packed
 UNWIND $runs AS run
-MATCH (:Faultgraph {key: run})-[measured:MEASURED]->(node)
-WITH run, node, properties(measured) AS reading
-WHERE coalesce(reading.end, 'from') = 'from'
-RETURN run, [name IN $shared | reading[name]] AS shared,
-       collect([node.name] + [name IN $own | reading[name]]) AS rows
+MATCH (:Faultgraph {key: run})-[:HAS_PACKED]->(packed)
+RETURN collect([run, packed.readings])
 
 // name: at_nodes
 MATCH (:Faultgraph {key: $run})-[measured:MEASURED]->(node)

@@ -6,12 +6,12 @@ Each column of `JUDGED` but `node` is a property of `MEASURED`, so a new column 
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
+from faultgraph_cypher.packing import store_packed, unpacked
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.tables import table
@@ -27,9 +27,6 @@ _CREATE = _CYPHER["create"].replace(
     "{" + ", ".join(f"{name}: row[{n}]" for n, name in enumerate(_WRITTEN) if n) + "}",
 )
 _ROWS_AT_ONCE = 50_000
-# These differ from row to row. The others are shared by many.
-_OWN = ["other", "ohms", "min_ohms", "max_ohms", "value", "expected"]
-_SHARED = [name for name in _PROPERTIES if name not in _OWN]
 
 # A run's `readings` property is new each time that they are written, so an entry can't go stale.
 _recent: LRUCache[str, pd.DataFrame] = LRUCache(500_000, getsizeof=lambda rows: len(rows) + 1_000)
@@ -56,6 +53,7 @@ def write_readings(
         batch = both.iloc[start : start + _ROWS_AT_ONCE]
         columns = [batch[name].to_numpy(dtype=object, na_value=None) for name in _WRITTEN]
         tx.run(_CREATE, rows=np.column_stack(columns).tolist(), run=run_key, revision=revision_key)
+    store_packed(tx, run_key, readings=judged)
     _keep(version, judged)
 
 
@@ -74,13 +72,11 @@ def read_judged_runs(
             for key, version in versions.items()
             if version and version in _recent
         }
-    sorts: dict[str, list[dict[str, Any]]] = {key: [] for key in versions if key not in found}
-    if sorts:
-        for sort in tx.run(_CYPHER["each_once"], runs=list(sorts), shared=_SHARED, own=_OWN):
-            sorts[sort["run"]].append(sort)
-    for key, of_run in sorts.items():
-        found[key] = _written_out(of_run)
-        if (version := versions[key]) and of_run:
+    missing = [key for key in versions if key not in found]
+    stored = dict(tx.value(_CYPHER["packed"], runs=missing)) if missing else {}
+    for key in missing:
+        found[key] = table(JUDGED, unpacked(stored[key]) if key in stored else None)
+        if (version := versions[key]) and key in stored:
             _keep(version, found[key])
     return found
 
@@ -95,13 +91,6 @@ def read_at_nodes(tx: Transaction, run_key: str, nodes: list[str] | None = None)
         properties=_PROPERTIES,
     )
     return table(JUDGED, rows)
-
-
-def _written_out(sorts: list[dict[str, Any]]) -> pd.DataFrame:
-    shared = pd.DataFrame([sort["shared"] for sort in sorts], columns=_SHARED)
-    sort_of_row = np.arange(len(sorts)).repeat([len(sort["rows"]) for sort in sorts])
-    own = pd.DataFrame([row for sort in sorts for row in sort["rows"]], columns=["node", *_OWN])
-    return table(JUDGED, own.join(shared.iloc[sort_of_row].reset_index(drop=True)))
 
 
 def _keep(version: str, judged: pd.DataFrame) -> None:

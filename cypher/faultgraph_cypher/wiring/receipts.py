@@ -1,16 +1,58 @@
 """What has been taken in, as it came. A receipt outlasts whatever is done to its run."""
 
+import datetime
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, native
 from faultgraph_cypher.wiring.aircraft import aircraft_key
 from faultgraph_cypher.wiring.runs import airframe_key
-from faultgraph_rules.wiring.record.filing import Filed, Receipt
 
 _CYPHER = statements_beside(__file__)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """One run of a log, as it came in."""
+
+    serial: str | None
+    run: str
+    # As `time_text` gives it.
+    when: str | None
+    header: str
+    # When its file was last written.
+    written: datetime.datetime
+    # Of its file. A receipt that a migration made has neither.
+    size: int | None = None
+    sha256: str | None = None
+    ends_in_mid_line: bool = False
+    # Of the run's lines in the file, and of its readings.
+    fingerprint: str | None = None
+    digest: str = ""
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.when and ":" in self.when)
+
+    @property
+    def place(self) -> str:
+        """Which of its serial's runs in the file it is."""
+        return self.run.rpartition("#")[2] if "#" in self.run else ""
+
+
+@dataclass(frozen=True)
+class Filed:
+    """A receipt, and what has become of it."""
+
+    receipt: Receipt
+    # The run's key. None if it was removed.
+    run: str | None
+    # Other readings have taken the place of these.
+    outdated: bool
+    # The airframe has had a test or a check since.
+    worked_on_since: bool
 
 
 def store_receipt(tx: Transaction, aircraft: str, run_key: str, receipt: Receipt) -> None:

@@ -1,4 +1,8 @@
 // name: outdated
+MATCH (aircraft:Aircraft:Faultgraph)-[:HAS_AIRFRAME]->(airframe {outdated: true})
+RETURN collect([aircraft.name, airframe.key])
+
+// name: with_new_diagnoses
 UNWIND $runs AS runKey
 MATCH (run:Faultgraph {key: runKey})
 OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
@@ -11,6 +15,14 @@ MATCH (airframe:Faultgraph {key: $airframe})
 SET airframe = airframe {.key, .aircraft, .serial, .faults_numbered}
 SET airframe += $row
 WITH airframe
+CALL (airframe) {
+  MATCH (airframe)<-[:HAS_AIRFRAME]-()-[:HAS_REVISION]->(revision {number: $row.revision})
+  WHERE airframe.serial IS NOT NULL AND $row.runs <> []
+  MERGE (airframe)-[:BUILT_TO]->(revision)
+  WITH airframe, revision
+  MATCH (airframe)-[before:BUILT_TO]->(other) WHERE other <> revision
+  DELETE before
+}
 MATCH (airframe)-[:HAS_FAULT]->(fault)
 CALL (fault) {
   MATCH (fault)-[seen:SEEN_IN]->()
@@ -21,20 +33,20 @@ DETACH DELETE fault
 
 // name: store_faults
 MATCH (airframe:Faultgraph {key: $airframe})
-UNWIND $rows AS row
-MERGE (fault:Faultgraph {key: $airframe + '/fault/' + row.fault.id})
-SET fault:Fault, fault += row.fault,
-    fault.aircraft = airframe.aircraft, fault.serial = airframe.serial
-FOREACH (_ IN CASE WHEN row.new THEN [1] ELSE [] END | CREATE (airframe)-[:HAS_FAULT]->(fault))
-WITH airframe, fault, row
-UNWIND row.failures AS failure
-MATCH (airframe)-[:HAS_TEST]->(run {id: failure.test})
-CREATE (fault)-[seen:SEEN_IN]->(run)
-SET seen = failure.row
-
-// name: number_faults
+CALL (airframe) {
+  UNWIND $rows AS row
+  MERGE (fault:Faultgraph {key: $airframe + '/fault/' + row.fault.id})
+  SET fault:Fault, fault += row.fault,
+      fault.aircraft = airframe.aircraft, fault.serial = airframe.serial
+  FOREACH (_ IN CASE WHEN row.new THEN [1] ELSE [] END | CREATE (airframe)-[:HAS_FAULT]->(fault))
+  WITH airframe, fault, row
+  UNWIND row.failures AS failure
+  MATCH (airframe)-[:HAS_TEST]->(run {id: failure.test})
+  CREATE (fault)-[seen:SEEN_IN]->(run)
+  SET seen = failure.row
+}
 // A number is never given twice. That of failures with no diagnosis yet isn't given for good.
-MATCH (airframe:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
+MATCH (airframe)-[:HAS_FAULT]->(fault)
 WITH airframe, fault, coalesce(airframe.faults_numbered, 0) AS given
 WHERE fault.number IS NULL OR fault.number > given
 WITH airframe, given, fault ORDER BY fault.diagnosis = $undiagnosed, fault.order

@@ -5,7 +5,8 @@ RETURN run.key AS key, run.aircraft AS aircraft, run.name AS name, run.serial AS
        run.revision AS revision, run.date AS date, run.tester AS tester, run.stored AS stored,
        run.digest AS digest, first.key AS retest_of, run.time AS time, run.id AS id,
        run.airframe AS airframe, run.by AS by, run.offset AS offset, run.hook_up AS hook_up,
-       run.dated AS dated, run.readings AS readings
+       run.dated AS dated, run.readings AS readings,
+       head([(run)-[:OF_REVISION]->(revision) | revision.key]) AS revision_key
 ORDER BY coalesce(run.tested_from, run.received), stored, retest_of IS NOT NULL, key
 
 // name: by_key
@@ -36,6 +37,11 @@ MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run)
 // name: outdated
 MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run)-[:CURRENT_DIAGNOSIS]->({outdated: true})
 
+// name: to_judge_again
+MATCH (:Faultgraph {key: $key})-[:HAS_TEST]->(run {judge_again: true})
+REMOVE run.judge_again
+WITH run
+
 // name: serials_like
 MATCH (airframe:Faultgraph {name: $name})
 USING INDEX SEEK airframe:Faultgraph(name)
@@ -59,8 +65,9 @@ SET airframe:Airframe, airframe.aircraft = aircraft.name, airframe.serial = run.
 MERGE (aircraft)-[:HAS_AIRFRAME]->(airframe)
 MERGE (airframe)-[:HAS_TEST]->(run)
 WITH airframe, run
-MATCH (other:Airframe)-[before:HAS_TEST]->(run) WHERE other <> airframe
+OPTIONAL MATCH (other:Airframe)-[before:HAS_TEST]->(run) WHERE other <> airframe
 DELETE before
+WITH DISTINCT run
 
 // name: summaries
 UNWIND $runs AS runKey

@@ -59,6 +59,7 @@ class Run:
     hook_up: str | None
     # It is new each time that its readings are written.
     readings: str | None
+    revision_key: str
 
     def __str__(self) -> str:
         return f"{self.name} (serial {self.serial})" if self.serial else self.name
@@ -181,15 +182,17 @@ def outdated_runs(tx: Transaction, airframe: str) -> list[Run]:
     return _runs(tx, "outdated", key=airframe)
 
 
-def join_airframe(tx: Transaction, stored_key: str, relative: Run | None) -> str:
-    """A run with no serial, with its retests, is an airframe of its own. Return its key."""
-    (run,) = _runs(tx, "by_key", key=stored_key)
-    if run.serial:
-        airframe = airframe_key(run.aircraft, run.serial)
-    else:
-        airframe = relative.airframe if relative else key("airframe", run.aircraft, None, run.id)
-    tx.run(_CYPHER["join_airframe"], run=run.key, airframe=airframe)
-    return airframe
+def take_runs_to_judge_again(tx: Transaction, airframe: str) -> list[Run]:
+    """Those that a migration has marked. The marks are taken off."""
+    return _runs(tx, "to_judge_again", key=airframe)
+
+
+def join_airframe(
+    tx: Transaction, aircraft: str, stored_key: str, serial: str | None, airframe: str
+) -> Run:
+    """Make the run one of its serial's tests or, where it has no serial, one of that airframe's."""
+    airframe = airframe_key(aircraft, serial) if serial else airframe
+    return _runs(tx, "join_airframe", run=stored_key, airframe=airframe)[0]
 
 
 def read_summaries(tx: Transaction, run_keys: list[str]) -> pd.DataFrame:

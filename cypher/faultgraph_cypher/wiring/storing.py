@@ -3,21 +3,20 @@
 import datetime
 import json
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
+from faultgraph_cypher import keys
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
 from faultgraph_cypher.wiring.readings import write_readings
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_rules.wiring.record.events import LoggedTest
-from faultgraph_rules.wiring.record.failures import Failure
-from faultgraph_rules.wiring.record.times import stated
 from faultgraph_schema.tables import table
+from faultgraph_schema.times import stated
 from faultgraph_schema.wiring.tables import JUDGED, NODE_LABELS
 
 _CYPHER = statements_beside(__file__)
@@ -43,8 +42,9 @@ def write_run(
     judged: pd.DataFrame,
     labels: pd.DataFrame,
     retest_of: Run | None,
-) -> str:
-    """`given` holds its properties, with its name and serial. Returns its key."""
+    stored: Run | None,
+) -> Run:
+    """`given` holds its properties, with its name and serial. It takes `stored`'s place, if any."""
     key = runs.run_key(revision.aircraft, given["serial"], given["name"])
     given = given | {
         "nodes": pd.concat([judged["node"], judged["other"]]).nunique(),
@@ -56,9 +56,16 @@ def write_run(
     if retest_of:
         first = retest_of.retest_of or retest_of.key
         tx.run(_CYPHER["link_retest"], key=key, first=first, last=retest_of.key)
-    write_readings(tx, key, revision.key, given["readings"], judged)
+    write_readings(tx, key, revision.key, given["readings"], judged, is_new=not stored)
     tx.write_rows(_CYPHER["create_labels"], labels, run=key, revision=revision.key)
-    return key
+    # A run with no serial, with its retests, is an airframe of its own.
+    relative = retest_of or stored
+    alone = (
+        relative.airframe
+        if relative
+        else keys.key("airframe", revision.aircraft, None, given["id"])
+    )
+    return runs.join_airframe(tx, revision.aircraft, key, given["serial"], alone)
 
 
 def has_confirmations(tx: Transaction, run: Run) -> bool:
@@ -74,19 +81,7 @@ def carry_confirmations(tx: Transaction, run: Run, to: str, changed: Collection[
     tx.run(_CYPHER["carry_confirmations"], key=run.key, old=run.id, new=to, changed=list(changed))
 
 
-def keep_replaced(tx: Transaction, run: Run, test: LoggedTest, real: Sequence[Failure]) -> None:
-    """Keep a test's real faults, so that other readings in its place don't clear them."""
-    faults = [
-        {
-            "kind": failure.finding.kind if failure.finding else "",
-            "diagnosis": failure.cause,
-            "where": failure.where,
-            "action": failure.action,
-            "evidence": failure.finding.evidence if failure.finding else "",
-            "readings": failure.readings,
-        }
-        for failure in real
-    ]
-    rows = [row for failure in real for reading in failure.readings for row in test.doubts[reading]]
+def keep_replaced(tx: Transaction, run: Run, faults: list[dict[str, Any]], rows: list[Any]) -> None:
+    """Keep a test's real faults and their rows, which other readings in its place don't clear."""
     failed = json.dumps(records(table(JUDGED, rows)))
     tx.run(_CYPHER["keep_replaced"], run=run.key, faults=json.dumps(faults), failed=failed)

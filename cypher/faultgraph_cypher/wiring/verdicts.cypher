@@ -15,7 +15,16 @@ RETURN a.aircraft AS aircraft, a.serial AS serial, run.name AS run, run.date AS 
 // name: airframe
 MATCH (aircraft)-[:HAS_AIRFRAME]->(airframe:Faultgraph {key: $airframe})
 WHERE airframe.verdict IS NOT NULL
-RETURN airframe {.*, revisions: COUNT { (aircraft)-[:HAS_REVISION]->() }}
+RETURN airframe {
+  .*,
+  revisions: COUNT { (aircraft)-[:HAS_REVISION]->() },
+  alike: COLLECT {
+    MATCH (other:Faultgraph {name: airframe.name})
+    USING INDEX SEEK other:Faultgraph(name)
+    WHERE other:Airframe AND other <> airframe
+    RETURN other.serial ORDER BY other.serial
+  }
+}
 
 // name: faults
 MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
@@ -25,7 +34,7 @@ WITH fault, pattern ORDER BY fault.order
 RETURN collect(fault {
   .state, .why, .diagnosis, .cause, .real, .where, .action, .evidence, .check, .kind, .nodes, .run,
   .rank, .first_seen, .last_seen, .confirmed, .confirmed_by, .repair, .note, .token,
-  .number, fault: fault.id, recurring: pattern IS NOT NULL,
+  .needs, .number, fault: fault.id, recurring: pattern IS NOT NULL,
   serials: coalesce(pattern.airframes, 1), pattern: pattern.kind + ': ' + pattern.where,
   set_up_suspected: fault.real AND coalesce(pattern.set_up, false)
 })

@@ -1,4 +1,4 @@
-"""Reading the verdicts and faults that `records` has stored. It needs none of the rules."""
+"""Reading the verdicts and faults that `records` has stored."""
 
 import json
 from collections.abc import Iterator
@@ -10,7 +10,6 @@ from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.fleet.results import read_marginal
-from faultgraph_cypher.wiring.runs import serials_like
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import checked, table
 from faultgraph_schema.wiring import record_tables as tables
@@ -61,18 +60,17 @@ def read_verdict(tx: Transaction, airframe: str) -> Verdict:
         faults=read_faults(tx, airframe, cleared=False),
         marginal=read_marginal(tx, airframe),
         released=next(iter(json.loads(stored["released"])), None),
-        caveats=[*stored["caveats"], *_beyond_its_record(tx, stored)],
+        caveats=[*stored["caveats"], *_beyond_its_record(stored)],
     )
 
 
-def _beyond_its_record(tx: Transaction, stored: dict[str, Any]) -> Iterator[str]:
+def _beyond_its_record(stored: dict[str, Any]) -> Iterator[str]:
     if stored["revisions"] > stored["revision"]:
         yield (
             f"This is against revision {stored['revision']}. "
             f"A newer revision exists: {stored['revisions']}."
         )
-    serial = stored.get("serial")
-    for other in serials_like(tx, stored["aircraft"], serial) if serial else ():
+    for other in stored["alike"]:
         yield f"Serial {other} is stored apart. If it is this airframe, move its runs here."
 
 

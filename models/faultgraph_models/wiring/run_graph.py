@@ -104,7 +104,9 @@ class RunGraph:
         """Those readings, by the names of their nodes."""
         names = self.aircraft.node_names
         ends = zip(*self.read[:, rows].tolist(), self.kind[rows].tolist(), strict=True)
-        return tuple((names[a], names[b] if a != b else "", g.READ_KINDS[k]) for a, b, k in ends)
+        return tuple(
+            Reading(names[a], names[b] if a != b else "", g.READ_KINDS[k]) for a, b, k in ends
+        )
 
     def _features(self) -> np.ndarray:
         """[nodes, READING_FEATURES]."""

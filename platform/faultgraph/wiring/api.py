@@ -8,7 +8,6 @@ from faultgraph.wiring.store import WiringStore
 if TYPE_CHECKING:
     import faultgraph.wiring.catalogue
     import faultgraph.wiring.demo
-    import faultgraph.wiring.design.auditing
     import faultgraph.wiring.design.loading
     import faultgraph.wiring.design.planning
     import faultgraph.wiring.diagnosis.diagnosing
@@ -17,8 +16,8 @@ if TYPE_CHECKING:
     import faultgraph.wiring.diagnosis.methods
     import faultgraph.wiring.diagnosis.results
     import faultgraph.wiring.fleet.analysing
-    import faultgraph.wiring.fleet.following
     import faultgraph.wiring.fleet.simulated_line
+    import faultgraph.wiring.fleet.upkeep
     import faultgraph.wiring.intake.adding
     import faultgraph.wiring.learning.models
     import faultgraph.wiring.learning.training
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     import faultgraph.wiring.record.correcting
     import faultgraph.wiring.record.deciding
     import faultgraph.wiring.record.following_up
-    import faultgraph.wiring.record.previewing
     import faultgraph.wiring.record.verdicts
     import faultgraph.wiring.reports.fleet
     import faultgraph.wiring.reports.record
@@ -84,20 +82,21 @@ class Wiring(WiringStore):
     required_volts = viewer(faultgraph.wiring.design.planning.required_volts)
     require = admin(faultgraph.wiring.design.planning.require)
     plan = viewer(faultgraph.wiring.design.planning.plan)
-    audit = viewer(faultgraph.wiring.design.auditing.audit)
+    audit = viewer(faultgraph.wiring.design.planning.audit)
 
     fleet = viewer(faultgraph.wiring.fleet.analysing.fleet)
     patterns = viewer(faultgraph.wiring.fleet.analysing.patterns)
     marginal = viewer(faultgraph.wiring.fleet.analysing.marginal)
     associations = viewer(faultgraph.wiring.fleet.analysing.associations)
-    recurring = viewer(faultgraph.wiring.fleet.following.recurring)
+    recurring = viewer(faultgraph.wiring.fleet.upkeep.recurring)
+    update_fleet = technician(faultgraph.wiring.fleet.upkeep.update_fleet)
     fleet_report = viewer(faultgraph.wiring.reports.fleet.fleet_report)
     simulate_line = admin(faultgraph.wiring.fleet.simulated_line.simulate_line)
 
     find_fault = viewer(faultgraph.wiring.record.confirming.find_fault)
     confirm = technician(faultgraph.wiring.record.confirming.confirm)
     withdraw = inspector(faultgraph.wiring.record.confirming.withdraw)
-    preview = viewer(faultgraph.wiring.record.previewing.preview)
+    preview = viewer(faultgraph.wiring.record.verdicts.preview)
 
     concede = inspector(faultgraph.wiring.record.deciding.concede)
     defer = inspector(faultgraph.wiring.record.deciding.defer)

@@ -1,22 +1,44 @@
 """The store that wiring workflows take first."""
 
+from collections.abc import Callable
+from typing import Self, TypeVar, cast
+
 from faultgraph.store import Store
+from faultgraph_cypher.database import Database, OneTransaction
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
-from faultgraph_cypher.wiring.aircraft import Revision
-from faultgraph_cypher.wiring.requirements import as_tested
+from faultgraph_cypher.wiring.aircraft import Aircraft, Revision
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_rules.wiring.design.builds import as_tested
+from faultgraph_schema.progress import silent
 from faultgraph_schema.wiring.tables import Topology
+
+T = TypeVar("T")
 
 
 class WiringStore(Store):
+    def find_aircraft(self, aircraft: str) -> Aircraft:
+        return self.database.read(lambda tx: aircraft_store.find_aircraft(tx, aircraft))
+
     def find_revision(self, aircraft: str, number: int | None = None) -> Revision:
         """That revision, or the latest."""
-        return self.database.read(lambda tx: aircraft_store.find_revision(tx, aircraft, number))
+        return self.find_aircraft(aircraft).revision(number)
 
     def topology_of(self, revision: Revision) -> Topology:
-        return self.database.read(lambda tx: aircraft_store.read_topology(tx, revision))
+        return self._topology(revision.key)
 
     def design_of(self, run: Run) -> Topology:
         """With its serial's wires, in its own hook-up."""
-        topology = self.topology_of(self.find_revision(run.aircraft, run.revision))
-        return as_tested(topology, run.serial, run.hook_up)
+        return as_tested(self._topology(run.revision_key), run.serial, run.hook_up)
+
+    def at_once(self, reading: Callable[[Self], T]) -> T:
+        """Let several workflows that only read share one transaction."""
+        return self.database.read(lambda tx: reading(self.within(tx)))
+
+    def within(self, tx: Transaction) -> Self:
+        """The same store, for workflows that are to run inside that transaction."""
+        return type(self)(cast(Database, OneTransaction(tx)), silent)
+
+    def _topology(self, key: str) -> Topology:
+        at_hand = aircraft_store.topology_at_hand(key)
+        return at_hand or self.database.read(lambda tx: aircraft_store.read_topology(tx, key))

@@ -9,9 +9,10 @@ from faultgraph.watching.loop import Watch, Watched, out_folder
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.diagnosis.graphs import prepare
 from faultgraph.wiring.intake.adding import add_log
-from faultgraph.wiring.intake.options import Added, Intake, RunOptions
+from faultgraph.wiring.intake.outcomes import Added, Intake
 from faultgraph.wiring.record.verdicts import verdict_of
 from faultgraph.wiring.reports.record import report_of
+from faultgraph.wiring.run_options import RunOptions
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import runs, verdicts
 from faultgraph_cypher.wiring.aircraft import aircraft_key
@@ -60,7 +61,13 @@ class _Logs:
 
     def store(self, log: Path) -> list[Added]:
         signature = sign(self.options.by)
-        intake = Intake(self.aircraft, self.options, signature, batch=True, unattended=True)
+        intake = Intake(
+            self.wiring.find_aircraft(self.aircraft),
+            self.options,
+            signature,
+            batch=True,
+            unattended=True,
+        )
         return add_log(self.wiring, intake, [log])
 
     def diagnose(self, added: Sequence[Added]) -> dict[str, str | None]:

@@ -1,6 +1,7 @@
 """What diagnosing a run gives."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -61,8 +62,17 @@ FINDING_READINGS: Columns = {
 MOVES: Columns = {"rank": "int64", "belongs_at": "str", "found_at": "str"}
 
 
-# A reading's node, the node at its other end or "", and its kind.
-Reading = tuple[str, str, str]
+class Reading(NamedTuple):
+    """What was read, whatever its value."""
+
+    node: str
+    # "" for a reading of one pin.
+    other: str
+    kind: str
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        return (self.node, self.other) if self.other else (self.node,)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,17 @@ class FaultState(StrEnum):
     CLEARED = "cleared"
 
 
+class Needs(StrEnum):
+    """What an open fault waits for first."""
+
+    REPAIR = "repair"
+    PASS = "pass"
+    # Two events can't be put in order.
+    TIME = "time"
+    # A person's word for what caused it.
+    CAUSE = "cause"
+
+
 AIRFRAMES: Columns = {
     "aircraft": "str",
     "serial": "str",
@@ -80,6 +91,8 @@ FAULTS: Columns = {
     "pattern": "str",
     # It was diagnosed as real, but its pattern blames the set-up.
     "set_up_suspected": "bool",
+    # One of `Needs`, while it is open.
+    "needs": "str",
 }
 # A fault as one run saw it.
 FAILURES: Columns = {

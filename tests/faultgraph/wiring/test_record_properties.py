@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from faultgraph import RunOptions
-from faultgraph_cypher.wiring import records
+from faultgraph.wiring.record.assessing import read_state
 from tests import bench
 
 WIRES = ["P20-1", "P22-4"]
@@ -149,8 +149,8 @@ def check_that_all_agree(airframe, workspace, cli):
         re.findall(r'☐ (F\w+).*?"Why it is open"><span class="fg-strong">(\w+)', report, re.DOTALL)
     )
     assert (re.search(r'class="fg verdict \w+"><b>.*?: (\w+)', report)[1], listed) == said
-    afresh = workspace.database.read(lambda tx: records.read_state(tx, run.airframe))
-    assert (afresh.verdict, {f.id: f.state[0] for f in afresh.faults if f.owed}) == said
+    afresh = workspace.database.read(lambda tx: read_state(tx, run.airframe))
+    assert (afresh.verdict, {f.id: f.state for f in afresh.faults if f.owed}) == said
 
 
 @pytest.mark.parametrize("seed", range(3))

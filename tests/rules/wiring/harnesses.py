@@ -10,7 +10,7 @@ import pandas as pd
 from faultgraph_rules.wiring.design.builds import for_serial
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_rules.wiring.proof.rows import as_rows
+from faultgraph_rules.wiring.rows import as_rows
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import tables as t
 

@@ -16,13 +16,13 @@ from faultgraph_rules.wiring.record.events import (
     Record,
     RecordedFinding,
     Withdrawal,
-    ends,
     signed,
 )
 from faultgraph_rules.wiring.record.state import assess
-from faultgraph_rules.wiring.record.times import stated
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.signatures import Signature
+from faultgraph_schema.times import stated
+from faultgraph_schema.wiring.findings import Reading
 from tests.rules.wiring import harnesses
 from tests.rules.wiring.harnesses import SERIAL, Harness, design_of, possible_rows
 
@@ -32,13 +32,8 @@ DRAWINGS = [harnesses.random_drawing(random.Random(seed)) for seed in range(12)]
 
 
 def finding(diagnosis, readings, retest=(), rank=1):
-    explains = {}
-    for reading in readings:
-        for node in ends(reading):
-            kinds, others = explains.setdefault(node, ([], []))
-            kinds.append(reading[2])
-            others += set(ends(reading)) - {node}
-    return RecordedFinding(rank, "", diagnosis, f"place {rank}", explains=explains, retest=retest)
+    explained = [Reading(*reading[:3]) for reading in readings]
+    return RecordedFinding(rank, "", diagnosis, f"place {rank}", readings=explained, retest=retest)
 
 
 def rows_of(program):
@@ -117,7 +112,7 @@ class Airframe:
             plugs = rng.sample("ABC", 2)
             rows = [row for row in rows if all(pin[0] in plugs for pin in row[:2] if pin)]
         if style == "retest" and (failed := [r for test in self.tests for r in test.failed]):
-            nets = design.whole_nets(design.marked([pin for r in failed for pin in ends(r)]))
+            nets = design.whole_nets(design.marked([pin for r in failed for pin in r.ends]))
             exact = [row for row in rows if (row[0], row[1] or "", row[2]) in failed]
             rows = rng.choice([exact, [row for row in rows if nets[design.position[row[0]]]]])
         return rows or whole_program(drawing)[:1]
@@ -160,11 +155,11 @@ class Airframe:
     def diagnose(self, test, loose, careful):
         """It sees a loose connector, and now and then takes a real fault for one."""
         design = design_of(self.harness.drawing)
-        behind = [r for r in test.failed if r[2] == "continuity" and loose & set(ends(r))]
+        behind = [r for r in test.failed if r.kind == "continuity" and loose & set(r.ends)]
         found = [finding("Fault1", behind, sorted(loose))] if behind else []
         by_net = {}
         for reading in (r for r in test.failed if r not in behind):
-            by_net.setdefault(design.net[design.position[reading[0]]], []).append(reading)
+            by_net.setdefault(design.net[design.position[reading.node]], []).append(reading)
         for readings in by_net.values():
             cause = "Fault4" if careful or self.rng.random() < 0.9 else "Fault1"
             found.append(finding(cause, readings, rank=len(found) + 1))

@@ -10,7 +10,7 @@ from faultgraph_rules.wiring.proof.programs import audit, smallest_program
 from faultgraph_rules.wiring.record import concessions, state, validity
 from faultgraph_rules.wiring.record.events import LoggedTest
 from faultgraph_rules.wiring.record.failures import Failure
-from faultgraph_rules.wiring.record.times import instant
+from faultgraph_schema.times import instant
 from tests.rules.wiring.harnesses import design_of
 from tests.rules.wiring.histories import DRAWINGS, EVERYTHING, Airframe
 

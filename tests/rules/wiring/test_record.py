@@ -7,18 +7,20 @@ from zoneinfo import ZoneInfo
 import pandas as pd
 import pytest
 
+from faultgraph.wiring.record.fault_rows import why
+from faultgraph.wiring.record.verdict_rows import claim
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.requirements import Required
-from faultgraph_rules.wiring.proof.rows import as_rows
 from faultgraph_rules.wiring.record import decisions
 from faultgraph_rules.wiring.record.confirming import Check, confirmations
 from faultgraph_rules.wiring.record.events import LoggedTest, Record, Withdrawal, signed
 from faultgraph_rules.wiring.record.faults import anchors
 from faultgraph_rules.wiring.record.state import assess
-from faultgraph_rules.wiring.record.times import stated
+from faultgraph_rules.wiring.rows import as_rows
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.tables import table
+from faultgraph_schema.times import stated
 from faultgraph_schema.wiring import tables as t
 from tests.rules.wiring.histories import finding
 
@@ -63,7 +65,7 @@ def state(*tests, said=(), **more):
 
 
 def owed(*tests, **more):
-    return [one.claim for one in state(*tests, **more).owed]
+    return [claim(one) for one in state(*tests, **more).owed]
 
 
 def checked(first, number=0, before=(), signature=ADA, **said):
@@ -167,7 +169,7 @@ def test_low_insulation_that_a_swap_explains_owes_only_its_retest():
     assert state(first, logged(3, both)).verdict == "clear"
 
     leaking = logged(1, both, [*first.failed, GROUND[1]], [swap, finding("Fault4", GROUND[1:2])])
-    states = [fault.state[0] for fault in state(leaking, logged(3, both)).faults]
+    states = [fault.state for fault in state(leaking, logged(3, both)).faults]
     assert states == ["cleared", "intermittent"]
 
 
@@ -181,7 +183,7 @@ def test_repairing_one_branch_of_a_net_does_not_repair_the_other():
         1, CONTINUITY, [A2, A3], [finding("Fault4", [A2]), finding("Fault4", [A3], (), 2)]
     )
     after = state(first, logged(3, CONTINUITY), said=repaired(first))
-    assert [fault.state[0] for fault in after.faults] == ["cleared", "intermittent"]
+    assert [fault.state for fault in after.faults] == ["cleared", "intermittent"]
 
 
 def test_a_pass_behind_a_set_up_fault_clears_nothing():
@@ -241,7 +243,7 @@ def test_a_new_model_keeps_a_fault_s_id_and_cannot_clear_it():
     named = {"Fknown": anchors(list(before.failures))}
     first = logged(1, CONTINUITY, [A2, B], [finding("Fault2", [A2, B])], once_real={A2, B})
     (after,) = state(first, logged(3, CONTINUITY), named=named).faults
-    assert after.id == "Fknown" and "an earlier model called it real" in after.state[1]
+    assert after.id == "Fknown" and "an earlier model called it real" in why(after.owed)
     with pytest.raises(FaultgraphError, match="Say why"):
         checked(first)
     said = checked(first, reason="The leads were swapped")

@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator as Column
 
 from faultgraph import FaultgraphError, RunOptions, Workspace
 from faultgraph.layout import Link
-from faultgraph.wiring.intake.options import Added
+from faultgraph.wiring.intake.outcomes import Added
 from faultgraph.wiring.run_options import SETTINGS, Setting
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace

@@ -2,11 +2,11 @@
 since a hundred of those are read in the time that a few runs' relationships take.
 """
 
-import io
 from collections.abc import Sequence
 
 import pandas as pd
 
+from faultgraph_cypher.packing import packed, unpacked
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import aircraft_key
@@ -15,16 +15,6 @@ from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.fleet import FAULTS
 
 _CYPHER = statements_beside(__file__)
-
-
-def packed(rows: pd.DataFrame) -> bytes:
-    content = io.BytesIO()
-    rows.to_feather(content, compression="zstd")
-    return content.getvalue()
-
-
-def unpacked(content: bytes) -> pd.DataFrame:
-    return pd.read_feather(io.BytesIO(content))
 
 
 def read_runs(tx: Transaction, aircraft: str, airframes: list[str] | None = None) -> pd.DataFrame:

@@ -1,7 +1,12 @@
-// name: sizes
+// name: growth
 MATCH (aircraft:Faultgraph {key: $aircraft})
 OPTIONAL MATCH (aircraft)-[:HAS_FLEET]->(fleet)
-RETURN [COUNT { (aircraft)-[:HAS_AIRFRAME]->(it) WHERE it.runs <> [] }, coalesce(fleet.among, 0)]
+RETURN [COUNT { (aircraft)-[:HAS_AIRFRAME]->(it) WHERE it.runs <> [] }, coalesce(fleet.among, 0),
+        coalesce(aircraft.uncompared, [])]
+
+// name: mark_compared
+MATCH (aircraft:Faultgraph {key: $aircraft})
+SET aircraft.uncompared = [key IN aircraft.uncompared WHERE NOT key IN $airframes]
 
 // name: stamp
 MATCH (:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet) RETURN fleet.stamp

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from faultgraph_cypher.packing import packed, unpacked
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
-from faultgraph_cypher.wiring.fleet.inputs import packed, unpacked
 from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring import fleet as f
 
@@ -28,10 +28,15 @@ class Known:
     scopes: dict[str, f.Scope]
 
 
-def sizes(tx: Transaction, aircraft: str) -> tuple[int, int]:
-    """How many airframes there are, and how many there were at the last analysis."""
-    now, then = tx.value(_CYPHER["sizes"], aircraft=aircraft_key(aircraft)) or (0, 0)
-    return now, then
+def read_growth(tx: Transaction, aircraft: str) -> tuple[int, int, list[str]]:
+    """How many airframes there are, how many were last analysed, and which have a new diagnosis."""
+    now, then, new = tx.value(_CYPHER["growth"], aircraft=aircraft_key(aircraft)) or (0, 0, [])
+    return now, then, new
+
+
+def mark_compared(tx: Transaction, aircraft: str, airframes: list[str]) -> None:
+    tx.lock(aircraft_key(aircraft))
+    tx.run(_CYPHER["mark_compared"], aircraft=aircraft_key(aircraft), airframes=airframes)
 
 
 def read_stamp(tx: Transaction, aircraft: str) -> str | None:

@@ -18,10 +18,14 @@ from faultgraph.cli.wiring.verdicts import (
 )
 from faultgraph.wiring.run_options import OF_ONE_LOG, SETTINGS, RunOptions
 from faultgraph_schema.errors import FaultgraphError
+from faultgraph_schema.wording import some
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from faultgraph.wiring.api import Wiring
     from faultgraph_cypher.wiring.runs import Run
+    from faultgraph_schema.wiring.record_tables import Verdict
 
 # Of each sort, set-up and real. The files have them all.
 _FINDINGS_SHOWN = 10
@@ -79,12 +83,16 @@ def diagnose(
             raise FaultgraphError(f"{aircraft} has no such runs. Give a file to diagnose.")
     asked = list(dict.fromkeys(asked))
     if asked and not dry_run:
-        wiring.diagnose_runs(asked)
+        wiring.diagnose_runs(asked, fleet=False)
+        if method == "both":
+            summarise(wiring, asked)
+        # After the answer, which needn't wait for it, and before the files, which hold its advice.
+        if wiring.update_fleet(aircraft) and len(asked) == 1:
+            _say_fleets_advice(wiring.verdict_of(asked[0]))
         write_owed(wiring, asked, retest, retest_rows, workbook, report)
         if method == "both":
             write_each(out, wiring.nodes, asked)
             write_each(findings, wiring.work_list, asked)
-            summarise(wiring, asked)
         else:
             _by_method(wiring, asked, method, out, findings)
     exit_if_refused(refused)
@@ -125,7 +133,11 @@ def _by_method(
 def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
     from faultgraph.wiring.learning.models import is_starter
 
-    summaries = wiring.summaries(runs)
+    def read(store: "Wiring") -> tuple["pd.DataFrame", "pd.DataFrame", list["Verdict"]]:
+        verdicts = list(map(store.verdict_of, one_of_each_airframe(runs)))
+        return store.summaries(runs), store.work_list(runs[0]), verdicts
+
+    summaries, work, verdicts = wiring.at_once(read)
     if any(map(is_starter, summaries["model"])):
         remark(
             "Diagnosed with the starter model, which has seen simulated faults only. Confirm "
@@ -137,8 +149,8 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
     if len(runs) > 1:
         show(summaries[_SUMMARY])
         say()
-        for run in one_of_each_airframe(runs):
-            say_headline(wiring.verdict_of(run))
+        for verdict in verdicts:
+            say_headline(verdict)
         return
 
     run, counts = runs[0], summaries.iloc[0]
@@ -148,7 +160,6 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
         f"{counts.pseudo_nodes + counts.real_nodes:,} failed and {counts.inconclusive:,} are "
         f"inconclusive. {counts.untested:,} more are untested."
     )
-    work = wiring.work_list(run)
     for title, real, nodes in (
         ("Pseudo-faults of the test set-up", False, counts.pseudo_nodes),
         ("Real faults", True, counts.real_nodes),
@@ -169,11 +180,17 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
         if len(listed) > _FINDINGS_SHOWN:
             say(f"and {len(listed) - _FINDINGS_SHOWN} more; --findings and --report give them all.")
     say()
-    verdict = wiring.verdict_of(run)
+    (verdict,) = verdicts
     say_headline(verdict)
     if verdict.retest_pins:
         say(f"{verdict.retest_pins:,} pins need a retest; --retest lists them.")
-    if len(verdict.marginal):
-        say(f"Marginal wires, which pass: {len(verdict.marginal):,}; `wiring marginal` lists them.")
     for caveat in verdict.caveats:
         remark(caveat)
+
+
+def _say_fleets_advice(verdict: "Verdict") -> None:
+    recurring = verdict.faults[verdict.faults["recurring"]]
+    for pattern, numbers in recurring.groupby("pattern", sort=False)["number"]:
+        say(f"Recurring in the fleet, {pattern}: {some(f'F{number}' for number in numbers)}.")
+    if len(verdict.marginal):
+        say(f"Marginal wires, which pass: {len(verdict.marginal):,}; `wiring marginal` lists them.")

@@ -12,7 +12,7 @@ from faultgraph.wiring.run_options import RunOptions
 
 if TYPE_CHECKING:
     from faultgraph.wiring.api import Wiring
-    from faultgraph.wiring.intake.options import Added
+    from faultgraph.wiring.intake.outcomes import Added
     from faultgraph_cypher.wiring.runs import Run
 
 _MOST_CHANGES_SHOWN = 30
@@ -98,8 +98,8 @@ def store_runs(
 
 
 def tell(added: "Added", *, dry_run: bool = False) -> None:
-    from faultgraph_rules.wiring.record.filing import Filing
-    from faultgraph_rules.wiring.record.times import time_text
+    from faultgraph.wiring.intake.receipts import Filing
+    from faultgraph_schema.times import time_text
 
     if added.error:
         remark(f"Error: {added.error}")

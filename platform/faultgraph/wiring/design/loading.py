@@ -1,4 +1,4 @@
-"""An aircraft's design, from users' files into the graph."""
+"""An aircraft's design, from users' files into the graph, and what each revision changes."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,11 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.design.changes import topology_changes
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
-from faultgraph_cypher.wiring.aircraft import Revision
+from faultgraph_cypher.wiring.aircraft import Aircraft, Revision
 from faultgraph_ingestion.wiring.cells.values import parse_limit
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.options import ReadOptions
@@ -67,9 +66,9 @@ def load(
     options = ReadOptions(columns or {}, filled(units), False, hidden_rows, struck_rows)
     before = None
     if not store.is_new():
-        options = read_options(store, aircraft, options)
-        earlier = store.database.read(lambda tx: aircraft_store.stored_revisions(tx, aircraft))
-        before = store.topology_of(earlier[-1]) if earlier else None
+        known = store.database.read(lambda tx: aircraft_store.get_aircraft(tx, aircraft))
+        options = read_options(known, options)
+        before = store.topology_of(known.revision()) if known else None
     topology, report = read_topology(
         as_paths(paths), options, configurations=configurations, before=before
     )
@@ -102,9 +101,9 @@ def _with_aircraft_limits(
     )
 
 
-def read_options(store: WiringStore, aircraft: str, given: ReadOptions) -> ReadOptions:
+def read_options(aircraft: Aircraft | None, given: ReadOptions) -> ReadOptions:
     """Only a column's header is remembered. A unit holds for the files that it is given with."""
-    known = store.database.read(lambda tx: aircraft_store.remembered(tx, aircraft, "columns"))
+    known = dict(aircraft.remembered["columns"]) if aircraft else {}
     columns = {ours: theirs for ours, theirs in (known | dict(given.columns)).items() if theirs}
     return replace(given, columns=columns, remembered=frozenset(known) - set(given.columns))
 
@@ -115,3 +114,44 @@ def filled(given: Mapping[str, str] | None) -> dict[str, str]:
 
 def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+
+
+def topology_changes(before: Topology, after: Topology) -> pd.DataFrame:
+    old, new = _tables(before), _tables(after)
+    rows = [row for part in old for row in _differences(part, old[part], new[part])]
+    return table(CHANGES, pd.DataFrame(rows, columns=list(CHANGES)))
+
+
+def _tables(topology: Topology) -> dict[str, pd.DataFrame]:
+    ends = topology.wires.sort_values("node").groupby("wire")["node"].agg(", ".join)
+    limits = {
+        "continuity": topology.max_resistance_ohms,
+        "insulation": topology.min_insulation_ohms,
+    }
+    return {
+        "equipment": topology.equipment.set_index("equipment"),
+        "plug": topology.plugs.set_index("plug"),
+        "node": topology.nodes.set_index("node"),
+        "wire": topology.wires.drop(columns="node").groupby("wire").first().assign(ends=ends),
+        "part": _listed(topology.parts),
+        "limit": pd.Series(limits).to_frame("ohms"),
+    }
+
+
+def _listed(parts: pd.DataFrame) -> pd.DataFrame:
+    """A row for each name, with all the values that its rows have."""
+    texts = parts.astype(object).fillna("blank").astype(str)
+    return texts.groupby("part").agg(lambda values: ", ".join(sorted(set(values))))
+
+
+def _differences(part: str, old: pd.DataFrame, new: pd.DataFrame) -> list[tuple[str, ...]]:
+    rows = [(part, name, "added", "") for name in new.index.difference(old.index)]
+    rows += [(part, name, "removed", "") for name in old.index.difference(new.index)]
+    kept = old.index.intersection(new.index).sort_values()
+    old, new = (side.loc[kept].astype(object).fillna("blank") for side in (old, new))
+    differs = old != new
+    for name in kept[differs.any(axis=1)]:
+        columns = old.columns[differs.loc[name]]
+        detail = "; ".join(f"{c}: {old.at[name, c]} to {new.at[name, c]}" for c in columns)
+        rows.append((part, name, "changed", detail))
+    return list(rows)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import graphs
-from faultgraph_cypher.wiring.aircraft import Revision, find_revision
+from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.runs import Run, read_labels
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.graph import NAMED_META_PATHS
@@ -19,22 +19,22 @@ if TYPE_CHECKING:
 
 def run_graph(store: WiringStore, run: Run, *, labelled: bool = False) -> "RunGraph":
     """The run as the models read it and, if `labelled`, with its confirmed causes."""
+    return store.database.read(lambda tx: read_run_graph(tx, run, labelled=labelled))
+
+
+def read_run_graph(tx: Transaction, run: Run, *, labelled: bool = False) -> "RunGraph":
     from faultgraph_models.wiring.run_graph import RunGraph
 
-    def read(tx: Transaction) -> RunGraph:
-        revision = find_revision(tx, run.aircraft, run.revision)
-        topology, judged = graphs.read_as_tested(tx, revision, run)
-        labels = read_labels(tx, run) if labelled else None
-        return RunGraph(topology, judged, labels, graphs.read_look_alikes(tx, revision))
-
-    return store.database.read(read)
+    topology, judged = graphs.read_as_tested(tx, run)
+    labels = read_labels(tx, run) if labelled else None
+    return RunGraph(topology, judged, labels, graphs.read_look_alikes(tx, run.revision_key))
 
 
 def prepare(store: WiringStore, revision: Revision) -> None:
     """Work out now what all runs of the revision share."""
     from faultgraph_models.wiring.aircraft_graph import aircraft_graph
 
-    alike = store.database.read(lambda tx: graphs.read_look_alikes(tx, revision))
+    alike = store.database.read(lambda tx: graphs.read_look_alikes(tx, revision.key))
     aircraft_graph(store.topology_of(revision), alike)
 
 

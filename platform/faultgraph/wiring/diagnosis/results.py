@@ -80,16 +80,15 @@ def work_list(store: WiringStore, run: Run) -> pd.DataFrame:
 
     def read(tx: Transaction) -> tuple[pd.DataFrame, ...]:
         return (
-            table(listings.FINDINGS, diagnoses.read_findings(tx, run.key)),
+            diagnoses.read_findings(tx, run.key),
             verdicts.read_failures(tx, run.key),
             verdicts.read_faults(tx, run.airframe),
-            diagnoses.read_moves(tx, run.key),
         )
 
-    findings, seen, faults, moves = store.database.read(read)
+    findings, seen, faults = store.database.read(read)
     of_fault = ["fault", "state", "why", "repair", "note", "token", "number"]
     of_fleet = ["recurring", "pattern", "set_up_suspected"]
-    listed = _with_model(seen.merge(faults[of_fault + of_fleet], on="fault"), findings, moves)
+    listed = _with_model(seen.merge(faults[of_fault + of_fleet], on="fault"), findings)
     listed = listed.assign(run=run.name, serial=run.serial)
     ordered = listed.sort_values(["rank", "nodes", "fault"], ascending=[True, False, True])
     return checked(listings.WORK_LIST, ordered.drop(columns="set_up_suspected")).round(4)
@@ -103,8 +102,7 @@ def open_findings(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
         parts = [table(listings.WORK_LIST)]
         for name, seen in faults.groupby("run"):
             key = runs.run_key(run.aircraft, run.serial, name)
-            findings = table(listings.FINDINGS, diagnoses.read_findings(tx, key))
-            listed = _with_model(seen, findings, diagnoses.read_moves(tx, key))
+            listed = _with_model(seen, diagnoses.read_findings(tx, key))
             parts.append(table(listings.WORK_LIST, listed.assign(serial=run.serial)))
         return parts
 
@@ -112,16 +110,20 @@ def open_findings(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     return listed.sort_values(["real", "run", "rank"], ignore_index=True).round(4)
 
 
-def _with_model(seen: pd.DataFrame, findings: pd.DataFrame, moves: pd.DataFrame) -> pd.DataFrame:
+def _with_model(seen: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
     """Add what the model said to rows of the record, whose own words stand."""
-    of_model = findings.assign(predicted=findings["diagnosis"])
+    of_model = table(listings.FINDINGS, findings).assign(predicted=lambda rows: rows["diagnosis"])
     of_model = of_model.drop(columns=seen.columns.drop("rank"), errors="ignore")
     listed = seen.merge(of_model, on="rank", how="left")
-    worded = (moves["belongs_at"] + " is at " + moves["found_at"]).groupby(moves["rank"])
+    moves = {
+        found.rank: "; ".join(map("{} is at {}".format, found.belongs_at, found.found_at))
+        for found in findings.itertuples()
+        if found.belongs_at
+    }
     return listed.assign(
         review=(listed["review"].ne(False) | listed["set_up_suspected"])
         & listed["confirmed"].isna(),
-        moves=listed["rank"].map(worded.agg("; ".join).to_dict()),
+        moves=listed["rank"].map(moves),
     )
 
 

@@ -13,23 +13,24 @@ from faultgraph.wiring.catalogue import find_run
 from faultgraph.wiring.design.loading import Paths, as_paths, filled, read_options
 from faultgraph.wiring.intake import unread
 from faultgraph.wiring.intake.filing import Arrival, Decided, decide, file_run
-from faultgraph.wiring.intake.log_files import LogFiles
-from faultgraph.wiring.intake.options import Added, Intake, RunOptions
+from faultgraph.wiring.intake.outcomes import Added, Intake
 from faultgraph.wiring.intake.reading import read_arrival, receipt_of
+from faultgraph.wiring.intake.receipts import Filing, Log, LogFiles
+from faultgraph.wiring.run_options import RunOptions
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import receipts, runs
 from faultgraph_cypher.wiring.readings import read_judged
-from faultgraph_cypher.wiring.requirements import as_tested
+from faultgraph_cypher.wiring.receipts import Receipt
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.logs.runs import LoggedRun, find_runs, run_files, run_name
 from faultgraph_ingestion.wiring.options import ReadOptions
+from faultgraph_rules.wiring.design.builds import as_tested
 from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_rules.wiring.record.filing import Filing, Log, Receipt
-from faultgraph_rules.wiring.record.times import time_text
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import sign
+from faultgraph_schema.times import time_text
 from faultgraph_schema.wiring.tables import Results, Topology
 from faultgraph_schema.wording import readable
 
@@ -58,12 +59,13 @@ def add_each(
 ) -> Iterator[Added]:
     """Store the runs in these files and folders one by one, going on past a bad one."""
     options, given = options or RunOptions(), as_paths(paths)
-    store.find_revision(aircraft, options.revision)
+    found = store.find_aircraft(aircraft)
+    found.revision(options.revision)
     files = list({f.resolve(): f for path in given for f in run_files(path)}.values())
     logs = [files] if options.name else [[file] for file in files]
     batch = len(logs) > 1 or any(path.is_dir() for path in given)
-    intake = Intake(aircraft, options, sign(options.by), dry_run, batch)
-    clashes = {} if options.name else _namesakes(store, intake, files)
+    intake = Intake(found, options, sign(options.by), dry_run, batch)
+    clashes = {} if options.name else _namesakes(intake, files)
 
     def add_one(log: list[Path]) -> list[Added]:
         return add_log(store, intake, log, clashes.get(log[0]))
@@ -79,7 +81,7 @@ def add_log(
     store: WiringStore, intake: Intake, paths: Sequence[Path], clash: ConflictError | None = None
 ) -> list[Added]:
     """Store the run that these files make together, or each run that one file holds."""
-    reading = _read_options(store, intake)
+    reading = _read_options(intake)
     try:
         logged_runs = _find_runs(intake, paths, reading)
     except REFUSALS as error:
@@ -116,7 +118,7 @@ def add_log(
     return added
 
 
-def _read_options(store: WiringStore, intake: Intake) -> ReadOptions:
+def _read_options(intake: Intake) -> ReadOptions:
     given = intake.options
     reading = ReadOptions(
         given.columns,
@@ -125,7 +127,7 @@ def _read_options(store: WiringStore, intake: Intake) -> ReadOptions:
         given.hidden_rows,
         given.struck_rows,
     )
-    return read_options(store, intake.aircraft, reading)
+    return read_options(intake.aircraft, reading)
 
 
 def _name(intake: Intake, paths: Sequence[Path]) -> str:
@@ -141,21 +143,21 @@ def _known(store: WiringStore, intake: Intake, came: Sequence[Receipt]) -> dict[
     """In a log that gains a run at a time, the rows of the earlier ones aren't read again."""
 
     def read(tx: Transaction) -> dict[int, Run]:
-        keys = receipts.known_runs(tx, intake.aircraft, came)
+        keys = receipts.known_runs(tx, intake.aircraft.name, came)
         by_key = {run.key: run for run in runs.get_runs(tx, list(keys.values()))}
         return {place: by_key[key] for place, key in keys.items()}
 
     return store.database.read(read) if intake.unattended else {}
 
 
-def _namesakes(store: WiringStore, intake: Intake, files: list[Path]) -> dict[Path, ConflictError]:
+def _namesakes(intake: Intake, files: list[Path]) -> dict[Path, ConflictError]:
     """The files that would be one run. None of them is stored, since their order would decide."""
     by_name, by_run = defaultdict(list), defaultdict(list)
     for file in files:
         by_name[run_name(file)].append(file)
     alike = [file for named in by_name.values() if len(named) > 1 for file in named]
     for file, found in attempt_each(
-        alike, lambda file: _find_runs(intake, [file], _read_options(store, intake))
+        alike, lambda file: _find_runs(intake, [file], _read_options(intake))
     ):
         for logged in () if isinstance(found, FaultgraphError) else found:
             by_run[logged.header.serial, logged.name].append(file)
@@ -187,10 +189,10 @@ def _add_run(
     def write(tx: Transaction) -> Decided:
         decided = file_run(tx, arrival)
         if options.columns:
-            aircraft_store.remember(tx, intake.aircraft, "columns", options.columns)
+            aircraft_store.remember(tx, intake.aircraft.name, "columns", options.columns)
         if options.revision and header.revision:
             words = {header.revision: options.revision}
-            aircraft_store.remember(tx, intake.aircraft, "revisions", words)
+            aircraft_store.remember(tx, intake.aircraft.name, "revisions", words)
         return decided
 
     if intake.dry_run:
@@ -239,7 +241,7 @@ def _what_it_retests(
         run = added.run
     elif intake.options.retest_of:
         try:
-            run = find_run(store, intake.aircraft, intake.options.retest_of, serial)
+            run = find_run(store, intake.aircraft.name, intake.options.retest_of, serial)
         except NotFoundError as error:
             rule = f" A retest of serial {serial} needs a run of that serial." if serial else ""
             raise NotFoundError(f"{error.message.rstrip('.')}.{rule}", *error.remedies) from error

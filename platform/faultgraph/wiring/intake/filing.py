@@ -8,19 +8,23 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph.wiring.intake.receipts import Filing, Log
+from faultgraph.wiring.record.assessing import read_state, update_airframe
+from faultgraph.wiring.record.fault_rows import action
 from faultgraph_cypher.time_zone import kept_zone, read_zone
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import events, receipts, records, runs, storing
+from faultgraph_cypher.wiring import events, receipts, runs, storing
 from faultgraph_cypher.wiring.aircraft import Revision, lock_aircraft
 from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.readings import read_judged
+from faultgraph_cypher.wiring.receipts import Filed, Receipt
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_rules.wiring.record.events import Change, Withdrawal, new_id, signed
-from faultgraph_rules.wiring.record.filing import Filed, Filing, Log, Receipt
-from faultgraph_rules.wiring.record.times import LONG_AGO, stated, time_text
+from faultgraph_rules.wiring.record.events import Change, ChangeKind, Withdrawal, new_id, signed
+from faultgraph_rules.wiring.record.failures import Failure
 from faultgraph_schema.errors import ConflictError, Remedy
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.tables import table
+from faultgraph_schema.times import LONG_AGO, stated, time_text
 from faultgraph_schema.wiring.tables import FAIL, JUDGED, Results
 
 _ANOTHER_NAME = Remedy("Give this one another name", "name")
@@ -183,21 +187,21 @@ def file_run(tx: Transaction, arrival: Arrival) -> Decided:
         given |= storing.dating(results.date, results.time, zone)
     labels = results.labels
     if stored is None:
-        name = runs.free_name(tx, revision.aircraft, results.serial, arrival.receipt.run)
+        name = arrival.receipt.run
+        if arrival.log.unattended:
+            name = runs.free_name(tx, revision.aircraft, results.serial, name)
         undated = {"dated": False, "date": received.astimezone(zone).date()}
         given = undated | given | {"name": name, "serial": results.serial}
     else:
         given |= {"name": stored.name, "serial": stored.serial}
         labels = _take_place_of(tx, arrival, stored, decided.filing, given)
 
-    key = storing.write_run(
-        tx, revision, given, arrival.judged, labels, _link(arrival, stored, decided.filing)
-    )
-    receipts.store_receipt(tx, revision.aircraft, key, arrival.receipt)
-    airframe = runs.join_airframe(tx, key, arrival.retest_of or stored)
-    for affected in dict.fromkeys([stored.airframe if stored else airframe, airframe]):
-        records.update_airframe(tx, affected)
-    return Decided(decided.filing, runs.get_runs(tx, [key])[0])
+    retest_of = _link(arrival, stored, decided.filing)
+    run = storing.write_run(tx, revision, given, arrival.judged, labels, retest_of, stored)
+    receipts.store_receipt(tx, revision.aircraft, run.key, arrival.receipt)
+    for affected in dict.fromkeys([(stored or run).airframe, run.airframe]):
+        update_airframe(tx, affected)
+    return Decided(decided.filing, run)
 
 
 def _link(arrival: Arrival, stored: Run | None, filing: Filing) -> Run | None:
@@ -211,7 +215,7 @@ def _take_place_of(
 ) -> pd.DataFrame:
     """Put into `given` what the run keeps, and return the labels that it is to have."""
     signature = arrival.signature
-    state = records.read_state(tx, stored.airframe)
+    state = read_state(tx, stored.airframe)
     former = next(test for test in state.record.tests if test.id == stored.id)
     before = read_judged(tx, stored.key, stored.readings)
     compared = before.merge(table(JUDGED, arrival.judged), how="outer", indicator=True)
@@ -235,7 +239,7 @@ def _take_place_of(
         given["id"] = stored.id
     else:
         real = [s for fault in state.faults for s in fault.failures if s.test is former and s.real]
-        storing.keep_replaced(tx, stored, former, real)
+        _keep_real_faults(tx, stored, real)
         if arrival.reason and former.id not in state.record.withdrawn:
             withdrawal = Withdrawal(**signed("W", signature, arrival.reason), withdraws=former.id)
             events.store_entry(tx, stored.key, withdrawal)
@@ -244,9 +248,11 @@ def _take_place_of(
     if changed or not same_test or arrival.hook_up not in (None, stored.hook_up):
         delete_diagnoses(tx, stored.key)
 
-    what = "was read again, with more in its log" if filing == Filing.GROWN else "was replaced"
+    grown = filing == Filing.GROWN
+    what = "was read again, with more in its log" if grown else "was replaced"
     change = Change(
         **signed("M", signature, arrival.reason),
+        kind=ChangeKind.GROWTH if grown else ChangeKind.REPLACEMENT,
         run=stored.name,
         what=what + (f", and its time of {former.when} with it" if redated else ""),
         overrides=redated and len(state.record.tests) > 1,
@@ -255,3 +261,19 @@ def _take_place_of(
     labels = storing.file_labels(tx, stored)
     both = pd.concat([arrival.results.labels, labels[~labels["node"].isin(changed)]])
     return both.drop_duplicates("node")
+
+
+def _keep_real_faults(tx: Transaction, run: Run, real: Sequence[Failure]) -> None:
+    faults = [
+        {
+            "kind": failure.finding.kind if failure.finding else "",
+            "diagnosis": failure.cause,
+            "where": failure.where,
+            "action": action(failure),
+            "evidence": failure.finding.evidence if failure.finding else "",
+            "readings": failure.readings,
+        }
+        for failure in real
+    ]
+    rows = [row for seen in real for reading in seen.readings for row in seen.test.doubts[reading]]
+    storing.keep_replaced(tx, run, faults, rows)

@@ -8,25 +8,23 @@ from pathlib import Path
 import pandas as pd
 
 from faultgraph.wiring.intake.filing import Arrival
-from faultgraph.wiring.intake.log_files import LogFiles
-from faultgraph.wiring.intake.options import Intake
+from faultgraph.wiring.intake.outcomes import Intake
+from faultgraph.wiring.intake.receipts import Log, LogFiles
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import receipts, runs
 from faultgraph_cypher.wiring.aircraft import Revision
-from faultgraph_cypher.wiring.requirements import as_tested
+from faultgraph_cypher.wiring.receipts import Receipt
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.designs.hookup import read_hook_up
 from faultgraph_ingestion.wiring.logs.log_header import read_header
 from faultgraph_ingestion.wiring.logs.runs import LoggedRun, read_program
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
-from faultgraph_rules.wiring.design.limits import without_leads
-from faultgraph_rules.wiring.outcomes import judge
-from faultgraph_rules.wiring.record.filing import Log, Receipt
+from faultgraph_rules.wiring.design.builds import as_tested
 from faultgraph_schema.errors import ConflictError, Remedy
-from faultgraph_schema.wiring.tables import INSULATION, Results
+from faultgraph_schema.wiring.tables import INSULATION, Results, Topology
 
 _REVISION_NUMBER = re.compile(r"(?:rev(?:ision)?|r)?[ .]*(\d{1,6})", re.IGNORECASE)
 
@@ -66,19 +64,18 @@ def read_arrival(
         unattended=intake.unattended,
     )
 
-    def look_up(tx: Transaction) -> tuple[Revision, Run | None, list[str]]:
+    def look_up(tx: Transaction) -> tuple[Revision, Topology, Run | None, list[str]]:
         related = retest_of or _taken_before(tx, intake, log)
         revision, remarks = _revision_for(tx, intake, logged, serial, related, retest_of)
         if serial and not related:
             remarks += [
                 f"Serial {other} is stored too, as another airframe than {serial}. If they are "
                 "one, move the runs of one to the other."
-                for other in runs.serials_like(tx, intake.aircraft, serial)
+                for other in runs.serials_like(tx, intake.aircraft.name, serial)
             ]
-        return revision, related, remarks
+        return revision, aircraft_store.read_topology(tx, revision.key), related, remarks
 
-    revision, related, remarks = store.database.read(look_up)
-    topology = store.topology_of(revision)
+    revision, topology, related, remarks = store.database.read(look_up)
     hook_up = related.hook_up if related else None
     if options.hook_up:
         hook_up = read_hook_up(Path(options.hook_up), topology, reading).to_json()
@@ -90,17 +87,14 @@ def read_arrival(
     as_logged, report = logged.read(topology, program)
 
     day, time = _when(intake, logged)
-    readings = as_logged.readings
-    if options.volts:
-        unsaid = (readings["kind"] == INSULATION) & readings["volts"].isna()
-        readings = readings.assign(volts=readings["volts"].mask(unsaid, options.volts))
+    readings, judged = (
+        _at_volts(rows, options.volts) for rows in (as_logged.readings, as_logged.judged)
+    )
     tester = options.tester or as_logged.tester
     results = replace(
         as_logged, readings=readings, serial=serial, date=day, time=time, tester=tester
     )
     remarks += _overruled(replace(as_logged, serial=read_header(header.details).serial), results)
-    if not results.leads_compensated:
-        readings = without_leads(readings, topology)
 
     placed = intake.signature.at if options.retest_of else None
     if intake.unattended and not (day or results.unreadable_time):
@@ -108,7 +102,7 @@ def read_arrival(
     arrival = Arrival(
         revision,
         results,
-        judge(readings, topology),
+        judged,
         intake.signature,
         replace(log, receipt=replace(log.receipt, digest=results.digest())),
         files.names,
@@ -121,14 +115,22 @@ def read_arrival(
     return arrival, report, remarks
 
 
+def _at_volts(readings: pd.DataFrame, volts: float | None) -> pd.DataFrame:
+    """With that voltage on each reading of insulation that doesn't state its own."""
+    if not volts:
+        return readings
+    unsaid = (readings["kind"] == INSULATION) & readings["volts"].isna()
+    return readings.assign(volts=readings["volts"].mask(unsaid, volts))
+
+
 def _taken_before(tx: Transaction, intake: Intake, log: Log) -> Run | None:
     """The run that this log gave before, which has its revision and its hook-up."""
     receipt = log.receipt
-    log = replace(log, earlier=receipts.earlier_receipts(tx, intake.aircraft, receipt))
+    log = replace(log, earlier=receipts.earlier_receipts(tx, intake.aircraft.name, receipt))
     test = log.same_test()
     if test and test.run and (log.surely_is(test.receipt) or test.receipt.sha256 is None):
         return runs.get_run(tx, test.run)
-    key = runs.run_key(intake.aircraft, receipt.serial, receipt.run)
+    key = runs.run_key(intake.aircraft.name, receipt.serial, receipt.run)
     return None if intake.unattended else runs.get_run(tx, key)
 
 
@@ -156,17 +158,17 @@ def _revision_for(
             f"A retest of {retest_of} is read against its revision, {retest_of.revision}."
         )
     if number := asked or (related and related.revision):
-        return aircraft_store.find_revision(tx, aircraft, number), []
+        return aircraft.revision(number), []
     if not in_header:
         return aircraft_store.revision_of_serial(tx, aircraft, serial), []
 
-    latest = aircraft_store.find_revision(tx, aircraft)
+    latest = aircraft.revision()
     numbered = _REVISION_NUMBER.fullmatch(in_header.strip())
     if numbered and 1 <= int(numbered[1]) <= latest.number:
-        return aircraft_store.find_revision(tx, aircraft, int(numbered[1])), []
-    if number := aircraft_store.remembered(tx, aircraft, "revisions").get(in_header):
-        return aircraft_store.find_revision(tx, aircraft, number), []
-    unknown = f"{logged.name} is of revision '{in_header}', which {aircraft} doesn't have"
+        return aircraft.revision(int(numbered[1])), []
+    if number := aircraft.remembered["revisions"].get(in_header):
+        return aircraft.revision(number), []
+    unknown = f"{logged.name} is of revision '{in_header}', which {aircraft.name} doesn't have"
     # With nobody to read a remark, a design that isn't loaded yet mustn't give a verdict.
     if intake.unattended and (numbered or latest.number > 1):
         raise ConflictError(unknown, Remedy("Load it, or say once which it is", "revision"))

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from faultgraph.wiring.intake.log_files import LogFiles
-from faultgraph.wiring.intake.options import Intake
+from faultgraph.wiring.intake.outcomes import Intake
+from faultgraph.wiring.intake.receipts import LogFiles, stores_unread
+from faultgraph.wiring.record.assessing import update_airframe
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import events, receipts, records, runs
+from faultgraph_cypher.wiring import events, receipts, runs
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
+from faultgraph_cypher.wiring.receipts import Receipt
 from faultgraph_rules.wiring.record.events import UnreadLog, signed
-from faultgraph_rules.wiring.record.filing import Receipt, stores_unread
 from faultgraph_schema.limits import MAX_NAME_CHARACTERS
 from faultgraph_schema.wording import readable
 
@@ -22,7 +23,7 @@ def note(
     refused: Sequence[tuple[Receipt, Exception]],
 ) -> None:
     """Put on the records what became of one log's runs."""
-    aircraft, still_unread = intake.aircraft, {receipt.serial for receipt, _ in refused}
+    aircraft, still_unread = intake.aircraft.name, {receipt.serial for receipt, _ in refused}
 
     def settled(tx: Transaction) -> list[tuple[str, str]]:
         return [
@@ -47,7 +48,9 @@ def note(
                 log = UnreadLog(**entry, file=", ".join(files.names))
                 events.store_entry(tx, airframes[-1], log, **vars(receipt))
         for airframe in dict.fromkeys(airframes):
-            records.update_airframe(tx, airframe)
+            update_airframe(tx, airframe)
 
-    if not intake.dry_run and ((refused and intake.batch) or store.database.read(settled)):
+    if intake.dry_run or not (intake.batch or intake.aircraft.has_unread_logs):
+        return
+    if (refused and intake.batch) or store.database.read(settled):
         store.database.write(write)

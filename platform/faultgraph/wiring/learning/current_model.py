@@ -1,6 +1,7 @@
 """The model that diagnoses: the user's choice, the starter, or an outdated one's successor."""
 
 import json
+from functools import partial
 from typing import Any
 
 from faultgraph import model_life
@@ -22,19 +23,21 @@ from faultgraph_models.wiring.tn_gtn import STARTER_FILE, TnGtn, is_outdated
 _Made = tuple[str, TnGtn, dict[str, Any], list[str]]
 
 
+def read_current(tx: Transaction, stored: StoredModel) -> TnGtn | None:
+    """That model's network, unless it is from an earlier release."""
+    weights = model_store.read_weights(tx, stored.key)
+    return None if is_outdated(weights) else TnGtn.from_bytes(weights)
+
+
 def load_current(store: WiringStore) -> tuple[StoredModel, TnGtn]:
     stored = current_model(store) or _adopt(store, None, _starter())
-    while is_outdated(weights := _weights(store, stored)):
+    while not (model := store.database.read(partial(read_current, stored=stored))):
         outdated, stored = stored, _adopt(store, stored, _trained_anew(store, stored))
         store.progress(
             f"{outdated.name} is from an earlier release. It keeps its scores and diagnoses, and "
             f"{stored.name} takes its place."
         )
-    return stored, TnGtn.from_bytes(weights)
-
-
-def _weights(store: WiringStore, stored: StoredModel) -> bytes:
-    return store.database.read(lambda tx: model_store.read_weights(tx, stored.key))
+    return stored, model
 
 
 def _starter() -> _Made:

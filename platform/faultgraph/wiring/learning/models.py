@@ -8,13 +8,13 @@ import pandas as pd
 from faultgraph import model_life
 from faultgraph.wiring.catalogue import MODEL_SCOPE
 from faultgraph.wiring.learning.scores import Scores, scores_from
+from faultgraph.wiring.record.assessing import update_records
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import diagnoses, runs
-from faultgraph_cypher.wiring.records import update_records
 from faultgraph_schema.tables import Columns
 
 if TYPE_CHECKING:

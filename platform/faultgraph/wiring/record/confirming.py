@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_again
+from faultgraph.wiring.record.assessing import read_state, update_airframe
+from faultgraph.wiring.record.fault_rows import fault_row
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.time_zone import kept_zone
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import events, records, runs, verdicts
+from faultgraph_cypher.wiring import events, runs, verdicts
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_rules.wiring.record.confirming import Check, confirmations
@@ -16,7 +18,6 @@ from faultgraph_rules.wiring.record.events import Confirmation, Withdrawal, sign
 from faultgraph_rules.wiring.record.failures import Failure
 from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.state import State
-from faultgraph_rules.wiring.wording.faults import fault_row
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import sign
 from faultgraph_schema.wiring.classes import FAULTS, NO_FAULT_FOUND, PLAIN_NAMES, SHORT
@@ -82,7 +83,7 @@ def confirm(
             now = runs.lock_run(tx, run)
         except ConflictError as error:
             raise _stale(error.message, check) from error
-        state = records.read_state(tx, now.airframe)
+        state = read_state(tx, now.airframe)
         try:
             fault, named = _named(tx, state, now, str(rank), check.nodes)
         except NotFoundError as error:
@@ -95,7 +96,7 @@ def confirm(
         events.store_confirmation(tx, now.airframe, said, whole)
         for part in parts:
             events.store_confirmation(tx, now.airframe, part, None)
-        records.update_airframe(tx, now.airframe)
+        update_airframe(tx, now.airframe)
         return said
 
     return store.database.write(write)
@@ -126,7 +127,7 @@ def withdraw(
         for holder in holders:
             events.store_entry(tx, holder, withdrawal)
         for airframe in airframes:
-            records.update_airframe(tx, airframe)
+            update_airframe(tx, airframe)
         return withdrawal, airframes
 
     withdrawal, airframes = store.database.write(write)

@@ -5,18 +5,18 @@ from functools import partial
 from typing import Any
 
 from faultgraph.wiring.catalogue import stored_runs
+from faultgraph.wiring.record.assessing import read_state, update_airframe
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.time_zone import kept_zone
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
-from faultgraph_cypher.wiring import corrections, events, receipts, records, runs, storing
-from faultgraph_cypher.wiring.requirements import read_design
+from faultgraph_cypher.wiring import corrections, events, receipts, runs, storing
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_rules.wiring.record import refiling
-from faultgraph_rules.wiring.record.events import Change, signed
-from faultgraph_rules.wiring.record.times import stated, time_text
+from faultgraph_rules.wiring.record import decisions
+from faultgraph_rules.wiring.record.events import Change, ChangeKind, signed
 from faultgraph_schema.errors import ConflictError, FaultgraphError, Remedy
 from faultgraph_schema.signatures import Signature, sign
+from faultgraph_schema.times import stated, time_text
 from faultgraph_schema.wording import counted
 
 
@@ -31,21 +31,31 @@ def move_run(
 
     def write(tx: Transaction) -> Run:
         now = runs.lock_run(tx, run)
-        state = records.read_state(tx, now.airframe)
+        state = read_state(tx, now.airframe)
         moving = [now, *runs.retests(tx, now)]
         for one in moving:
             corrections.set_properties(tx, one, {"serial_in_doubt": None})
         if serial == now.serial:
             if any(test.serial_in_doubt and test.id == now.id for test in state.record.tests):
-                _note(tx, now, now.key, "is of this serial", reason, signature, overrides=True)
+                _note(
+                    tx,
+                    now,
+                    now.key,
+                    ChangeKind.MOVE,
+                    "is of this serial",
+                    reason,
+                    signature,
+                    overrides=True,
+                )
             return now
-        _, there = read_design(tx, now.aircraft, now.revision, serial)
+        aircraft = aircraft_store.find_aircraft(tx, now.aircraft)
+        there = events.read_designs(tx, aircraft, [now.revision], serial)[now.revision]
         if there.differs_from(state.record.designs[now.revision]).any():
             raise ConflictError(
                 f"Serial {serial} has other wires than those that {now} was read against. Remove "
                 "the run, and add its log again under that serial."
             )
-        leaving = refiling.leaving(state, {one.id for one in moving})
+        leaving = decisions.leaving(state, {one.id for one in moving})
         if now.retest_of:
             corrections.unlink(tx, now)
         moved, *_ = [corrections.refile(tx, one, serial, one.name) for one in moving]
@@ -56,9 +66,17 @@ def move_run(
 
         what = f"was moved to serial {serial}{_with_faults(leaving.open_real)}"
         more = {"overrides": leaving.open_real > 0, "faults": leaving.faults}
-        _note(tx, now, now.airframe, what, reason, signature, **more)
+        _note(tx, now, now.airframe, ChangeKind.MOVE, what, reason, signature, **more)
         source = f"serial {now.serial}" if now.serial else "no serial"
-        _note(tx, moved, moved.key, f"was moved here from {source}", reason, signature)
+        _note(
+            tx,
+            moved,
+            moved.key,
+            ChangeKind.MOVE,
+            f"was moved here from {source}",
+            reason,
+            signature,
+        )
         return moved
 
     return store.database.write(write)
@@ -72,7 +90,7 @@ def rename_run(store: WiringStore, run: Run, name: str, *, by: str | None = None
         if name == now.name:
             return now
         renamed = corrections.refile(tx, now, now.serial, name)
-        _note(tx, now, renamed.key, f"was renamed {name}", None, signature)
+        _note(tx, now, renamed.key, ChangeKind.RENAME, f"was renamed {name}", None, signature)
         return renamed
 
     return store.database.write(write)
@@ -99,9 +117,9 @@ def retime_run(
                 f"{now} came in at {test.received:%Y-%m-%d %H:%M}, so it wasn't tested at {when}."
             )
         corrections.set_properties(tx, now, storing.dating(date, time, zone))
-        overrules = refiling.overrules_time(test, span)
+        overrules = decisions.overrules_time(test, span)
         what = f"was tested at {when}" + (f", not {test.when}" if overrules else "")
-        _note(tx, now, now.key, what, reason, signature, overrides=overrules)
+        _note(tx, now, now.key, ChangeKind.NEW_TIME, what, reason, signature, overrides=overrules)
         return runs.get_runs(tx, [now.key])[0]
 
     return store.database.write(write)
@@ -117,7 +135,7 @@ def remove_run(
         now = runs.lock_run(tx, run)
         if later := runs.retests(tx, now):
             raise ConflictError(f"Remove the retests of {now} first: {later[0]}.")
-        leaving = refiling.leaving(records.read_state(tx, now.airframe), {now.id})
+        leaving = decisions.leaving(read_state(tx, now.airframe), {now.id})
         if leaving.open_real and not reason:
             raise FaultgraphError(
                 f"{now} would take {counted(leaving.open_real, 'open real fault')} with it",
@@ -125,7 +143,16 @@ def remove_run(
             )
         corrections.delete_run(tx, now)
         what = f"was removed{_with_faults(leaving.open_real)}"
-        _note(tx, now, now.airframe, what, reason, signature, overrides=leaving.takes_doubts)
+        _note(
+            tx,
+            now,
+            now.airframe,
+            ChangeKind.REMOVAL,
+            what,
+            reason,
+            signature,
+            overrides=leaving.takes_doubts,
+        )
 
     store.database.write(write)
 
@@ -137,7 +164,7 @@ def remove_aircraft(store: WiringStore, aircraft: str) -> None:
         aircraft_store.lock_aircraft(tx, aircraft)
         for run in runs.airframe_runs(tx, airframe):
             corrections.delete_run(tx, run)
-        records.update_airframe(tx, airframe)
+        update_airframe(tx, airframe)
 
     def remove(tx: Transaction) -> None:
         aircraft_store.lock_aircraft(tx, aircraft)
@@ -158,15 +185,16 @@ def _note(
     tx: Transaction,
     run: Run,
     holder: str,
+    kind: ChangeKind,
     what: str,
     reason: str | None,
     signature: Signature,
     **more: Any,
 ) -> None:
     """On the run or, where that has left, on its airframe."""
-    change = Change(**signed("M", signature, reason), run=run.name, what=what, **more)
+    change = Change(**signed("M", signature, reason), kind=kind, run=run.name, what=what, **more)
     events.store_entry(tx, holder, change)
-    records.update_airframe(tx, run.airframe)
+    update_airframe(tx, run.airframe)
 
 
 def _with_faults(open_real: int) -> str:

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Sequence
 
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_again
+from faultgraph.wiring.record.assessing import read_state, update_airframe
 from faultgraph.wiring.record.confirming import fault_named
+from faultgraph.wiring.record.fault_rows import fault_row
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import events, records, runs
-from faultgraph_cypher.wiring.aircraft import lock_aircraft, revision_of_serial
+from faultgraph_cypher.wiring import events, runs
+from faultgraph_cypher.wiring.aircraft import find_aircraft, lock_aircraft, revision_of_serial
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_rules.wiring.record import decisions
 from faultgraph_rules.wiring.record.events import Disposition
 from faultgraph_rules.wiring.record.state import State, assess
-from faultgraph_rules.wiring.wording.faults import fault_row
 from faultgraph_schema.errors import ConflictError, FaultgraphError, Remedy
 from faultgraph_schema.signatures import sign
 
@@ -35,13 +36,13 @@ def concede(
 
     def write(tx: Transaction) -> Disposition:
         now = runs.lock_run(tx, run)
-        state = records.read_state(tx, now.airframe)
+        state = read_state(tx, now.airframe)
         named = fault_named(tx, state, now, fault)
         if seen not in (None, fault_row(named, state)["token"]):
             raise ConflictError(_CHANGED)
         made = decisions.concession(state, named, reference, reason, signature)
         events.store_entry(tx, runs.run_key(now.aircraft, now.serial, named.shown.test.name), made)
-        records.update_airframe(tx, now.airframe)
+        update_airframe(tx, now.airframe)
         return made
 
     return store.database.write(write)
@@ -112,11 +113,13 @@ def _record(
         number = revision
         if of.serial and not runs.airframe_runs(tx, of.airframe):
             runs.refuse_too_long(of.serial)
-            number = number or revision_of_serial(tx, of.aircraft, of.serial).number
+            number = (
+                number or revision_of_serial(tx, find_aircraft(tx, of.aircraft), of.serial).number
+            )
             runs.merge_airframe(tx, of.aircraft, of.serial)
         made = decide(assess(events.read_record(tx, of.airframe, number), number))
         events.store_entry(tx, of.airframe, made)
-        records.update_airframe(tx, of.airframe)
+        update_airframe(tx, of.airframe)
         return made
 
     return store.database.write(write)

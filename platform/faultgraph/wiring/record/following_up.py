@@ -4,14 +4,15 @@ import pandas as pd
 
 from faultgraph.wiring.catalogue import summaries
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
+from faultgraph.wiring.record import verdict_rows
+from faultgraph.wiring.record.assessing import read_state
+from faultgraph.wiring.record.fault_rows import node_states
+from faultgraph.wiring.record.history import history as history_table
 from faultgraph.wiring.record.verdicts import attempts, verdict_of
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.wiring import events, records, verdicts
+from faultgraph_cypher.wiring import events, verdicts
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_rules.wiring.record.state import State
-from faultgraph_rules.wiring.wording import airframes as wording
-from faultgraph_rules.wiring.wording.faults import node_states
-from faultgraph_rules.wiring.wording.history import history as history_table
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import listings
 
@@ -25,7 +26,7 @@ def history(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
 
 def evidence(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     """Each reading that shows a requirement now, with its limits, its run and its tester."""
-    return wording.evidence_table(_state(store, run))
+    return verdict_rows.evidence_table(_state(store, run))
 
 
 def status(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
@@ -41,7 +42,7 @@ def untested(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     """The pins that keep its airframe incomplete, with the test that each lacks."""
     rows = []
     if verdict_of(store, run).coverage["untested"].any():
-        lacking = wording.untested(_state(store, run))
+        lacking = verdict_rows.untested(_state(store, run))
         rows = [(node, kind) for kind, nodes in lacking.items() for node in nodes]
     listed = pd.DataFrame(rows, columns=["node", "test"], dtype="str")
     listed = listed.merge(_places(store, run), on="node").assign(serial=run.serial)
@@ -76,7 +77,7 @@ def retest_list(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
 
 
 def _state(store: WiringStore, run: Run | Airframe) -> State:
-    return store.database.read(lambda tx: records.read_state(tx, run.airframe))
+    return store.database.read(lambda tx: read_state(tx, run.airframe))
 
 
 def _places(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:

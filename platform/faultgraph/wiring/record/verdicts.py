@@ -1,5 +1,8 @@
 """Airframes, and their verdicts as they are stored. Any one of its runs stands for an airframe."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import pandas as pd
 
 from faultgraph.wiring.store import WiringStore
@@ -8,6 +11,8 @@ from faultgraph_cypher.wiring import runs, verdicts
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.record_tables import Verdict
+
+W = TypeVar("W", bound=WiringStore)
 
 
 def airframes(store: WiringStore, aircraft: str | None = None) -> pd.DataFrame:
@@ -60,3 +65,20 @@ def _no_run(store: WiringStore, aircraft: str, serial: str) -> NotFoundError:
     return NotFoundError(
         f"{aircraft} has no run of serial '{serial}'. `faultgraph wiring verdict` lists them."
     )
+
+
+def preview(store: W, run: Run | Airframe, change: Callable[[W], object]) -> Verdict | None:
+    """The verdict that a change would lead to, which is made and rolled back. None for no run.
+
+    As in `preview(run, lambda wiring: wiring.remove_run(run))`.
+    """
+
+    def rehearse(tx: Transaction) -> Verdict | None:
+        rehearsal = store.within(tx)
+        change(rehearsal)
+        try:
+            return verdict_of(rehearsal, run)
+        except NotFoundError:
+            return None
+
+    return store.database.read_with_locks(rehearse)

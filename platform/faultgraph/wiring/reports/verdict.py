@@ -17,7 +17,7 @@ from faultgraph.layout import (
     Tone,
 )
 from faultgraph_schema.wiring.classes import COLOURS
-from faultgraph_schema.wiring.record_tables import AirframeState, Verdict
+from faultgraph_schema.wiring.record_tables import AirframeState, Needs, Verdict
 
 TONES = {
     AirframeState.CLEAR: Tone.GOOD,
@@ -75,7 +75,7 @@ def open_faults(
     faults = verdict.faults if faults is None else faults
     set_up, real = faults[~faults["real"]], faults[faults["real"]]
     hints = []
-    if verdict.faults["why"].str.contains("give the time", regex=False).any():
+    if (verdict.faults["needs"] == Needs.TIME).any():
         how = "A run's time is given with `wiring retime`, a repair's with `confirm --repaired-on`."
         hints.append(Hint(how))
     return [

@@ -42,7 +42,7 @@ def covers(effectivity: str, serial: int) -> bool:
     return False
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _without(topology: Topology, effectivities: frozenset[str]) -> Topology:
     wires, parts = (
         rows[~rows["effectivity"].isin(effectivities)].reset_index(drop=True)
@@ -58,3 +58,14 @@ def with_hook_up(topology: Topology, hook_up: HookUp) -> Topology:
     pins = hook_up.pins.set_index("node").reindex(topology.nodes["node"])
     nodes = topology.nodes.assign(**pins.set_axis(topology.nodes.index).to_dict("series"))
     return replace(topology, nodes=nodes, equipment=hook_up.equipment)
+
+
+def as_tested(topology: Topology, serial: str | None, hook_up: str | None) -> Topology:
+    """With that serial's wires, and in the run's own hook-up if it has one, given as JSON."""
+    topology = for_serial(topology, serial)
+    return _in_hook_up(topology, hook_up) if hook_up else topology
+
+
+@lru_cache(maxsize=4)
+def _in_hook_up(topology: Topology, hook_up: str) -> Topology:
+    return with_hook_up(topology, HookUp.from_json(hook_up))

@@ -310,8 +310,9 @@ class Netlist:
         return passes
 
 
-# A topology never changes, and most commands ask many questions of one.
-netlist_of = lru_cache(maxsize=4)(Netlist)
+# A topology never changes, and most commands ask many questions of one. An airframe that has been
+# through many revisions has one for each.
+netlist_of = lru_cache(maxsize=32)(Netlist)
 
 
 def testable_nodes(topology: Topology) -> pd.DataFrame:

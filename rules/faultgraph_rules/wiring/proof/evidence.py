@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -9,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from faultgraph_rules.wiring.design.netlist import NO_PIN, Netlist
 from faultgraph_rules.wiring.proof.requirements import STRUCTURE, Required
-from faultgraph_rules.wiring.proof.rows import Rows, of_kind
+from faultgraph_rules.wiring.rows import Rows, each, of_kind, reading_of
 from faultgraph_schema.wiring.tables import (
     ALL,
     CONTINUITY,
@@ -126,6 +127,64 @@ class Evidence:
         """[2, pairs] of pins on two nets, with a reading that found them apart."""
         return np.array([self.first, self.second])[:, self._of(*APART) & ~self._one_net]
 
+    def shows(self, row: Any) -> bool:
+        """Whether these readings show all that a pass of that row would, by whatever pins."""
+        design, kind = self.design, row.kind
+        pins = [design.position[name] for name in reading_of(row.node, row.other, kind).ends]
+        near, far = pins[0], pins[-1]
+        one_net = design.net[near] == design.net[far]
+        if kind in (CONTINUITY, DIODE) and (row.against == GROUND or not one_net):
+            return self.shows_through(row.node, row.other, kind)
+        if kind == CONTINUITY:
+            return bool(self._piece[near] == self._piece[far] and self.continuous[near])
+        if kind in APART and one_net:
+            return bool((self._apart_from_all if row.against == ALL else self.insulated)[near])
+        if kind in APART:
+            return self._kept_from(near, far) or self._kept_from(far, near)
+        if kind == HIPOT and self._withstands_all[pins].any():
+            return True
+        return _manner(row) in self._manners
+
+    def shows_whole(self, pins: Collection[str]) -> bool:
+        """Whether the nets of these pins are each in one piece."""
+        position = self.design.position
+        return all(self._whole[position[name]] for name in pins if name in position)
+
+    def _kept_from(self, near: int, far: int) -> bool:
+        design = self.design
+        tied = design.group[near] == design.group[far]
+        return bool(
+            (design.net[near], design.net[far]) in self._nets_apart
+            or (self._apart_from_all[near] and self.present[far] and not tied)
+            or (self.insulated[near] and design.on_structure[far])
+        )
+
+    @cached_property
+    def _piece(self) -> np.ndarray:
+        return linked(self.design, [self.links])
+
+    @cached_property
+    def _whole(self) -> np.ndarray:
+        net, reachable = self.design.net, self.design.reachable
+        pieces = np.unique(np.array([net, self._piece])[:, reachable], axis=1)
+        return np.bincount(pieces[0], minlength=len(net))[net] <= 1
+
+    @cached_property
+    def _apart_from_all(self) -> np.ndarray:
+        return self.against_all(*APART)
+
+    @cached_property
+    def _withstands_all(self) -> np.ndarray:
+        return self.against_all(HIPOT)
+
+    @cached_property
+    def _nets_apart(self) -> set[tuple[int, int]]:
+        return set(map(tuple, self.design.net[self.pairs].T.tolist()))
+
+    @cached_property
+    def _manners(self) -> set[tuple[object, ...]]:
+        return set(map(_manner, each(self.readings[~self._of(CONTINUITY, *APART)])))
+
     def _against_structure(self, rows: np.ndarray) -> np.ndarray:
         grounded = self.design.on_structure
         far_end_grounded = grounded[self.first] | grounded[self._far]
@@ -138,6 +197,12 @@ class Evidence:
         mask = np.zeros(len(self.design.pins), bool)
         mask[self.first[rows]] = mask[self._far[rows]] = True
         return mask
+
+
+def _manner(row: Any) -> tuple[object, ...]:
+    """A reading that no requirement speaks of is answered only by the same one again."""
+    unit = row.unit if row.kind != HIPOT and isinstance(row.unit, str) else None
+    return *reading_of(row.node, row.other, row.kind), row.against == ALL, unit
 
 
 def linked(design: Netlist, links: list[np.ndarray]) -> np.ndarray:

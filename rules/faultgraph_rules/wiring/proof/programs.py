@@ -10,7 +10,7 @@ from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.evidence import Evidence, at_test_voltage
 from faultgraph_rules.wiring.proof.proof import Owed, all_owed, kinds_read, prove
 from faultgraph_rules.wiring.proof.requirements import Required
-from faultgraph_rules.wiring.proof.rows import as_rows
+from faultgraph_rules.wiring.rows import as_rows
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import ALL, CONTINUITY, INSULATION, ISOLATION, READINGS
 

@@ -27,14 +27,17 @@ class Owed(NamedTuple):
     """A requirement that has no evidence, and the reading that would give it."""
 
     requirement: str
-    # It follows "nothing shows that".
-    claim: str
     node: str | None = None
     other: str | None = None
     kind: str | None = None
     against: str | None = None
     # The wire or part, where it is one's.
     item: str | None = None
+    # For isolation: how many nets it may touch, and a pin of one of them.
+    nets: int = 0
+    neighbour: str | None = None
+    # For an inspection: why no reading can show it.
+    why: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +72,12 @@ def prove(
         shown.append(_parts(design, evidence))
     if INSULATION in kinds:
         insulated = anywhere(test.insulated for test in evidence)
-        claim = "is insulated from the structure"
-        shown.append(_each_net(design, INSULATION, GROUND, claim, live, insulated))
+        shown.append(_each_net(design, INSULATION, GROUND, live, insulated))
     if ISOLATION in kinds:
         shown.append(_apart(design, wired, evidence))
     if HIPOT in kinds:
         withstands = anywhere(test.withstands for test in evidence)
-        shown.append(_each_net(design, HIPOT, ALL, "withstands voltage", live, withstands))
+        shown.append(_each_net(design, HIPOT, ALL, live, withstands))
     if unprovable(design):
         shown.append(_inspected(design, inspected))
     return shown
@@ -117,11 +119,11 @@ def _joined(
 
     names = design.pins.tolist()
     owed = [
-        Owed(CONTINUITY, f"{names[a]} meets {names[b]}", names[a], names[b], CONTINUITY)
+        Owed(CONTINUITY, names[a], names[b], CONTINUITY)
         for a, b in (_fewest_links(design, piece, main, lacking) if lacking.any() else ())
     ]
     for pin in np.flatnonzero(lacking & ~design.has_far_end):
-        owed.append(Owed(CONTINUITY, f"{names[pin]} has continuity", names[pin], None, CONTINUITY))
+        owed.append(Owed(CONTINUITY, names[pin], None, CONTINUITY))
     return Shown(CONTINUITY, pins, lacking, owed)
 
 
@@ -139,29 +141,28 @@ def _fewest_links(
 def _parts(design: Netlist, evidence: Sequence[Evidence]) -> Shown:
     rows = part_checks(design)
     owed = [
-        Owed(PART, f"{part} has its value", node, other, kind, None if other else GROUND, part)
+        Owed(PART, node, other, kind, None if other else GROUND, part)
         for part, node, other, kind in rows
         if not any(test.shows_through(node, other, kind) for test in evidence)
     ]
-    pins = design.marked([end for row in rows for end in row[1:3]])
-    return Shown(PART, pins, design.marked([e for o in owed for e in o[2:4] if e]), owed)
+    pins = design.marked([end for row in rows for end in row[1:3] if end])
+    lacking = design.marked([end for part in owed for end in (part.node, part.other) if end])
+    return Shown(PART, pins, lacking, owed)
 
 
 def _each_net(
-    design: Netlist, kind: str, against: str, claim: str, pins: np.ndarray, shown: np.ndarray
+    design: Netlist, kind: str, against: str, pins: np.ndarray, shown: np.ndarray
 ) -> Shown:
     lacking = pins & ~shown
     first = np.flatnonzero(lacking)[np.unique(design.net[lacking], return_index=True)[1]]
-    owed = [Owed(kind, f"{pin} {claim}", pin, None, kind, against) for pin in design.pins[first]]
+    owed = [Owed(kind, pin, None, kind, against) for pin in design.pins[first]]
     return Shown(kind, pins, lacking, owed)
 
 
 def _apart(design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence]) -> Shown:
     owed, names = [], design.pins.tolist()
     for pin, other, nets in not_shown_apart(design, pins, evidence):
-        others = names[other] if nets == 1 else f"{nets:,} other nets, such as {names[other]}'s"
-        claim = f"{names[pin]} is apart from {others}"
-        owed.append(Owed(ISOLATION, claim, names[pin], None, ISOLATION, ALL))
+        owed.append(Owed(ISOLATION, names[pin], None, ISOLATION, ALL, None, nets, names[other]))
     lacking = design.whole_nets(design.marked([one.node for one in owed if one.node]))
     return Shown(ISOLATION, pins, lacking, owed)
 
@@ -169,7 +170,7 @@ def _apart(design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence]) -> S
 def _inspected(design: Netlist, inspected: Collection[str]) -> Shown:
     items = [(item, why, nodes) for item, (why, nodes) in unprovable(design).items()]
     waiting = [(item, why, nodes) for item, why, nodes in items if item not in inspected]
-    owed = [Owed(INSPECTION, f"{item} is sound: {why}", item=item) for item, why, _ in waiting]
+    owed = [Owed(INSPECTION, item=item, why=why) for item, why, _ in waiting]
     pins = design.marked([node for *_, nodes in items for node in nodes])
     return Shown(INSPECTION, pins, design.marked([n for *_, ns in waiting for n in ns]), owed)
 

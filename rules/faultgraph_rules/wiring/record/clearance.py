@@ -4,32 +4,84 @@ A real fault owes a repair after its last failure, and after the repair a pass. 
 set-up fault wasn't seen, so it owes each reading that its test held.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from faultgraph_rules.wiring.record.events import LoggedTest
+from faultgraph_rules.wiring.record.events import Disposition, LoggedTest
 from faultgraph_rules.wiring.record.repairs import Repair
-from faultgraph_schema.wiring.record_tables import FaultState
+from faultgraph_schema.wiring.findings import Reading
+from faultgraph_schema.wiring.record_tables import FaultState, Needs
 from faultgraph_schema.wiring.tables import PASS
 
 # Whether each other test of the airframe that decides a reading passes it or fails it.
 Answers = Sequence[tuple[LoggedTest, str]]
 
 
+class Reason(Enum):
+    """Why a reading is cleared, or isn't."""
+
+    CONCEDED = auto()
+    REPAIRED_AND_PASSED = auto()
+    PASSED = auto()
+    SEEN_AGAIN = auto()
+
+    UNREPAIRED = auto()
+    PASSED_UNREPAIRED = auto()
+    REPAIRED = auto()
+    PASSED_BEFORE_REPAIR = auto()
+    PASS_MAY_PRECEDE_REPAIR = auto()
+    FAILURE_MAY_FOLLOW_REPAIR = auto()
+    NOT_READ_AGAIN = auto()
+    RETEST_MAY_PRECEDE_TEST = auto()
+    ONCE_CALLED_REAL = auto()
+
+
+_NEEDS = {
+    Reason.UNREPAIRED: Needs.REPAIR,
+    Reason.PASSED_UNREPAIRED: Needs.REPAIR,
+    Reason.REPAIRED: Needs.PASS,
+    Reason.PASSED_BEFORE_REPAIR: Needs.PASS,
+    Reason.NOT_READ_AGAIN: Needs.PASS,
+    Reason.PASS_MAY_PRECEDE_REPAIR: Needs.TIME,
+    Reason.FAILURE_MAY_FOLLOW_REPAIR: Needs.TIME,
+    Reason.RETEST_MAY_PRECEDE_TEST: Needs.TIME,
+    Reason.ONCE_CALLED_REAL: Needs.CAUSE,
+}
+
+
 @dataclass(frozen=True)
 class Clearance:
     state: FaultState
-    why: str = ""
-    # Whether `why` goes on with the tests that are owed.
-    needs_pass: bool = False
-    cleared_by: LoggedTest | None = None
+    reason: Reason
+    # The test that the reason speaks of. For a reading that is cleared, the one that cleared it.
+    test: LoggedTest | None = None
+    # The test that put the reading in doubt.
+    origin: LoggedTest | None = None
+    # A later test that passed it, but by a looser limit or at a lower voltage.
+    milder: LoggedTest | None = None
+    concession: Disposition | None = None
 
     @property
     def cleared(self) -> bool:
         return self.state == FaultState.CLEARED
 
-    def worded(self, kinds: Sequence[str]) -> str:
-        return f"{self.why}needs a pass of {' and '.join(kinds)}" if self.needs_pass else self.why
+    @property
+    def needs(self) -> Needs | None:
+        return _NEEDS.get(self.reason)
+
+
+Clearances = Mapping[Reading, Clearance]
+
+
+def still_owed(clearances: Clearances) -> Clearances:
+    return {reading: owed for reading, owed in clearances.items() if not owed.cleared}
+
+
+def worst(clearances: Clearances) -> Clearance:
+    """By state. Of two in one state, that which needs a person's work."""
+    order = list(FaultState).index
+    return min(clearances.values(), key=lambda c: (order(c.state), c.reason != Reason.UNREPAIRED))
 
 
 def of_real(failed: Sequence[LoggedTest], repairs: Sequence[Repair], answers: Answers) -> Clearance:
@@ -45,38 +97,30 @@ def of_real(failed: Sequence[LoggedTest], repairs: Sequence[Repair], answers: An
         return _unrepaired(failed, repairs, passed=bool(since))
     for test in passes:
         if all(repair.span.before(test.span) for repair in in_time):
-            return Clearance(FaultState.CLEARED, "repaired, and passed its retest", cleared_by=test)
+            return Clearance(FaultState.CLEARED, Reason.REPAIRED_AND_PASSED, test)
     for test in passes:
         if not any(test.span.before(repair.span) for repair in in_time):
-            why = f"{test.name} passed, but may have come before the repair; give the time of both"
-            return Clearance(FaultState.OPEN, why)
-    if since:
-        why = "passed before its repair was recorded; retest it, or give the repair's date"
-        return Clearance(FaultState.OPEN, why)
-    return Clearance(FaultState.OPEN, "repaired; ", needs_pass=True)
+            return Clearance(FaultState.OPEN, Reason.PASS_MAY_PRECEDE_REPAIR, test)
+    return Clearance(FaultState.OPEN, Reason.PASSED_BEFORE_REPAIR if since else Reason.REPAIRED)
 
 
 def _unrepaired(failed: Sequence[LoggedTest], repairs: Sequence[Repair], passed: bool) -> Clearance:
-    state, again = FaultState.INTERMITTENT if passed else FaultState.OPEN, ""
+    state, failed_again = FaultState.INTERMITTENT if passed else FaultState.OPEN, None
     for repair in repairs:
         later = [failure for failure in failed if not repair.after(failure)]
         if not any(repair.span.before(failure.span) for failure in later):
-            why = f"{later[-1].name} failed, and may have come after the repair"
-            return Clearance(state, f"{why}; give the time of both")
-        again = f"failed again in {later[-1].name}, after its repair; "
-    if passed:
-        return Clearance(state, f"{again}passed with no recorded repair")
-    return Clearance(state, f"{again}needs a repair; then ", needs_pass=True)
+            return Clearance(state, Reason.FAILURE_MAY_FOLLOW_REPAIR, later[-1])
+        failed_again = later[-1]
+    return Clearance(state, Reason.PASSED_UNREPAIRED if passed else Reason.UNREPAIRED, failed_again)
 
 
 def of_unseen(origin: LoggedTest, answers: Answers) -> Clearance:
     """Of a reading that was hidden or inconclusive. A later failure is a fault of its own."""
     for test, result in answers:
         if origin.before(test):
-            why = "passed its retest" if result == PASS else f"was seen in {test.name}"
-            return Clearance(FaultState.CLEARED, why, cleared_by=test)
+            reason = Reason.PASSED if result == PASS else Reason.SEEN_AGAIN
+            return Clearance(FaultState.CLEARED, reason, test)
     for test, _ in answers:
         if not test.before(origin):
-            why = f"{test.name} may have come before {origin.name}; give the time of both"
-            return Clearance(FaultState.OPEN, why)
-    return Clearance(FaultState.OPEN, needs_pass=True)
+            return Clearance(FaultState.OPEN, Reason.RETEST_MAY_PRECEDE_TEST, test, origin)
+    return Clearance(FaultState.OPEN, Reason.NOT_READ_AGAIN)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from faultgraph_rules.wiring.record.events import Decision, Disposition, LoggedTest, Record, ends
+from faultgraph_rules.wiring.record.events import Decision, Disposition, LoggedTest, Record
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import CONTINUITY, EXACT, INSULATION, ISOLATION, PASS
@@ -38,7 +38,7 @@ def to_accept(failed: Iterable[tuple[Reading, Any]]) -> dict[Reading, tuple[floa
     for reading, row in failed:
         if why := _why_not(row):
             raise FaultgraphError(
-                f"{' to '.join(ends(reading))} {why}, which can't be conceded. Repair it."
+                f"{' to '.join(reading.ends)} {why}, which can't be conceded. Repair it."
             )
         # Nothing is accepted on a side on which it didn't fail.
         least, most = accepts.get(reading, (1e300, -1e300))

@@ -4,13 +4,14 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, ends, signed
+from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, signed
 from faultgraph_rules.wiring.record.failures import Failure, is_real
 from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.repairs import Repair
-from faultgraph_rules.wiring.record.times import instant, stated, time_text
+from faultgraph_rules.wiring.rows import nodes_of
 from faultgraph_schema.errors import FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import Signature
+from faultgraph_schema.times import instant, stated, time_text
 from faultgraph_schema.wiring.classes import PLAIN_NAMES, UNDIAGNOSED
 from faultgraph_schema.wiring.findings import Reading
 
@@ -57,7 +58,7 @@ def confirmations(
         test=named.test.id,
         cause=cause,
         where=", ".join(check.nodes) or named.where,
-        nodes=sorted({node for readings in parts.values() for r in readings for node in ends(r)}),
+        nodes=sorted({node for readings in parts.values() for r in readings for node in r.ends}),
         readings=parts[named],
         note=check.note,
     )
@@ -66,7 +67,7 @@ def confirmations(
             event,
             test=failure.test.id,
             readings=readings,
-            nodes=sorted({node for reading in readings for node in ends(reading)}),
+            nodes=sorted(nodes_of(readings)),
             further=True,
         )
         for failure, readings in parts.items()
@@ -80,9 +81,9 @@ def _readings(failure: Failure, nodes: Sequence[str]) -> list[Reading]:
     if not nodes:
         return list(failure.readings)
     given = set(nodes)
-    within = [reading for reading in failure.readings if given.issuperset(ends(reading))]
-    rest = given - {node for reading in within for node in ends(reading)}
-    return within + [r for r in failure.readings if not rest.isdisjoint(ends(r))]
+    within = [reading for reading in failure.readings if given.issuperset(reading.ends)]
+    rest = given - nodes_of(within)
+    return within + [r for r in failure.readings if not rest.isdisjoint(r.ends)]
 
 
 def _reason(seen: Sequence[Failure], cause: str, check: Check) -> str | None:

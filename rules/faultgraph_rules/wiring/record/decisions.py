@@ -1,16 +1,19 @@
-"""An inspector's decisions, checked against the record and made into its next event."""
+"""An inspector's decisions and corrections, checked against the record."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from faultgraph_rules.wiring.design.proofs import unprovable
 from faultgraph_rules.wiring.proof.requirements import INSPECTION
+from faultgraph_rules.wiring.record.clearance import still_owed
 from faultgraph_rules.wiring.record.concessions import to_accept
-from faultgraph_rules.wiring.record.events import Decision, Disposition, ends, signed
-from faultgraph_rules.wiring.record.fault_states import Fault, still_owed
+from faultgraph_rules.wiring.record.events import Decision, Disposition, LoggedTest, signed
+from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.state import State
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import Signature
+from faultgraph_schema.times import Span
 from faultgraph_schema.wiring.classes import CROSSED_PINS, UNDIAGNOSED
 from faultgraph_schema.wiring.record_tables import AirframeState
 from faultgraph_schema.wording import some
@@ -25,7 +28,8 @@ def concession(
         raise ConflictError(f"{fault.id} is cleared, so there is nothing to concede.")
     if not shown.real or shown.cause in (CROSSED_PINS, UNDIAGNOSED):
         raise FaultgraphError(
-            f"Only a diagnosed reading of the wiring can be conceded. Instead: {shown.action}"
+            f"Only a diagnosed reading of the wiring can be conceded. Instead, put right what was "
+            f"found at {shown.where}, and retest."
         )
     failed = [
         (reading, row)
@@ -38,7 +42,7 @@ def concession(
     if not failed:
         raise ConflictError(f"{fault.id} has been repaired since it was read. Retest it first.")
     accepts = to_accept(failed)
-    values = [f"{' to '.join(ends(r))} {r[2]} {row.ohms:.5g} ohm" for r, row in failed]
+    values = [f"{' to '.join(r.ends)} {r.kind} {row.ohms:.5g} ohm" for r, row in failed]
     what = f"{shown.where} is accepted as it is: {some(dict.fromkeys(values))}"
     return _made(state, Decision.CONCESSION, what, signature, reason, reference, accepts=accepts)
 
@@ -116,3 +120,36 @@ def _made(
         reference=reference,
         **more,
     )
+
+
+@dataclass(frozen=True)
+class Leaving:
+    # The ids of the faults that were first seen in those tests.
+    faults: list[str]
+    open_real: int
+    # Whether anything goes that kept, or could keep, the airframe from being clear.
+    takes_doubts: bool
+    # The ids of the tests that stay behind, and may have come after one that failed.
+    may_be_its_retests: set[str]
+
+
+def leaving(state: State, ids: Collection[str]) -> Leaving:
+    tests = [test for test in state.record.standing_tests if {test.id, test.replaced_by} & {*ids}]
+    failed = [test for test in tests if test.failed]
+    return Leaving(
+        [fault.id for fault in state.faults if next(iter(fault.failures)).test in tests],
+        sum(any(s.real and s.test in tests for s in fault.unsettled) for fault in state.faults),
+        any(test.results or test.failed_unseen for test in tests),
+        {
+            test.id
+            for test in state.record.standing_tests
+            if test not in tests and not all(map(test.before, failed))
+        },
+    )
+
+
+def overrules_time(test: LoggedTest, span: Span) -> bool:
+    """Adding the time of day overrules nothing. Dating a failure that had no date may."""
+    if test.claimed:
+        return span.before(test.claimed) or test.claimed.before(span)
+    return bool(test.failed)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from faultgraph_rules.wiring.proof.rows import each, of_kind
 from faultgraph_rules.wiring.record.events import (
     DEFERRED,
     Decision,
@@ -12,6 +11,7 @@ from faultgraph_rules.wiring.record.events import (
     LoggedTest,
     Record,
 )
+from faultgraph_rules.wiring.rows import each, of_kind
 from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, PASS, UNDECIDED
 
 

@@ -2,7 +2,6 @@
 
 import datetime
 import secrets
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -11,9 +10,9 @@ from typing import Any
 
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.requirements import Required
-from faultgraph_rules.wiring.proof.rows import Rows, each
-from faultgraph_rules.wiring.record.times import LONG_AGO, Span, time_text
+from faultgraph_rules.wiring.rows import Rows, by_reading
 from faultgraph_schema.signatures import Signature
+from faultgraph_schema.times import LONG_AGO, Span, time_text
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import FAIL, PASS, UNDECIDED
 
@@ -36,24 +35,6 @@ def signed(letter: str, signature: Signature, reason: str | None) -> dict[str, A
     }
 
 
-def reading_of(node: str, other: Any, kind: str) -> Reading:
-    """The same whichever end a tester measures from."""
-    other = other if isinstance(other, str) else ""
-    return (other, node, kind) if other and other < node else (node, other, kind)
-
-
-def ends(reading: Reading) -> tuple[str, ...]:
-    return reading[:2] if reading[1] else reading[:1]
-
-
-def by_reading(readings: Rows) -> dict[Reading, list[Any]]:
-    """Their rows. A pin may be read twice for one kind of test, as against ground and all."""
-    rows = defaultdict(list)
-    for row in each(readings):
-        rows[reading_of(row.node, row.other, row.kind)].append(row)
-    return dict(rows)
-
-
 @dataclass(frozen=True, eq=False)
 class RecordedFinding:
     """What the record needs of a finding."""
@@ -65,8 +46,8 @@ class RecordedFinding:
     action: str = ""
     evidence: str = ""
     check: str | None = None
-    # For each node, the kinds of reading and their other ends.
-    explains: Mapping[str, tuple[Sequence[str], Sequence[str]]] = field(default_factory=dict)
+    # The failed readings that it explains.
+    readings: Sequence[Reading] = ()
     retest: Sequence[str] = ()
     # In plain words, where those say more than its class.
     cause: str | None = None
@@ -220,11 +201,22 @@ class Withdrawal(Entry):
     withdraws: str
 
 
+class ChangeKind(StrEnum):
+    REPLACEMENT = "replacement"
+    GROWTH = "growth"
+    MOVE = "move"
+    RENAME = "rename"
+    NEW_TIME = "new time"
+    REMOVAL = "removal"
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Change(Entry):
-    """A run was replaced, moved, renamed, given another time or removed."""
+    """Something was done to a run."""
 
+    kind: ChangeKind
     run: str
+    # For people. No rule reads it.
     what: str
     # It may have cleared a real fault, so the verdict lists it.
     overrides: bool = False

@@ -4,18 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from faultgraph_rules.wiring.record.events import (
-    Confirmation,
-    LoggedTest,
-    Record,
-    RecordedFinding,
-    ends,
-)
+from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, Record, RecordedFinding
 from faultgraph_rules.wiring.record.repairs import Repair
+from faultgraph_rules.wiring.rows import nodes_of
 from faultgraph_schema.wiring.classes import (
     NO_FAULT_FOUND,
-    PLAIN_NAMES,
     PSEUDO_FAULTS,
     REAL_FAULTS,
     UNDIAGNOSED,
@@ -58,7 +53,7 @@ class Failure:
 
     @cached_property
     def nodes(self) -> list[str]:
-        return sorted({node for reading in self.readings for node in ends(reading)})
+        return sorted(nodes_of(self.readings))
 
     @property
     def where(self) -> str:
@@ -68,23 +63,6 @@ class Failure:
             return self.finding.where
         return some(self.nodes, _NODES_NAMED)
 
-    @property
-    def cause_in_words(self) -> str:
-        as_found = self.finding and self.cause == self.finding.diagnosis and self.finding.cause
-        return as_found or PLAIN_NAMES[self.cause]
-
-    @property
-    def action(self) -> str:
-        if self.cause == UNDIAGNOSED:
-            if self.test.findings is not None:
-                return f"Check {self.where}."
-            return f"Diagnose {self.test.name}."
-        if self.finding and self.cause == self.finding.diagnosis:
-            return self.finding.action
-        if self.real:
-            return f"Repair the {PLAIN_NAMES[self.cause]} at {self.where}."
-        return f"Retest {self.where}."
-
     @cached_property
     def hides(self) -> frozenset[str]:
         """The nodes whose readings in this test mean nothing, good or bad."""
@@ -93,8 +71,25 @@ class Failure:
         return frozenset(self.nodes if self.cause in PSEUDO_FAULTS else ())
 
 
+class _Attribution(NamedTuple):
+    """One failed reading, with its finding, its cause, and the person who gave that cause."""
+
+    reading: Reading
+    finding: RecordedFinding | None
+    cause: str
+    confirmation: Confirmation | None
+
+    @property
+    def override(self) -> str | None:
+        """The id of the confirmation, where it makes less of a fault than was said before."""
+        said = self.confirmation
+        if said and not is_real(self.cause) and (said.reason or is_real(predicted(self.finding))):
+            return said.id
+        return None
+
+
 def failures(record: Record, repairs: Sequence[Repair]) -> list[Failure]:
-    """In the order of the tests, and in each by rank."""
+    """Every failure of the airframe: in the order of the tests, and in each by rank."""
     seen: list[Failure] = []
     # What a person found to be real stays so when the model blames the same set-up again.
     found_real: dict[tuple[str, Reading], Confirmation] = {}
@@ -107,9 +102,7 @@ def failures(record: Record, repairs: Sequence[Repair]) -> list[Failure]:
             r for repair in repairs if repair.span.before(test.span) for r in repair.readings
         }
 
-        groups: dict[
-            RecordedFinding | None, dict[tuple[str, Confirmation | None], list[Reading]]
-        ] = {}
+        by_finding: dict[RecordedFinding | None, list[_Attribution]] = defaultdict(list)
         for reading, found in explanations(test).items():
             place = found.where if found else "", reading
             inherited = found_real.get(place) if reading not in repaired else None
@@ -117,58 +110,48 @@ def failures(record: Record, repairs: Sequence[Repair]) -> list[Failure]:
             cause, by = _cause(test, reading, found, [*earlier, *said.get(reading, ())])
             if by and cause in REAL_FAULTS:
                 found_real[place] = by
-            groups.setdefault(found, {}).setdefault((cause, by), []).append(reading)
+            by_finding[found].append(_Attribution(reading, found, cause, by))
 
-        for found in sorted(groups, key=lambda f: (f is None, (f and f.rank) or 0)):
-            seen += _parts(test, found, groups[found])
+        for found in sorted(by_finding, key=lambda f: (f is None, (f and f.rank) or 0)):
+            seen += _parts(test, by_finding[found])
     return _without_what_is_seen_again(seen, record)
 
 
 def explanations(test: LoggedTest) -> dict[Reading, RecordedFinding | None]:
-    """The finding behind each failed reading. Of two that claim it equally, the real one."""
-    at_node = defaultdict(list)
-    for found in test.findings or ():
-        for node, (kinds, others) in found.explains.items():
-            at_node[node].append((found, kinds, set(others)))
+    """The finding behind each failed reading. Of two that have it, the real one."""
+    real_last = sorted(test.findings or (), key=lambda f: (is_real(f.diagnosis), -(f.rank or 0)))
+    behind = {reading: found for found in real_last for reading in found.readings}
+    return {reading: behind.get(reading) for reading in test.failed}
 
-    def behind(reading: Reading) -> RecordedFinding | None:
-        node, other, kind = reading
-        claims: dict[RecordedFinding, int] = defaultdict(int)
-        for here, there in ((node, other), (other, node)):
-            for found, kinds, others in at_node.get(here, ()):
-                if kind in kinds and (not there or not others or there in others):
-                    claims[found] += 1
-        return max(claims, key=lambda f: (claims[f], is_real(predicted(f))), default=None)
 
-    return {reading: behind(reading) for reading in test.failed}
+def ever_called_real(test: LoggedTest) -> frozenset[Reading]:
+    """The readings that this diagnosis, or an earlier one, has laid to a real fault."""
+    now = (r for r, found in explanations(test).items() if found and is_real(found.diagnosis))
+    return test.once_real.union(now)
 
 
 def _cause(
     test: LoggedTest, reading: Reading, found: RecordedFinding | None, said: Sequence[Confirmation]
 ) -> tuple[str, Confirmation | None]:
     cause = predicted(found)
-    if not is_real(cause) and all(node in test.labels for node in ends(reading)):
-        cause = test.labels[reading[0]]
+    if not is_real(cause) and all(node in test.labels for node in reading.ends):
+        cause = test.labels[reading.node]
     # Nobody's word makes a real fault less than real.
     heard = [c for c in said if c.by or is_real(c.cause) or not is_real(cause)]
     return (heard[-1].cause, heard[-1]) if heard else (cause, None)
 
 
-def _parts(
-    test: LoggedTest,
-    found: RecordedFinding | None,
-    groups: dict[tuple[str, Confirmation | None], list[Reading]],
-) -> list[Failure]:
+def _parts(test: LoggedTest, of_finding: Sequence[_Attribution]) -> list[Failure]:
     """One for each cause, the largest first. An override stands apart, so that it is listed."""
-    parts: dict[tuple[str, str], list[tuple[Confirmation | None, list[Reading]]]] = {}
-    for (cause, by), readings in groups.items():
-        overrides = by and not is_real(cause) and (by.reason or is_real(predicted(found)))
-        parts.setdefault((cause, by.id if by and overrides else ""), []).append((by, readings))
+    parts = defaultdict(list)
+    for attribution in of_finding:
+        parts[attribution.cause, attribution.override].append(attribution)
     seen = []
     for (cause, _), members in parts.items():
-        readings = sorted(reading for _, some in members for reading in some)
-        latest = max((by for by, _ in members if by), key=lambda c: c.recorded, default=None)
-        seen.append(Failure(test, found, cause, readings, latest, len(parts) == 1))
+        readings = [member.reading for member in members]
+        said = (member.confirmation for member in members if member.confirmation)
+        latest = max(said, key=lambda confirmation: confirmation.recorded, default=None)
+        seen.append(Failure(test, members[0].finding, cause, readings, latest, len(parts) == 1))
     return sorted(seen, key=lambda failure: -len(failure.readings))
 
 

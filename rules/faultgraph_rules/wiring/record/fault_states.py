@@ -7,21 +7,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from faultgraph_rules.wiring.proof.evidence import at_test_voltage
-from faultgraph_rules.wiring.proof.rows import Rows
 from faultgraph_rules.wiring.record import clearance
-from faultgraph_rules.wiring.record.clearance import Clearance
+from faultgraph_rules.wiring.record.clearance import Clearance, Clearances, Reason, still_owed
 from faultgraph_rules.wiring.record.concessions import conceded
-from faultgraph_rules.wiring.record.events import DEFERRED, LoggedTest, Record, ends, reading_of
+from faultgraph_rules.wiring.record.events import DEFERRED, LoggedTest, Record
 from faultgraph_rules.wiring.record.failures import Failure, predicted
 from faultgraph_rules.wiring.record.faults import ByReading
 from faultgraph_rules.wiring.record.repairs import Repair
 from faultgraph_rules.wiring.record.retests import Retest
+from faultgraph_rules.wiring.rows import Rows, reading_of
 from faultgraph_schema.wiring.classes import CROSSED_PINS, PSEUDO_FAULTS, SHORT, UNDIAGNOSED
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.record_tables import FaultState
 from faultgraph_schema.wiring.tables import FAIL, PASS, UNDECIDED
-
-Clearances = Mapping[Reading, Clearance]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +44,8 @@ class Fault:
         return {r: s for of in self.failures.values() for r, s in still_owed(of).items()}
 
     @cached_property
-    def state(self) -> tuple[FaultState, str]:
-        """With why."""
-        return summed_up(self.owed or self.failures[self.shown])
+    def state(self) -> FaultState:
+        return clearance.worst(self.owed or self.failures[self.shown]).state
 
     @property
     def hours_open(self) -> float:
@@ -57,20 +54,9 @@ class Fault:
         for failure, of in self.failures.items():
             if not still_owed(of):
                 start = max(failure.test.moment, reached)
-                reached = max([start, *(s.cleared_by.moment for s in of.values() if s.cleared_by)])
+                reached = max([start, *(c.test.moment for c in of.values() if c.test)])
                 total += reached - start
         return total.total_seconds() / 3600
-
-
-def still_owed(clearances: Clearances) -> Clearances:
-    return {reading: it for reading, it in clearances.items() if not it.cleared}
-
-
-def summed_up(clearances: Clearances) -> tuple[FaultState, str]:
-    """The worst state among these readings, and why. What needs a person's work comes first."""
-    order = list(FaultState)
-    worst = min(clearances.values(), key=lambda s: (order.index(s.state), "needs" not in s.why))
-    return worst.state, worst.worded(sorted({reading[2] for reading in still_owed(clearances)}))
 
 
 class FaultStates:
@@ -111,7 +97,7 @@ class FaultStates:
         return {
             reading: clearance.of_unseen(test, self._answers(test, reading))
             for reading, result in test.results.items()
-            if result == UNDECIDED and hidden.isdisjoint(ends(reading))
+            if result == UNDECIDED and hidden.isdisjoint(reading.ends)
         }
 
     def _spoilt_by_each(self, seen: Sequence[Failure]) -> dict[Failure, list[Reading]]:
@@ -124,7 +110,7 @@ class FaultStates:
         for test, retest in self.retests.items():
             for reading in retest.doubts if retest.hidden else ():
                 if test.results.get(reading) not in (FAIL, DEFERRED):
-                    for node in retest.hidden.intersection(ends(reading)):
+                    for node in retest.hidden.intersection(reading.ends):
                         at_pin[test, node].append(reading)
         taken: dict[object, set[str]] = defaultdict(set)
         spoilt = {}
@@ -158,27 +144,26 @@ class FaultStates:
         test, origin = failure.test, self.retests[failure.test]
         for reading in failure.readings:
             if concession := self._conceded[test].get(reading):
-                yield reading, Clearance(FaultState.CLEARED, f"conceded: {concession.reference}")
+                yield reading, Clearance(FaultState.CLEARED, Reason.CONCEDED, concession=concession)
                 continue
             failed = sorted(set(self._failed.like(reading)), key=lambda t: t.order)
             covering = [repair for repair in repairs if repair.of_wiring and repair.covers(reading)]
             answers = self._answers(test, reading, _is_misplaced(failure))
             as_bad = [t for t, _ in answers if self.retests[t].reads_as_badly(reading, origin)]
-            it = clearance.of_real(failed, covering, [a for a in answers if a[0] not in as_bad])
-            if it.state == FaultState.OPEN and uncovered:
-                it = replace(it, state=FaultState.UNCOVERED)
-            if not it.cleared:
-                it = replace(it, why=_background(test, as_bad) + it.why)
-            yield reading, it
+            strict = [(other, result) for other, result in answers if other not in as_bad]
+            found = clearance.of_real(failed, covering, strict)
+            if found.state == FaultState.OPEN and uncovered:
+                found = replace(found, state=FaultState.UNCOVERED)
+            milder = next((other for other in reversed(as_bad) if not other.before(test)), None)
+            yield reading, replace(found, origin=test, milder=milder)
 
     def _unseen(self, failure: Failure) -> Iterator[tuple[Reading, Clearance]]:
         test, disputed = failure.test, failure.disputed
         for reading in dict.fromkeys([*failure.readings, *self._spoilt[failure]]):
-            it = clearance.of_unseen(test, self._answers(test, reading, _is_misplaced(failure)))
-            if disputed and it.cleared and reading in test.once_real:
-                why = "passed, but an earlier model called it real; confirm its cause"
-                it = Clearance(FaultState.OPEN, why)
-            yield reading, it
+            found = clearance.of_unseen(test, self._answers(test, reading, _is_misplaced(failure)))
+            if disputed and found.cleared and reading in test.once_real:
+                found = Clearance(FaultState.OPEN, Reason.ONCE_CALLED_REAL)
+            yield reading, found
 
     def _answers(
         self, test: LoggedTest, reading: Reading, misplaced: bool = False
@@ -198,15 +183,6 @@ class FaultStates:
             test.before(first.test) and not retest.hidden.isdisjoint(first.nodes)
             for test, retest in self.retests.items()
         )
-
-
-def _background(test: LoggedTest, as_bad: Sequence[LoggedTest]) -> str:
-    if test.replaced_by:
-        return f"failed in the replaced {test.name} (if wrongly, withdraw {test.id}); "
-    if test.findings is None:
-        return f"failed in {test.name}, which isn't diagnosed yet; "
-    later = [other.name for other in as_bad if not other.before(test)]
-    return f"{later[-1]} doesn't meet the limit or voltage of {test.name}; " if later else ""
 
 
 def _is_misplaced(failure: Failure) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Generic, TypeVar
 
-from faultgraph_rules.wiring.record.events import Record, ends
+from faultgraph_rules.wiring.record.events import Record
 from faultgraph_rules.wiring.record.failures import Failure, is_real, predicted
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import ISOLATION
@@ -27,15 +27,15 @@ class ByReading(Generic[T]):
 
     def add(self, reading: Reading, thing: T) -> None:
         self._exact[reading].append(thing)
-        if reading[1] and reading[2] != ISOLATION:
-            for node in ends(reading):
-                self._by_end[node, "", reading[2]].append(thing)
+        if reading.other and reading.kind != ISOLATION:
+            for node in reading.ends:
+                self._by_end[Reading(node, "", reading.kind)].append(thing)
 
     def like(self, reading: Reading) -> Iterator[T]:
         yield from self._exact.get(reading, ())
         yield from self._by_end.get(reading, ())
-        for node in ends(reading) if reading[1] else ():
-            yield from self._exact.get((node, "", reading[2]), ())
+        for node in reading.ends if reading.other else ():
+            yield from self._exact.get(Reading(node, "", reading.kind), ())
 
 
 def faults(record: Record, seen: Sequence[Failure]) -> dict[str, list[Failure]]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, Record, ends
-from faultgraph_rules.wiring.record.times import Span
+from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, Record
+from faultgraph_schema.times import Span
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import Reading
 
@@ -29,7 +29,7 @@ class Repair:
 
     def covers(self, reading: Reading) -> bool:
         """Two branches of a net share a pin, and repairing one doesn't repair the other."""
-        return reading in self.readings or self.nodes.issuperset(ends(reading))
+        return reading in self.readings or self.nodes.issuperset(reading.ends)
 
     def after(self, test: LoggedTest) -> bool:
         if self.span.before(test.span):

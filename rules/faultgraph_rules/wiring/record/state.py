@@ -15,18 +15,19 @@ from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.programs import smallest_program
 from faultgraph_rules.wiring.proof.proof import Owed, Shown, all_owed, prove
 from faultgraph_rules.wiring.record import validity
+from faultgraph_rules.wiring.record.clearance import Clearances, still_owed
 from faultgraph_rules.wiring.record.deferrals import with_deferred_readings
 from faultgraph_rules.wiring.record.events import (
     Change,
+    ChangeKind,
     Decision,
     Disposition,
     LoggedTest,
     Record,
     Withdrawal,
-    ends,
 )
 from faultgraph_rules.wiring.record.failures import failures
-from faultgraph_rules.wiring.record.fault_states import Clearances, Fault, FaultStates, still_owed
+from faultgraph_rules.wiring.record.fault_states import Fault, FaultStates
 from faultgraph_rules.wiring.record.faults import faults
 from faultgraph_rules.wiring.record.repairs import Repair, repairs_made
 from faultgraph_rules.wiring.record.retests import Retest
@@ -135,7 +136,7 @@ class State:
                     for entry in self.record.entries
                     if entry.id not in releases
                     and not (isinstance(entry, Withdrawal) and entry.withdraws in releases)
-                    and not (isinstance(entry, Change) and entry.what.startswith("was renamed"))
+                    and not (isinstance(entry, Change) and entry.kind is ChangeKind.RENAME)
                 }
             ),
         ]
@@ -159,7 +160,7 @@ class State:
             if self.retests[test].applies_to(reading, self.design):
                 rows += self.retests[test].doubts[reading]
             else:
-                anew += ends(reading)
+                anew += reading.ends
         # Each keeps the strictest limits that it has been judged by.
         again = table(READINGS, rows).groupby(_ASKED_AGAIN, dropna=False, sort=False).agg(_LIMITS)
         void = self.design.whole_nets(self.design.marked(anew))

@@ -3,17 +3,27 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.design.proofs import unprovable
+from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.proof import kinds_read
 from faultgraph_rules.wiring.record.deferrals import may_show_done
-from faultgraph_rules.wiring.record.events import DEFERRED, Decision, LoggedTest, Record, ends
+from faultgraph_rules.wiring.record.events import DEFERRED, Decision, LoggedTest, Record
 from faultgraph_rules.wiring.record.repairs import Repair
 from faultgraph_rules.wiring.record.retests import Retest
-from faultgraph_rules.wiring.record.times import instant
-from faultgraph_schema.wiring.tables import HIPOT, INSULATION, ISOLATION, PASS
+from faultgraph_schema.times import instant
+from faultgraph_schema.wiring.tables import (
+    HIPOT,
+    INSULATION,
+    ISOLATION,
+    PASS,
+    UNDECIDED,
+    UNLISTED,
+    Topology,
+)
 
 
 def standing_evidence(
@@ -55,7 +65,7 @@ def void_for_deferred_work(record: Record, design: Netlist, test: LoggedTest) ->
             if not other.before(test)
             for reading, result in other.results.items()
             if result == DEFERRED
-            for node in ends(reading)
+            for node in reading.ends
         ]
     )
     for deferral in record.decided(Decision.DEFERRAL):
@@ -89,8 +99,8 @@ def kinds_needed(record: Record) -> set[str]:
         node
         for test in record.tests
         for reading in test.results
-        if reading[2] == ISOLATION
-        for node in ends(reading)
+        if reading.kind == ISOLATION
+        for node in reading.ends
     }
     kinds = set(record.required.kinds)
     for test in record.standing_tests:
@@ -98,5 +108,14 @@ def kinds_needed(record: Record) -> set[str]:
             design, rows = record.designs[test.revision], test.readings
             read = Evidence(design, rows[(rows["result"] == PASS) | (rows["kind"] != ISOLATION)])
             kinds |= kinds_read(read, design.whole_nets(design.marked(shorted)))
-            kinds |= {reading[2] for reading in test.results} & {INSULATION, HIPOT}
+            kinds |= {reading.kind for reading in test.results} & {INSULATION, HIPOT}
     return kinds
+
+
+def passes_lost(judged: pd.DataFrame, topology: Topology) -> pd.DataFrame:
+    """The rows that an earlier release passed and today's rules don't, with their new results."""
+    again = judge(judged[judged["result"] == PASS].drop(columns="result"), topology)
+    hooked = topology.nodes.loc[topology.nodes["equipment"].notna(), "node"]
+    reached = again["node"].isin(hooked) & again["other"].fillna(again["node"]).isin(hooked)
+    again.loc[(again["qualifier"] == UNLISTED) & ~reached & (len(hooked) > 0), "result"] = UNDECIDED
+    return again[again["result"] != PASS]

@@ -1,12 +1,14 @@
 """Judged readings as plain values: a NumPy array of records, with None for a blank text."""
 
-from collections import namedtuple
+from collections import defaultdict, namedtuple
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.tables import JUDGED
 
 Rows = np.ndarray
@@ -29,3 +31,22 @@ def each(rows: Rows) -> list[Any]:
 
 def of_kind(rows: Rows, *kinds: str) -> np.ndarray:
     return np.logical_or.reduce([rows["kind"] == kind for kind in kinds])
+
+
+def reading_of(node: str, other: Any, kind: str) -> Reading:
+    """The same whichever end a tester measures from."""
+    other = other if isinstance(other, str) else ""
+    return Reading(other, node, kind) if other and other < node else Reading(node, other, kind)
+
+
+def by_reading(readings: Rows) -> dict[Reading, list[Any]]:
+    """Their rows. A pin may be read twice for one kind of test, as against ground and all."""
+    rows = defaultdict(list)
+    for row in each(readings):
+        rows[reading_of(row.node, row.other, row.kind)].append(row)
+    return dict(rows)
+
+
+def nodes_of(readings: Iterable[Reading]) -> set[str]:
+    """Every pin at which one of these readings ends."""
+    return {node for reading in readings for node in reading.ends}

@@ -1,7 +1,5 @@
 """Keep the fleet's advice up to date as runs are diagnosed, at a cost that doesn't grow with it."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from faultgraph.wiring.fleet.analysing import fleet
@@ -10,29 +8,28 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.fleet import results
-from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.wiring.fleet import FEWEST_AIRFRAMES
 
 # A whole analysis waits for this much growth, so each airframe's share of the cost stays level.
 _GROWTH, _FEWEST_MORE = 1.25, 2
 
 
-def follow(store: WiringStore, diagnosed: Sequence[Run]) -> None:
-    for aircraft in {run.aircraft for run in diagnosed}:
-        _follow(store, aircraft, list({r.airframe for r in diagnosed if r.aircraft == aircraft}))
+def update_fleet(store: WiringStore, aircraft: str) -> bool:
+    """Take in the airframes that were diagnosed since the last call. False if there was no need.
 
-
-def _follow(store: WiringStore, aircraft: str, airframes: list[str]) -> None:
-    now, analysed = store.database.read(lambda tx: results.sizes(tx, aircraft))
-    if now < FEWEST_AIRFRAMES:
-        return
+    They stay marked until this has ended, so the next call does what one cut short has left.
+    """
+    now, analysed, airframes = store.database.read(lambda tx: results.read_growth(tx, aircraft))
+    if now < FEWEST_AIRFRAMES or not airframes:
+        return False
     runs, faults = runs_and_faults(store, aircraft, airframes)
-    if runs.empty:
-        return
-    if now >= max(_GROWTH * analysed, analysed + _FEWEST_MORE) or 2 * len(airframes) > now:
+    grown = now >= max(_GROWTH * analysed, analysed + _FEWEST_MORE)
+    if len(runs) and (grown or 2 * len(airframes) > now):
         fleet(store, aircraft)
-    else:
+    elif len(runs):
         _compare(store, aircraft, runs, faults)
+    store.database.write(lambda tx: results.mark_compared(tx, aircraft, airframes))
+    return True
 
 
 def _compare(store: WiringStore, aircraft: str, runs: pd.DataFrame, faults: pd.DataFrame) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from faultgraph.wiring.record.verdict_rows import moment
+from faultgraph_cypher.wiring.records import Row
 from faultgraph_rules.wiring.record.events import (
     Change,
     Confirmation,
@@ -16,10 +18,8 @@ from faultgraph_rules.wiring.record.events import (
     Withdrawal,
 )
 from faultgraph_rules.wiring.record.repairs import repairs_made
-from faultgraph_rules.wiring.record.times import time_text
-from faultgraph_rules.wiring.wording.airframes import moment
-from faultgraph_rules.wiring.wording.faults import Row
 from faultgraph_schema.tables import table
+from faultgraph_schema.times import time_text
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
 from faultgraph_schema.wiring.record_tables import HISTORY
 from faultgraph_schema.wording import counted

@@ -1,4 +1,4 @@
-"""What is said of logs as they come in, and what becomes of them."""
+"""How logs are being taken in, and what becomes of each."""
 
 import datetime
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from faultgraph.wiring.run_options import RunOptions
+from faultgraph_cypher.wiring.aircraft import Aircraft
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.signatures import Signature
@@ -43,7 +44,7 @@ class Added:
 class Intake:
     """How logs are being taken in. Undated ones that come together have no order."""
 
-    aircraft: str
+    aircraft: Aircraft
     options: RunOptions
     signature: Signature
     dry_run: bool = False

@@ -6,32 +6,32 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from faultgraph_cypher.wiring.records import Row
 from faultgraph_rules.wiring.design.limits import far_above
 from faultgraph_rules.wiring.proof.evidence import at_test_voltage
 from faultgraph_rules.wiring.proof.proof import Owed
 from faultgraph_rules.wiring.proof.requirements import INSPECTION, PART
-from faultgraph_rules.wiring.proof.rows import each
-from faultgraph_rules.wiring.record.events import (
-    Decision,
-    Disposition,
-    Entry,
-    LoggedTest,
-    ends,
-    reading_of,
-)
+from faultgraph_rules.wiring.record.events import Decision, Disposition, Entry, LoggedTest
 from faultgraph_rules.wiring.record.failures import is_real, predicted
 from faultgraph_rules.wiring.record.state import State
-from faultgraph_rules.wiring.record.times import LONG_AGO
-from faultgraph_rules.wiring.wording.faults import Row
+from faultgraph_rules.wiring.rows import each, nodes_of, reading_of
 from faultgraph_schema.tables import table
+from faultgraph_schema.times import LONG_AGO
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
 from faultgraph_schema.wiring.record_tables import EVIDENCE, AirframeState
-from faultgraph_schema.wiring.tables import CONTINUITY, ISOLATION
+from faultgraph_schema.wiring.tables import CONTINUITY, HIPOT, INSULATION, ISOLATION
 from faultgraph_schema.wording import counted, some
 
 _EXAMPLES = 5
 # Of each kind of requirement. A plan has them all.
 _OWED_LISTED = 50
+_CLAIMS = {
+    PART: "{item} has its value",
+    INSULATION: "{node} is insulated from the structure",
+    ISOLATION: "{node} is apart from {neighbour}",
+    HIPOT: "{node} withstands voltage",
+    INSPECTION: "{item} is sound: {why}",
+}
 
 
 def moment(recorded: datetime.datetime) -> str:
@@ -46,7 +46,7 @@ def airframe_row(state: State) -> Row:
     counts = {
         "open_real": real,
         "open_pseudo": len(open_faults) - real,
-        "inconclusive": len({node for reading in state.undecided for node in ends(reading)}),
+        "inconclusive": len(nodes_of(state.undecided)),
         "untested": len({pin for pins in untested(state).values() for pin in pins}),
     }
     # The first test of each kind, and any that can't be told to come after it.
@@ -64,7 +64,7 @@ def airframe_row(state: State) -> Row:
         "verdict": str(state.verdict),
         "summary": _summary(state, counts),
         "revision": state.revision,
-        "retest_pins": len({node for reading in owed for node in ends(reading)}),
+        "retest_pins": len(nodes_of(owed)),
         "first_pass": complete and not at_first and not any(t.failed_unseen for t in firsts),
         "first_pass_wiring": complete and not any(failure.real for failure in at_first),
         "caveats": list(_caveats(state, tests)),
@@ -106,7 +106,16 @@ def airframe_tables(state: State) -> dict[str, list[Row]]:
 
 
 def owed_row(owed: Owed) -> Row:
-    return {"requirement": owed.requirement, "what": owed.claim, "item": owed.item}
+    return {"requirement": owed.requirement, "what": claim(owed), "item": owed.item}
+
+
+def claim(owed: Owed) -> str:
+    """What follows "nothing shows that"."""
+    if owed.requirement == CONTINUITY:
+        return f"{owed.node} meets {owed.other}" if owed.other else f"{owed.node} has continuity"
+    if owed.requirement == ISOLATION and owed.nets > 1:
+        return f"{owed.node} is apart from {owed.nets:,} other nets, such as {owed.neighbour}'s"
+    return _CLAIMS[owed.requirement].format(**owed._asdict())
 
 
 def untested(state: State) -> dict[str, list[str]]:
@@ -140,7 +149,7 @@ def _waiting(state: State, requirement: str) -> np.ndarray:
     """The pins that an open fault or an inconclusive reading already asks for."""
     owed = [*state.undecided, *(reading for fault in state.faults for reading in fault.owed)]
     any_kind = requirement in (ISOLATION, PART)
-    nodes = {node for r in owed if any_kind or r[2] == requirement for node in ends(r)}
+    nodes = {node for r in owed if any_kind or r.kind == requirement for node in r.ends}
     marked = state.design.marked(nodes)
     return marked if requirement == CONTINUITY else state.design.whole_nets(marked)
 
@@ -159,7 +168,7 @@ def _summary(state: State, counts: dict[str, int]) -> str:
     }
     has = [counted(number, thing) for thing, number in numbers.items() if number]
     lacks = state.verdict == AirframeState.INCOMPLETE and state.owed
-    first = f" Nothing shows that {state.owed[0].claim}." if lacks else ""
+    first = f" Nothing shows that {claim(state.owed[0])}." if lacks else ""
     return f"It has {', '.join(has) or 'no test that counts'}.{first}"
 
 
@@ -201,7 +210,7 @@ def _caveats(state: State, tests: Sequence[LoggedTest]) -> Iterator[str]:
     for test, evidence in state.evidence.items():
         high = each(evidence.readings[far_above(evidence.readings)])
         values = [
-            f"{' to '.join(ends(reading_of(row.node, row.other, row.kind)))} reads {row.ohms:.3g} "
+            f"{' to '.join(reading_of(row.node, row.other, row.kind).ends)} reads {row.ohms:.3g} "
             f"ohm for an expected {row.expected:.2g}"
             for row in high
         ]

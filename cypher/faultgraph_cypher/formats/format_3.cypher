@@ -1,6 +1,6 @@
 // name: airframes
 MATCH (aircraft:Aircraft:Faultgraph)-[:HAS_AIRFRAME]->(airframe)
-WHERE (airframe.verdict IS NULL OR airframe.digest IS NULL) AND EXISTS { (airframe)-[:HAS_TEST]->() }
+WHERE EXISTS { (airframe)-[:HAS_TEST]->(run) WHERE run.readings IS NULL }
 RETURN collect([aircraft.name, airframe.key])
 
 // name: runs
@@ -50,10 +50,12 @@ SET link.others = COLLECT {
     link.tests = [kind IN link.tests
                   WHERE kind = 'continuity' OR finding.real OR finding.counts_as IS NOT NULL]
 
-// name: no_longer_passed
-MATCH (:Faultgraph {key: $run})-[:HAS_DIAGNOSIS]->(diagnosis)
-SET diagnosis.outdated = true
-WITH diagnosis
-MATCH (diagnosis)-[it:DIAGNOSED {label: 'Success'}]->(node) WHERE node.name IN $nodes
-SET it.label = 'Inconclusive', it.confidence = null, diagnosis.success = diagnosis.success - 1,
-    diagnosis.inconclusive = coalesce(diagnosis.inconclusive, 0) + 1
+// name: failed
+MATCH (:Faultgraph {key: $run})-[reading:MEASURED {result: 'fail'}]->(node)
+WHERE reading.other IS NULL OR node.name < reading.other
+RETURN collect(DISTINCT [node.name, coalesce(reading.other, ''), reading.kind])
+
+// name: receipt
+MATCH (aircraft)-[:HAS_RUN]->(run:Faultgraph {key: $run})
+CREATE (aircraft)-[:HAS_RECEIPT]->(receipt:Faultgraph:Receipt)-[:OF_RUN]->(run)
+SET receipt = $receipt, receipt.key = 'receipt/' + randomUUID(), receipt.taken = datetime.realtime()

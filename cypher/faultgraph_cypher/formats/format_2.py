@@ -3,15 +3,14 @@
 import datetime
 import json
 import re
-from collections.abc import Callable
+import secrets
 from functools import partial
 from typing import Any
 
+from faultgraph_cypher.formats import Write
+from faultgraph_cypher.keys import key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, native
-from faultgraph_cypher.wiring import runs
-from faultgraph_cypher.wiring.aircraft import aircraft_key, lock_aircraft
-from faultgraph_rules.wiring.record.events import new_id
 
 _CYPHER = statements_beside(__file__)
 
@@ -25,16 +24,15 @@ _TIME = re.compile(
 )
 
 
-def upgrade(write: Callable[[Callable[[Transaction], Any]], Any]) -> None:
-    """The next step works out the records."""
+def upgrade(write: Write) -> None:
     for aircraft in write(lambda tx: tx.value(_CYPHER["aircraft"])):
         write(partial(_enter_runs, aircraft))
 
 
 def _enter_runs(aircraft: str, tx: Transaction) -> None:
-    lock_aircraft(tx, aircraft)
-    for row in tx.run(_CYPHER["runs"], aircraft=aircraft_key(aircraft)):
-        test, stored = new_id("T"), _local(row["stored"])
+    tx.lock(key("aircraft", aircraft))
+    for row in tx.run(_CYPHER["runs"], aircraft=key("aircraft", aircraft)):
+        test, stored = "T" + secrets.token_hex(4), _local(row["stored"])
         header = {re.sub(r"[\W_]", "", k.lower()): v for k, v in json.loads(row["header"]).items()}
         dates = [value for name, value in header.items() if _DATE_KEY.fullmatch(name)]
         times = [value for name, value in header.items() if _TIME_KEY.fullmatch(name)]
@@ -55,14 +53,16 @@ def _enter_runs(aircraft: str, tx: Transaction) -> None:
         }
         said = [_confirmation(one, test, row["confirmations"]) for one in row["confirmations"]]
         tx.run(_CYPHER["set"], rows=[run, *said])
-        runs.join_airframe(tx, row["key"], row["first"] and runs.get_run(tx, row["first"]))
+        # A run with no serial, with its retests, is an airframe of its own.
+        whose = [row["serial"]] if row["serial"] else [None, test]
+        tx.run(_CYPHER["join_airframe"], run=row["key"], airframe=key("airframe", aircraft, *whose))
 
 
 def _confirmation(said: dict[str, Any], test: str, all: list[dict[str, Any]]) -> dict[str, Any]:
     repaired = said.get("repair_recorded")
     row = {
         "key": said["key"],
-        "id": new_id("C"),
+        "id": "C" + secrets.token_hex(4),
         "test": test,
         "superseded": said["superseded"],
         "recorded": _local(said["recorded"]),

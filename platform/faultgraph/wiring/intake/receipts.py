@@ -1,16 +1,24 @@
 """Whether a log is one that has been taken before, whatever a person has since done to its run."""
 
 import datetime
-from collections.abc import Callable, Sequence
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
-from faultgraph_rules.wiring.proof.rows import as_rows
-from faultgraph_rules.wiring.record.events import by_reading
+from faultgraph_cypher.wiring.receipts import Filed, Receipt
+from faultgraph_rules.wiring.rows import as_rows, by_reading
+from faultgraph_schema.times import time_text
 from faultgraph_schema.wiring.tables import FAIL, UNLISTED
+from faultgraph_schema.wording import readable
 
+_CHUNK_BYTES = 1 << 20
+_TEXTS = (".csv", ".tsv", ".txt", ".log")
 _VALUES = ["node", "other", "ohms", "qualifier"]
 
 
@@ -20,48 +28,6 @@ class Filing(StrEnum):
     GROWN = "has grown"
     REPLACES = "replaces"
     SET_ASIDE = "set aside"
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """One run of a log, as it came in."""
-
-    serial: str | None
-    run: str
-    # As `time_text` gives it.
-    when: str | None
-    header: str
-    # When its file was last written.
-    written: datetime.datetime
-    # Of its file. A receipt that a migration made has neither.
-    size: int | None = None
-    sha256: str | None = None
-    ends_in_mid_line: bool = False
-    # Of the run's lines in the file, and of its readings.
-    fingerprint: str | None = None
-    digest: str = ""
-
-    @property
-    def timed(self) -> bool:
-        return bool(self.when and ":" in self.when)
-
-    @property
-    def place(self) -> str:
-        """Which of its serial's runs in the file it is."""
-        return self.run.rpartition("#")[2] if "#" in self.run else ""
-
-
-@dataclass(frozen=True)
-class Filed:
-    """A receipt, and what has become of it."""
-
-    receipt: Receipt
-    # The run's key. None if it was removed.
-    run: str | None
-    # Other readings have taken the place of these.
-    outdated: bool
-    # The airframe has had a test or a check since.
-    worked_on_since: bool
 
 
 @dataclass(frozen=True)
@@ -148,3 +114,43 @@ def stores_unread(unread: Receipt, stored: Receipt) -> bool:
         and same_time
         and (unread.run == stored.run or (unread.timed and unread.place == stored.place))
     )
+
+
+class LogFiles:
+    """The file, or the files, of one log, from which its receipts are made."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths, self.names = paths, [readable(path.name) for path in paths]
+        statuses = [path.stat() for path in paths]
+        self.size = sum(status.st_size for status in statuses)
+        last_written = max(status.st_mtime_ns for status in statuses) / 1e9
+        self.written = datetime.datetime.fromtimestamp(last_written, datetime.UTC)
+        self._start = cache(self._read_start)
+
+    def begins_with(self, earlier: Receipt) -> bool:
+        size = earlier.size
+        return size is not None and size <= self.size and self._start(size)[0] == earlier.sha256
+
+    def receipt(
+        self,
+        serial: str | None,
+        run: str,
+        day: datetime.date | None,
+        time: datetime.time | None,
+        header: Mapping[str, str] | None = None,
+    ) -> Receipt:
+        sha256, ends_in_mid_line = self._start(self.size)
+        when = time_text(day, time) if day else None
+        said = json.dumps(header or {})
+        return Receipt(serial, run, when, said, self.written, self.size, sha256, ends_in_mid_line)
+
+    def _read_start(self, size: int) -> tuple[str, bool]:
+        """The checksum of that many bytes, and whether they are a text that stops in mid-line."""
+        content, last = hashlib.sha256(), b""
+        for path in self.paths:
+            with path.open("rb") as stream:
+                while chunk := stream.read(min(size, _CHUNK_BYTES)):
+                    content.update(chunk)
+                    size, last = size - len(chunk), chunk
+        is_text = self.paths[-1].suffix.lower() in _TEXTS
+        return content.hexdigest(), is_text and not last.rstrip(b"\0").endswith((b"\n", b"\r"))

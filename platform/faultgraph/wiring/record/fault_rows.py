@@ -6,20 +6,92 @@ from typing import Any
 
 import pandas as pd
 
-from faultgraph_rules.wiring.record.clearance import Clearance
-from faultgraph_rules.wiring.record.events import LoggedTest, ends
+from faultgraph_cypher.wiring.records import Row
+from faultgraph_rules.wiring.record.clearance import (
+    Clearance,
+    Clearances,
+    Reason,
+    still_owed,
+    worst,
+)
+from faultgraph_rules.wiring.record.events import LoggedTest
 from faultgraph_rules.wiring.record.failures import Failure
-from faultgraph_rules.wiring.record.fault_states import Clearances, Fault, summed_up
+from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.state import State
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.classes import INCONCLUSIVE, PSEUDO_FAULTS
+from faultgraph_schema.wiring.classes import INCONCLUSIVE, PLAIN_NAMES, PSEUDO_FAULTS, UNDIAGNOSED
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.record_tables import NODE_STATES, FaultState
+from faultgraph_schema.wiring.record_tables import NODE_STATES, FaultState, Needs
 from faultgraph_schema.wiring.tables import CONTINUITY
 
-Row = dict[str, Any]
-
 _PINS_IN_NAME = 8
+_REASONS = {
+    Reason.CONCEDED: "conceded: {reference}",
+    Reason.REPAIRED_AND_PASSED: "repaired, and passed its retest",
+    Reason.PASSED: "passed its retest",
+    Reason.SEEN_AGAIN: "was seen in {test}",
+    Reason.UNREPAIRED: "needs a repair; then needs a pass of {kinds}",
+    Reason.PASSED_UNREPAIRED: "passed with no recorded repair",
+    Reason.REPAIRED: "repaired; needs a pass of {kinds}",
+    Reason.PASSED_BEFORE_REPAIR: (
+        "passed before its repair was recorded; retest it, or give the repair's date"
+    ),
+    Reason.PASS_MAY_PRECEDE_REPAIR: (
+        "{test} passed, but may have come before the repair; give the time of both"
+    ),
+    Reason.FAILURE_MAY_FOLLOW_REPAIR: (
+        "{test} failed, and may have come after the repair; give the time of both"
+    ),
+    Reason.NOT_READ_AGAIN: "needs a pass of {kinds}",
+    Reason.RETEST_MAY_PRECEDE_TEST: "{test} may have come before {origin}; give the time of both",
+    Reason.ONCE_CALLED_REAL: "passed, but an earlier model called it real; confirm its cause",
+}
+
+
+def why(clearances: Clearances) -> str:
+    """How the worst of these readings stands, in words."""
+    clearance = worst(clearances)
+    test, origin, concession = clearance.test, clearance.origin, clearance.concession
+    words = _REASONS[clearance.reason].format(
+        test=test and test.name,
+        origin=origin and origin.name,
+        reference=concession and concession.reference,
+        kinds=" and ".join(sorted({reading.kind for reading in still_owed(clearances)})),
+    )
+    if test and clearance.needs is Needs.REPAIR:
+        words = f"failed again in {test.name}, after its repair; {words}"
+    return words if clearance.cleared else _background(clearance) + words
+
+
+def _background(clearance: Clearance) -> str:
+    origin, milder = clearance.origin, clearance.milder
+    if origin is None or clearance.reason is Reason.RETEST_MAY_PRECEDE_TEST:
+        return ""
+    if origin.replaced_by:
+        return f"failed in the replaced {origin.name} (if wrongly, withdraw {origin.id}); "
+    if origin.findings is None:
+        return f"failed in {origin.name}, which isn't diagnosed yet; "
+    return f"{milder.name} doesn't meet the limit or voltage of {origin.name}; " if milder else ""
+
+
+def action(failure: Failure) -> str:
+    """What to do about it: the finding's advice, unless a person has given another cause."""
+    if failure.cause == UNDIAGNOSED:
+        if failure.test.findings is not None:
+            return f"Check {failure.where}."
+        return f"Diagnose {failure.test.name}."
+    if failure.finding and failure.cause == failure.finding.diagnosis:
+        return failure.finding.action
+    if failure.real:
+        return f"Repair the {PLAIN_NAMES[failure.cause]} at {failure.where}."
+    return f"Retest {failure.where}."
+
+
+def _cause_in_words(failure: Failure) -> str:
+    found = failure.finding
+    if found and found.cause and failure.cause == found.diagnosis:
+        return found.cause
+    return PLAIN_NAMES[failure.cause]
 
 
 def failure_row(failure: Failure) -> Row:
@@ -27,10 +99,10 @@ def failure_row(failure: Failure) -> Row:
     return {
         "rank": failure.finding and failure.finding.rank,
         "diagnosis": failure.cause,
-        "cause": failure.cause_in_words,
+        "cause": _cause_in_words(failure),
         "real": failure.real,
         "where": failure.where,
-        "action": failure.action,
+        "action": action(failure),
         "nodes": len(failure.nodes),
         "confirmed": said and said.cause,
         "confirmed_by": said and said.by,
@@ -50,9 +122,12 @@ def fault_row(fault: Fault, state: State) -> Row:
         [(s.test.id, s.cause, s.where, s.finding and s.finding.rank, s.readings) for s in seen],
         [confirmation.id for confirmation in said],
     ]
+    clearances = fault.owed or fault.failures[shown]
+    needs = worst(clearances).needs
     return failure_row(shown) | {
-        "state": str(fault.state[0]),
-        "why": fault.state[1],
+        "state": str(fault.state),
+        "why": why(clearances),
+        "needs": needs and str(needs),
         "evidence": found and found.evidence,
         "check": found and found.check,
         "kind": found and found.kind,
@@ -70,8 +145,8 @@ def fault_row(fault: Fault, state: State) -> Row:
 
 def _defect(failure: Failure) -> str:
     """Its pins, by which it is known on other serials however they were tested."""
-    broken = [reading for reading in failure.readings if reading[2] == CONTINUITY]
-    nodes = sorted({node for reading in broken or failure.readings for node in ends(reading)})
+    broken = [reading for reading in failure.readings if reading.kind == CONTINUITY]
+    nodes = sorted({node for reading in broken or failure.readings for node in reading.ends})
     return ", ".join(nodes[:_PINS_IN_NAME])
 
 
@@ -114,16 +189,16 @@ def node_states(state: State) -> pd.DataFrame:
         for failure, clearances in fault.failures.items()
     ]
     doubts += [(None, INCONCLUSIVE, False, of) for of in state.inconclusive.values()]
-    worst: dict[str, tuple[tuple[int, bool], list[Any]]] = {}
+    shown: dict[str, tuple[tuple[int, bool], list[Any]]] = {}
     for fault, cause, real, clearances in doubts:
         by_node: dict[str, dict[Reading, Clearance]] = {}
         for reading, clearance in clearances.items():
-            for node in ends(reading):
+            for node in reading.ends:
                 by_node.setdefault(node, {})[reading] = clearance
         for node, here in by_node.items():
-            now, why = summed_up(here)
+            now = worst(here).state
             order = list(FaultState).index(now), not real
-            if node not in worst or order <= worst[node][0]:
-                worst[node] = order, [node, str(now), why, cause, real, fault]
-    rows = [row for _, row in sorted(worst.values(), key=lambda pair: (pair[0][0], pair[1][0]))]
+            if node not in shown or order <= shown[node][0]:
+                shown[node] = order, [node, str(now), why(here), cause, real, fault]
+    rows = [row for _, row in sorted(shown.values(), key=lambda pair: (pair[0][0], pair[1][0]))]
     return table(NODE_STATES, pd.DataFrame(rows, columns=list(NODE_STATES)))

@@ -1,1 +1,0 @@
-"""A record's state in words and rows. Nothing here decides."""
