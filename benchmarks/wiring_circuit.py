@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks import wiring_truth as truth
 from benchmarks.wiring_graphs import graph_of, graph_of_log
 from faultgraph_ingestion.wiring.designs.topology import read_topology
-from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
+from faultgraph_ingestion.wiring.simulator.run import simulate_fleet
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.netlist import nets

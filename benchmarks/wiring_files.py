@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.wiring_graphs import graph_of, graph_of_log
 from benchmarks.wiring_truth import labelled
 from faultgraph_ingestion.wiring.designs.topology import read_topology
-from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
+from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.metrics import class_scores
 from faultgraph_models.wiring.diagnosis import diagnose
@@ -25,7 +25,7 @@ def beetle(data: Path) -> pd.DataFrame:
     topology, _ = read_topology([next((data / "harnesses" / "beetle-kbl").glob("*tab016120*"))])
     f1 = {}
     for way in WAYS_OF_TESTING:
-        rng, conditions = np.random.default_rng(0), Conditions().tested(way)
+        rng, conditions = np.random.default_rng(0), RunConditions().tested(way)
         runs = (simulate_run(topology, conditions, rng) for _ in range(BEETLE_RUNS))
         nodes = pd.concat(
             labelled(diagnose(TnGtn.starter(), graph_of(topology, run.readings)), run.nodes)

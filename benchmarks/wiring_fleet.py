@@ -12,7 +12,7 @@ from benchmarks.wiring_lines import Diagnosed, diagnosed, line_of
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.runs import find_runs
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.line import CAUSES, SimulatedLine
 from faultgraph_models.wiring.fleet.drift import drifts
 from faultgraph_models.wiring.fleet.patterns import find_patterns
@@ -66,7 +66,7 @@ def outside(folder: Path) -> None:
 
 def simulated(seed: int, causes: Collection[str], size: int = max(SIZES)) -> tuple:
     rng = np.random.default_rng(seed)
-    topology = simulate_aircraft(Layout(nodes=NODES), rng)
+    topology = simulate_aircraft(AircraftLayout(nodes=NODES), rng)
     line = SimulatedLine(topology, size, rng, list(causes))
     airframes = list(line.airframes())
     logs = ((one.serial, one.run.results().readings) for one in airframes)

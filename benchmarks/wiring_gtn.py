@@ -16,7 +16,11 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import HeteroData
 
-from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.aircraft import (
+    PAPER_NODES,
+    AircraftLayout,
+    simulate_aircraft,
+)
 from faultgraph_models.wiring.learning.networks import GraphTransformer
 from faultgraph_models.wiring.meta_paths import MetaPaths
 from faultgraph_schema.wiring import graph as g
@@ -26,7 +30,7 @@ PATHS = MetaPaths(EDGE_TYPES, g.NODE, LENGTH)
 
 
 def aircraft(nodes: int) -> HeteroData:
-    table = simulate_aircraft(Layout(nodes, wired=False), np.random.default_rng(0)).nodes
+    table = simulate_aircraft(AircraftLayout(nodes, wired=False), np.random.default_rng(0)).nodes
     graph = HeteroData()
     graph[g.NODE].num_nodes = nodes
     for forth, back in ((g.NP, g.PN), (g.NE, g.EN)):

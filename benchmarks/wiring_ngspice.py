@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_rules.wiring.design.resistances import wire_ohms
@@ -61,7 +61,9 @@ def main(data: object = None) -> None:
         return
     compared = []
     for rng in map(np.random.default_rng, range(_AIRCRAFT)):
-        topology = meshed(simulate_aircraft(Layout(_NODES, parts=0.3, spliced=0.2), rng), rng)
+        topology = meshed(
+            simulate_aircraft(AircraftLayout(_NODES, parts=0.3, spliced=0.2), rng), rng
+        )
         netlist = netlist_of(topology)
         group = netlist.by_name(netlist.group).sample(frac=1, random_state=rng)
         pins = group.index.to_series()

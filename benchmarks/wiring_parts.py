@@ -10,8 +10,8 @@ import pandas as pd
 from benchmarks import wiring_truth as truth
 from benchmarks.wiring_circuit import pooled
 from benchmarks.wiring_graphs import graph_of
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
@@ -28,7 +28,7 @@ SEEDS = range(100, 105)
 
 
 def verdict_when_sound(topology: Topology, rng: np.random.Generator) -> str:
-    readings = judge(simulate_run(topology, Conditions().scaled(0), rng).readings, topology)
+    readings = judge(simulate_run(topology, RunConditions().scaled(0), rng).readings, topology)
     test = LoggedTest("T", "sound", 1, as_rows(readings), datetime.datetime.now(datetime.UTC))
     state = assess(Record("A", "1", [test], {1: Netlist(topology)}))
     return f"{state.verdict} {dict(Counter(owed.requirement for owed in state.owed))}"
@@ -37,8 +37,8 @@ def verdict_when_sound(topology: Topology, rng: np.random.Generator) -> str:
 def main(data: object = None, seeds: range = SEEDS) -> None:
     matches, sound = [], []
     for rng in map(np.random.default_rng, seeds):
-        topology = simulate_aircraft(Layout(parts=0.1), rng)
-        run = simulate_run(topology, Conditions(), rng)
+        topology = simulate_aircraft(AircraftLayout(parts=0.1), rng)
+        run = simulate_run(topology, RunConditions(), rng)
         found = diagnose(TnGtn.starter(), graph_of(topology, run.readings)).findings
         matches.append(truth.matched(found, run.causes, nets(topology).to_dict()))
         sound.append(verdict_when_sound(topology, rng))

@@ -9,8 +9,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.wiring_graphs import graph_of
-from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import (
+    PAPER_NODES,
+    AircraftLayout,
+    simulate_aircraft,
+)
+from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.circuit.causes import find_causes
 from faultgraph_models.wiring.run_graph import RunGraph
@@ -30,9 +34,9 @@ def failing(readings: pd.DataFrame) -> pd.DataFrame:
 
 def logs(scale: int) -> Iterator[tuple[str, RunGraph]]:
     rng = np.random.default_rng(0)
-    topology = simulate_aircraft(Layout(scale * PAPER_NODES), rng)
+    topology = simulate_aircraft(AircraftLayout(scale * PAPER_NODES), rng)
     for way in WAYS_OF_TESTING:
-        readings = simulate_run(topology, Conditions().tested(way), rng).readings
+        readings = simulate_run(topology, RunConditions().tested(way), rng).readings
         yield way, graph_of(topology, readings)
         if way in (t.CONTINUITY, t.INSULATION):
             yield f"{way}, every reading failed", graph_of(topology, failing(readings))
@@ -40,12 +44,12 @@ def logs(scale: int) -> Iterator[tuple[str, RunGraph]]:
 
 def with_and_without_a_ground(scale: int) -> Iterator[RunGraph]:
     """Scans of one aircraft, and of the same with many of its wires joined into one net."""
-    plain = simulate_aircraft(Layout(scale * PAPER_NODES), rng := np.random.default_rng(0))
+    plain = simulate_aircraft(AircraftLayout(scale * PAPER_NODES), rng := np.random.default_rng(0))
     wire = plain.wires["wire"]
     grounded = rng.choice(wire.unique(), scale * GROUND_PINS // 2, replace=False)
     wires = plain.wires.assign(wire=wire.mask(wire.isin(grounded), "GROUND")).drop_duplicates()
     for topology in (plain, replace(plain, wires=wires)):
-        yield graph_of(topology, simulate_run(topology, Conditions(), rng).readings)
+        yield graph_of(topology, simulate_run(topology, RunConditions(), rng).readings)
 
 
 def ground_net(scale: int) -> None:

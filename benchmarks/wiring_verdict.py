@@ -12,8 +12,8 @@ import pandas as pd
 from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
 from faultgraph.wiring.intake.adding import store_simulated
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_schema.wiring.tables import Results
 
@@ -46,12 +46,12 @@ def measure(workspace: Workspace) -> dict[str, float]:
 
 def main(data: object = None) -> None:
     rng = np.random.default_rng(0)
-    topology = simulate_aircraft(Layout(NODES), rng)
+    topology = simulate_aircraft(AircraftLayout(NODES), rng)
     taken = {}
     with scratch_workspace() as workspace:
         wiring = workspace.wiring
         for serial in range(FLEETS[-1]):
-            readings = simulate_run(topology, Conditions(), rng).results().readings
+            readings = simulate_run(topology, RunConditions(), rng).results().readings
             named = {"final": Results(readings, serial=str(serial))}
             wiring.diagnose_runs(store_simulated(wiring, "fleet", topology, named))
             if serial + 1 in FLEETS:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from faultgraph.cli.console import TerminalProgress, say
-from faultgraph_ingestion.wiring.simulator.fleet import simulate_fleet
+from faultgraph_ingestion.wiring.simulator.run import simulate_fleet
 from faultgraph_models.wiring.learning import evaluation, training
 from faultgraph_models.wiring.learning.networks import Examples
 from faultgraph_models.wiring.run_graph import RunGraph

@@ -12,8 +12,8 @@ from faultgraph.wiring.record.deciding import release
 from faultgraph.wiring.record.verdicts import verdict_of
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_schema.wiring.record_tables import AirframeState
 from faultgraph_schema.wiring.tables import Results
@@ -32,10 +32,10 @@ def demo(store: WiringStore) -> list[Run]:
     a user's own training.
     """
     store_demo_line(store)
-    topology = simulate_aircraft(Layout(parts=0.1), np.random.default_rng(0))
+    topology = simulate_aircraft(AircraftLayout(parts=0.1), np.random.default_rng(0))
     stored = []
     for number, (serial, scale) in enumerate(_AIRFRAMES.items()):
-        conditions = Conditions().scaled(scale)
+        conditions = RunConditions().scaled(scale)
         day = _FIRST_DAY + datetime.timedelta(weeks=2 * number)
         first = simulate_run(topology, conditions, np.random.default_rng(number)).results()
         results = Results(first.readings, serial=serial, date=day, tester="Tester 1")

@@ -6,12 +6,16 @@ import numpy as np
 
 from faultgraph.wiring.catalogue import find_topology
 from faultgraph.wiring.store import WiringStore
-from faultgraph_ingestion.wiring.simulator.aircraft import PAPER_NODES, Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.aircraft import (
+    PAPER_NODES,
+    AircraftLayout,
+    simulate_aircraft,
+)
 from faultgraph_ingestion.wiring.simulator.conditions import (
     BY_NODE,
     SCAN,
     WAYS_OF_TESTING,
-    Conditions,
+    RunConditions,
 )
 from faultgraph_ingestion.wiring.simulator.files import write_run, write_topology
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
@@ -55,14 +59,14 @@ def simulate(
     rng = np.random.default_rng(seed)
     if aircraft is None:
         topology = simulate_aircraft(
-            Layout(nodes=nodes, wired=wired, parts=parts * (test != BY_NODE)), rng
+            AircraftLayout(nodes=nodes, wired=wired, parts=parts * (test != BY_NODE)), rng
         )
         write_topology(topology, folder / "aircraft")
     else:
         topology = find_topology(store, aircraft)
         if has_effectivity(topology):
             raise FaultgraphError(f"{aircraft} differs by serial, so it can't be simulated.")
-    conditions = Conditions().scaled(faults).tested(test if len(topology.wires) else BY_NODE)
+    conditions = RunConditions().scaled(faults).tested(test if len(topology.wires) else BY_NODE)
     files = []
     for number in range(1, runs + 1):
         run = simulate_run(topology, conditions, rng)

@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.wiring_graphs import graph_of, graph_of_log
 from benchmarks.wiring_truth import matched
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import WAYS_OF_TESTING, RunConditions
 from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.files import write_run
-from faultgraph_ingestion.wiring.simulator.harness import Harness
+from faultgraph_ingestion.wiring.simulator.harness import SimulatedHarness
 from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
 from faultgraph_models.wiring.circuit.causes import find_causes
 from faultgraph_models.wiring.diagnosis import diagnose
@@ -25,7 +25,9 @@ STARTER = TnGtn.starter()
 
 def random_aircraft(seed, nodes=400):
     rng = np.random.default_rng(seed)
-    return simulate_aircraft(Layout(nodes, channels_per_connector=32, spliced=0.15), rng), rng
+    return simulate_aircraft(
+        AircraftLayout(nodes, channels_per_connector=32, spliced=0.15), rng
+    ), rng
 
 
 def findings(topology, run):
@@ -61,7 +63,7 @@ ONE_FAULT = {
 def test_any_one_fault_in_a_random_harness_is_the_one_finding(fault, seed):
     topology, rng = random_aircraft(seed)
     changes, put_in = ONE_FAULT[fault]
-    conditions, harness = replace(Conditions(), **changes), Harness(topology)
+    conditions, harness = replace(RunConditions(), **changes), SimulatedHarness(topology)
     faults = Faults(harness, conditions, rng)
     while not harness.causes:
         put_in(faults, rng)
@@ -73,7 +75,7 @@ def test_any_one_fault_in_a_random_harness_is_the_one_finding(fault, seed):
 @pytest.mark.parametrize("way", WAYS_OF_TESTING[:3])
 def test_the_failed_rows_alone_give_the_same_findings(way, tmp_path):
     topology, rng = random_aircraft(10, 1200)
-    run = simulate_run(topology, Conditions().scaled(1.5).tested(way), rng)
+    run = simulate_run(topology, RunConditions().scaled(1.5).tested(way), rng)
     failed = replace(run, readings=run.readings[run.readings["result"] == "fail"])
     graph = graph_of_log(
         topology, write_run(failed, tmp_path, "run", confirmed=False), failures_only=True
@@ -88,7 +90,7 @@ def test_the_failed_rows_alone_give_the_same_findings(way, tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_sound_set_up_is_not_blamed(seed):
     topology, rng = random_aircraft(seed, 1200)
-    run = simulate_run(topology, replace(Conditions(), tester_share=0, swapped_share=0), rng)
+    run = simulate_run(topology, replace(RunConditions(), tester_share=0, swapped_share=0), rng)
     assert {f.diagnosis for f in findings(topology, run)} <= {"Fault3", "Fault4", "Short"}
 
 
@@ -96,7 +98,7 @@ def test_a_sound_set_up_is_not_blamed(seed):
 @pytest.mark.parametrize("favoured", range(4))
 def test_no_network_can_drop_a_failed_reading_or_explain_a_leak_away(way, favoured):
     topology, rng = random_aircraft(favoured)
-    run = simulate_run(topology, Conditions().scaled(3).tested(way), rng)
+    run = simulate_run(topology, RunConditions().scaled(3).tested(way), rng)
     graph = graph_of(topology, run.readings)
     causes = find_causes(graph, np.eye(4)[[favoured] * len(graph.failed)])
     explained = sorted(row for cause in causes for row in cause.explains)
@@ -107,7 +109,7 @@ def test_no_network_can_drop_a_failed_reading_or_explain_a_leak_away(way, favour
 
 def test_the_order_of_the_readings_has_no_say():
     topology, rng = random_aircraft(3, 1200)
-    run = simulate_run(topology, Conditions().scaled(2), rng)
+    run = simulate_run(topology, RunConditions().scaled(2), rng)
     shuffled = replace(run, readings=run.readings.sample(frac=1, random_state=0))
     assert findings(topology, shuffled) == findings(topology, run)
 
@@ -115,7 +117,7 @@ def test_the_order_of_the_readings_has_no_say():
 @pytest.mark.parametrize("seed", range(2))
 def test_any_faulty_parts_are_the_findings(seed):
     rng = np.random.default_rng(seed)
-    topology = simulate_aircraft(Layout(800, parts=0.3), rng)
-    run = simulate_run(topology, replace(Conditions().scaled(0), part_share=0.3), rng)
+    topology = simulate_aircraft(AircraftLayout(800, parts=0.3), rng)
+    run = simulate_run(topology, replace(RunConditions().scaled(0), part_share=0.3), rng)
     found, _ = matched(findings(topology, run), run.causes, nets(topology).to_dict())
     assert found["right"].tolist() == [True] * run.causes["visible"].sum() != []

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
 from faultgraph_models.wiring.fleet.associations import associations
 from faultgraph_models.wiring.fleet.drift import drifts
 from faultgraph_models.wiring.fleet.line import Line, sample
@@ -15,7 +15,7 @@ from faultgraph_models.wiring.fleet.resistances import Resistances
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import fleet as f
 
-PLAIN = simulate_aircraft(Layout(nodes=1200, spliced=0), np.random.default_rng(3))
+PLAIN = simulate_aircraft(AircraftLayout(nodes=1200, spliced=0), np.random.default_rng(3))
 GAUGES = np.where(PLAIN.wires["wire"].str.endswith("0"), "26 AWG", "22 AWG")
 DESIGN = replace(PLAIN, wires=PLAIN.wires.assign(gauge=GAUGES))
 NODES = DESIGN.nodes.set_index("node")

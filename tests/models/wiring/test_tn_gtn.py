@@ -4,8 +4,8 @@ import safetensors.numpy
 from scipy.special import softmax
 
 from benchmarks.wiring_graphs import graph_of
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.learning.networks import TnGtnNetwork, examples_of
@@ -17,8 +17,8 @@ from faultgraph_schema.errors import StoreVersionError
 @pytest.fixture(scope="module")
 def arrays():
     rng = np.random.default_rng(0)
-    topology = simulate_aircraft(Layout(nodes=600), rng)
-    return graph_of(topology, simulate_run(topology, Conditions().scaled(2), rng).readings)
+    topology = simulate_aircraft(AircraftLayout(nodes=600), rng)
+    return graph_of(topology, simulate_run(topology, RunConditions().scaled(2), rng).readings)
 
 
 def test_numpy_on_arrays_gives_what_torch_gives_on_tensors(arrays):

@@ -25,7 +25,7 @@ _PIN_LETTERS = [
 
 
 @dataclass(frozen=True)
-class Layout:
+class AircraftLayout:
     """By default, the TN-GTN paper's 13,892 nodes, 2,016 plugs and 234 pieces of equipment."""
 
     nodes: int = PAPER_NODES
@@ -46,7 +46,7 @@ class Layout:
     parts: float = 0.0
 
 
-def simulate_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
+def simulate_aircraft(layout: AircraftLayout, rng: np.random.Generator) -> Topology:
     if not (layout.parts and layout.wired):
         return _bare_aircraft(layout, rng)
     # The parts' own pins count among the nodes.
@@ -55,7 +55,7 @@ def simulate_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
     return with_parts(bare, count, rng)
 
 
-def _bare_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
+def _bare_aircraft(layout: AircraftLayout, rng: np.random.Generator) -> Topology:
     plugs = _plugs(layout, rng)
     nodes = plugs.loc[plugs.index.repeat(plugs["pins"]), ["plug", "lettered"]]
     place = nodes.groupby("plug").cumcount()
@@ -77,7 +77,7 @@ def _bare_aircraft(layout: Layout, rng: np.random.Generator) -> Topology:
     )
 
 
-def _plugs(layout: Layout, rng: np.random.Generator) -> pd.DataFrame:
+def _plugs(layout: AircraftLayout, rng: np.random.Generator) -> pd.DataFrame:
     count = max(2, round(layout.nodes / layout.pins_per_plug))
     sizes = _insert_sizes(count, layout.nodes, rng)
     family = rng.integers(len(_FAMILIES), size=count)
@@ -133,7 +133,7 @@ def _equipment(connectors: int, rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(tables.EQUIPMENT))
 
 
-def _wires(nodes: pd.DataFrame, layout: Layout, rng: np.random.Generator) -> pd.DataFrame:
+def _wires(nodes: pd.DataFrame, layout: AircraftLayout, rng: np.random.Generator) -> pd.DataFrame:
     free = [list(pins) for _, pins in nodes.groupby("plug", sort=False)["node"]]
     ends: list[str] = []
     while len(unfinished := [pins for pins in free if pins]) > 1:

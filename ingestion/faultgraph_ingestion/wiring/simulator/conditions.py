@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from faultgraph_ingestion.wiring.simulator.aircraft import Layout
+from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout
 
 # Each adds to the one before: from each net's first pin to its others; each net against all the
 # rest; a row for each two nets that are found joined.
@@ -16,7 +16,7 @@ WAYS_OF_TESTING = (CONTINUITY, INSULATION, SCAN, BY_NODE)
 
 
 @dataclass(frozen=True)
-class Conditions:
+class RunConditions:
     # The share of nodes that each fault fails. The first four are the TN-GTN paper's counts.
     tester_share: float = 1285 / 13892
     swapped_share: float = 224 / 13892
@@ -71,12 +71,12 @@ class Conditions:
         return replace(self, way=way)
 
 
-def varied_conditions(rng: np.random.Generator, wired: bool) -> Conditions:
+def varied_conditions(rng: np.random.Generator, wired: bool) -> RunConditions:
     """Conditions from wide ranges, so that a model trained on many depends on none."""
-    paper = Conditions()
+    paper = RunConditions()
     overall = _between(rng, 0.2, 1.8)
     way = str(rng.choice(WAYS_OF_TESTING)) if wired else BY_NODE
-    return Conditions(
+    return RunConditions(
         tester_share=paper.tester_share * overall * _between(rng, 0.4, 2),
         swapped_share=paper.swapped_share * overall * _between(rng, 0.5, 3),
         crossed_share=paper.crossed_share * overall * _between(rng, 0.2, 2),
@@ -106,8 +106,8 @@ def varied_conditions(rng: np.random.Generator, wired: bool) -> Conditions:
     )
 
 
-def varied_layout(rng: np.random.Generator) -> Layout:
-    return Layout(
+def varied_layout(rng: np.random.Generator) -> AircraftLayout:
+    return AircraftLayout(
         nodes=round(_between(rng, 400, 9000)),
         pins_per_plug=_between(rng, 3, 12),
         channels_per_connector=_between(rng, 24, 128),

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
-from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness, PlantedCause
+from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, PlantedCause, SimulatedHarness
 from faultgraph_rules.wiring.design import neighbours
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring.classes import (
@@ -22,7 +22,9 @@ from faultgraph_schema.wiring.parts import DIODE_PART, RESISTIVE, SWITCHING
 class Faults:
     """Each method puts in one fault, and returns about how many nodes it will fail."""
 
-    def __init__(self, harness: Harness, conditions: Conditions, rng: np.random.Generator):
+    def __init__(
+        self, harness: SimulatedHarness, conditions: RunConditions, rng: np.random.Generator
+    ):
         self.harness, self.given, self.rng = harness, conditions, rng
         topology = harness.topology
         nodes = topology.nodes.reset_index(drop=True).iloc[harness.pins]

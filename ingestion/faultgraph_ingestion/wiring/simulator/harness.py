@@ -25,7 +25,7 @@ class PlantedCause:
     recovers: float = 0.0
 
 
-class Harness:
+class SimulatedHarness:
     """A channel's lead meets a cavity, which holds a contact, which is crimped to wires.
 
     All three are numbered as the design's node, so a sound harness maps each number to itself.

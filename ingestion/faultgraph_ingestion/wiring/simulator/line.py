@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.files import from_to
-from faultgraph_ingestion.wiring.simulator.harness import Harness, PlantedCause
+from faultgraph_ingestion.wiring.simulator.harness import PlantedCause, SimulatedHarness
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, run_on
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring import fleet as f
@@ -24,7 +24,7 @@ CAUSES = (f.PLUG_TYPE, f.ZONE, f.PINS, f.PLUG_PAIR, f.TESTER_CONNECTOR, f.LEAD, 
 
 _FIRST_DAY = datetime.date(2026, 1, 12)
 # A line that has settled has far fewer faults than the TN-GTN paper's aircraft.
-_USUAL_DAY = replace(Conditions().scaled(0.6), tester_share=0.03)
+_USUAL_DAY = replace(RunConditions().scaled(0.6), tester_share=0.03)
 _CRIMPS_PER_READING = 0.001
 
 
@@ -65,7 +65,7 @@ class SimulatedLine:
         causes: Sequence[str] = CAUSES,
     ) -> None:
         self.topology, self.size, self._rng = topology, size, rng
-        harness = Harness(topology)
+        harness = SimulatedHarness(topology)
         self._places = Faults(harness, _USUAL_DAY, rng)
         wired = harness.pins[harness.pins_on_net[harness.pins] == 2]
         self._pins = topology.nodes.iloc[wired].join(topology.plugs.set_index("plug"), on="plug")
@@ -132,7 +132,7 @@ class SimulatedLine:
         for number in range(self.size):
             # Some builds are worse all over.
             conditions = _USUAL_DAY.scaled(rng.lognormal(0, 0.35))
-            faults = Faults(Harness(self.topology), conditions, rng)
+            faults = Faults(SimulatedHarness(self.topology), conditions, rng)
             for cause in self.causes:
                 if number >= cause.since:
                     cause.put_in(faults)
@@ -171,6 +171,6 @@ class SimulatedLine:
         return rows.assign(ohms=values, qualifier=qualifier), rows.loc[poor, ["node", "other"]]
 
 
-def _wear(harness: Harness, channel: int) -> None:
+def _wear(harness: SimulatedHarness, channel: int) -> None:
     worn = PlantedCause(TESTER_CONNECTION, f.LEAD, (harness.names[channel],), (channel,))
     harness.contact_ohms[channel], harness.contact_cause[channel] = np.inf, harness.add(worn)

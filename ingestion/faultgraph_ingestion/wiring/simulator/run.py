@@ -1,17 +1,26 @@
-"""A simulated test run: the tester's readings, and the truth behind them."""
+"""Simulated test runs, of one aircraft or of many: the tester's readings, and the truth."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from faultgraph_ingestion.wiring.simulator.conditions import Conditions
+from faultgraph_ingestion.wiring.simulator.aircraft import simulate_aircraft
+from faultgraph_ingestion.wiring.simulator.conditions import (
+    BY_NODE,
+    SCAN,
+    RunConditions,
+    varied_conditions,
+    varied_layout,
+)
 from faultgraph_ingestion.wiring.simulator.faults import Faults
-from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, SimulatedHarness
 from faultgraph_ingestion.wiring.simulator.tester import measure
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
+from faultgraph_schema.wiring import tables
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.classes import LABELS, PSEUDO_FAULTS, SUCCESS
 from faultgraph_schema.wiring.tables import Results, Topology
@@ -37,14 +46,16 @@ class SimulatedRun:
 
 
 def simulate_run(
-    topology: Topology, conditions: Conditions, rng: np.random.Generator
+    topology: Topology, conditions: RunConditions, rng: np.random.Generator
 ) -> SimulatedRun:
-    harness = Harness(topology)
+    harness = SimulatedHarness(topology)
     Faults(harness, conditions, rng).put_in()
     return run_on(harness, conditions, rng)
 
 
-def run_on(harness: Harness, conditions: Conditions, rng: np.random.Generator) -> SimulatedRun:
+def run_on(
+    harness: SimulatedHarness, conditions: RunConditions, rng: np.random.Generator
+) -> SimulatedRun:
     measured = measure(harness, conditions, rng)
     readings = _as_logged(measured, harness)
     cause = measured["cause"].where(readings["result"] == t.FAIL, NO_CAUSE)
@@ -59,7 +70,7 @@ def run_on(harness: Harness, conditions: Conditions, rng: np.random.Generator) -
     return SimulatedRun(readings, *_truth(readings, harness))
 
 
-def _as_logged(measured: pd.DataFrame, harness: Harness) -> pd.DataFrame:
+def _as_logged(measured: pd.DataFrame, harness: SimulatedHarness) -> pd.DataFrame:
     """Each value is scaled to its own pins' limit, and held to the meter's range."""
     kind, value = measured["kind"], measured["value"]
     names = np.array([*harness.names, None])
@@ -94,7 +105,7 @@ def _as_logged(measured: pd.DataFrame, harness: Harness) -> pd.DataFrame:
     return judge(logged, harness.topology)
 
 
-def _truth(readings: pd.DataFrame, harness: Harness) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _truth(readings: pd.DataFrame, harness: SimulatedHarness) -> tuple[pd.DataFrame, pd.DataFrame]:
     causes = pd.DataFrame(
         [(one.label, one.kind, " ".join(one.at)) for one in harness.causes],
         columns=["label", "kind", "where"],
@@ -118,3 +129,28 @@ def _truth(readings: pd.DataFrame, harness: Harness) -> tuple[pd.DataFrame, pd.D
         masked=nodes["node"].isin(harness.names[on_hidden_net]),
     )
     return nodes[["node", "label", "cause", "masked"]].reset_index(drop=True), causes.reset_index()
+
+
+def simulate_fleet(
+    aircraft: int, runs_each: int, seed: int
+) -> Iterator[tuple[Topology, list[SimulatedRun]]]:
+    """Each topology is as a user might know it: some lack hook-up, positions or plug types."""
+    for rng in np.random.default_rng(seed).spawn(aircraft):
+        built = known = simulate_aircraft(varied_layout(rng), rng)
+        if rng.random() < 0.12:
+            nodes = tables.table(tables.NODES, built.nodes.drop(columns="equipment"))
+            known = replace(known, nodes=nodes, equipment=tables.table(tables.EQUIPMENT))
+            # Tester faults happen whether or not the hook-up is known, but not on every site.
+            built = built if rng.random() < 0.5 else known
+        if rng.random() < 0.15:
+            unknown = ["x", "y", "z", *(["type"] if rng.random() < 0.4 else [])]
+            plugs = tables.table(tables.PLUGS, known.plugs.drop(columns=unknown))
+            known = replace(known, plugs=plugs)
+            # Without positions, plugs are swapped with their neighbours in the hook-up.
+            built = replace(built, plugs=plugs) if rng.random() < 0.7 else built
+        days = [varied_conditions(rng, wired=len(built.wires) > 0) for _ in range(runs_each)]
+        # A row for each node has no place for a reading through a part.
+        days = [
+            day.tested(SCAN) if day.way == BY_NODE and len(built.parts) else day for day in days
+        ]
+        yield known, [simulate_run(built, conditions, rng) for conditions in days]

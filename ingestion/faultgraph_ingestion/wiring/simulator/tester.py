@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.wiring.simulator import conditions as ways
-from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, Harness
+from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, SimulatedHarness
 from faultgraph_rules.wiring.design.proofs import PartCheck, part_checks
 from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, INSULATION, ISOLATION
 
 _ALONE = -1
 
 
-def measure(harness: Harness, given: ways.Conditions, rng: np.random.Generator) -> pd.DataFrame:
+def measure(
+    harness: SimulatedHarness, given: ways.RunConditions, rng: np.random.Generator
+) -> pd.DataFrame:
     """A row for each reading: `node`, `other` or -1, `kind`, `value` and `cause`."""
     by_node = given.way == ways.BY_NODE or not harness.ends.size
     group = harness.group[harness.pins]
@@ -47,13 +49,13 @@ def measure(harness: Harness, given: ways.Conditions, rng: np.random.Generator) 
     return pd.concat(parts, ignore_index=True)
 
 
-def _wire_ohms(given: ways.Conditions, count: int, rng: np.random.Generator) -> np.ndarray:
+def _wire_ohms(given: ways.RunConditions, count: int, rng: np.random.Generator) -> np.ndarray:
     return np.minimum(rng.lognormal(np.log(given.wire_ohms), 0.45, count), 1.9)
 
 
 def _continuity(
-    harness: Harness,
-    given: ways.Conditions,
+    harness: SimulatedHarness,
+    given: ways.RunConditions,
     near: np.ndarray,
     far: np.ndarray,
     rng: np.random.Generator,
@@ -85,7 +87,7 @@ def _continuity(
     )
 
 
-def _damage(harness: Harness) -> np.ndarray:
+def _damage(harness: SimulatedHarness) -> np.ndarray:
     """By net, its worst crimp or wire."""
     damage = np.zeros(harness.size)
     np.maximum.at(damage, harness.net, harness.crimp_ohms)
@@ -93,7 +95,7 @@ def _damage(harness: Harness) -> np.ndarray:
     return damage
 
 
-def _parts(harness: Harness, pins: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+def _parts(harness: SimulatedHarness, pins: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     """The readings that show the parts, on those pins. `through` marks them."""
     netlist, parts = harness.netlist, harness.netlist.parts
     checks = pd.DataFrame(part_checks(netlist), columns=list(PartCheck._fields), dtype="str")
@@ -110,7 +112,7 @@ def _parts(harness: Harness, pins: np.ndarray, rng: np.random.Generator) -> pd.D
         axis=0
     )
     with np.errstate(invalid="ignore"):
-        sound = Harness(harness.topology).through_parts(*channels)
+        sound = SimulatedHarness(harness.topology).through_parts(*channels)
         wires = netlist.nominal.between(*channels) - sound
     ohms = harness.through_parts(*contacts) * rng.normal(1, 0.01, len(near))
     ohms += added + np.nan_to_num(wires, posinf=0) + rng.uniform(0.02, 0.2, len(near))
@@ -135,7 +137,7 @@ def _parts(harness: Harness, pins: np.ndarray, rng: np.random.Generator) -> pd.D
 
 
 def _each_node(
-    harness: Harness, given: ways.Conditions, pins: np.ndarray, rng: np.random.Generator
+    harness: SimulatedHarness, given: ways.RunConditions, pins: np.ndarray, rng: np.random.Generator
 ) -> pd.DataFrame:
     """A wire is read from end to end. On a larger net other paths hold, so a pin shows itself."""
     both_ends = pd.Series(pins).groupby(harness.net[pins]).transform("sum").to_numpy()
@@ -144,7 +146,7 @@ def _each_node(
     return rows.assign(node=pins, other=_ALONE)
 
 
-def _joins(harness: Harness) -> pd.DataFrame:
+def _joins(harness: SimulatedHarness) -> pd.DataFrame:
     """Each two live channels of different nets that touch, both ways round, with the cause."""
     reached = harness.reached()
     live = harness.pins[np.isfinite(harness.contact_ohms[harness.pins])]
@@ -165,8 +167,8 @@ def _joins(harness: Harness) -> pd.DataFrame:
 
 
 def _insulation(
-    harness: Harness,
-    given: ways.Conditions,
+    harness: SimulatedHarness,
+    given: ways.RunConditions,
     pins: np.ndarray,
     joins: pd.DataFrame,
     rng: np.random.Generator,

@@ -28,7 +28,7 @@ def simulate_line(
 
     Unless it is `quiet`, the line has standing causes and poor crimps, which `truth/` lists.
     """
-    from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+    from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
     from faultgraph_ingestion.wiring.simulator.files import write_topology
     from faultgraph_ingestion.wiring.simulator.line import CAUSES, SimulatedLine
 
@@ -39,7 +39,7 @@ def simulate_line(
         raise FaultgraphError(
             f"Give {_FEWEST_NODES} to {_MOST_NODES:,} nodes, and 1 to {_MOST_AIRFRAMES} airframes."
         )
-    topology = simulate_aircraft(Layout(nodes=nodes), rng)
+    topology = simulate_aircraft(AircraftLayout(nodes=nodes), rng)
     line = SimulatedLine(topology, airframes, rng, () if quiet else CAUSES)
     write_topology(topology, folder / "aircraft")
     logs, crimps = [], []
@@ -57,11 +57,11 @@ def simulate_line(
 
 
 def store_demo_line(store: WiringStore) -> None:
-    from faultgraph_ingestion.wiring.simulator.aircraft import Layout, simulate_aircraft
+    from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
     from faultgraph_ingestion.wiring.simulator.line import SimulatedLine
 
     rng, stored = np.random.default_rng(0), []
-    topology = simulate_aircraft(Layout(nodes=1000), rng)
+    topology = simulate_aircraft(AircraftLayout(nodes=1000), rng)
     line = SimulatedLine(topology, 14, rng)
     for one in line.airframes():
         results = Results(one.run.results().readings, serial=one.serial, date=one.date)
