@@ -89,7 +89,7 @@ def test_a_verdict_names_its_model_and_nothing_unread_is_within_range(rudder, pa
     assert rows(page, "Rig units")[0][:4] == ["stiff", RIG, "U7", "jam"]
     new = rudder.train(RIG, "lda", seed=1, force=True).name
     page.get_by_role("link", name="stiff").click()
-    sees(page, f"This verdict is by {old}, and the current model is {new}.")
+    sees(page, f"This verdict is by {old}, which isn't the current model.")
     press(page, "Diagnose again")
     sees(page, f"Diagnosed by {new}.", seconds=120)
 
@@ -124,12 +124,12 @@ def test_a_verdict_names_its_model_and_nothing_unread_is_within_range(rudder, pa
 def test_a_part_that_is_confirmed_healthy_clears_nothing(rudder, page):
     rudder.confirm(RIG, "stiff", "ok", last=5)
     page.goto("/rudder")
-    sees(page, "Only a part of the run is confirmed as healthy.")
-    expect(page.locator(".verdict.bad")).to_contain_text("Not healthy. jam")
+    sees(page, "Confirmed as ok in moments 1 to 5")
+    expect(page.locator(".verdict.bad")).to_contain_text("Not healthy. The model said: jam")
     unfold(page, "Confirm or correct")
     pick(page, "What it was", "leak: Oil leak")
     press(page, "Record")
-    sees(page, "Confirmed leak.")
+    sees(page, "Confirmed as leak")
 
 
 def test_a_run_is_moved_renamed_and_removed_and_then_the_rig(rudder, page):

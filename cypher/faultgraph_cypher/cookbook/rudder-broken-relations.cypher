@@ -7,5 +7,8 @@ MATCH (rig)-[:HAS_RUN]->(run) WHERE $run IS NULL OR run.name = $run
 MATCH (run)-[:HAS_DIAGNOSIS]->(diagnosis {model: model.name})-[broke:BROKE]->(parameter)
 WITH run, diagnosis, broke, parameter ORDER BY run.number, broke.strain DESC
 RETURN run.name AS run, diagnosis.verdict AS verdict, parameter.name AS parameter,
-       [(parameter)-[:FOLLOWS]->(partner) | partner.name] AS follows, broke.strain AS strain,
-       broke.residual AS residual, broke.onset AS onset
+       COLLECT {
+         MATCH (parameter)-[follows:FOLLOWS]->(partner)
+         RETURN partner.name ORDER BY follows.weight DESC
+       } AS follows,
+       broke.strain AS strain, broke.residual AS residual, broke.onset AS onset

@@ -1,7 +1,8 @@
-// name: diagnosed
-UNWIND $runs AS key
-MATCH (:Faultgraph {key: key + '/' + $model + '/diagnosis'})
-RETURN collect(key)
+// name: pending
+UNWIND $runs AS run
+MATCH (:Faultgraph {key: run.key, fingerprint: run.fingerprint})
+WHERE NOT EXISTS { (:Faultgraph {key: run.key + '/' + $model + '/diagnosis'}) }
+RETURN collect(run.key)
 
 // name: of_runs
 MATCH (model:Faultgraph {key: $model_key})

@@ -17,9 +17,10 @@ _EDGES_AT_ONCE = 100_000
 
 
 def pending(tx: Transaction, runs: Sequence[RigRun], model: str) -> list[RigRun]:
-    """Those that the model hasn't diagnosed."""
-    done = set(tx.value(_CYPHER["diagnosed"], runs=[run.key for run in runs], model=model))
-    return [run for run in runs if run.key not in done]
+    """Those that are still stored as they were read, and that the model hasn't diagnosed."""
+    asked = [{"key": run.key, "fingerprint": run.fingerprint} for run in runs]
+    waiting = set(tx.value(_CYPHER["pending"], runs=asked, model=model))
+    return [run for run in runs if run.key in waiting]
 
 
 def store_diagnosis(

@@ -23,3 +23,9 @@ RETURN count(*)
 
 // name: fail
 MATCH (run:Faultgraph {key: $run}) SET run.failed = $at, run.failed_by = $by
+
+// name: labels
+MATCH (:Faultgraph {key: $rig})-[:HAS_RUN]->(run)
+WITH collect(run) AS runs
+RETURN COLLECT { UNWIND runs AS run UNWIND run.labels AS label RETURN DISTINCT label } AS labels,
+       [run IN runs WHERE EXISTS { (run)-[:HAS_CONFIRMATION]->() } | run.name] AS confirmed

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from faultgraph_cypher.rudder.runs import RigRun
+from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.rudder.runs import RigRun, find_runs
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_rules.rudder.all_clear import confirmation_states
@@ -54,3 +55,10 @@ def withdraw(
 def record_failure(tx: Transaction, run: RigRun, signed: Signature | None) -> None:
     """With no signature, it is taken back."""
     tx.run(_CYPHER["fail"], run=run.key, at=signed and signed.at, by=signed and signed.by)
+
+
+def labels_in_use(tx: Transaction, rig: Rig) -> list[str]:
+    """Those of the rig's files, and of the confirmations that hold."""
+    [found] = tx.run(_CYPHER["labels"], rig=rig.key)
+    confirmed = list(find_runs(tx, rig, found["confirmed"]).values())
+    return [*found["labels"], *holding(tx, confirmed)["label"]]

@@ -27,8 +27,8 @@ _OURS = frozenset({"key", "name", "locked", "moment", "subsystem", "time", "labe
 class RigRun:
     key: str
     name: str
-    file: str
-    # A run that is moved to another unit is still the same run.
+    # A run that comes in another file, or is moved to another unit, is still the same run.
+    file: str = field(compare=False)
     unit: str | None = field(compare=False)
     moments: int
     fingerprint: str

@@ -22,7 +22,7 @@ _RUNS_AT_ONCE = 50
 
 
 def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
-    """What people confirmed takes the place of the files' labels."""
+    """With their files' labels."""
     layout, lengths = rig.layout, [len(run) for run in runs]
     names, starts = property_names(layout.parameters), starts_of(runs)
     values = np.empty((sum(lengths), len(names)))
@@ -43,10 +43,6 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
                 labels[place], conditions[place] = label, condition
                 values[place] = list(map(dict(ChainMap(*parts)).get, names))
 
-    start_of = {run.name: start for run, start in zip(runs, starts, strict=True)}
-    for it in holding(tx, runs).itertuples():
-        if it.run in start_of:
-            labels[start_of[it.run] + it.first - 1 : start_of[it.run] + it.last] = it.label
     units = [run.unit or "" for run in runs]
     return Moments(
         layout,
@@ -57,6 +53,16 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
         np.repeat([run.fingerprint for run in runs], lengths),
         np.repeat(units, lengths) if all(units) else None,
     )
+
+
+def read_labelled(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
+    """What people confirmed takes the place of the files' labels."""
+    moments = read_moments(tx, rig, runs)
+    start_of = {run.name: start for run, start in zip(runs, starts_of(runs), strict=True)}
+    for said in holding(tx, runs).itertuples():
+        if (start := start_of.get(said.run)) is not None:
+            moments.labels[start + said.first - 1 : start + said.last] = said.label
+    return moments
 
 
 def read_meta_paths(

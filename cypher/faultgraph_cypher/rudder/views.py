@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from faultgraph_cypher.rudder import events
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import RigRun, property_names
 from faultgraph_cypher.statements import statements_beside
@@ -18,15 +17,16 @@ _CYPHER = statements_beside(__file__)
 
 
 def read_verdicts(
-    tx: Transaction, rig: Rig, runs: Sequence[RigRun], preferred: str | None
+    tx: Transaction, rig: Rig, runs: Sequence[RigRun], preferred: str | None, holding: pd.DataFrame
 ) -> pd.DataFrame:
     """By the `preferred` model where it has diagnosed the run, and otherwise by the latest.
 
-    No run has an `outlook` or is `healthy` yet: those depend on its unit's other runs.
+    `holding` are the runs' confirmations. No run has an `outlook` or is `healthy` yet: those depend
+    on its unit's other runs.
     """
     found = tx.frame(_CYPHER["runs"], runs=[run.key for run in runs], model=preferred)
     confirmed: dict[str, list[str]] = {}
-    for it in events.holding(tx, runs).itertuples():
+    for it in holding.itertuples():
         confirmed.setdefault(it.run, []).append(it.label)
     for name in ("also", "also_onsets", "causes", "drivers", "label_verdicts", "outside_limits"):
         found[name] = [it or [] for it in found[name]]

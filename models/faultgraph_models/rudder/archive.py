@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields, is_dataclass
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -62,23 +63,26 @@ def to_bytes(model: "RigModel", life: Life | None = None) -> bytes:
     return safetensors.save({**arrays, "outline": np.frombuffer(outline, np.uint8)})
 
 
-def from_bytes(content: bytes) -> "RigModel":
-    outline, arrays = _open(content)
-    return _unpack(outline["model"], arrays)
+class Archive:
+    """A stored model. Its parts are unpacked when asked for: only networks import torch."""
 
+    def __init__(self, content: bytes) -> None:
+        self._arrays = safetensors.load(content)
+        self._outline = json.loads(self._arrays["outline"].tobytes())
+        if self._outline["format"] != FORMAT:
+            raise StoreVersionError("This model was trained by another release. Train again.")
 
-def health_from_bytes(content: bytes) -> tuple[Health, Life | None]:
-    """The parts that need no torch."""
-    outline, arrays = _open(content)
-    return _unpack(outline["model"]["RigModel"]["health"], arrays), _unpack(outline["life"], arrays)
+    @cached_property
+    def model(self) -> "RigModel":
+        return _unpack(self._outline["model"], self._arrays)
 
+    @cached_property
+    def health(self) -> Health:
+        return _unpack(self._outline["model"]["RigModel"]["health"], self._arrays)
 
-def _open(content: bytes) -> tuple[Any, dict[str, np.ndarray]]:
-    arrays = safetensors.load(content)
-    outline = json.loads(arrays["outline"].tobytes())
-    if outline["format"] != FORMAT:
-        raise StoreVersionError("This model was trained by another release. Train again.")
-    return outline, arrays
+    @cached_property
+    def life(self) -> Life | None:
+        return _unpack(self._outline["life"], self._arrays)
 
 
 def _unpack(value: Any, arrays: dict[str, np.ndarray]) -> Any:

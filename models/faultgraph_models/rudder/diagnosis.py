@@ -8,8 +8,9 @@ import pandas as pd
 from faultgraph_models.rudder.drivers import Drivers
 from faultgraph_models.rudder.edges.linking import has_edge
 from faultgraph_models.rudder.health import evidence
-from faultgraph_models.rudder.rig_model import Prediction, RigModel
+from faultgraph_models.rudder.rig_model import RigModel
 from faultgraph_models.rudder.trend import summaries
+from faultgraph_rules.rudder.states import MomentStates
 from faultgraph_rules.rudder.verdicts import StretchVerdict, judge, together
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.moments import MetaPaths, Moments, by_run
@@ -19,17 +20,14 @@ from faultgraph_schema.tables import checked, table
 
 def verdicts(model: RigModel, moments: Moments) -> list[StretchVerdict]:
     """Of each run, without the cost of explaining them."""
-    prediction = model.predict(moments)
-    runs = by_run(np.arange(len(moments)), moments.starts)
-    return [_judged(model, prediction, rows)[0] for rows in runs]
+    return [_judged(run, model.layout.healthy)[0] for run in model.predict(moments).runs]
 
 
 def _judged(
-    model: RigModel, prediction: Prediction, rows: np.ndarray
+    run: dict[str, MomentStates], healthy: str, part: slice = slice(None)
 ) -> tuple[StretchVerdict, dict[str, StretchVerdict]]:
-    """The verdict of a run or a window, and that of each of its labels."""
-    healthy, opinions = model.layout.healthy, prediction.opinions
-    each = {n: judge(it.states[rows], healthy, it.counts[rows]) for n, it in opinions.items()}
+    """The verdict of a run or a part of it, and that of each of its labels."""
+    each = {label: judge(it.states[part], healthy, it.counts[part]) for label, it in run.items()}
     return together(list(each.values()), healthy), each
 
 
@@ -56,7 +54,7 @@ def diagnose(model: RigModel, moments: Moments) -> RigDiagnosis:
 
     runs, windows, broken, size = [], [], [], model.linker.window
     for run, rows in enumerate(by_run(np.arange(len(moments)), moments.starts)):
-        verdict, each = _judged(model, prediction, rows)
+        verdict, each = _judged(prediction.runs[run], layout.healthy)
         offsets = measured.offsets[rows]
         whole = {
             "run": run,
@@ -76,10 +74,9 @@ def diagnose(model: RigModel, moments: Moments) -> RigDiagnosis:
         relations = evidence.broken_relations(health, offsets, prediction.counts[rows])
         broken += [{"run": run} | relation for relation in relations]
         for number, start in enumerate(range(0, len(rows), size), 1):
-            part = rows[start : start + size]
-            windows.append(
-                {"run": run, "number": number} | said_of(part, _judged(model, prediction, part)[0])
-            )
+            part = slice(start, start + size)
+            of_window, _ = _judged(prediction.runs[run], layout.healthy, part)
+            windows.append({"run": run, "number": number} | said_of(rows[part], of_window))
 
     # With one class there was nothing to choose, so there is nothing to be confident of.
     is_choice, probabilities = len(model.classes) > 1, prediction.probabilities.round(4)

@@ -1,46 +1,37 @@
 """A trained model of one rig."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from faultgraph_models.rudder.classifiers.classifier import Classifier, choose
+from faultgraph_models.rudder.classifiers.classifier import Classifier
 from faultgraph_models.rudder.classifiers.signatures import signature_of
 from faultgraph_models.rudder.edges.linking import Linker
 from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.health.marking import scores_of_moments
 from faultgraph_models.rudder.health.model import Health, Measured
-from faultgraph_models.rudder.network.graph_model import GraphModel
-from faultgraph_rules.rudder.verdicts import named_by_classifier, too_much_lost
+from faultgraph_rules.rudder.states import MomentStates, Naming, over_labels, states_by_label
 from faultgraph_schema.rudder.moments import MetaPaths, Moments, by_run
 from faultgraph_schema.rudder.rig import Layout
-from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, UNFAMILIAR
+from faultgraph_schema.rudder.verdicts import UNFAMILIAR
 
-
-@dataclass(frozen=True)
-class Opinion:
-    """What one classifier says of each moment."""
-
-    # [moments, its classes].
-    probabilities: np.ndarray
-    # The fault that it names there, or else healthy, unfamiliar or inconclusive.
-    states: np.ndarray
-    # Whether the moment counts against its run.
-    counts: np.ndarray
+if TYPE_CHECKING:
+    from faultgraph_models.rudder.network.graph_model import GraphModel
 
 
 @dataclass(frozen=True)
 class Prediction:
-    # For each run. Above 1, it is unlike the healthy runs.
-    scores: np.ndarray
-    # For each label, by its column, or by "" where a rig has only one.
-    opinions: dict[str, Opinion]
-    # [moments, classes], and the likeliest of them.
+    """What a model makes of some runs. The arrays have a row for each moment."""
+
+    # For each run: the states of each label, by its column, or by "" where a rig has only one.
+    runs: list[dict[str, MomentStates]]
+    # [moments, classes]: of each label, of all of them, and the likeliest class.
+    probabilities_by_label: dict[str, np.ndarray]
     probabilities: np.ndarray
     diagnosis: np.ndarray
     # Above 1, the moment is unlike healthy or, where a fault is named, unlike that fault.
     novelty: np.ndarray
-    # As in an `Opinion`. Of several labels' faults, a moment shows the first.
+    # As in `MomentStates`, over all labels.
     states: np.ndarray
     counts: np.ndarray
     measured: Measured
@@ -54,7 +45,7 @@ class Prediction:
 class RigModel:
     health: Health
     linker: Linker
-    # For each label that has faults to name, as in `Prediction.opinions`.
+    # For each label that has faults to name, as in `Prediction.runs`.
     classifiers: dict[str, Classifier]
 
     @property
@@ -71,7 +62,7 @@ class RigModel:
         return [self.layout.healthy, *faults]
 
     @property
-    def networks(self) -> list[GraphModel]:
+    def networks(self) -> list["GraphModel"]:
         return [network for it in self.classifiers.values() for network in it.members.networks]
 
     @property
@@ -83,67 +74,41 @@ class RigModel:
         return dict(zip(self.layout.others, weights.tolist(), strict=True))
 
     def predict(self, moments: Moments, paths: MetaPaths | None = None) -> Prediction:
-        """The score says whether a run is healthy, and the classifiers what else it may be. They
-        can add to what counts against a run, and never take from it. Labels are never read."""
-        health, healthy, starts = self.health, self.layout.healthy, moments.starts
+        """Score and classify some runs, and let the rules give each moment its state. Labels are
+        never read."""
+        health, healthy = self.health, self.layout.healthy
         features, measured = self.scaler.features(moments), health.measure(moments)
-        runs = measured.runs(starts)
-        scores = np.array([health.score(*run) for run in runs])
-        is_wrong = np.hstack([health.marked(*run) for run in runs])
-        alone = np.hstack(
-            [scores_of_moments(health.behaviour, health.limits, it) for it, _ in runs]
-        )
-        novelty = np.where(is_wrong, np.maximum(alone, scores[moments.run]), alone)
-        is_new, is_dead = measured.new_conditions.any(axis=1), measured.outages.dead.any(axis=1)
-        in_doubt = is_dead | measured.outages.too_short | bool(health.unchecked_subsystems)
-        is_lost = np.array([*map(too_much_lost, by_run(in_doubt, starts))])[moments.run] & in_doubt
-        states = np.where(in_doubt, INCONCLUSIVE, healthy).astype(object)
-        states[is_wrong | is_new] = UNFAMILIAR
-        counts = is_wrong | is_new | is_lost
-
-        if paths is None and self.networks:
-            paths = self.linker.meta_paths(features, moments.position)
+        if paths is None:
+            paths = self.linker.meta_paths(features, moments.position) if self.networks else {}
         signature = signature_of(health, measured.offsets, features) * measured.usable
-        opinions = {
-            column: Opinion(np.ones((len(moments), 1)), states.copy(), counts)
-            for column in self.layout.label_columns or [""]
-        }
-        is_explained = np.zeros(len(moments), bool)
-        for column, classifier in self.classifiers.items():
-            logits = classifier.voters.logits(self.layout, features, paths or {})
-            probabilities = classifier.blend.probabilities(logits)
-            chosen, evidence = choose(probabilities, classifier.alike)
-            # Only live sensors can show that something is wrong.
-            is_named = (chosen > 0) & ~is_new & (is_wrong | ~is_dead)
-            each_run = by_run(np.where(is_named, evidence, -np.abs(evidence)), starts)
-            on_its_word = np.hstack([named_by_classifier(it, classifier.limit) for it in each_run])
-            unlike = classifier.signatures.unlikeness(signature, chosen)
-            names = np.array(classifier.classes, object)[_one_of_alike(chosen, classifier, starts)]
-            is_named &= on_its_word | is_wrong | ~is_lost
-            said = np.where(is_named, np.where(unlike > 1, UNFAMILIAR, names), states)
-            opinions[column] = Opinion(probabilities, said, counts | on_its_word)
-            novelty = np.where(is_named, unlike, novelty)
-            is_explained |= is_named & (unlike <= 1)
+        labels = self.layout.label_columns or [""]
+        by_label = {label: np.ones((len(moments), 1)) for label in labels}
+        for label, classifier in self.classifiers.items():
+            logits = classifier.voters.logits(self.layout, features, paths)
+            by_label[label] = classifier.blend.probabilities(logits)
 
-        for opinion in reversed(opinions.values()):
-            # Another label's fault accounts for what is unlike healthy.
-            opinion.states[is_explained & (opinion.states == UNFAMILIAR)] = healthy
-            states = np.where(opinion.states == healthy, states, opinion.states)
-            counts = counts | opinion.counts
-        each = [it.probabilities for it in opinions.values()]
-        all_healthy = np.prod([it[:, 0] for it in each], axis=0)
-        probabilities = np.column_stack([all_healthy, *(it[:, 1:] for it in each)])
-        diagnosis = np.array(self.classes, object)[probabilities.argmax(axis=1)]
+        runs, novelty = [], np.empty(len(moments))
+        for rows in by_run(np.arange(len(moments)), moments.starts):
+            observed, novelty[rows] = health.observe(measured, rows)
+            namings: dict[str, Naming | None] = dict.fromkeys(labels)
+            unlike = {}
+            for label, classifier in self.classifiers.items():
+                said = classifier.name(by_label[label][rows], signature[rows])
+                namings[label], unlike[label] = said
+            runs.append(states_by_label(observed, namings, healthy))
+            for label, unlikeness in unlike.items():
+                novelty[rows] = np.where(runs[-1][label].is_named, unlikeness, novelty[rows])
+
+        shown = [over_labels(list(run.values()), healthy) for run in runs]
+        all_healthy = np.prod([label[:, 0] for label in by_label.values()], axis=0)
+        probabilities = np.column_stack([all_healthy, *(it[:, 1:] for it in by_label.values())])
         return Prediction(
-            scores, opinions, probabilities, diagnosis, novelty, states, counts, measured
+            runs,
+            by_label,
+            probabilities,
+            np.array(self.classes, object)[probabilities.argmax(axis=1)],
+            novelty,
+            np.hstack([run.states for run in shown]),
+            np.hstack([run.counts for run in shown]),
+            measured,
         )
-
-
-def _one_of_alike(chosen: np.ndarray, classifier: Classifier, starts: np.ndarray) -> np.ndarray:
-    """Of faults that can't be told apart, a run is given only the commonest."""
-    runs = by_run(chosen.copy(), starts)
-    for run in runs if classifier.alike[1:, 1:].any() else ():
-        for fault in np.argsort(-np.bincount(run), kind="stable"):
-            if fault and fault in run:
-                run[(run > 0) & classifier.alike[fault, run]] = fault
-    return np.hstack(runs)

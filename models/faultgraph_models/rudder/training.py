@@ -21,12 +21,12 @@ from faultgraph_models.rudder.network.weights import CPU
 from faultgraph_models.rudder.rig_model import RigModel
 from faultgraph_models.rudder.validation.folds import honest_folds
 from faultgraph_models.scores import Scores, score
-from faultgraph_rules.rudder.verdicts import (
+from faultgraph_rules.rudder.states import (
     STRONGEST_EVIDENCE,
-    limit_for,
     named_by_classifier,
     strongest_spell,
 )
+from faultgraph_rules.rudder.verdicts import limit_for
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.rudder.moments import UNLABELLED, Moments, by_run

@@ -1,12 +1,18 @@
 """Looking into a run. It shows the current model's diagnosis or, until there is one, its latest."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from faultgraph.rudder.catalogue import find_run, is_outdated, read_health, shown_verdicts
-from faultgraph.rudder.diagnosis import with_probabilities
+from faultgraph.rudder.catalogue import (
+    find_run,
+    is_outdated,
+    load_model,
+    shown_verdicts,
+    with_probabilities,
+)
 from faultgraph.rudder.models import require_model
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
@@ -56,30 +62,38 @@ def bands(store: Store, rig: str, run: str) -> pd.DataFrame:
     found, stored = find_run(store, rig, run)
 
     def read(tx: Transaction) -> pd.DataFrame:
-        moments = tensors.read_moments(tx, found, [stored])
         shown = shown_verdicts(tx, found, [stored])["model"].dropna()
         models = [require_model(tx, found, name) for name in shown]
-        for model in filter(None, [*models, model_store.current_model(tx, found.key)]):
-            health = None if is_outdated(model) else read_health(tx, model)[0]
-            if health and health.layout.matches(found.layout):
-                return health.bands(moments)
-        values = pd.DataFrame(moments.values, moments.position + 1, found.layout.parameters)
-        bare = values.melt(var_name="parameter", ignore_index=False).reset_index(names="moment")
-        status = bare["value"].isna().map({True: tables.BLANK, False: tables.UNJUDGED})
-        return table(tables.BANDS, bare.assign(status=status))
+        return bands_of(tx, found, stored, [*models, model_store.current_model(tx, found.key)])
 
     return store.database.read(read)
 
 
+def bands_of(
+    tx: Transaction, rig: Rig, run: RigRun, models: Iterable[StoredModel | None]
+) -> pd.DataFrame:
+    """By the first of the models that can read the run."""
+    moments = tensors.read_moments(tx, rig, [run])
+    for model in models:
+        if model and not is_outdated(model):
+            health = load_model(tx, model).health
+            if health.layout.matches(rig.layout):
+                return health.bands(moments)
+    values = pd.DataFrame(moments.values, moments.position + 1, rig.layout.parameters)
+    bare = values.melt(var_name="parameter", ignore_index=False).reset_index(names="moment")
+    status = bare["value"].isna().map({True: tables.BLANK, False: tables.UNJUDGED})
+    return table(tables.BANDS, bare.assign(status=status))
+
+
 def broken_relations(store: Store, rig: str, run: str) -> pd.DataFrame:
     """As `tables.BROKEN_RELATIONS`, the most strained first."""
-    _, stored, model = diagnosed(store, rig, run)
+    _, stored, model = _diagnosed(store, rig, run)
     return store.database.read(lambda tx: views.read_broken(tx, stored, model.name))
 
 
 def timeline(store: Store, rig: str, run: str) -> pd.DataFrame:
     """A row for each moment. Show `state`: the `diagnosis`, `unfamiliar` or `inconclusive`."""
-    _, stored, model = diagnosed(store, rig, run)
+    _, stored, model = _diagnosed(store, rig, run)
     moments = store.database.read(lambda tx: views.read_diagnosed_moments(tx, [stored], model.name))
     moments["window"] = (moments["moment"] - 1) // model.details["window"] + 1
     return with_probabilities(moments.drop(columns=["run", "rows"]), model.details["classes"])
@@ -87,7 +101,7 @@ def timeline(store: Store, rig: str, run: str) -> pd.DataFrame:
 
 def windows(store: Store, rig: str, run: str) -> pd.DataFrame:
     """`window`, its `first` and `last` moment, `verdict`, `share`, `onset` and `drivers`."""
-    _, stored, model = diagnosed(store, rig, run)
+    _, stored, model = _diagnosed(store, rig, run)
     return store.database.read(lambda tx: views.read_windows(tx, stored, model.name))
 
 
@@ -96,12 +110,12 @@ def drivers(store: Store, rig: str, run: str, window: int | None = None) -> pd.D
 
     `parameter`, `subsystem`, `share`, its mean `value`, `healthy_low`, `healthy_high`, `status`.
     """
-    _, stored, model = diagnosed(store, rig, run)
+    _, stored, model = _diagnosed(store, rig, run)
     return store.database.read(lambda tx: views.read_drivers(tx, stored, model.name, window))
 
 
 def window(store: Store, rig: str, run: str, number: int) -> WindowView:
-    _, stored, model = diagnosed(store, rig, run)
+    _, stored, model = _diagnosed(store, rig, run)
 
     def read(tx: Transaction) -> WindowView:
         windows = views.read_windows(tx, stored, model.name)
@@ -126,23 +140,27 @@ def window(store: Store, rig: str, run: str, number: int) -> WindowView:
 
 def hetero_data(store: Store, rig: str, run: str) -> "HeteroData":
     """A diagnosed run's subsystem nodes and meta-paths, for PyG."""
-    found, stored, model = diagnosed(store, rig, run)
+    found, stored, model = _diagnosed(store, rig, run)
 
     def read(tx: Transaction) -> "HeteroData":
         paths = tensors.read_meta_paths(tx, found, [stored], model.name, model.details["window"])
-        return tensors.hetero_data(tensors.read_moments(tx, found, [stored]), paths)
+        return tensors.hetero_data(tensors.read_labelled(tx, found, [stored]), paths)
 
     return store.database.read(read)
 
 
-def diagnosed(store: Store, rig: str, run: str) -> tuple[Rig, RigRun, StoredModel]:
+def not_diagnosed(run: str) -> NotFoundError:
+    return NotFoundError(
+        f"The run '{run}' hasn't been diagnosed. Run `faultgraph rudder diagnose`."
+    )
+
+
+def _diagnosed(store: Store, rig: str, run: str) -> tuple[Rig, RigRun, StoredModel]:
     found, stored = find_run(store, rig, run)
 
     def find_model(tx: Transaction) -> StoredModel:
         for name in shown_verdicts(tx, found, [stored])["model"].dropna():
             return require_model(tx, found, name)
-        raise NotFoundError(
-            f"The run '{run}' hasn't been diagnosed. RigRun `faultgraph rudder diagnose`."
-        )
+        raise not_diagnosed(run)
 
     return found, stored, store.database.read(find_model)

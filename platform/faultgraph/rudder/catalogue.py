@@ -8,13 +8,11 @@ import pandas as pd
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder import rigs, runs, tensors, views
+from faultgraph_cypher.rudder import events, rigs, runs, tensors, views
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_models.rudder.archive import FORMAT, health_from_bytes
-from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.life import Life
+from faultgraph_models.rudder.archive import FORMAT, Archive
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
 from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.rig import (
@@ -30,14 +28,20 @@ AnyRun = TypeVar("AnyRun", bound=Sized)
 
 BATCH_MOMENTS = 2500
 
+# The model that was read last. Its key holds a digest of its weights, so it can't go stale.
+_loaded: dict[str, Archive] = {}
+
 
 def find_rig(store: Store, name: str) -> Rig:
     return store.database.read(lambda tx: rigs.require_rig(tx, name))
 
 
 def find_run(store: Store, rig: str, name: str) -> tuple[Rig, RigRun]:
-    found = find_rig(store, rig)
-    return found, store.database.read(lambda tx: runs.require_run(tx, found, name))
+    def read(tx: Transaction) -> tuple[Rig, RigRun]:
+        found = rigs.require_rig(tx, rig)
+        return found, runs.require_run(tx, found, name)
+
+    return store.database.read(read)
 
 
 def stored_runs(store: Store, rig: Rig) -> list[RigRun]:
@@ -47,7 +51,9 @@ def stored_runs(store: Store, rig: Rig) -> list[RigRun]:
 def shown_verdicts(tx: Transaction, rig: Rig, stored: list[RigRun]) -> pd.DataFrame:
     """A run shows the current model's diagnosis or, until there is one, its latest."""
     current = model_store.current_model(tx, rig.key)
-    return views.read_verdicts(tx, rig, stored, current.name if current else None)
+    return views.read_verdicts(
+        tx, rig, stored, current.name if current else None, events.holding(tx, stored)
+    )
 
 
 def is_outdated(model: StoredModel) -> bool:
@@ -55,8 +61,13 @@ def is_outdated(model: StoredModel) -> bool:
     return model.details.get("format", 0) < FORMAT
 
 
-def read_health(tx: Transaction, model: StoredModel) -> tuple[Health, Life | None]:
-    return health_from_bytes(model_store.read_weights(tx, model.key))
+def load_model(tx: Transaction, model: StoredModel) -> Archive:
+    """A model's weights, which a command or a watch reads only once."""
+    if (archive := _loaded.get(model.key)) is None:
+        archive = Archive(model_store.read_weights(tx, model.key))
+        _loaded.clear()
+        _loaded[model.key] = archive
+    return archive
 
 
 def list_rigs(store: Store) -> pd.DataFrame:
@@ -75,14 +86,16 @@ def layout(store: Store, rig: str) -> Layout:
 
 def classes(store: Store, rig: str) -> list[str]:
     """The healthy label, and every other that rig.toml, a file, a person or a model has used."""
-    found = find_rig(store, rig)
-    table = store.database.read(lambda tx: shown_verdicts(tx, found, runs.list_runs(tx, found)))
-    models = store.database.read(lambda tx: model_store.list_models(tx, found.key))
-    used = [*table["labels"], *table["confirmed"], *(m.details["classes"] for m in models)]
-    names, described = {label for labels in used for label in labels}, found.description
+    return store.database.read(lambda tx: known_classes(tx, rigs.require_rig(tx, rig)))
+
+
+def known_classes(tx: Transaction, rig: Rig) -> list[str]:
+    names, described = set(events.labels_in_use(tx, rig)), rig.description
+    for model in model_store.list_models(tx, rig.key):
+        names.update(model.details["classes"])
     if described.label_columns:
-        parts = (it for name in names for it in name.split(BETWEEN_FAULTS))
-        names = {it for it in parts if not it.endswith(f"={UNKNOWN}")}
+        parts = (part for name in names for part in name.split(BETWEEN_FAULTS))
+        names = {part for part in parts if not part.endswith(f"={UNKNOWN}")}
     faults = {*names, *described.labels} - {described.healthy, *OWN_WORDS}
     return [described.healthy, *sorted(faults)]
 
@@ -102,7 +115,7 @@ def labelled(
 
     def read(tx: Transaction) -> tuple[Rig, list[RigRun], Moments]:
         stored = runs.list_runs(tx, found)
-        table = views.read_verdicts(tx, found, stored, None)
+        table = shown_verdicts(tx, found, stored)
         known = {row.run for row in table.itertuples() if row.labels or row.confirmed}
         # By name, so that the order in which files were added doesn't change the model.
         stored = sorted((run for run in stored if run.name in known), key=lambda run: run.name)
@@ -117,7 +130,7 @@ def labelled(
                 f"The labelled runs hold over the limit of {MAX_TRAINING_MOMENTS:,} moments. "
                 "Remove some, or name a cycle column in rig.toml."
             )
-        return found, stored, tensors.read_moments(tx, found, stored)
+        return found, stored, tensors.read_labelled(tx, found, stored)
 
     return store.database.read(read)
 
@@ -133,3 +146,11 @@ def in_batches(runs: Iterable[AnyRun], most: int = BATCH_MOMENTS) -> list[list[A
         batches[-1].append(run)
         spare -= len(run)
     return batches
+
+
+def with_probabilities(moments: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
+    """With one class there was nothing to choose, so its column is blank."""
+    names = [f"p_{label}" for label in classes]
+    given = moments["probabilities"].tolist() if len(classes) > 1 else None
+    spread = pd.DataFrame(given, moments.index, names, float)
+    return moments.drop(columns="probabilities").join(spread)

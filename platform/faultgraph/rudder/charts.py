@@ -1,60 +1,57 @@
-"""A line over a band, as SVG's coordinates, and ranges with the digits that tell their ends."""
+"""A line over a band as SVG, and ranges with the digits that tell their ends apart."""
 
 import math
-from dataclasses import dataclass
+from html import escape
 
 import numpy as np
 import pandas as pd
 
-WIDTH, HEIGHT = 420, 90
-_MOST_POINTS = 600
+_WIDTH, _HEIGHT, _MARGIN = 420, 90, 4
+_MOST_POINTS, _LONGEST_LABEL = 600, 36
 
 
-@dataclass(frozen=True)
-class Chart:
-    title: str
-    # SVG paths.
-    line: str
-    band: str
-    # The points that lie outside the band, or can't be judged by it.
-    marks: list[tuple[float, float]]
-    # What the axes' ends stand for.
-    top: str
-    bottom: str
-    left: str
-    right: str
-
-
-def chart(title: str, points: pd.DataFrame, left: str, right: str) -> Chart:
+def over_band(points: pd.DataFrame, left: str, right: str) -> str:
     """`points` has a `value`, its `low` and `high`, and whether it is `marked`, in their order."""
-    points = points.reset_index(drop=True)
-    numbers = points[["value", "low", "high"]].stack().dropna()
-    least, most = (numbers.min(), numbers.max()) if len(numbers) else (0, 1)
-    x = (points.index.to_series() + 0.5) * WIDTH / len(points)
-    y = HEIGHT - 4 - (points[["value", "low", "high"]] - least) / (most - least or 1) * (HEIGHT - 8)
-    drawn = y.assign(x=x, marked=points["marked"]).round(1)
-    if len(drawn) > _MOST_POINTS:
+    numbers, marked = points[["value", "low", "high"]].to_numpy(float), points["marked"].to_numpy()
+    known = numbers[~np.isnan(numbers)]
+    least, most = (known.min(), known.max()) if len(known) else (0, 1)
+    x = (np.arange(len(points)) + 0.5) * _WIDTH / len(points)
+    y = _HEIGHT - _MARGIN - (numbers - least) / (most - least or 1) * (_HEIGHT - 2 * _MARGIN)
+    if len(points) > _MOST_POINTS:
         # Each stretch keeps its highest and lowest reading, so that no spike is lost.
-        stretch = drawn.index * (_MOST_POINTS // 2) // len(drawn)
-        ranks = drawn["value"].fillna(-1).groupby(stretch)
-        drawn = drawn.loc[np.union1d(ranks.idxmin(), ranks.idxmax())]
+        stretch = np.arange(len(points)) * (_MOST_POINTS // 2) // len(points)
+        heights = pd.Series(y[:, 0]).fillna(-1).groupby(stretch)
+        kept = np.union1d(heights.idxmin(), heights.idxmax())
+        x, y, marked = x[kept], y[kept], marked[kept]
+    value, low, high = y.T
 
-    def path(xs: pd.Series, ys: pd.Series) -> str:
-        return "M" + "L".join(f"{a},{b}" for a, b in zip(xs, ys, strict=True))
-
-    def unbroken(column: str) -> list[pd.DataFrame]:
-        is_blank = drawn[column].isna()
-        return [part for _, part in drawn[~is_blank].groupby(is_blank.cumsum())]
-
-    line = "".join(path(it["x"], it["value"]) + "h0.01" for it in unbroken("value"))
+    line = "".join(_path(x[part], value[part]) + "h0.01" for part in _unbroken(value))
     band = "".join(
-        path(pd.concat([it["x"], it["x"][::-1]]), pd.concat([it["high"], it["low"][::-1]])) + "Z"
-        for it in unbroken("low")
+        _path(np.append(x[part], x[part][::-1]), np.append(high[part], low[part][::-1])) + "Z"
+        for part in _unbroken(low)
     )
-    marked = drawn[drawn["marked"]].dropna(subset="value")
-    marks = list(zip(marked["x"], marked["value"], strict=True))
-    top, bottom = (f"{it:.{digits_for(least, most)}g}" for it in (most, least))
-    return Chart(title, line, band, marks, top, bottom, left, right)
+    dots = "".join(
+        f'<circle cx="{x[at]:.1f}" cy="{value[at]:.1f}" r="2.2" fill="#D55E00"/>'
+        for at in np.flatnonzero(marked & ~np.isnan(value))
+    )
+    top, bottom = (f"{edge:.{digits_for(least, most)}g}" for edge in (most, least))
+    left, right = (escape(label[:_LONGEST_LABEL]) for label in (left, right))
+    return f"""<svg viewBox="-52 0 {_WIDTH + 54} {_HEIGHT + 14}" role="img">
+<rect width="{_WIDTH}" height="{_HEIGHT}" fill="none" stroke="#ccc"/>
+<path d="{band}" fill="#009E73" fill-opacity=".18"/>
+<path d="{line}" fill="none" stroke="#1a1a1a" stroke-width="1.3" stroke-linecap="round"/>{dots}
+<g fill="#555"><text x="-4" y="9" text-anchor="end">{top}</text>
+<text x="-4" y="{_HEIGHT - 1}" text-anchor="end">{bottom}</text>
+<text y="{_HEIGHT + 12}">{left}</text>
+<text x="{_WIDTH}" y="{_HEIGHT + 12}" text-anchor="end">{right}</text></g></svg>"""
+
+
+def _unbroken(values: np.ndarray) -> list[slice]:
+    return np.ma.clump_unmasked(np.ma.masked_invalid(values))
+
+
+def _path(xs: np.ndarray, ys: np.ndarray) -> str:
+    return "M" + "L".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs, ys, strict=True))
 
 
 def digits_for(low: float, high: float) -> int:

@@ -17,7 +17,7 @@ from faultgraph_ingestion.rudder import drafting, regrouping
 from faultgraph_ingestion.rudder.description import read_description
 from faultgraph_ingestion.rudder.sources import Files, find_sources, open_tables
 from faultgraph_ingestion.tables import Table
-from faultgraph_rules.rudder.all_clear import outside_limit
+from faultgraph_rules.rudder.all_clear import Breach, BrokenLimit, outside_limit
 from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError
 from faultgraph_schema.rudder.recording import Recording
 from faultgraph_schema.rudder.rig import RigDescription, check_name
@@ -153,8 +153,16 @@ def broken_limits(rig: Rig, read: Recording) -> list[tuple[int, str]]:
             raise InputError(f"has no column '{name}', which [limits] names", file=read.file)
         # A raw signal has all its samples in each moment.
         samples = holder[name].set_axis(range(1, len(read) + 1)).explode()
-        found.append(outside_limit(name, limit, pd.to_numeric(samples, errors="coerce")))
-    return sorted(filter(None, found))
+        if broken := outside_limit(limit, pd.to_numeric(samples, errors="coerce")):
+            found.append((broken.moment, _breach_in_words(name, broken)))
+    return sorted(found)
+
+
+def _breach_in_words(name: str, broken: BrokenLimit) -> str:
+    if broken.breach is Breach.UNREAD:
+        return f"{name} has an acceptance limit, and no reading."
+    where = f"{broken.breach} its limit of {broken.edge:.10g}, from moment {broken.moment}"
+    return f"{name} is {where}. It reaches {broken.worst:.10g}."
 
 
 def record_limits(tx: Transaction, rig: Rig, recordings: list[Recording]) -> None:

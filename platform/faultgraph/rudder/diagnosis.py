@@ -3,16 +3,22 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
 import pandas as pd
 
-from faultgraph.rudder.catalogue import find_rig, in_batches, stored_runs
-from faultgraph.rudder.intake import Overwrite, Refused, raise_first, store_files
-from faultgraph.rudder.models import read_model, require_model
-from faultgraph.rudder.training import up_to_date_model
-from faultgraph.rudder.units import follow, record_units, units_of
+from faultgraph.rudder.catalogue import (
+    in_batches,
+    load_model,
+    stored_runs,
+    with_probabilities,
+)
+from faultgraph.rudder.intake import Overwrite, Refused, StoredFiles, raise_first, store_files
+from faultgraph.rudder.models import require_model
+from faultgraph.rudder.training import rig_and_model
+from faultgraph.rudder.trends import doubts_of, warning_of
+from faultgraph.rudder.units import Followed, follow, record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher.claims import claim_each
 from faultgraph_cypher.model_store import StoredModel
@@ -22,11 +28,12 @@ from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder.sources import Files
+from faultgraph_models.rudder import diagnosis
+from faultgraph_models.rudder.archive import Archive
 from faultgraph_schema.errors import ConflictError, FaultgraphError
+from faultgraph_schema.rudder.moments import Moments
 from faultgraph_schema.rudder.recording import Recording, RecordingOptions
-
-if TYPE_CHECKING:
-    from faultgraph_models.rudder.rig_model import RigModel
+from faultgraph_schema.rudder.verdicts import RigDiagnosis
 
 _FIRST_COLUMNS = ["run", "diagnosis", "confidence", "unfamiliar", "state", "row", "moment"]
 
@@ -38,20 +45,16 @@ class Diagnosed:
     runs: pd.DataFrame
     # Those that this call diagnosed. The model had done the others before.
     new: list[str]
+    # Sentences on the units of the runs that were named or, with none named, of the new ones: what
+    # is wearing, and which runs can't be placed in time.
+    warnings: list[str]
+    doubts: list[str]
     _read_rows: Callable[[], pd.DataFrame]
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """One row for each input row, in the input's order. A sample has its cycle's diagnosis."""
         return self._read_rows()
-
-
-def with_probabilities(moments: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
-    """With one class there was nothing to choose, so its column is blank."""
-    names = [f"p_{label}" for label in classes]
-    given = moments["probabilities"].tolist() if len(classes) > 1 else None
-    spread = pd.DataFrame(given, moments.index, names, float)
-    return moments.drop(columns="probabilities").join(spread)
 
 
 def diagnose(
@@ -66,90 +69,97 @@ def diagnose(
 ) -> Diagnosed:
     """Store the files as `add` does, and diagnose their runs and the stored `runs` named. With
     neither, every run that the current model hasn't done."""
-    found, names = find_rig(store, rig), [runs] if isinstance(runs, str) else list(runs)
-    model = up_to_date_model(store, found)
-    asked = store.database.read(lambda tx: run_store.require_runs(tx, found, names))
-    read: list[list[Recording]] = []
-    refused: list[FaultgraphError] = []
-    if isinstance(files, pd.DataFrame) or files:
-        report = on_refused or refused.append
-        stored = store_files(
-            store, rig, files, RecordingOptions(**options), Overwrite.of(replace), report
-        )
-        read = [[recording for recording, _ in file] for file in stored]
-        asked = [*(run_store.run_of(found, it) for file in read for it in file), *asked]
-        asked = _still_stored(store, found, list({run.key: run for run in asked}.values()))
-    elif not names:
+    (found, model), names = rig_and_model(store, rig), [runs] if isinstance(runs, str) else [*runs]
+    has_files = isinstance(files, pd.DataFrame) or bool(files)
+    asked, stored, refused = [], StoredFiles([]), list[FaultgraphError]()
+    if names:
+        asked = store.database.read(lambda tx: run_store.require_runs(tx, found, names))
+    elif not has_files:
         asked = stored_runs(store, found)
-    new = _diagnose_pending(store, found, model, asked)
-    units = units_of(_still_stored(store, found, asked))
-    if new:
-        store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
+    if has_files:
+        read_as, report = RecordingOptions(**options), on_refused or refused.append
+        stored = store_files(store, found, files, read_as, Overwrite.of(replace), report)
+    units = units_of(asked) | stored.units
+    asked = list(dict.fromkeys([*(run_store.run_of(found, it.read) for it in stored.runs), *asked]))
+
+    new = diagnose_pending(store, found, model, asked)
+    if new or stored.files:
+        followed = store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
+    else:
+        followed = store.database.read(lambda tx: follow(tx, found, units))
     raise_first(refused)
-    table = store.database.read(lambda tx: follow(tx, found, units)).runs
-    place = table["run"].map({run.name: number for number, run in enumerate(asked)})
-    table = table.loc[place.dropna().sort_values().index].reset_index(drop=True)
-    for name in sorted({run.name for run in asked} - set(table["run"])):
-        store.progress(f"The run '{name}' was removed meanwhile.")
-    return Diagnosed(model.name, table, new, lambda: _input_rows(store, found, model, asked, read))
+    for run in asked:
+        if run.name not in followed.stored:
+            store.progress(f"The run '{run.name}' was removed meanwhile.")
+    asked = [run for run in asked if run.name in followed.stored]
+    table = followed.runs.set_index("run").loc[[run.name for run in asked]].reset_index()
+    told = [run.name for run in asked] if names or has_files else new
+    read = [[filing.read for filing in file] for file in stored.files]
+    return Diagnosed(
+        model.name,
+        table,
+        new,
+        *_of_units(
+            followed, units_of([followed.stored[it] for it in told if it in followed.stored])
+        ),
+        lambda: _input_rows(store, found, model, asked, read),
+    )
 
 
-def _still_stored(store: Store, rig: Rig, among: list[RigRun]) -> list[RigRun]:
-    return store.database.read(lambda tx: run_store.still_stored(tx, rig, among))
+def _of_units(followed: Followed, units: set[str]) -> tuple[list[str], list[str]]:
+    services = [service for service in followed.latest_services if service.unit in units]
+    warnings = [warning_of(parameter) for service in services for parameter in service.moving()]
+    return warnings, doubts_of(followed.ordered[followed.ordered["unit"].fillna("").isin(units)])
 
 
-def _pending(tx: Transaction, rig: Rig, model: StoredModel, among: list[RigRun]) -> list[RigRun]:
-    return diagnoses.pending(tx, run_store.still_stored(tx, rig, among), model.name)
-
-
-def _diagnose_pending(store: Store, rig: Rig, model: StoredModel, asked: list[RigRun]) -> list[str]:
-    def pending(among: list[RigRun]) -> list[RigRun]:
-        return store.database.read(lambda tx: _pending(tx, rig, model, among))
-
-    load = cache(lambda: store.database.read(lambda tx: read_model(tx, model)))
+def diagnose_pending(store: Store, rig: Rig, model: StoredModel, asked: list[RigRun]) -> list[str]:
+    """Diagnose those that the model hasn't done, and name them. Workers share several batches."""
     # Batches are cut from done runs too, so that every worker cuts the same ones.
-    waiting = set(pending(asked))
-    batches = {b[0].key: b for b in in_batches(asked) if waiting.intersection(b)}
-    claims = claim_each(store.database, list(batches), lambda key: bool(pending(batches[key])))
+    batches = {batch[0].key: batch for batch in in_batches(asked)}
+    if len(batches) <= 1:
+        return _diagnose_batch(store, rig, model, asked)
+    waiting = set(store.database.read(lambda tx: diagnoses.pending(tx, asked, model.name)))
+    keys = [key for key, batch in batches.items() if waiting.intersection(batch)]
     done: list[str] = []
-    with closing(claims):
+    with closing(claim_each(store.database, keys, lambda key: True)) as claims:
         for key in claims:
             store.progress("Diagnosing", min(len(done) / len(waiting), 0.99))
-            # Another command may remove some of the runs meanwhile, or do some of them first.
-            while batch := pending(batches[key]):
-                if _diagnose_batch(store, rig, model, load(), batch):
-                    done += [run.name for run in batch]
-                    break
-    if batches:
+            done += _diagnose_batch(store, rig, model, batches[key])
+    if keys:
         store.progress("Diagnosing", 1)
     return done
 
 
-def _diagnose_batch(
-    store: Store, rig: Rig, stored: StoredModel, model: "RigModel", batch: list[RigRun]
-) -> bool:
-    """False where the batch changed meanwhile, and nothing was stored."""
-    from faultgraph_models.rudder.diagnosis import diagnose
+def _diagnose_batch(store: Store, rig: Rig, model: StoredModel, batch: list[RigRun]) -> list[str]:
+    """It is done anew where another command removes some of the runs meanwhile, or does some."""
 
-    def check(tx: Transaction) -> bool:
-        if not rigs.lock_rig(tx, rig.name).layout.matches(model.layout):
-            raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")
-        return _pending(tx, rig, require_model(tx, rig, stored.name), batch) == batch
+    def read(tx: Transaction) -> tuple[list[RigRun], Moments, Archive] | None:
+        # Under the rig's lock, since a reader would otherwise see a run half removed.
+        _lock_unchanged(tx, rig)
+        if waiting := diagnoses.pending(tx, batch, model.name):
+            return waiting, tensors.read_moments(tx, rig, waiting), load_model(tx, model)
+        return None
 
-    # Under the rig's lock, since a reader would otherwise see a run half removed.
-    moments = store.database.write(
-        lambda tx: tensors.read_moments(tx, rig, batch) if check(tx) else None
-    )
-    if moments is None:
-        return False
-    diagnosis = diagnose(model, moments)
+    def write_back(waiting: list[RigRun], said: RigDiagnosis, tx: Transaction) -> bool:
+        _lock_unchanged(tx, rig)
+        require_model(tx, rig, model.name)
+        if diagnoses.pending(tx, waiting, model.name) != waiting:
+            return False
+        diagnoses.store_diagnosis(tx, rig, waiting, model, said)
+        return True
 
-    def write_back(tx: Transaction) -> bool:
-        if is_unchanged := check(tx):
-            diagnoses.store_diagnosis(tx, rig, batch, stored, diagnosis)
-        return is_unchanged
+    while found := store.database.read_with_locks(read):
+        waiting, moments, archive = found
+        if store.database.write(
+            partial(write_back, waiting, diagnosis.diagnose(archive.model, moments))
+        ):
+            return [run.name for run in waiting]
+    return []
 
-    return store.database.write(write_back)
+
+def _lock_unchanged(tx: Transaction, rig: Rig) -> None:
+    if not rigs.lock_rig(tx, rig.name).layout.matches(rig.layout):
+        raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")
 
 
 def _input_rows(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from faultgraph.rudder.catalogue import classes, find_rig, find_run, stored_runs
-from faultgraph.rudder.units import follow, in_order, record_units, runs_of_unit, units_of
+from faultgraph.rudder.units import follow, record_units, runs_of_unit, units_of
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import events, rigs, runs
 from faultgraph_cypher.transaction import Transaction
@@ -125,7 +125,7 @@ def failed(
         stored = runs.list_runs(tx, found)
         for name in set(names) - units_of(stored):
             runs_of_unit(rig, stored, name)
-        ordered = in_order(follow(tx, found, set(names)).runs)
+        ordered = follow(tx, found, set(names)).ordered
         if not undo and (doubts := ordered.loc[~ordered["is_placed"], "run"].tolist()):
             raise FaultgraphError(
                 f"Which run was the last isn't known. Give a past date to {some(doubts)}."

@@ -49,6 +49,32 @@ class Overwrite(Enum):
 
 
 @dataclass(frozen=True, eq=False)
+class Filing:
+    """What storing one run does."""
+
+    read: Recording
+    # The stored run of that name.
+    old: runs.RigRun | None
+    status: str
+    # Those that the run then has.
+    labels: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class StoredFiles:
+    files: list[list[Filing]]
+
+    @property
+    def runs(self) -> list[Filing]:
+        return [run for file in self.files for run in file]
+
+    @property
+    def units(self) -> set[str]:
+        """Those that gained a run, or lost one that was replaced or given a unit."""
+        return {run.unit or "" for it in self.runs for run in (it.read, it.old) if run is not None}
+
+
+@dataclass(frozen=True, eq=False)
 class Preview:
     """How files would be read."""
 
@@ -80,7 +106,7 @@ def preview(
     def check(source: Source) -> RigFile:
         read = reading.read(source)
         plan = store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, overwrite))
-        statuses.extend(NEW if status == STORED else status for status, _ in plan)
+        statuses.extend(NEW if it.status == STORED else it.status for it in plan)
         return read
 
     outcomes = [it for _, it in attempt_each(reading.sources(file), check, store.progress)]
@@ -112,16 +138,14 @@ def add(
     `on_refused` or, without that, is raised at the end.
     """
     refused: list[FaultgraphError] = []
+    found, read_as = find_rig(store, rig), RecordingOptions(**options)
     stored = store_files(
-        store,
-        rig,
-        files,
-        RecordingOptions(**options),
-        Overwrite.of(replace),
-        on_refused or refused.append,
+        store, found, files, read_as, Overwrite.of(replace), on_refused or refused.append
     )
+    if stored.files:
+        store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), stored.units))
     raise_first(refused)
-    rows = [_summary(run) | {"status": status} for it in stored for run, status in it]
+    rows = [_summary(it.read) | {"status": it.status} for it in stored.runs]
     return table(tables.ADDED_RUNS, rows)
 
 
@@ -134,16 +158,16 @@ def raise_first(refused: list[FaultgraphError]) -> None:
 
 def store_files(
     store: Store,
-    rig: str,
+    rig: Rig,
     files: Files,
     options: RecordingOptions,
     overwrite: Overwrite,
     refused: Refused,
-) -> list[list[tuple[Recording, str]]]:
-    """For each good file, its runs and what became of them."""
-    reading = _Reading(find_rig(store, rig), options)
+) -> StoredFiles:
+    """Store the good files. The caller then records the units that they touched."""
+    reading = _Reading(rig, options)
 
-    def keep(source: Source) -> list[tuple[Recording, str]]:
+    def keep(source: Source) -> list[Filing]:
         read = reading.read(source)
         for row, why in read.skipped.items():
             store.progress(f"{source}: row {row} {why}, and is left out.")
@@ -152,21 +176,15 @@ def store_files(
         batches = in_batches(read.recordings)
         if len(batches) > 1:  # a conflict in the last must refuse the first too
             store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, overwrite))
-        statuses: list[str] = []
+        filed: list[Filing] = []
         for batch in batches:
-            statuses += store.database.write(partial(_store, reading.rig, batch, overwrite))
+            filed += store.database.write(partial(_store, reading.rig, batch, overwrite))
             if len(batches) > 1:
-                store.progress("Storing", len(statuses) / len(read.recordings))
-        return list(zip(read.recordings, statuses, strict=True))
+                store.progress("Storing", len(filed) / len(read.recordings))
+        return filed
 
     attempts = attempt_each(reading.sources(files), keep, store.progress, "Storing files")
-    good = _good((outcome for _, outcome in attempts), refused)
-    if good:
-        # A run that is replaced, or gains a unit, leaves its old one too.
-        is_new = all(status == STORED for its in good for _, status in its)
-        units = {run.unit or "" for its in good for run, _ in its} if is_new else None
-        store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
-    return good
+    return StoredFiles(_good((outcome for _, outcome in attempts), refused))
 
 
 def _good(outcomes: Iterable[T | FaultgraphError], refused: Refused) -> list[T]:
@@ -233,14 +251,6 @@ def _summary(read: Recording) -> dict[str, Any]:
     }
 
 
-def _plan(
-    tx: Transaction, rig: Rig, recordings: list[Recording], overwrite: Overwrite
-) -> list[tuple[str, list[str]]]:
-    """What storing each run would do, and the labels that it would then have."""
-    stored = runs.find_runs(tx, rig, [read.name for read in recordings])
-    return [_change(tx, stored.get(read.name), read, overwrite) for read in recordings]
-
-
 def _change(
     tx: Transaction, old: runs.RigRun | None, read: Recording, overwrite: Overwrite
 ) -> tuple[str, list[str]]:
@@ -275,24 +285,32 @@ def _change(
     return UNCHANGED if after == before else LABELLED, after
 
 
+def _plan(
+    tx: Transaction, rig: Rig, recordings: list[Recording], overwrite: Overwrite
+) -> list[Filing]:
+    stored = runs.find_runs(tx, rig, [read.name for read in recordings])
+    pairs = [(read, stored.get(read.name)) for read in recordings]
+    return [Filing(read, old, *_change(tx, old, read, overwrite)) for read, old in pairs]
+
+
 def _store(
     rig: Rig, recordings: list[Recording], overwrite: Overwrite, tx: Transaction
-) -> list[str]:
+) -> list[Filing]:
     now = rigs.lock_rig(tx, rig.name)
     if now.description != rig.description or now.signals not in (None, rig.signals):
         raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")
-    rigs.settle_signals(tx, rig)
+    if now.signals is None:
+        rigs.settle_signals(tx, rig)
     plan = _plan(tx, rig, recordings, overwrite)
-    fresh = []
-    for read, (status, labels) in zip(recordings, plan, strict=True):
-        if status == LABELLED:
-            runs.relabel(tx, runs.run_of(rig, read), labels)
-        if status in (LABELLED, UNCHANGED):
-            runs.complete_run(tx, runs.run_of(rig, read), read.date)
-        if status == REPLACED:
-            runs.delete_run(tx, runs.run_of(rig, read))
-        if status in (STORED, REPLACED):
-            fresh.append(read)
-    runs.create_runs(tx, rig, fresh)
-    record_limits(tx, rig, fresh)
-    return [status for status, _ in plan]
+    for filing in plan:
+        run = runs.run_of(rig, filing.read)
+        if filing.status == LABELLED:
+            runs.relabel(tx, run, filing.labels)
+        if filing.status in (LABELLED, UNCHANGED):
+            runs.complete_run(tx, run, filing.read.date)
+        if filing.status == REPLACED:
+            runs.delete_run(tx, run)
+    if fresh := [filing.read for filing in plan if filing.status in (STORED, REPLACED)]:
+        runs.create_runs(tx, rig, fresh)
+        record_limits(tx, rig, fresh)
+    return plan

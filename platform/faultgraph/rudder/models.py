@@ -4,12 +4,12 @@ import datetime
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from faultgraph import model_life
-from faultgraph.rudder.catalogue import find_rig, in_batches, is_outdated, read_health
+from faultgraph.rudder.catalogue import find_rig, in_batches, is_outdated, load_model
 from faultgraph.rudder.units import record_units
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
@@ -17,16 +17,12 @@ from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.rudder import diagnoses, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_models.rudder.archive import from_bytes
 from faultgraph_models.rudder.life import FEWEST_FAILED
 from faultgraph_models.scores import Scores
 from faultgraph_rules.rudder.verdicts import supported_rate
 from faultgraph_schema.errors import ConflictError, NotFoundError
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.tables import table
-
-if TYPE_CHECKING:
-    from faultgraph_models.rudder.rig_model import RigModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,10 +161,6 @@ def require_model(tx: Transaction, rig: Rig, name: str | None) -> StoredModel:
     )
 
 
-def read_model(tx: Transaction, model: StoredModel) -> "RigModel":
-    return from_bytes(model_store.read_weights(tx, model.key))
-
-
 def list_models(store: Store, rig: str) -> pd.DataFrame:
     """Oldest first, each with its training runs, its validation score and any `objection`."""
 
@@ -205,7 +197,7 @@ def use_model(store: Store, rig: str, name: str) -> None:
     found = find_rig(store, rig)
     model = store.database.read(lambda tx: require_model(tx, found, name))
     if not is_outdated(model) and not store.database.read(
-        lambda tx: read_health(tx, model)[0].layout.matches(found.layout)
+        lambda tx: load_model(tx, model).health.layout.matches(found.layout)
     ):
         raise ConflictError(
             f"{name} was trained under another description of '{rig}'. Load that one again, or "

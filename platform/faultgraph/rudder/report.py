@@ -2,81 +2,105 @@
 
 import datetime
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
-from faultgraph.rudder import charts
-from faultgraph.rudder.browsing import bands
-from faultgraph.rudder.catalogue import class_colours, find_rig, is_outdated
-from faultgraph.rudder.trends import Trend, trend
-from faultgraph.rudder.verdicts import list_runs, verdict
+from faultgraph.layout import Block, Drawing, Page, Row, Section, Sentence, Table, Tone
+from faultgraph.layout.html import report_html
+from faultgraph.rudder import layouts
+from faultgraph.rudder.browsing import bands_of
+from faultgraph.rudder.catalogue import is_outdated, known_classes
+from faultgraph.rudder.charts import over_band
+from faultgraph.rudder.trends import Trend, trend_of
+from faultgraph.rudder.units import Followed, follow_around
+from faultgraph.rudder.verdicts import RunVerdict, verdict_of
 from faultgraph.store import Store
-from faultgraph.templates import report_beside
-from faultgraph_cypher import model_store
-from faultgraph_cypher.rudder import runs as run_store
+from faultgraph_cypher.rudder import rigs
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.rudder.tables import UNJUDGED, WITHIN
+from faultgraph_schema.rudder.verdicts import colours
 
 # Every run has its row, and so many a section, those that aren't healthy first.
-_MOST_SECTIONS, _MOST_SIGNALS = 40, 4
+_MOST_SECTIONS = 40
+_FEW_SIGNALS, _MOST_SIGNALS = 2, 4
 
 
 def report(store: Store, rig: str, runs: Iterable[str] | None = None) -> str:
     """One HTML page that needs nothing else, of the runs named or of all."""
-    found, table = find_rig(store, rig), list_runs(store, rig)
-    if runs is not None:
-        names = [runs] if isinstance(runs, str) else list(runs)
-        store.database.read(lambda tx: run_store.require_runs(tx, found, names))
-        table = table[table["run"].isin(names)]
-    diagnosed = table.dropna(subset="verdict").sort_values("healthy", kind="stable")
-    model = store.database.read(lambda tx: model_store.current_model(tx, found.key))
-    has_model = model and not is_outdated(model)
-    return report_beside(__file__).render(
-        rig=rig,
-        healthy=found.description.healthy,
-        written=datetime.datetime.now(),
-        runs=table.astype(object).where(table.notna(), None).to_dict("records"),
-        sections=[_section(store, rig, name) for name in diagnosed["run"][:_MOST_SECTIONS]],
-        left_out=max(len(diagnosed) - _MOST_SECTIONS, 0),
-        trends=_trends(trend(store, rig, around=table["run"])) if has_model else [],
-        colours=class_colours(store, rig),
-        width=charts.WIDTH,
-        height=charts.HEIGHT,
+    names = None if runs is None else [runs] if isinstance(runs, str) else list(runs)
+    return store.database.read(lambda tx: report_of(tx, rig, names))[1]
+
+
+def report_of(tx: Transaction, rig: str, names: list[str] | None) -> tuple[list[RunVerdict], str]:
+    """The verdicts of the runs that get a section, and the page."""
+    followed = follow_around(tx, rigs.require_rig(tx, rig), names)
+    listed = followed.runs if names is None else followed.runs[followed.runs["run"].isin(names)]
+    diagnosed = listed.dropna(subset="verdict").sort_values("healthy", kind="stable")["run"]
+    verdicts = [verdict_of(tx, followed, run) for run in diagnosed[:_MOST_SECTIONS]]
+    sections = [_overview(listed, known_classes(tx, followed.rig))]
+    for model in followed.models:
+        if model.current and not is_outdated(model):
+            sections.append(_trends(trend_of(followed, model.name)))
+    sections += [_run(tx, followed, said) for said in verdicts]
+    if left_out := len(diagnosed) - len(verdicts):
+        more = Sentence(f"{left_out:,} more runs are in the table alone.", Tone.QUIET)
+        sections.append(Section(None, [more]))
+    return verdicts, report_html(f"Verdicts: {rig}", [Page(f"Verdicts: {rig}", sections)])
+
+
+def _overview(listed: pd.DataFrame, classes: list[str]) -> Section:
+    palette = colours(classes, classes[0])
+
+    def verdict(run: Row) -> Sentence:
+        named = ", and ".join([run["name"] or "not diagnosed", *run["also"]])
+        return Sentence(named, colour=palette.get(run["verdict"]))
+
+    columns: layouts.Headings = {
+        "Run": "run",
+        "Unit": "unit",
+        "Date": lambda run: run["date"] and run["date"].date(),
+        "Health": lambda run: layouts.standing(run, classes[0]),
+        "Verdict": verdict,
+        "Share": lambda run: None if run["share"] is None else f"{run['share']:.0%}",
+        "Onset": "onset",
+        "Shown by": lambda run: next(iter(run["drivers"]), None),
+        "Found by people": lambda run: ", ".join(run["confirmed"] or run["labels"]) or None,
+        "Model": "model",
+    }
+    written = f"Written {datetime.datetime.now():%Y-%m-%d %H:%M}."
+    return Section(
+        None,
+        [
+            Sentence(f"{written} The diagnosis is advice, and certifies nothing.", Tone.QUIET),
+            Sentence(f"Healthy: {listed['healthy'].sum()} of {len(listed)} runs.", Tone.STRONG),
+            Table(listed, columns, name="Runs"),
+        ],
     )
 
 
-def _section(store: Store, rig: str, run: str) -> dict[str, Any]:
-    said, readings = verdict(store, rig, run), bands(store, rig, run)
-    readings["marked"] = ~readings["status"].isin([WITHIN, UNJUDGED])
-    # A healthy run shows the signals that came nearest to the edge of their bands.
-    reach = (readings["value"] - readings["expected"]).abs() / (readings["high"] - readings["low"])
-    nearest = reach.groupby(readings["parameter"]).mean().sort_values(ascending=False).index
-    named = [*said.drivers["parameter"], *said.broken_relations["parameter"]]
-    shown = [name for name in dict.fromkeys(named) if name in nearest][:_MOST_SIGNALS]
-    signals = []
-    for name in list(dict.fromkeys([*shown, *nearest]))[: 2 if len(shown) <= 2 else _MOST_SIGNALS]:
-        its = readings[readings["parameter"] == name]
-        counts = its.loc[its["status"] != WITHIN, "status"].value_counts()
-        remark = ", ".join(f"{status} in {count:,}" for status, count in counts.items())
-        title = f"{name}: {remark or 'within its band'}"
-        signals.append(charts.chart(title, its, "moment 1", f"{said.moments:,}"))
-    return {"verdict": said, "signals": signals}
+def _trends(trend: Trend) -> Section:
+    key = "The green band is the healthy range. A dot marks a warning, or a run outside it."
+    blocks: list[Block] = [Sentence(key, Tone.QUIET)]
+    for unit, its in trend.by_unit():
+        runs = its.runs
+        marked = runs["warning"] | (runs["distance"] > 1)
+        points = runs.assign(value=runs["distance"], low=0.0, high=1.0, marked=marked)
+        line = over_band(points, runs["run"].iloc[0], runs["run"].iloc[-1])
+        drawing = Drawing("Distance from healthy, run by run", line)
+        blocks.append(Section(unit or "The rig", [*layouts.unit_outlook(its), drawing]))
+    return Section("Trend", blocks)
 
 
-def _trends(found: Trend) -> list[dict[str, Any]]:
-    sections = []
-    for unit, its in found.runs.groupby("unit", dropna=False):
-        points = its.assign(value=its["distance"], low=0.0, high=1.0)
-        points["marked"] = its["warning"] | (its["distance"] > 1)
-        title = f"{'The rig' if pd.isna(unit) else unit}: distance from healthy, run by run"
-        own = replace(found, runs=its, moving=found.moving[found.moving["unit"].isin([unit])])
-        sections.append(
-            {
-                "chart": charts.chart(title, points, its["run"].iloc[0], its["run"].iloc[-1]),
-                "warnings": own.warnings,
-                "earlier": own.earlier_warnings,
-                "latest": its.iloc[-1].dropna().to_dict(),
-            }
-        )
-    return sections
+def _run(tx: Transaction, followed: Followed, said: RunVerdict) -> Section:
+    its_own_first = sorted(followed.models, key=lambda model: model.name != said.model)
+    models = [model for model in its_own_first if model.name == said.model or model.current]
+    bands = bands_of(tx, followed.rig, followed.stored[said.run], models)
+    bands["marked"] = ~bands["status"].isin([WITHIN, UNJUDGED])
+    named = {*said.drivers["parameter"], *said.broken_relations["parameter"]}
+    count = _MOST_SIGNALS if len(named) > _FEW_SIGNALS else _FEW_SIGNALS
+    drawings = []
+    for name in layouts.telling_signals(bands, said)[:count]:
+        signal = bands[bands["parameter"] == name]
+        line = over_band(signal, "moment 1", f"{said.moments:,}")
+        drawings.append(Drawing(f"{name}: {layouts.signal_state(signal)}", line))
+    return Section(said.run, [*layouts.answer(said), *drawings, *layouts.explanation(said)])

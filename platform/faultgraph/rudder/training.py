@@ -10,10 +10,15 @@ import numpy as np
 import pandas as pd
 
 from faultgraph import model_life
-from faultgraph.rudder.catalogue import in_batches, is_outdated, labelled, shown_verdicts
+from faultgraph.rudder.catalogue import (
+    in_batches,
+    is_outdated,
+    labelled,
+    load_model,
+    shown_verdicts,
+)
 from faultgraph.rudder.models import (
     ModelReport,
-    read_model,
     report_of,
     require_model,
     scope_of,
@@ -62,18 +67,23 @@ def train(
     return _train(store, rig, settings, device, force)
 
 
-def up_to_date_model(store: Store, rig: Rig) -> StoredModel:
-    """The current model. One of an earlier release gets a successor, trained on its own runs."""
-    model = store.database.read(lambda tx: require_model(tx, rig, None))
+def rig_and_model(store: Store, name: str) -> tuple[Rig, StoredModel]:
+    """A rig and its current model. One of an earlier release gets a successor, from its runs."""
+
+    def read(tx: Transaction) -> tuple[Rig, StoredModel]:
+        found = rigs.require_rig(tx, name)
+        return found, require_model(tx, found, None)
+
+    rig, model = store.database.read(read)
     if not is_outdated(model):
-        return model
+        return rig, model
     keys = store.database.read(lambda tx: model_store.training_runs(tx, model.key))
     successor = _train(store, rig.name, Settings(model.name.rpartition("-")[0]), "auto", True, keys)
     store.progress(
         f"{model.name} is from an earlier release, and gives no all-clear. {successor.name} was "
         "trained on its runs, and takes its place."
     )
-    return store.database.read(lambda tx: require_model(tx, rig, None))
+    return store.database.read(read)
 
 
 def _train(
@@ -150,7 +160,7 @@ def _objection(
     if current is None or is_outdated(current):
         return None
     theirs, seen = store.database.read(
-        lambda tx: (read_model(tx, current), model_store.training_runs(tx, current.key))
+        lambda tx: (load_model(tx, current).model, model_store.training_runs(tx, current.key))
     )
     is_fresh = np.array([run.key not in seen for run in stored])[moments.run]
     return objection(fitted, moments, theirs, report_of(current).scores, is_fresh)

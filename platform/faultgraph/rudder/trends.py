@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from faultgraph.rudder.catalogue import find_rig, list_rigs, stored_runs
-from faultgraph.rudder.training import up_to_date_model
-from faultgraph.rudder.units import follow, in_order, runs_of_unit, units_of
+from faultgraph.rudder.training import rig_and_model
+from faultgraph.rudder.units import Followed, follow, runs_of_unit, units_of
 from faultgraph.store import Store
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder import tables
@@ -42,6 +42,16 @@ class Trend:
             f"Up to the run {it.run}, these were moving: {', '.join(it.moving)}."
             for it in warned.drop(latest.index, errors="ignore").itertuples()
         ]
+
+    def by_unit(self) -> list[tuple[str | None, "Trend"]]:
+        """Each unit's part, without the doubts."""
+        parts = []
+        for unit, runs in self.runs.groupby("unit", dropna=False):
+            moving, courses = (it[it["unit"].isin([unit])] for it in (self.moving, self.courses))
+            parts.append(
+                (None if pd.isna(unit) else unit, Trend(self.model, runs, moving, courses, []))
+            )
+        return parts
 
 
 def warning_of(moving: dict[str, Any]) -> str:
@@ -79,33 +89,34 @@ def trend(
     names runs, and keeps just their units."""
     if baseline < 0:
         raise FaultgraphError("A baseline is a number of runs, from 0.")
-    found = find_rig(store, rig)
-    model, stored = up_to_date_model(store, found), stored_runs(store, found)
+    found, model = rig_and_model(store, rig)
+    stored = stored_runs(store, found)
     if unit is not None:
         stored = runs_of_unit(rig, stored, unit)
     if around is not None:
         names = set(around)
         stored = [run for run in stored if run.name in names]
     followed = store.database.read(lambda tx: follow(tx, found, units_of(stored), baseline))
+    return trend_of(followed, model.name)
+
+
+def trend_of(followed: Followed, model: str) -> Trend:
     rows = [row for service in followed.services for row in service.outlooks()]
-    latest = {it.runs["unit"].fillna("").iloc[0]: it for it in followed.services}.values()
     moving, courses = [], []
-    for service in latest:
-        history, names_of_runs = service.history, service.runs["run"]
-        for it in service.moving():
-            number = service.health.layout.parameters.index(it["parameter"])
-            offsets = history.offsets[:, number] * it["limit"]
-            courses += [
-                it | {"run": n, "offset": o} for n, o in zip(names_of_runs, offsets, strict=True)
-            ]
-            moving.append(it)
+    for service in followed.latest_services:
+        for parameter in service.moving():
+            number = service.health.layout.parameters.index(parameter["parameter"])
+            offsets = service.history.offsets[:, number] * parameter["limit"]
+            moving.append(parameter)
+            for run, offset in zip(service.runs["run"], offsets, strict=True):
+                courses.append(parameter | {"run": run, "offset": offset})
     return Trend(
-        model.name,
+        model,
         # Where no run has a date, pandas would take the column for one with no time zone.
         table(tables.TREND, pd.DataFrame(rows, dtype=object)),
         table(tables.MOVING, moving),
         table(tables.COURSES, courses),
-        doubts_of(in_order(followed.runs)),
+        doubts_of(followed.ordered),
     )
 
 

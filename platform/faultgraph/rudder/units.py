@@ -1,28 +1,29 @@
 """Following each unit over its runs. Every all-clear is given here, since wear is part of it."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from faultgraph.rudder.catalogue import in_batches, is_outdated, read_health, shown_verdicts
+from faultgraph.rudder.catalogue import in_batches, is_outdated, load_model
 from faultgraph_cypher import model_store
-from faultgraph_cypher.rudder import events, runs, tensors
+from faultgraph_cypher.model_store import StoredModel
+from faultgraph_cypher.rudder import events, runs, tensors, views
 from faultgraph_cypher.rudder import units as unit_store
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import RigRun
-from faultgraph_cypher.transaction import Transaction
+from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.life import Life
 from faultgraph_models.rudder.trend import History, summaries
-from faultgraph_rules.rudder.all_clear import RunEvidence, all_clear
+from faultgraph_rules.rudder.all_clear import RunEvidence, all_clear, counts_as_healthy
 from faultgraph_rules.rudder.wear import Wear
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder import tables
-from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, WARNING
+from faultgraph_schema.rudder.verdicts import WARNING
 from faultgraph_schema.tables import table
 from faultgraph_schema.wording import some
 
@@ -39,6 +40,10 @@ class Service:
     health: Health
     life: Life | None
     baseline: int
+
+    @property
+    def unit(self) -> str:
+        return self.runs["unit"].fillna("").iloc[0]
 
     @cached_property
     def history(self) -> History:
@@ -74,17 +79,32 @@ class Service:
 
 @dataclass(frozen=True, eq=False)
 class Followed:
-    # As `tables.RUNS`, in the order added.
+    """Some units of a rig, each worked out over its runs."""
+
+    rig: Rig
+    stored: dict[str, RigRun]
+    # As `tables.RUNS`, in the order added, and the `tables.CONFIRMATIONS` that hold.
     runs: pd.DataFrame
+    confirmations: pd.DataFrame
+    models: list[StoredModel]
     # None, with no services, until a model of this release has seen the rig.
     model: str | None
     services: list[Service]
     # The summaries that weren't stored yet.
     fresh: pd.DataFrame
 
+    @cached_property
+    def ordered(self) -> pd.DataFrame:
+        return in_order(self.runs)
+
+    @property
+    def latest_services(self) -> list[Service]:
+        """The one that each unit is in now."""
+        return list({service.unit: service for service in self.services}.values())
+
     def latest(self) -> pd.DataFrame:
         """As `tables.UNITS`, but for the `rig`."""
-        ordered = in_order(self.runs)
+        ordered = self.ordered
         counts = ordered.groupby("unit", dropna=False)["run"].transform("size")
         last = ordered.assign(runs=counts).drop_duplicates("unit", keep="last")
         outlooks = {it["run"]: it for service in self.services for it in service.outlooks(-1)}
@@ -110,36 +130,54 @@ def follow(
 ) -> Followed:
     """The runs of the units named, or of all. Runs with no unit are the unit ""."""
     stored = [it for it in runs.list_runs(tx, rig) if units is None or (it.unit or "") in units]
-    shown = shown_verdicts(tx, rig, stored)
+    models, holding = model_store.list_models(tx, rig.key), events.holding(tx, stored)
+    current = next((model.name for model in models if model.current), None)
+    shown = views.read_verdicts(tx, rig, stored, current, holding)
+    evidence, healthy = _evidence(shown, holding), rig.description.healthy
+
     # With no current model, the latest still stands behind the verdicts that are shown.
-    models = [it for it in model_store.list_models(tx, rig.key) if not is_outdated(it)]
-    usable = [it for it in models if it.current] or [
-        it for it in models if it.name in set(shown["model"])
+    usable = [model for model in models if not is_outdated(model)]
+    behind = [model for model in usable if model.current] or [
+        model for model in usable if model.name in set(shown["model"])
     ]
     name, services, fresh = None, [], pd.DataFrame()
-    if usable and stored:
-        name, (health, life) = usable[-1].name, read_health(tx, usable[-1])
+    if behind and stored:
+        name, archive = behind[-1].name, load_model(tx, behind[-1])
         known = unit_store.read_summaries(tx, stored, name)
-        if health.layout.matches(rig.layout):
-            keys = set(known["key"])
-            fresh = sum_up(tx, rig, health, [run for run in stored if run.key not in keys])
-        summed = pd.concat([it for it in (known, fresh) if len(it)] or [known])
+        keys = set(known["key"])
+        if archive.health.layout.matches(rig.layout) and len(keys) < len(stored):
+            fresh = sum_up(tx, rig, archive.health, [it for it in stored if it.key not in keys])
+        summed = pd.concat([part for part in (known, fresh) if len(part)] or [known])
         ordered = with_summaries(shown, stored, summed)
-        harmless = {rig.description.healthy, INCONCLUSIVE}
         ordered["is_healthy"] = [
-            it.own_score <= 1
-            and {*(it.confirmed or it.labels), *filter(pd.notna, [it.verdict])} <= harmless
-            for it in ordered.itertuples()
+            counts_as_healthy(healthy, evidence[run], score)
+            for run, score in zip(ordered["run"], ordered["own_score"], strict=True)
         ]
-        services = [Service(its, health, life, baseline) for its in by_service(ordered)]
+        services = [
+            Service(its, archive.health, archive.life, baseline) for its in by_service(ordered)
+        ]
     outlooks = {
         run: wear.outlook
-        for it in services
-        for run, wear in zip(it.runs["run"], it.wear, strict=True)
+        for service in services
+        for run, wear in zip(service.runs["run"], service.wear, strict=True)
     }
     shown["outlook"] = shown["run"].map(outlooks).astype("str")
-    shown["healthy"] = np.array(_all_clears(tx, rig, stored, shown), bool)
-    return Followed(shown, name, services, fresh)
+    warned = (shown["outlook"] == WARNING) | shown["failed"]
+    clears = [
+        all_clear(healthy, replace(evidence[run], warned=is_warned))
+        for run, is_warned in zip(shown["run"], warned, strict=True)
+    ]
+    shown["healthy"] = np.array(clears, bool)
+    by_name = {run.name: run for run in stored}
+    return Followed(rig, by_name, shown, holding, models, name, services, fresh)
+
+
+def follow_around(
+    tx: Transaction, rig: Rig, names: Sequence[str] | None, baseline: int = 0
+) -> Followed:
+    """The units of the runs named, or all."""
+    units = None if names is None else units_of(runs.require_runs(tx, rig, names))
+    return follow(tx, rig, units, baseline)
 
 
 def with_summaries(shown: pd.DataFrame, stored: list[RigRun], summed: pd.DataFrame) -> pd.DataFrame:
@@ -157,33 +195,32 @@ def sum_up(tx: Transaction, rig: Rig, health: Health, stored: Sequence[RigRun]) 
     return pd.concat(parts or [table(tables.SUMMARIES)]).assign(key=[run.key for run in stored])
 
 
-def _all_clears(tx: Transaction, rig: Rig, stored: list[RigRun], shown: pd.DataFrame) -> list[bool]:
+def _evidence(shown: pd.DataFrame, holding: pd.DataFrame) -> dict[str, RunEvidence]:
+    """What is known of each run by itself, by its name."""
     confirmed: dict[str, list[tuple[str, int, int]]] = {}
-    for it in events.holding(tx, stored).itertuples():
-        confirmed.setdefault(it.run, []).append((it.label, it.first, it.last))
-    return [
-        all_clear(
-            rig.description.healthy,
-            RunEvidence(
-                it.moments,
-                it.verdict if pd.notna(it.score) else None,
-                it.labels,
-                confirmed.get(it.run, []),
-                outside_limits=bool(it.outside_limits),
-                warned=it.outlook == WARNING or it.failed,
-            ),
+    for said in holding.itertuples():
+        confirmed.setdefault(said.run, []).append((said.label, said.first, said.last))
+    return {
+        run["run"]: RunEvidence(
+            run["moments"],
+            run["verdict"],
+            run["labels"],
+            confirmed.get(run["run"], []),
+            outside_limits=bool(run["outside_limits"]),
+            is_outdated=run["score"] is None,
         )
-        for it in shown.itertuples()
-    ]
+        for run in records(shown)
+    }
 
 
-def record_units(tx: Transaction, rig: Rig, units: Collection[str] | None = None) -> None:
+def record_units(tx: Transaction, rig: Rig, units: Collection[str] | None = None) -> Followed:
     """End a change to a rig's runs or its current model with this, under the rig's lock."""
     followed = follow(tx, rig, units)
     if followed.model and len(followed.fresh):
         unit_store.keep_summaries(tx, followed.fresh, followed.model)
     latest = followed.latest().drop(columns=["rig", "date", "verdict", "name", "healthy"])
     unit_store.replace_units(tx, rig, units, latest.assign(model=followed.model))
+    return followed
 
 
 def units_of(stored: Sequence[RigRun]) -> set[str]:

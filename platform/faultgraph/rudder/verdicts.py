@@ -7,14 +7,14 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
-from faultgraph.rudder.browsing import diagnosed
+from faultgraph.layout import Row, records
+from faultgraph.rudder.browsing import not_diagnosed
 from faultgraph.rudder.catalogue import find_rig
 from faultgraph.rudder.trends import doubts_of, warning_of
-from faultgraph.rudder.units import follow, in_order
+from faultgraph.rudder.units import Followed, follow, follow_around
 from faultgraph.store import Store
-from faultgraph_cypher.rudder import events, views
+from faultgraph_cypher.rudder import rigs, views
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE, PASSING
 from faultgraph_schema.wording import some
 
@@ -86,47 +86,50 @@ def list_runs(store: Store, rig: str) -> pd.DataFrame:
 
 def verdict(store: Store, rig: str, run: str) -> RunVerdict:
     """By the current model or, until that has diagnosed the run, by the latest that did."""
-    found, stored, model = diagnosed(store, rig, run)
-
-    def state(label: str, onset: int | None) -> FoundState:
-        meaning = found.description.meaning(label)
-        return FoundState(label, meaning.name, meaning.action, onset)
 
     def read(tx: Transaction) -> RunVerdict:
-        followed = follow(tx, found, {stored.unit or ""})
-        table = followed.runs[followed.runs["run"] == run].dropna(subset="verdict")
-        if table.empty:
-            raise NotFoundError(f"The run '{run}' was removed meanwhile.")
-        row = table.astype(object).where(table.notna(), None).iloc[0]
-        main = state(row["verdict"], row["onset"])
-        also = [state(*pair) for pair in zip_longest(row["also"], row["also_onsets"])]
-        moving = [
-            it
-            for service in followed.services
-            for place in np.flatnonzero(service.runs["run"] == run)
-            for it in service.moving(int(place))
-        ]
-        ordered = in_order(followed.runs)
-        row["causes"] = [*row["causes"], *doubts_of(ordered[ordered["run"] == run])]
-        summary = _summary(row, main, also, [it["parameter"] for it in moving])
-        return RunVerdict(
-            rig=rig,
-            moments=len(stored),
-            action=main.action,
-            also=also,
-            warnings=[*map(warning_of, moving)],
-            summary=summary,
-            is_current=model.current,
-            drivers=views.read_drivers(tx, stored, model.name, None),
-            broken_relations=views.read_broken(tx, stored, model.name),
-            confirmations=events.holding(tx, [stored]),
-            **row[_AS_LISTED].to_dict(),
-        )
+        return verdict_of(tx, follow_around(tx, rigs.require_rig(tx, rig), [run]), run)
 
     return store.database.read(read)
 
 
-def _summary(row: pd.Series, main: FoundState, also: list[FoundState], moving: list[str]) -> str:
+def verdict_of(tx: Transaction, followed: Followed, run: str) -> RunVerdict:
+    """Of one of the runs that were followed."""
+    ordered = followed.ordered[followed.ordered["run"] == run].dropna(subset="verdict")
+    if ordered.empty:
+        raise not_diagnosed(run)
+    [row], stored = records(ordered), followed.stored[run]
+
+    def state(label: str, onset: int | None) -> FoundState:
+        meaning = followed.rig.description.meaning(label)
+        return FoundState(label, meaning.name, meaning.action, onset)
+
+    main = state(row["verdict"], row["onset"])
+    also = [state(*pair) for pair in zip_longest(row["also"], row["also_onsets"])]
+    moving = [
+        parameter
+        for service in followed.services
+        for place in np.flatnonzero(service.runs["run"] == run)
+        for parameter in service.moving(int(place))
+    ]
+    row["causes"] = [*row["causes"], *doubts_of(ordered)]
+    confirmations = followed.confirmations
+    return RunVerdict(
+        rig=followed.rig.name,
+        moments=len(stored),
+        action=main.action,
+        also=also,
+        warnings=[*map(warning_of, moving)],
+        summary=_summary(row, main, also, [it["parameter"] for it in moving]),
+        is_current=any(it.current and it.name == row["model"] for it in followed.models),
+        drivers=views.read_drivers(tx, stored, row["model"], None),
+        broken_relations=views.read_broken(tx, stored, row["model"]),
+        confirmations=confirmations[confirmations["run"] == run].reset_index(drop=True),
+        **{name: row[name] for name in _AS_LISTED},
+    )
+
+
+def _summary(row: Row, main: FoundState, also: list[FoundState], moving: list[str]) -> str:
     extent = "" if row["share"] is None else f" in {row['share']:.0%} of {row['moments']:,} moments"
     said = [f"{_named(main)}{extent}{_since(main)}.{_COURSES.get(row['course'], '')}"]
     said += [f"Also {_named(it)}{_since(it)}." for it in also]

@@ -8,13 +8,16 @@ from typing import Any
 
 from faultgraph.json_text import json_text
 from faultgraph.rudder.catalogue import find_rig
-from faultgraph.rudder.diagnosis import diagnose
+from faultgraph.rudder.diagnosis import diagnose_pending
 from faultgraph.rudder.intake import Overwrite, raise_first, store_files
-from faultgraph.rudder.report import report
-from faultgraph.rudder.training import up_to_date_model
-from faultgraph.rudder.verdicts import RunVerdict, list_runs, verdict
+from faultgraph.rudder.report import report_of
+from faultgraph.rudder.training import rig_and_model
+from faultgraph.rudder.units import Followed, follow, record_units, units_of
+from faultgraph.rudder.verdicts import RunVerdict
 from faultgraph.store import Store
 from faultgraph.watching.loop import Watch, Watched, out_folder
+from faultgraph_cypher.rudder import rigs, runs
+from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder.sources import recordings_in
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.recording import RecordingOptions
@@ -24,6 +27,8 @@ from faultgraph_schema.rudder.recording import RecordingOptions
 class AddedRun:
     run: str
     status: str
+    # Those that its file touched.
+    units: set[str]
     # A file is refused whole, so a run has no error of its own.
     error: None = None
 
@@ -49,7 +54,7 @@ def watch(
             "Give each folder to `faultgraph rudder diagnose`."
         )
     out = out_folder(folder, out)
-    up_to_date_model(store, found)
+    rig_and_model(store, rig)
     work = _Recordings(store, rig, RecordingOptions(**options))
     watching = Watch(work, store.database, found.key, folder, out, settle)
     store.progress(f"Watching {folder}. Verdicts go to {out}.")
@@ -69,24 +74,32 @@ class _Recordings:
         return recordings_in(folder)
 
     def store(self, log: Path) -> list[AddedRun]:
-        refused: list[FaultgraphError] = []
-        files = store_files(
-            self.rudder, self.rig, log, self.options, Overwrite.GROWN, refused.append
-        )
+        rig, refused = find_rig(self.rudder, self.rig), list[FaultgraphError]()
+        stored = store_files(self.rudder, rig, log, self.options, Overwrite.GROWN, refused.append)
         raise_first(refused)
-        return [AddedRun(run.name, status) for file in files for run, status in file]
+        units = stored.units
+        return [AddedRun(filing.read.name, filing.status, units) for filing in stored.runs]
 
     def diagnose(self, added: Sequence[AddedRun]) -> dict[str, str | None]:
-        if names := [one.run for one in added]:
-            diagnose(self.rudder, self.rig, runs=names)
+        database, names = self.rudder.database, [one.run for one in added]
+        if names:
+            rig, model = rig_and_model(self.rudder, self.rig)
+            asked = database.read(lambda tx: runs.require_runs(tx, rig, names))
+            diagnose_pending(self.rudder, rig, model, asked)
+            database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, self.rig), added[0].units))
         return {name: name if len(names) > 1 else None for name in names}
 
     def states(self, subjects: list[str]) -> Mapping[str, tuple[bool, str]]:
-        runs = list_runs(self.rudder, self.rig).dropna(subset="verdict")
+        def read(tx: Transaction) -> Followed:
+            rig = rigs.require_rig(tx, self.rig)
+            return follow(tx, rig, units_of(list(runs.find_runs(tx, rig, subjects).values())))
+
+        listed = self.rudder.database.read(read).runs.dropna(subset="verdict")
         return {
             run["run"]: (run["healthy"], hashlib.sha256(json_text(run).encode()).hexdigest())
-            for run in runs[runs["run"].isin(subjects)].to_dict("records")
+            for run in listed[listed["run"].isin(subjects)].to_dict("records")
         }
 
     def outputs(self, subject: str) -> tuple[RunVerdict, str]:
-        return verdict(self.rudder, self.rig, subject), report(self.rudder, self.rig, subject)
+        [verdict], page = self.rudder.database.read(lambda tx: report_of(tx, self.rig, [subject]))
+        return verdict, page

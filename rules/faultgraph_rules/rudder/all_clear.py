@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
 from faultgraph_schema.rudder.rig import Limit
-from faultgraph_schema.rudder.verdicts import CORRECTED, HOLDS, WITHDRAWN
+from faultgraph_schema.rudder.verdicts import CORRECTED, HOLDS, INCONCLUSIVE, WITHDRAWN
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class RunEvidence:
     """All that is known of one run."""
 
     moments: int
-    # By a model of this release. None until there is one.
+    # None until a model has diagnosed it.
     verdict: str | None
     # What its file says, and each confirmation that holds, with its first and last moment.
     labels: Sequence[str]
@@ -23,6 +24,8 @@ class RunEvidence:
     outside_limits: bool = False
     # Whether its unit had a warning of wear as of this run.
     warned: bool = False
+    # The verdict is by a model of an earlier release.
+    is_outdated: bool = False
 
 
 def all_clear(healthy: str, run: RunEvidence) -> bool:
@@ -33,26 +36,8 @@ def all_clear(healthy: str, run: RunEvidence) -> bool:
     checked = np.zeros(run.moments, bool)
     for _, first, last in run.confirmed:
         checked[first - 1 : last] = True
-    by_model = run.verdict == healthy and set(run.labels) <= {healthy} and not run.warned
-    return bool(checked.all() or by_model)
-
-
-def outside_limit(name: str, limit: Limit, readings: pd.Series) -> tuple[int, str] | None:
-    """The first moment at which a reading broke its acceptance limit, and a sentence on it.
-
-    `readings` are indexed by moment. A limit with no reading at all isn't met.
-    """
-    if readings.isna().all():
-        return 1, f"{name} has an acceptance limit, and no reading."
-    for word, edge, outside, worst in (
-        ("above", limit.high, readings > limit.high, readings.max()),
-        ("below", limit.low, readings < limit.low, readings.min()),
-    ):
-        if outside.any():
-            first = int(outside.idxmax())
-            where = f"{word} its limit of {edge:.10g}, from moment {first}"
-            return first, f"{name} is {where}. It reaches {worst:.10g}."
-    return None
+    by_model = run.verdict == healthy and set(run.labels) <= {healthy}
+    return bool(checked.all() or (by_model and not run.warned and not run.is_outdated))
 
 
 def confirmation_states(stretches: Sequence[tuple[int, int, bool]]) -> list[str]:
@@ -66,3 +51,36 @@ def confirmation_states(stretches: Sequence[tuple[int, int, bool]]) -> list[str]
         WITHDRAWN if is_withdrawn else HOLDS if number in ruling else CORRECTED
         for number, (_, _, is_withdrawn) in enumerate(stretches)
     ]
+
+
+def counts_as_healthy(healthy: str, run: RunEvidence, score: float) -> bool:
+    """Whether a run shows its unit's healthy level: within its limit, and with no fault named by
+    people, or else by its file, or by the model."""
+    by_people = [label for label, _, _ in run.confirmed] or run.labels
+    return score <= 1 and {*by_people, run.verdict} <= {healthy, INCONCLUSIVE, None}
+
+
+class Breach(StrEnum):
+    ABOVE = "above"
+    BELOW = "below"
+    UNREAD = "unread"
+
+
+@dataclass(frozen=True)
+class BrokenLimit:
+    breach: Breach
+    # The first moment past it, from 1.
+    moment: int
+    edge: float | None = None
+    worst: float | None = None
+
+
+def outside_limit(limit: Limit, readings: pd.Series) -> BrokenLimit | None:
+    """How readings, indexed by moment, broke an acceptance limit. With none, it isn't met."""
+    if readings.isna().all():
+        return BrokenLimit(Breach.UNREAD, 1)
+    if (above := readings > limit.high).any():
+        return BrokenLimit(Breach.ABOVE, int(above.idxmax()), limit.high, readings.max())
+    if (below := readings < limit.low).any():
+        return BrokenLimit(Breach.BELOW, int(below.idxmax()), limit.low, readings.min())
+    return None

@@ -1,4 +1,4 @@
-"""From what a model measured to a run's verdict. Healthy moments never outvote the others."""
+"""A run's verdict from its moments' states, and the limit that its score is held to."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,10 +14,6 @@ from faultgraph_schema.rudder.verdicts import (
     UNFAMILIAR,
 )
 
-# The most that one moment's log-odds of a fault can count for, either way.
-STRONGEST_EVIDENCE = 3.0
-# A run may lose so much to dead sensors, but not at its end, and still be called healthy.
-_MOST_LOST_SHARE, _MOST_LOST_MOMENTS = 0.03, 20
 # A state lasts where it holds in four moments of five.
 _SPAN, _NEEDED = 5, 4
 # Past the highest score seen, the rate is taken to fall 32 times for each doubling of the limit.
@@ -38,38 +34,8 @@ class StretchVerdict:
     course: str | None
 
 
-def spells(evidence: np.ndarray, cost: float) -> np.ndarray:
-    """The stretches that hold the most evidence, where each start or end inside the run costs."""
-    lead = np.empty(len(evidence))
-    before = 0.0
-    for moment, weight in enumerate(evidence.tolist()):
-        before = lead[moment] = min(max(before, -cost), cost) + weight
-    # Where being inside leads or lags by less than the cost, the moment goes with the next.
-    is_settled = np.append(np.abs(lead[:-1]) > cost, True)
-    settled = np.flatnonzero(is_settled)
-    return lead[settled[np.cumsum(is_settled) - is_settled]] > 0
-
-
-def strongest_spell(evidence: np.ndarray) -> float:
-    sums = np.append(0, np.cumsum(evidence))
-    return float((sums - np.minimum.accumulate(sums)).max())
-
-
-def named_by_classifier(evidence: np.ndarray, limit: float) -> np.ndarray:
-    """The moments that count on the classifier's word alone: most of a run, or a strong spell."""
-    named = evidence > 0
-    if named.mean() > 0.5:
-        return named
-    return named & spells(evidence, limit / 2) & (strongest_spell(evidence) > limit)
-
-
-def too_much_lost(lost: np.ndarray) -> bool:
-    """`lost` marks the moments in which a sensor was dead."""
-    return bool(lost[-1] or lost.sum() > min(_MOST_LOST_SHARE * len(lost), _MOST_LOST_MOMENTS))
-
-
 def judge(states: np.ndarray, healthy: str, counts: np.ndarray) -> StretchVerdict:
-    """`counts` marks the moments that count against the run. A window passes its part of them."""
+    """Healthy moments never outvote those that `counts` marks. A window passes its part of them."""
     counts = counts & (states != healthy)
     if not counts.any():
         return StretchVerdict(healthy, float(np.mean(states == healthy)), None, [], [], None)

@@ -21,8 +21,6 @@ MAX_CLASSES = 100
 # A run, and a model with the edges of its training runs, are each written as one transaction.
 MAX_RUN_MOMENTS = 50_000
 MAX_TRAINING_MOMENTS = 250_000
-# A moment's links within its window are the bits of one 64-bit word.
-MAX_WINDOW = 64
 
 
 # What a raw signal is summed up by, for each cycle.

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.rudder.rig import MAX_WINDOW
 
 BLEND, HGANN, LDA, QDA, TREES = "blend", "hgann", "lda", "qda", "trees"
 MEMBERS = (HGANN, LDA, QDA, TREES)
@@ -11,6 +10,8 @@ MODELS = (BLEND, *MEMBERS)
 # The paper's m₁ (distance) and m₂ (Pearson).
 PAPER_THRESHOLDS = (0.63, 0.58)
 FALSE_ALARMS = 0.05
+# A moment's links within its window are the bits of one 64-bit word.
+MAX_WINDOW = 64
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 UNFAMILIAR, INCONCLUSIVE, OUT_OF_LIMITS = "unfamiliar", "inconclusive", "out of limits"
 # States that only Faultgraph gives. No label may be one of them.
@@ -34,9 +36,9 @@ class RigDiagnosis:
     """All that a model says about some runs, as the `SAID_OF` tables and the edges."""
 
     classes: list[str]
-    runs: pd.DataFrame
-    windows: pd.DataFrame
-    moments: pd.DataFrame
-    broken_relations: pd.DataFrame
-    correlations: pd.DataFrame
-    associations: pd.DataFrame
+    runs: "pd.DataFrame"
+    windows: "pd.DataFrame"
+    moments: "pd.DataFrame"
+    broken_relations: "pd.DataFrame"
+    correlations: "pd.DataFrame"
+    associations: "pd.DataFrame"

@@ -9,7 +9,7 @@ import pytest
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import rigs, runs, tensors
 from faultgraph_cypher.statements import cookbook_statement
-from faultgraph_models.rudder.archive import from_bytes, to_bytes
+from faultgraph_models.rudder.archive import Archive, to_bytes
 from faultgraph_models.rudder.training import train
 from faultgraph_schema.rudder.settings import Settings
 from tests.models.rudder.toy import DESCRIPTION, campaign, moments_from, run_table
@@ -67,7 +67,7 @@ def test_edges_stay_in_a_run_look_back_and_pass_both_tests(rig):
 
 def test_training_through_the_graph_and_in_memory_give_the_same_model(rig):
     moments = rig.read(
-        lambda tx: tensors.read_moments(
+        lambda tx: tensors.read_labelled(
             tx, rig.stored, runs.require_runs(tx, rig.stored, sorted(set(KNOWN["run"])))
         )
     )
@@ -77,7 +77,7 @@ def test_training_through_the_graph_and_in_memory_give_the_same_model(rig):
 
 
 def test_the_stored_diagnosis_is_the_one_made_in_memory(rig):
-    expected = from_bytes(rig.weights).predict(moments_from(LATE)).probabilities
+    expected = Archive(rig.weights).model.predict(moments_from(LATE)).probabilities
     stored = rig.rudder.timeline("toy", "late")[["p_ok", "p_jam", "p_slow"]]
     np.testing.assert_allclose(stored, expected, atol=1e-4)
 
@@ -85,7 +85,7 @@ def test_the_stored_diagnosis_is_the_one_made_in_memory(rig):
 @pytest.mark.parametrize("subsystem", ["CS", "PTSS"])
 def test_the_named_meta_paths_are_the_models_tensors(rig, subsystem):
     model, moments, name = (
-        from_bytes(rig.weights),
+        Archive(rig.weights).model,
         moments_from(LATE),
         f"{subsystem}-ER-{subsystem}",
     )

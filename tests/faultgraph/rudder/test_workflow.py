@@ -181,3 +181,25 @@ def test_a_run_with_no_model_shows_its_values_and_no_band(rudder):
     assert set(bands["status"]) == {"no healthy range"}
     assert rudder.units()[["run", "healthy", "runs"]].to_numpy().tolist() == [["b", False, 2]]
     assert "not diagnosed" in rudder.report("toy")
+
+
+def test_one_diagnosis_takes_few_round_trips_and_no_torch(trained, save):
+    script = """
+import sys, neo4j
+from faultgraph.cli.main import main
+statements, transactions, run = [], set(), neo4j.ManagedTransaction.run
+def counted(self, statement, *given):
+    statements.append(statement), transactions.add(self)
+    return run(self, statement, *given)
+neo4j.ManagedTransaction.run = counted
+try:
+    main(["rudder", "diagnose", "toy", sys.argv[1]])
+finally:
+    reads = [sum(part in it for it in statements) for part in ("weights.data", "summed_up_by = $")]
+    print(len(transactions), len(statements), *reads, int("torch" in sys.modules))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, save(NEW)], text=True)
+    transactions, statements, *others = map(int, printed.splitlines()[-1].split())
+    assert transactions <= 8 and statements <= 50
+    # The weights are read once, the unit is followed once, and torch isn't imported.
+    assert others == [1, 1, 0]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_models.rudder.archive import from_bytes, to_bytes
+from faultgraph_models.rudder.archive import Archive, to_bytes
 from faultgraph_models.rudder.diagnosis import diagnose
 from faultgraph_models.rudder.training import train
 from faultgraph_schema.errors import FaultgraphError
@@ -95,7 +95,7 @@ def test_a_stored_model_says_what_it_said(model):
     content = to_bytes(model)
     new = moments_from(campaign(seed=3))
     np.testing.assert_array_equal(
-        from_bytes(content).predict(new).probabilities, model.predict(new).probabilities
+        Archive(content).model.predict(new).probabilities, model.predict(new).probabilities
     )
 
 
@@ -206,7 +206,7 @@ def test_a_rig_with_one_subsystem_has_a_graph_model_too():
         layout = replace(LAYOUT, subsystems={"all": LAYOUT.parameters}, target="all")
         return replace(moments_from(table), layout=layout)
 
-    model = from_bytes(to_bytes(train(as_one(campaign()), Settings("hgann")).model))
+    model = Archive(to_bytes(train(as_one(campaign()), Settings("hgann")).model)).model
     said = diagnose(model, as_one(campaign(repeats=1, seed=1)))
     assert said.runs["verdict"].tolist() == ["ok", "slow", "jam"]
     assert said.correlations.empty and said.associations.empty

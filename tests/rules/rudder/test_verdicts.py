@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from faultgraph_rules.rudder import verdicts, wear
+from faultgraph_rules.rudder import states, verdicts, wear
 from faultgraph_rules.rudder.all_clear import (
+    Breach,
+    BrokenLimit,
     RunEvidence,
     all_clear,
     confirmation_states,
@@ -56,7 +58,7 @@ def test_spells_are_the_best_of_all_markings():
 
     for evidence in np.random.default_rng(0).normal(0, 2, (30, 7)):
         best = max(map(worth, product([0, 1], repeat=7)))
-        assert worth(verdicts.spells(evidence, 1.5)) == pytest.approx(best)
+        assert worth(states.spells(evidence, 1.5)) == pytest.approx(best)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ def test_spells_are_the_best_of_all_markings():
 )
 def test_a_classifier_alone_needs_most_of_a_run_or_a_strong_spell(text, named):
     evidence = np.array([3.0 if mark == "a" else -3.0 for mark in text])
-    assert verdicts.named_by_classifier(evidence, 7.5).sum() == named
+    assert states.named_by_classifier(evidence, 7.5).sum() == named
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,7 @@ def test_a_classifier_alone_needs_most_of_a_run_or_a_strong_spell(text, named):
     ],
 )
 def test_a_run_may_lose_only_a_little_to_dead_sensors(length, lost, is_too_much):
-    assert verdicts.too_much_lost(np.isin(np.arange(length), lost)) == is_too_much
+    assert states.too_much_lost(np.isin(np.arange(length), lost)) == is_too_much
 
 
 @pytest.mark.parametrize("runs", [19, 60])
@@ -115,10 +117,10 @@ def test_the_all_clear_needs_evidence_and_nothing_against_it(run, is_clear):
 
 def test_a_limit_is_met_only_by_readings_within_it():
     readings = pd.Series([50, np.nan, 60, 61.5], range(1, 5))
-    assert outside_limit("i", Limit(low=50, high=61.5), readings) is None
-    assert outside_limit("i", Limit(high=60), readings)[0] == 4
-    assert "below its limit of 51" in outside_limit("i", Limit(low=51), readings)[1]
-    assert "no reading" in outside_limit("i", Limit(low=0), readings * np.nan)[1]
+    assert outside_limit(Limit(low=50, high=61.5), readings) is None
+    assert outside_limit(Limit(high=60), readings) == BrokenLimit(Breach.ABOVE, 4, 60, 61.5)
+    assert outside_limit(Limit(low=51), readings) == BrokenLimit(Breach.BELOW, 1, 51, 50)
+    assert outside_limit(Limit(low=0), readings * np.nan).breach is Breach.UNREAD
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A rig's signals, drivers and trend, drawn."""
+"""A rig's signals and trend, drawn."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from faultgraph.rudder.charts import in_digits
+from faultgraph.rudder.layouts import signal_state
 from faultgraph_app import charts, text
 
 _BAND, _DOUBT, _OUTSIDE = "rgba(0,158,115,0.18)", "rgba(0,114,178,0.18)", "#D55E00"
 _MOST_WEARING = 2
-_MARKS = {"above": "▲ above", "below": "▼ below"}
 
 
 def signals(
@@ -56,10 +55,7 @@ def signals(
 
 
 def _title(signal: pd.DataFrame) -> str:
-    counts = signal["status"].value_counts().drop("within", errors="ignore")
-    odd = ", ".join(f"{status} in {count:,}" for status, count in counts.items())
-    state = f"{odd} of {len(signal):,} moments" if odd else "within its healthy band"
-    return f"<b>{charts.label(signal['parameter'].iloc[0])}</b>: {state}"
+    return f"<b>{charts.label(signal['parameter'].iloc[0])}</b>: {signal_state(signal)}"
 
 
 def _signal(signal: pd.DataFrame) -> list[go.Scatter]:
@@ -74,18 +70,6 @@ def _signal(signal: pd.DataFrame) -> list[go.Scatter]:
         go.Scatter(y=signal["value"], line={"color": charts.INK, "width": 1.5}, **plain),
         go.Scatter(y=outside, marker={"color": _OUTSIDE, "size": 5}, **plain | {"mode": "markers"}),
     ]
-
-
-def drivers(table: pd.DataFrame, name: str) -> None:
-    numbers = in_digits(table, "healthy_low", "healthy_high", "value")
-    rows = {
-        "Parameter": table["parameter"],
-        "Mean": numbers["value"],
-        "Is": table["status"].replace(_MARKS),
-        "Healthy": [f"{low} to {high}" if low else "" for low, high, _ in numbers.to_numpy()],
-        "Share": table["share"].map("{:.0%}".format),
-    }
-    text.table(pd.DataFrame(rows), name)
 
 
 def trend(runs: pd.DataFrame, courses: pd.DataFrame, shown: str) -> None:

@@ -7,16 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
-from faultgraph.layout import Link, Tone
+from faultgraph.layout import Link, Section, records
+from faultgraph.rudder import layouts
 from faultgraph.rudder.verdicts import RunVerdict
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Outcome
 from faultgraph_app.views.rigs import labelling, plots
-from faultgraph_app.views.rigs.fleet import health, life_left
 from faultgraph_app.views.rigs.window import show_windows
 
-_SIGNALS_AT_FIRST, _MOST_SIGNALS, _MOST_WARNINGS = 3, 8, 3
+_SIGNALS_AT_FIRST, _MOST_SIGNALS = 3, 8
 
 
 def show() -> None:
@@ -44,13 +44,18 @@ def show() -> None:
     with actions, st.container(horizontal=True):
         _offer(rig, run, current, is_outdated)
     with st.container():
-        _answer(run, rigs.at[rig, "healthy"], verdict, current)
+        if verdict:
+            text.sections([Section(None, layouts.answer(verdict))])
+        else:
+            state = layouts.standing(records(runs.loc[[chosen]])[0], rigs.at[rig, "healthy"])
+            word = state.words[0].upper() + state.words[1:]
+            text.verdict(f"{word}.", "No model has diagnosed it.", state.tone)
     signals, reasons = text.beside(3, 2)
     with signals:
         _signals(rig, chosen, verdict)
     with reasons:
         if verdict:
-            _reasons(verdict)
+            text.sections(layouts.explanation(verdict))
         if pd.notna(current) and not is_outdated:
             _trend(rig, run)
     with st.container():
@@ -84,75 +89,24 @@ def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None
         )
 
 
-def _answer(run: pd.Series, healthy: str, verdict: RunVerdict | None, current: object) -> None:
-    state, summary = (
-        health(run, healthy),
-        verdict.summary if verdict else "No model has diagnosed it.",
-    )
-    is_confirmed = bool(run.confirmed) and (run.healthy or set(run.confirmed) != {healthy})
-    if verdict and is_confirmed:
-        summary = f"The model said: {summary}"
-    elif run.confirmed and not run.outside_limits:
-        summary += " Only a part of the run is confirmed as healthy."
-    by_model_alone = verdict and state.tone is Tone.BAD and not is_confirmed
-    word = "Not healthy" if by_model_alone else state.words[0].upper() + state.words[1:]
-    text.verdict(f"{word}.", summary, state.tone)
-    facts = [f"Unit {run.unit}."] if pd.notna(run.unit) else []
-    facts += [f"Run on {run.date:%Y-%m-%d}."] if pd.notna(run.date) else []
-    facts += [f"Its file labels it {', '.join(run.labels)}."] if run.labels else []
-    if verdict:
-        facts.append(f"Diagnosed by {verdict.model}.")
-        if verdict.score is not None:
-            facts.append(f"Its score is {verdict.score:.2f}, where 1 is the limit.")
-        if verdict.label_verdicts:
-            text.line("; ".join(verdict.label_verdicts))
-        if verdict.action and not run.healthy:
-            text.line(verdict.action)
-        for cause in verdict.causes:
-            text.warning(cause)
-        if not verdict.is_current:
-            now = f"the current model is {current}" if pd.notna(current) else "no model is current"
-            text.warning(f"This verdict is by {verdict.model}, and {now}.")
-    text.quiet(" ".join(facts))
-
-
 def _signals(rig: str, run: str, verdict: RunVerdict | None) -> None:
     rudder = workspace().rudder
     bands = rudder.bands(rig, run)
-    odd = (bands["status"] != "within").groupby(bands["parameter"], sort=False).mean()
-    drivers = verdict.drivers["parameter"] if verdict else ()
-    likely = [*drivers, *odd.sort_values(ascending=False, kind="stable").index]
-    first = [name for name in dict.fromkeys(likely) if name in odd][:_SIGNALS_AT_FIRST]
-    chosen = st.multiselect("Signals", odd.index, first, max_selections=_MOST_SIGNALS)
+    telling = layouts.telling_signals(bands, verdict)
+    chosen = st.multiselect(
+        "Signals",
+        bands["parameter"].unique(),
+        telling[:_SIGNALS_AT_FIRST],
+        max_selections=_MOST_SIGNALS,
+    )
     timeline = rudder.timeline(rig, run) if verdict else None
     plots.signals(bands, chosen, timeline, rudder.colours(rig))
 
 
-def _reasons(verdict: RunVerdict) -> None:
-    if len(verdict.drivers):
-        text.heading("What drove it")
-        plots.drivers(verdict.drivers, "Drivers")
-    if len(broken := verdict.broken_relations):
-        text.heading("Relations that broke")
-        rows = {
-            "Parameter": broken["parameter"],
-            "No longer follows": [", ".join(them) or "its own past" for them in broken["follows"]],
-            "Off by": broken["residual"].map("{:+.3g}".format),
-            "From moment": broken["onset"],
-        }
-        text.table(pd.DataFrame(rows), "Broken relations")
-
-
 def _trend(rig: str, run: pd.Series) -> None:
-    unit = run.unit if pd.notna(run.unit) else None
     trend = workspace().rudder.trend(rig, around=[run.run])
-    latest = trend.runs.iloc[-1]
-    text.heading(f"Trend of unit {unit}" if unit else "Trend of the runs with no unit")
-    for warning in [*trend.warnings[:_MOST_WARNINGS], *trend.doubts]:
-        text.warning(warning)
-    if not trend.warnings:
-        text.quiet(f"Wear, as of its latest run: {latest.outlook}.")
+    whose = "the runs with no unit" if pd.isna(run.unit) else f"unit {run.unit}"
+    text.sections([Section(f"Trend of {whose}", layouts.unit_outlook(trend))])
     plots.trend(trend.runs, trend.courses, run.run)
-    if left := life_left(latest):
-        text.heading(f"Life left: {left}")
+    if pd.notna(trend.runs["life_left"].iloc[-1]):
         plots.life(trend.runs, run.run)

@@ -6,10 +6,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from faultgraph.rudder.browsing import WindowView
+from faultgraph.rudder.layouts import drivers_table
 from faultgraph.rudder.verdicts import RunVerdict
 from faultgraph_app import charts, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.views.rigs import plots
 
 # Edges are drawn in this many widths, since one trace has one width.
 _WIDTHS = 4
@@ -37,7 +37,7 @@ def show_windows(rig: str, verdict: RunVerdict) -> None:
         if window.drivers.empty:
             text.quiet("Nothing drove this window away from healthy.")
             return
-        plots.drivers(window.drivers, "Drivers of the window")
+        text.block(drivers_table(window.drivers, "Drivers of the window"))
         if len(telling := singled_out(window.associations)):
             text.quiet("The earlier moments that the graph model singled out, thicker where more")
             _subsystem_graph(list(rudder.layout(rig).subsystems), window, telling)

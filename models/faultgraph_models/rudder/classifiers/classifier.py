@@ -12,7 +12,7 @@ from faultgraph_models.rudder.classifiers.discriminant import Discriminant, Quad
 from faultgraph_models.rudder.classifiers.signatures import Signatures
 from faultgraph_models.rudder.classifiers.trees import Trees
 from faultgraph_models.rudder.features import Features
-from faultgraph_rules.rudder.verdicts import STRONGEST_EVIDENCE
+from faultgraph_rules.rudder.states import STRONGEST_EVIDENCE, Naming
 from faultgraph_schema.rudder.moments import MetaPaths
 from faultgraph_schema.rudder.rig import Layout
 from faultgraph_schema.rudder.settings import HGANN
@@ -59,6 +59,17 @@ class Classifier:
     @property
     def alike_pairs(self) -> list[list[str]]:
         return [[self.classes[a], self.classes[b]] for a, b in np.argwhere(np.triu(self.alike))]
+
+    def name(self, probabilities: np.ndarray, signature: np.ndarray) -> tuple[Naming, np.ndarray]:
+        """The fault in each moment of one run, and how unlike its training moments that is."""
+        chosen, evidence = choose(probabilities, self.alike)
+        unlike = self.signatures.unlikeness(signature, chosen)
+        # Of faults that can't be told apart, a run is given only the commonest.
+        for fault in np.argsort(-np.bincount(chosen), kind="stable"):
+            if fault and fault in chosen:
+                chosen[(chosen > 0) & self.alike[fault, chosen]] = fault
+        names = np.array(self.classes, object)[chosen]
+        return Naming(names, evidence, unlike <= 1, self.limit), unlike
 
 
 def choose(probabilities: np.ndarray, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from faultgraph_models.rudder.health.behaviour import (
     TOGETHER,
     Behaviour,
 )
-from faultgraph_rules.rudder.verdicts import spells
+from faultgraph_rules.rudder.states import spells
 
 # The log-likelihood that a spell must gain for each start and end, and the most spells sought.
 _COST, _ROUNDS = 4.0, 5

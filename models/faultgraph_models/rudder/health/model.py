@@ -1,6 +1,7 @@
 """A rig's model of healthy behaviour: the score, its limit, and what it says of each parameter."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from faultgraph_models.rudder.health.behaviour import (
 )
 from faultgraph_models.rudder.health.learning import learn
 from faultgraph_models.rudder.health.sensors import LEAST_READ, Outages, Sensors
+from faultgraph_rules.rudder.states import Observed
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.moments import Moments, by_run
 from faultgraph_schema.rudder.rig import Layout
@@ -102,6 +104,16 @@ class Health:
         """The moments that took a run's score past 1."""
         return marking.marked(self.behaviour, self._limits(usable), run)
 
+    def observe(self, measured: Measured, rows: np.ndarray) -> tuple[Observed, np.ndarray]:
+        """What the rules need of one run's moments, and how unlike healthy each is."""
+        run, usable, outages = measured.offsets[rows], measured.usable[rows], measured.outages
+        is_wrong = self.marked(run, usable)
+        novelty = marking.scores_of_moments(self.behaviour, self.limits, run)
+        novelty[is_wrong] = np.maximum(novelty[is_wrong], self.score(run, usable))
+        is_whole = not (outages.too_short[rows[0]] or self.unchecked_subsystems)
+        is_new, is_dead = measured.new_conditions[rows].any(axis=1), outages.dead[rows].any(axis=1)
+        return Observed(is_wrong, is_new, is_dead, is_whole), novelty
+
     def _limits(self, usable: np.ndarray) -> np.ndarray:
         """What stands in for a dead sensor has no spread, and that says nothing of the rig."""
         limits = self.limits.copy()
@@ -128,7 +140,7 @@ class Health:
         size = np.abs(self.scaler.in_own_units(self.levels[1])) / self.scaler.scale
         return self.noticed <= np.maximum(_MOST_SPREADS * usual, _MOST_SHARE * size)
 
-    @property
+    @cached_property
     def unchecked_subsystems(self) -> list[str]:
         """Those in which over two thirds of the parameters could shift too far unnoticed."""
         useful = self.useful

@@ -1,6 +1,7 @@
 """Whether the sensors were alive: not blank, not stuck at one value, and the logger not frozen."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -31,7 +32,7 @@ class Outages:
     frozen: np.ndarray
     too_short: np.ndarray
 
-    @property
+    @cached_property
     def dead(self) -> np.ndarray:
         """[moments, parameters]: readings that are no evidence of anything."""
         return self.blank | self.stuck | (self.frozen | self.blank_conditions.any(axis=1))[:, None]

@@ -35,8 +35,8 @@ def objection(
     known = (held_out != UNLABELLED) & np.isin(moments.labels, classes)
     if (known & is_fresh & (moments.labels != healthy[0])).any():
         known &= is_fresh
-        opinion = current.predict(moments.take(is_fresh)).opinions[column]
-        said = classes[opinion.probabilities.argmax(axis=1)][known[is_fresh]]
+        opinion = current.predict(moments.take(is_fresh)).probabilities_by_label[column]
+        said = classes[opinion.argmax(axis=1)][known[is_fresh]]
         theirs = Performance.of(moments.labels[known], said, healthy)
     ours = Performance.of(moments.labels[known], held_out[known], healthy) if known.any() else None
     return gate.objection(ours, theirs, what="faulty moments", slack=_SLACK)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultgraph.cli.console import remark, say, workspace
+from faultgraph.cli.console import remark, say, say_sections, workspace
 from faultgraph.cli.outcomes import (
     Format,
     VerdictFormat,
@@ -14,7 +14,6 @@ from faultgraph.cli.outcomes import (
     say_json,
 )
 from faultgraph.cli.rudder.options import (
-    VERDICT,
     ColumnNames,
     Date,
     Label,
@@ -30,11 +29,23 @@ from faultgraph.cli.rudder.options import (
     read_options,
     show_table,
 )
-from faultgraph.cli.rudder.units import say_warnings
 from faultgraph.cli.watching import Once, Out, Settle, tell_each
 
 if TYPE_CHECKING:
     from faultgraph.rudder.verdicts import RunVerdict
+
+_VERDICT = [
+    "run",
+    "healthy",
+    "verdict",
+    "name",
+    "score",
+    "share",
+    "onset",
+    "course",
+    "also",
+    "drivers",
+]
 
 
 def diagnose(
@@ -85,13 +96,15 @@ def diagnose(
     if shown.empty:
         say(f"{done.model} has diagnosed every run.")
     else:
-        show_table(
-            shown[VERDICT + ["label_verdicts"] * bool(shown["label_verdicts"].any())], most=4
-        )
+        by_label = ["label_verdicts"] if shown["label_verdicts"].any() else []
+        show_table(shown[[*_VERDICT, *by_label]], most=4)
         for it in shown.itertuples():
             for cause in (*it.outside_limits, *it.causes):
                 say(f"{it.run}: {cause}")
-        say_warnings(rudder.trend(rig, around=shown["run"]))
+        for warning in done.warnings:
+            say(f"Warning: {warning}")
+        for doubt in done.doubts:
+            say(doubt)
     exit_if_refused(refused.count)
 
 
@@ -109,21 +122,6 @@ def verdict(
     exit_unless_good(said.healthy)
 
 
-def say_verdict(said: "RunVerdict") -> None:
-    model = said.model if said.is_current else f"{said.model}, which isn't the current model"
-    say(f"{said.run}: {said.summary} By {model}.")
-    actions = said.action, *(it.action for it in said.also)
-    for line in filter(
-        None, ("; ".join(said.label_verdicts), *said.warnings, *said.causes, *actions)
-    ):
-        say(line)
-    for it in said.confirmations.itertuples():
-        say(f"Confirmed as {it.label} in moments {it.first} to {it.last}.")
-    if said.labels:
-        say(f"Labelled as {', '.join(said.labels)}.")
-    say(f"The run is {'healthy' if said.healthy else 'not healthy'}.")
-
-
 def watch(
     context: typer.Context,
     rig: RigName,
@@ -139,3 +137,10 @@ def watch(
         rig, folder, out, once=once, settle=settle, unit=unit, columns=names_in(columns)
     )
     tell_each(files, lambda added: remark(f"{added.run}: {added.status}."), say_verdict, once=once)
+
+
+def say_verdict(said: "RunVerdict") -> None:
+    from faultgraph.layout import Section
+    from faultgraph.rudder.layouts import answer
+
+    say_sections([Section(said.run, answer(said))])

@@ -26,19 +26,6 @@ ColumnNames = Annotated[
     str | None, typer.Option(metavar="A,B,…", help="Name the columns of a file with no header.")
 ]
 
-VERDICT = [
-    "run",
-    "healthy",
-    "verdict",
-    "name",
-    "score",
-    "share",
-    "onset",
-    "course",
-    "also",
-    "drivers",
-]
-
 
 def names_in(text: str | None) -> list[str]:
     return [name.strip() for name in text.split(",")] if text else []

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faultgraph.cli.console import say, workspace
+from faultgraph.cli.console import say, say_sections, workspace
 from faultgraph.cli.outcomes import By
 from faultgraph.cli.rudder.diagnosis import say_verdict
 from faultgraph.cli.rudder.options import Date, RigName, RunName, Unit, show_table
@@ -25,13 +25,14 @@ def list_stored(
 
 def show_run(context: typer.Context, rig: RigName, run: RunName) -> None:
     """Show a run's verdict and windows, what drove it, what broke, and what was confirmed."""
-    from faultgraph.rudder.charts import in_digits
+    from faultgraph.rudder.layouts import explanation
 
     rudder = workspace(context).rudder
     said, confirmed = rudder.verdict(rig, run), rudder.confirmations(rig, run)[CONFIRMED]
     say_verdict(said)
-    drivers = said.drivers.assign(**in_digits(said.drivers, "healthy_low", "healthy_high", "value"))
-    for table in (rudder.windows(rig, run), drivers, said.broken_relations, confirmed):
+    say()
+    say_sections(explanation(said))
+    for table in (rudder.windows(rig, run), confirmed):
         if not table.empty:
             say()
             show_table(table, most=3)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultgraph.cli.console import Device, Seed, say, show, workspace
+from faultgraph.cli.console import Device, Seed, say, say_sections, show, workspace
 from faultgraph.cli.rudder.options import RigName, show_table
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, MODELS, PAPER_THRESHOLDS
@@ -63,41 +63,17 @@ def _show_scores(scores: "Scores", *, every_model: bool) -> None:
 
 
 def _show_model(report: "ModelReport", most: int | None = None) -> None:
-    current = ", the current model" if report.current else ""
-    say(f"{report.name}{current}: trained on {len(report.trained_on)} runs.")
-    say(f"Window: {report.window} moments. Moments with no edge: {report.without_edge:.0%}.")
-    for path, (distance, pearson) in report.thresholds.items():
-        weight = report.meta_path_weights.get(path)
-        weighs = "" if weight is None else f", weight {weight:.2f}"
-        say(f"{path}: thresholds {distance:.2f} and {pearson:.2f}{weighs}")
-    _show_sensitivity(report, most)
-    if report.scores is None:
-        say("\nEvery label is healthy, so this model answers healthy, unfamiliar or inconclusive.")
-    else:
-        shares = (f"{name} {share:.0%}" for name, share in report.shares.items())
-        say(f"\nShares: {', '.join(shares)}")
-        for label, scores in (report.scores_by_label or {"": report.scores}).items():
-            if label:
-                say(f"\nThe label {label}:")
-            _show_scores(scores, every_model=False)
-    say()
-    for remark in report.remarks:
-        say(remark)
+    from faultgraph.rudder.layouts import model_sections
+
+    say_sections(model_sections(report, most))
+    for label, scores in report.scores_by_label.items():
+        say(f"\nThe label {label}:")
+        _show_scores(scores, every_model=False)
+    if report.scores and not report.scores_by_label:
+        say()
+        _show_scores(report.scores, every_model=False)
     if report.objection:
         say(f"\nIt is worse than the model that was current: {report.objection}.")
-
-
-def _show_sensitivity(report: "ModelReport", most: int | None) -> None:
-    from faultgraph.rudder.charts import in_digits
-
-    table = report.healthy_range.sort_values("useful", kind="stable")
-    say("\nEach parameter's healthy range, and the lasting shift that would be noticed:")
-    shifts = table["noticed_shift"].map("{:.3g}".format, na_action="ignore")
-    numbers = in_digits(table, "low", "high").assign(noticed_shift=shifts)
-    remarks = table["useful"].map({True: "", False: "too large to be of use"})
-    show(table[["parameter", "subsystem"]].join(numbers).assign(remark=remarks)[:most])
-    if most and len(table) > most:
-        say(f"`faultgraph rudder models show` lists all {len(table):,}.")
 
 
 def train(
@@ -127,9 +103,6 @@ def train(
     _show_model(report, _MOST_ROWS)
     if not report.current:
         say(f"It isn't current. To use it: faultgraph rudder models use {rig} {report.name}")
-    if len(report.changes):
-        say(f"\nStored verdicts that it would change: {len(report.changes):,}")
-        show(report.changes)
 
 
 def evaluate(

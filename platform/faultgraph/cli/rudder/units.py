@@ -1,18 +1,14 @@
 """Units over their runs: wear, life left, and failures."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from faultgraph.cli.console import remark, say, workspace
+from faultgraph.cli.console import remark, say, say_sections, workspace
 from faultgraph.cli.outcomes import By, Format, VerdictFormat, say_json
 from faultgraph.cli.rudder.options import RigName, flattened, show_table
-from faultgraph_schema.rudder.verdicts import TOO_EARLY
 from faultgraph_schema.wording import some
-
-if TYPE_CHECKING:
-    from faultgraph.rudder.trends import Trend
 
 
 def trend(
@@ -27,6 +23,8 @@ def trend(
 ) -> None:
     """Follow each unit over its runs: warn of wear, and say how much life it has left."""
     from faultgraph.exports import refuse_overwriting, write_csv
+    from faultgraph.layout import Section
+    from faultgraph.rudder.layouts import unit_outlook
 
     refuse_overwriting([out])
     found = workspace(context).rudder.trend(rig, unit, baseline=baseline)
@@ -39,18 +37,9 @@ def trend(
     latest = found.runs.drop_duplicates("unit", keep="last")
     show_table((latest if out else found.runs).drop(columns="warning").dropna(axis=1, how="all"), 3)
     say(f"\nBy {found.model}. At a distance of 1, a parameter leaves its healthy range.")
-    say_warnings(found)
-    for warning in found.earlier_warnings:
-        say(warning)
-    if early := latest.loc[latest["outlook"] == TOO_EARLY, "unit"].fillna("the rig").tolist():
-        say(f"It is too early to tell for {some(early)}: a trend takes four like runs.")
-
-
-def say_warnings(found: "Trend") -> None:
-    for warning in found.warnings:
-        say(f"Warning: {warning}")
     for doubt in found.doubts:
         say(doubt)
+    say_sections(Section(name or "The rig", unit_outlook(its)) for name, its in found.by_unit())
 
 
 def failed(
