@@ -26,6 +26,7 @@ SELF_CONTAINED = [
     "wiring_gtn",
     "features",
     "wiring_fleet_speed",
+    "watch_idle",
     "refusals",
     "rudder_speed",
     "app_speed",

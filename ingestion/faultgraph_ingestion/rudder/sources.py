@@ -14,6 +14,7 @@ from faultgraph_ingestion.tables import Table, plain_name, read_numbers, read_ta
 from faultgraph_ingestion.tables.files import (
     TABLE_SUFFIXES,
     check_size,
+    is_listed,
     plain_suffix,
     read_bytes,
     without_gz,
@@ -77,6 +78,10 @@ def find_sources(
         else it
         for it in sources
     ]
+
+
+def is_recording(entry: Path) -> bool:
+    return is_listed(entry, [*TABLE_SUFFIXES, *READERS])
 
 
 def recordings_in(path: Path) -> list[Path]:

@@ -92,13 +92,13 @@ def table_files(path: Path, suffixes: Collection[str] = TABLE_SUFFIXES) -> list[
         entries = sorted(path.iterdir())
     except OSError as error:
         raise InputError(f"can't be opened: {error.strerror}", file=str(path)) from error
-    return [
-        entry
-        for entry in entries
-        if plain_suffix(entry) in suffixes
-        and not entry.name.startswith((".", "~"))
-        and not entry.is_dir()
-    ]
+    return [entry for entry in entries if is_listed(entry, suffixes)]
+
+
+def is_listed(entry: Path, suffixes: Collection[str] = TABLE_SUFFIXES) -> bool:
+    """Whether it counts among its folder's tables."""
+    is_hidden = entry.name.startswith((".", "~"))
+    return plain_suffix(entry) in suffixes and not is_hidden and not entry.is_dir()
 
 
 def unpacked_limit(packed_bytes: int, limit: int) -> int:

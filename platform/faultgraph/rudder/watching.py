@@ -18,7 +18,7 @@ from faultgraph.store import Store
 from faultgraph.watching.loop import Watch, Watched, out_folder
 from faultgraph_cypher.rudder import rigs, runs
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_ingestion.rudder.sources import recordings_in
+from faultgraph_ingestion.rudder.sources import is_recording
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.recording import RecordingOptions
 
@@ -70,8 +70,8 @@ class _Recordings:
     def is_good(self, said: Mapping[str, Any]) -> bool:
         return bool(said["healthy"])
 
-    def files(self, folder: Path) -> list[Path]:
-        return recordings_in(folder)
+    def is_log(self, file: Path) -> bool:
+        return is_recording(file)
 
     def store(self, log: Path) -> list[AddedRun]:
         rig, refused = find_rig(self.rudder, self.rig), list[FaultgraphError]()

@@ -1,15 +1,19 @@
 """Which files of a folder are completely written. It polls, so a network share works too."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
 
 # A text that stops in the middle of a line is given this many times as long.
 PATIENCE = 5
+# So many are checked at each look: those that changed last, and the next of all the others.
+_RECENT_FILES, _OLD_FILES_A_LOOK = 30, 100
+# A folder's time of change may be this coarse, so a second new file needn't change it again.
+_COARSEST_CLOCK_SECONDS = 2
 
 # What changes when a file does. A program can set its time back, but not the time of that change.
 Stamp = tuple[int, int, int, int]
@@ -20,54 +24,100 @@ def stamp(file: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ctime_ns, status.st_ino
 
 
-@dataclass
 class Folder:
-    files: Callable[[], list[Path]]
-    settle: float
-    # The files that have changed since they were last given out, with why they still wait.
-    waiting: dict[Path, str] = field(default_factory=dict)
-    _since: dict[Path, tuple[Stamp, float]] = field(default_factory=dict)
-    _given: dict[Path, Stamp] = field(default_factory=dict)
+    """Each look checks the new and the recent files, and the next few of the others in turn."""
+
+    def __init__(self, path: Path, is_log: Callable[[Path], bool], settle: float) -> None:
+        self.path, self._is_log, self.settle = path, is_log, settle
+        # The files that have changed since they were last given out, with why they still wait.
+        self.waiting: dict[Path, str] = {}
+        self._since: dict[Path, tuple[Stamp, float]] = {}
+        self._given: dict[Path, Stamp] = {}
+        # Each name in the folder, with its file if that is a log.
+        self._names: dict[str, Path | None] = {}
+        self._listed: Stamp | None = None
+        self._list_until = 0.0
+        self._recent: list[Path] = []
+        self._in_turn: list[Path] = []
 
     def changed(self) -> list[Path]:
         """Those that are new, or have changed, since the last look."""
-        changed, present = [], self.files()
-        for file in present:
-            try:
-                now = stamp(file)
-            except OSError:  # it has gone, or its writer lets nobody in
-                self.waiting[file] = "it can't be opened"
-                continue
-            if file not in self._since or self._since[file][0] != now:
-                self._since[file] = now, time.monotonic()
-                changed.append(file)
-            if now != self._given.get(file):
-                self.waiting.setdefault(file, "it is still changing")
-            else:
-                self.waiting.pop(file, None)
-        self.waiting = {file: self.waiting[file] for file in present if file in self.waiting}
+        new = self._new_files()
+        if not self._in_turn:
+            self._in_turn = list(filter(None, self._names.values()))
+        in_turn = self._in_turn[-_OLD_FILES_A_LOOK:]
+        del self._in_turn[-_OLD_FILES_A_LOOK:]
+        checked = dict.fromkeys([*new, *self.waiting, *self._recent, *in_turn])
+        changed = [file for file in checked if self._has_changed(file)]
+        if changed:
+            changed.sort(key=lambda file: self._since[file][0])
+            self._recent = list(dict.fromkeys([*reversed(changed), *self._recent]))[:_RECENT_FILES]
         return changed
+
+    def _new_files(self) -> list[Path]:
+        """List the folder when it says that it has changed, and once a turn in case it doesn't."""
+        now = stamp(self.path)
+        if now != self._listed:
+            self._listed, self._list_until = now, time.monotonic() + _COARSEST_CLOCK_SECONDS
+        elif self._in_turn and time.monotonic() > self._list_until:
+            return []
+        names = set(os.listdir(self.path))  # noqa: PTH208 (a Path for each old log is slow)
+        for gone in self._names.keys() - names:
+            if file := self._names.pop(gone):
+                self.waiting.pop(file, None)
+        added = [self.path / name for name in names - self._names.keys()]
+        self._names |= {file.name: file if self._is_log(file) else None for file in added}
+        return [file for file in added if self._names[file.name]]
+
+    def _has_changed(self, file: Path) -> bool:
+        try:
+            now = stamp(file)
+        except OSError:  # it has gone, or its writer lets nobody in
+            if file.name in self._names:
+                self.waiting[file] = "it can't be opened"
+            return False
+        is_changed = file not in self._since or self._since[file][0] != now
+        if is_changed:
+            self._since[file] = now, time.monotonic()
+        if now != self._given.get(file):
+            self.waiting.setdefault(file, "it is still changing")
+        else:
+            self.waiting.pop(file, None)
+        return is_changed
 
     def ready(self) -> list[tuple[Path, Stamp]]:
         """Those that have lain unchanged and that nobody is writing: once each, oldest first."""
         settled = []
         for file in self.waiting.keys() & self._since.keys():
             with suppress(OSError):
-                settled += [file] if self._has_settled(file) else []
+                if self._has_settled(file):
+                    settled.append(file)
         held = _being_written(settled) if settled else set()
         self.waiting |= dict.fromkeys(held, "another program has it open for writing")
-        ready = [(file, self._since[file][0]) for file in settled if file not in held]
+        # Its writer may have finished while the other programs were looked through.
+        free = [file for file in settled if file not in held and self._is_as_last_seen(file)]
+        ready = [(file, self._since[file][0]) for file in free]
         for file, _ in ready:
             self.done_with(file)
         return sorted(ready, key=lambda pair: (pair[1][0], pair[0]))
 
     def done_with(self, file: Path) -> None:
+        """It isn't given out again until it changes."""
         self._given[file] = self._since[file][0]
         self.waiting.pop(file, None)
 
     def again(self, file: Path, after: float = 0) -> None:
+        """Give it out again, once it has settled from so many seconds on."""
         self._given.pop(file, None)
         self._since[file] = self._since[file][0], time.monotonic() + after
+        if file.name in self._names:
+            self.waiting.setdefault(file, "it is to be taken again")
+
+    def _is_as_last_seen(self, file: Path) -> bool:
+        try:
+            return stamp(file) == self._since[file][0]
+        except OSError:
+            return False
 
     def _has_settled(self, file: Path) -> bool:
         (_, size, *_), since = self._since[file]

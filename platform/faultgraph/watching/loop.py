@@ -40,7 +40,7 @@ class Work(Protocol):
     def is_good(self, said: Mapping[str, Any]) -> bool:
         """Whether that verdict is an all-clear."""
 
-    def files(self, folder: Path) -> list[Path]: ...
+    def is_log(self, file: Path) -> bool: ...
 
     def store(self, log: Path) -> Sequence[Any]: ...
 
@@ -70,11 +70,12 @@ class Watch:
         """`owner` is the key of the aircraft or the rig."""
         self._work, self._database, self._owner = work, database, owner
         self._path, self._outputs = folder, Outputs(out, work.is_good)
-        self._folder = Folder(lambda: work.files(folder), settle)
+        self._folder = Folder(folder, work.is_log, settle)
         self._out = readable(str(out.resolve()))
         # The logs that are done, with their checksums. The store has the last word on that.
         self._done: dict[Path, str] = {}
         self._known = self._taken()
+        self._checked_write: object = None
 
     def run(self, *, once: bool) -> Iterator[Watched]:
         """For ever or, with `once`, until the logs that are there are done or given up."""
@@ -177,7 +178,10 @@ class Watch:
         return self._database.read(lambda tx: watched_files.taken(tx, self._owner, self._out))
 
     def _check_store(self) -> None:
-        """After a restore, it no longer has what was taken since the backup."""
+        """Someone else may have changed a verdict, or restored a backup that lacks some logs."""
+        last_write = self._database.last_write()
+        if last_write == self._checked_write:
+            return
         taken = self._taken()
         for log, sha256 in list(self._done.items()):
             if taken.get(readable(log.name)) != sha256:
@@ -185,6 +189,7 @@ class Watch:
                 self._outputs.take_away(log.name)
                 self._folder.again(log)
         self._revise_good_verdicts()
+        self._checked_write = last_write
 
     def _revise_good_verdicts(self) -> None:
         """An output says how things stood when it was left, unless that is a stale all-clear."""

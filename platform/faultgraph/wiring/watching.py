@@ -16,7 +16,7 @@ from faultgraph.wiring.run_options import RunOptions
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import runs, verdicts
 from faultgraph_cypher.wiring.aircraft import aircraft_key
-from faultgraph_ingestion.tables import table_files
+from faultgraph_ingestion.tables.files import is_listed
 from faultgraph_schema.signatures import sign
 from faultgraph_schema.wiring.record_tables import AirframeState, Verdict
 
@@ -56,8 +56,8 @@ class _Logs:
     def is_good(self, said: Mapping[str, Any]) -> bool:
         return said["verdict"] == AirframeState.CLEAR
 
-    def files(self, folder: Path) -> list[Path]:
-        return table_files(folder)
+    def is_log(self, file: Path) -> bool:
+        return is_listed(file)
 
     def store(self, log: Path) -> list[Added]:
         signature = sign(self.options.by)

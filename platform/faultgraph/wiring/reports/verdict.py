@@ -127,10 +127,10 @@ def lacking(verdict: Verdict) -> list[Section]:
     if verdict.owed.empty:
         return sections
     columns = {"Requirement": "requirement", "Nothing shows that": "what"}
-    blocks: list[Block] = [
-        Table(owed, columns, name="Owed", most=_MOST_PRINTED)
-        for _, owed in verdict.owed.groupby("requirement", sort=False)
-    ]
+    # The first of each kind come first, so that the terminal leaves no kind out.
+    is_later = verdict.owed.groupby("requirement").cumcount() >= _MOST_PRINTED
+    owed = pd.concat([verdict.owed[~is_later], verdict.owed[is_later]])
+    blocks: list[Block] = [Table(owed, columns, name="Owed", most=int((~is_later).sum()))]
     if verdict.requirements_owed > len(verdict.owed):
         more = "These are the first. The from-to retests hold the program for them all."
         blocks.append(Sentence(more, Tone.QUIET))
