@@ -79,7 +79,7 @@ def drop_typed() -> None:
 def finish(words: str, address: Mapping[str, str] | None = None) -> NoReturn:
     """Show the page anew, at another address if one is given, with a notice of what was done."""
     st.session_state["notice"] = words
-    jobs.forget_outcomes()
+    jobs.forget_notices()
     empty_all()
     if address is not None:
         st.query_params.from_dict(address)

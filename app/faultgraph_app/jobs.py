@@ -21,14 +21,16 @@ from faultgraph_app.problems import worded
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Notice:
+    """What a job has to tell when it ends."""
+
     words: str
     link: Link | None = None
     failed: bool = False
 
 
 # A function of a module, or a partial of one, so that another process can be told of it.
-Work = Callable[[Workspace], Sequence[Outcome]]
+Work = Callable[[Workspace], Sequence[Notice]]
 
 
 @dataclass(eq=False)
@@ -40,10 +42,10 @@ class _Job:
     step: str = "Starting"
     fraction: float = 0.0
     # None while it runs.
-    outcomes: Sequence[Outcome] | None = None
+    notices: Sequence[Notice] | None = None
 
 
-# Those that run, and those whose outcomes no tab has taken yet.
+# Those that run, and those whose notices no tab has taken yet.
 _JOBS: list[_Job] = []
 
 
@@ -56,7 +58,7 @@ def button(
     then: Callable[[], object] = lambda: None,
 ) -> None:
     """A button that starts the work, unless work of that title is already running."""
-    ready = ready and not any(job.title == title and job.outcomes is None for job in _JOBS)
+    ready = ready and not any(job.title == title and job.notices is None for job in _JOBS)
     # A click can arrive together with an edit that makes the work unready.
     if st.button(label, type="primary", disabled=not ready) and ready:
         start(title, work)
@@ -65,23 +67,23 @@ def button(
 
 
 def start(title: str, work: Work) -> None:
-    forget_outcomes()
+    forget_notices()
     person, spawning = connection.person(), multiprocessing.get_context("spawn")
     job = _Job(title, person.name if person else None, _tab())
     reader, writer = spawning.Pipe(duplex=False)
     process = spawning.Process(target=_do, args=(title, work, person, writer))
 
     def listen() -> None:
-        outcomes = [Outcome(f"{title} was cut short. Repeat it.", failed=True)]
+        notices = [Notice(f"{title} was cut short. Repeat it.", failed=True)]
         try:
             with writer:
                 process.start()
             with reader, suppress(EOFError):
                 while isinstance(news := reader.recv(), tuple):
                     job.step, job.fraction = news[0], news[1] or job.fraction
-                outcomes = news
+                notices = news
         finally:
-            job.outcomes = outcomes
+            job.notices = notices
 
     _JOBS.append(job)
     threading.Thread(target=listen, daemon=True).start()
@@ -101,13 +103,13 @@ def _do(title: str, work: Work, person: Person | None, writer: Connection) -> No
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
     try:
         with Workspace(progress=progress, autostart=False) as workspace:
-            outcomes = list(work(as_person(workspace, person) if person else workspace))
+            notices = list(work(as_person(workspace, person) if person else workspace))
     except FaultgraphError as error:
-        outcomes = [Outcome(f"{title} failed. {worded(error)}", failed=True)]
+        notices = [Notice(f"{title} failed. {worded(error)}", failed=True)]
     except Exception as error:
         logging.exception("%s failed", title)
-        outcomes = [Outcome(f"{title} failed: {error!r}", failed=True)]
-    writer.send(outcomes)
+        notices = [Notice(f"{title} failed: {error!r}", failed=True)]
+    writer.send(notices)
 
 
 def _tab() -> str:
@@ -116,31 +118,31 @@ def _tab() -> str:
 
 
 def _is_for_this_tab(job: _Job) -> bool:
-    """A tab that has gone, or has followed a link, leaves its outcomes to its person's next."""
+    """A tab that has gone, or has followed a link, leaves its notices to its person's next."""
     person = connection.person()
     left = not runtime.get_instance().is_active_session(job.tab)
     return job.name == (person.name if person else None) and (job.tab == _tab() or left)
 
 
-def forget_outcomes() -> None:
-    st.session_state.pop("outcomes", None)
+def forget_notices() -> None:
+    st.session_state.pop("notices", None)
 
 
 def show(page: str) -> None:
-    """Running work, on every page; then its outcomes, in one tab, until that tab moves on."""
-    seen_on, outcomes = st.session_state.get("outcomes", (page, []))
-    outcomes = outcomes if seen_on == page else []
-    running = [job for job in _JOBS if job.outcomes is None]
+    """Running work, on every page; then its notices, in one tab, until that tab moves on."""
+    seen_on, notices = st.session_state.get("notices", (page, []))
+    notices = notices if seen_on == page else []
+    running = [job for job in _JOBS if job.notices is None]
     for job in [job for job in _JOBS if job not in running and _is_for_this_tab(job)]:
         with suppress(ValueError):  # another tab was quicker
             _JOBS.remove(job)
-            outcomes = [*outcomes, *(job.outcomes or ())]
-    st.session_state["outcomes"] = page, outcomes
-    for outcome in outcomes:
+            notices = [*notices, *(job.notices or ())]
+    st.session_state["notices"] = page, notices
+    for notice in notices:
         with st.container(horizontal=True, vertical_alignment="center"):
-            (text.problem if outcome.failed else text.done)(outcome.words)
-            if outcome.link:
-                links.show(outcome.link)
+            (text.problem if notice.failed else text.done)(notice.words)
+            if notice.link:
+                links.show(notice.link)
     if mine := [job for job in running if _is_for_this_tab(job)]:
         _follow(mine)
     for job in (job for job in running if job not in mine):
@@ -149,7 +151,7 @@ def show(page: str) -> None:
 
 @st.fragment(run_every=1)
 def _follow(running: list[_Job]) -> None:
-    if any(job.outcomes is not None for job in running):
+    if any(job.notices is not None for job in running):
         st.rerun()
     for job in running:
         text.quiet(f"{job.title}. {job.step}. It goes on if you leave this page.")

@@ -17,9 +17,9 @@ from faultgraph.layout import (
     Drawing,
     Link,
     Links,
+    Listing,
     Section,
     Sentence,
-    Table,
     Tone,
     filled,
 )
@@ -52,7 +52,7 @@ def block(shown: Block, title: str | None = None) -> None:
             st.html(text_html(shown))
         case Link():
             links.show(shown)
-        case Table() if len(shown.rows):
+        case Listing() if len(shown.rows):
             _table(shown, title)
         case Chart():
             st.plotly_chart(shown.draw(), key=shown.key, config={"displayModeBar": False})
@@ -130,10 +130,10 @@ def downloads(
 
 def table(rows: pd.DataFrame, name: str) -> None:
     """Unlike `st.dataframe`, it wraps long texts. A cell may be a `Link`, a `Badge` or `Steps`."""
-    _table(Table(rows), name)
+    _table(Listing(rows), name)
 
 
-def _table(shown: Table, title: str | None) -> None:
+def _table(shown: Listing, title: str | None) -> None:
     count = len(shown.rows)
     more = f'<small class="fg quiet">{count:,} rows</small>' if count > _ROWS_IN_VIEW else ""
     st.html(f'<div class="fg-scroll">{table_html(shown, title, with_links=True)}</div>{more}')

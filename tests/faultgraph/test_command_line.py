@@ -12,9 +12,9 @@ from tests.processes import TRACING_IMPORTS, finish, start
     ("line", "needless"),
     [
         ("--help", "pandas neo4j"),
-        ("wiring verdict bench --serial 17", "faultgraph_ingestion faultgraph_models scipy jinja2"),
-        ("wiring plan bench --serial 17", "faultgraph_ingestion faultgraph_models jinja2"),
-        ("wiring add bench {log} --dry-run", "faultgraph_models jinja2"),
+        ("wiring verdict bench --serial 17", "faultgraph_ingestion faultgraph_models scipy"),
+        ("wiring plan bench --serial 17", "faultgraph_ingestion faultgraph_models"),
+        ("wiring add bench {log} --dry-run", "faultgraph_models"),
     ],
 )
 def test_a_light_command_imports_only_what_it_needs(wiring, tmp_path, line, needless):

@@ -5,7 +5,7 @@ import io
 import openpyxl
 import pandas as pd
 
-from faultgraph.layout import Banner, Hint, Lines, Link, Page, Section, Sentence, Table, Tone
+from faultgraph.layout import Banner, Hint, Lines, Link, Listing, Page, Section, Sentence, Tone
 from faultgraph.layout.html import report_html
 from faultgraph.layout.terminal import sections_text
 from faultgraph.layout.workbook import sections_workbook
@@ -18,8 +18,8 @@ COLUMNS = {
 }
 SECTIONS = [
     Section(None, [Banner("Open.", "It has <1> fault.", Tone.BAD), Hint("Try `verdict`.")]),
-    Section("Wires", [Table(WIRES, COLUMNS, ".1f", most=2, others="--out has them")]),
-    Section("Deferrals", [Sentence("These wait."), Table(WIRES.head(0))]),
+    Section("Wires", [Listing(WIRES, COLUMNS, ".1f", most=2, others="--out has them")]),
+    Section("Deferrals", [Sentence("These wait."), Listing(WIRES.head(0))]),
 ]
 
 

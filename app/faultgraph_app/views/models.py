@@ -12,7 +12,7 @@ from faultgraph.wiring.learning.scores import Scores
 from faultgraph.words import SUCCESS
 from faultgraph_app import charts, forms, jobs, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.jobs import Outcome
+from faultgraph_app.jobs import Notice
 from faultgraph_app.views.rigs import model as rig_model
 
 _PATHS_SHOWN = 2
@@ -68,7 +68,7 @@ def show() -> None:
         _wiring_model(name, model.trained_on)
 
 
-def _train(rig: str | None, busy: Workspace) -> list[Outcome]:
+def _train(rig: str | None, busy: Workspace) -> list[Notice]:
     if rig:
         name, current, remarks = rig_model.train(busy, rig)
     else:
@@ -76,7 +76,7 @@ def _train(rig: str | None, busy: Workspace) -> list[Outcome]:
         name, current, remarks = trained.model, trained.current, ""
     fate = "is the current model" if current else "is stored, but wasn't made current"
     address = {"model": name} | ({"rig": rig} if rig else {})
-    return [Outcome(f"{name} {fate}. {remarks}".strip(), Link("See its scores", "models", address))]
+    return [Notice(f"{name} {fate}. {remarks}".strip(), Link("See its scores", "models", address))]
 
 
 def _wiring_model(name: str, trained_on: str) -> None:

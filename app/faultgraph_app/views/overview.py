@@ -8,7 +8,7 @@ from faultgraph import Workspace
 from faultgraph.layout import Link
 from faultgraph_app import forms, jobs, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.jobs import Outcome
+from faultgraph_app.jobs import Notice
 from faultgraph_app.views.rigs import fleet as rig_fleet
 from faultgraph_app.views.wiring import airframes as wiring_airframes
 
@@ -42,14 +42,14 @@ def show() -> None:
         )
 
 
-def _demo(busy: Workspace) -> list[Outcome]:
+def _demo(busy: Workspace) -> list[Notice]:
     busy.demo()
-    return [Outcome("The demo is loaded. All of its data is simulated.")]
+    return [Notice("The demo is loaded. All of its data is simulated.")]
 
 
-def _remove(kind: str, name: str, busy: Workspace) -> list[Outcome]:
+def _remove(kind: str, name: str, busy: Workspace) -> list[Notice]:
     (busy.rudder.remove_rig if kind == "rig" else busy.wiring.remove_aircraft)(name)
-    return [Outcome(f"{name} is removed.")]
+    return [Notice(f"{name} is removed.")]
 
 
 def _welcome() -> None:

@@ -34,10 +34,10 @@ def remark(text: str) -> None:
 
 def show(table: "pd.DataFrame", *, digits: int | None = 3) -> None:
     """Print a table whole, with texts to the left and numbers to the right."""
-    from faultgraph.layout import Table
+    from faultgraph.layout import Listing
     from faultgraph.layout.terminal import table_text
 
-    say(table_text(Table(table, number_format=f".{digits}f" if digits else "")))
+    say(table_text(Listing(table, number_format=f".{digits}f" if digits else "")))
 
 
 def say_sections(sections: Iterable["Section"]) -> None:

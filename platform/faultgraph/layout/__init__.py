@@ -109,7 +109,7 @@ class Counts:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Listing:
     """People are shown `columns`. A workbook holds `rows` as they are."""
 
     rows: pd.DataFrame
@@ -153,7 +153,7 @@ class Drawing:
 
 
 @dataclass(frozen=True)
-class Signatures:
+class SignHere:
     """Lines to sign on. Only a report has them."""
 
     captions: Sequence[str]
@@ -171,7 +171,7 @@ class Section:
     @property
     def is_empty(self) -> bool:
         """Whether it has no blocks, or has tables and none of them has a row."""
-        tables = [block for block in self.blocks if isinstance(block, Table)]
+        tables = [block for block in self.blocks if isinstance(block, Listing)]
         return all(table.rows.empty for table in tables) if tables else not self.blocks
 
 
@@ -182,10 +182,10 @@ Block = (
     | Link
     | Links
     | Counts
-    | Table
+    | Listing
     | Chart
     | Drawing
-    | Signatures
+    | SignHere
     | Section
 )
 

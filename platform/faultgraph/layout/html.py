@@ -15,12 +15,12 @@ from faultgraph.layout import (
     Lines,
     Link,
     Links,
+    Listing,
     Page,
     Section,
     Sentence,
-    Signatures,
+    SignHere,
     Steps,
-    Table,
     filled,
 )
 
@@ -68,7 +68,7 @@ def text_html(block: Sentence | Banner | Counts | Links) -> str:
             return f'<p class="fg quiet">{escape(block.lead)} {links}</p>'
 
 
-def table_html(table: Table, title: str | None, *, with_links: bool) -> str:
+def table_html(table: Listing, title: str | None, *, with_links: bool) -> str:
     """A table that wraps long texts. Each cell knows its heading, for narrow screens."""
     cells = table.cells()
     headings = list(map(escape, cells))
@@ -110,14 +110,14 @@ def _block(block: Block, title: str | None) -> str | None:
     match block:
         case Sentence() | Banner() | Counts():
             return text_html(block)
-        case Table() if len(block.rows):
+        case Listing() if len(block.rows):
             return table_html(block, title, with_links=False)
         case Chart():
             config = {"displayModeBar": False}
             return block.draw().to_html(full_html=False, include_plotlyjs=False, config=config)
         case Drawing():
             return f"<figure><figcaption>{escape(block.title)}</figcaption>{block.svg}</figure>"
-        case Signatures():
+        case SignHere():
             lines = "".join(f"<div>{escape(caption)}</div>" for caption in block.captions)
             return f'<div class="sign">{lines}</div>'
         case Section() if not block.is_empty:

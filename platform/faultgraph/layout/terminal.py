@@ -11,9 +11,9 @@ from faultgraph.layout import (
     Hint,
     Lines,
     Link,
+    Listing,
     Section,
     Sentence,
-    Table,
     filled,
 )
 
@@ -23,7 +23,7 @@ def sections_text(sections: Iterable[Section]) -> str:
     return "\n\n".join(filter(None, map(_section, filled(sections))))
 
 
-def table_text(table: Table) -> str:
+def table_text(table: Listing) -> str:
     """Texts stand to the left and numbers to the right."""
     columns = []
     for heading, cells in table.cells(table.most).items():
@@ -52,7 +52,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Counts():
             counts = (f"{what}: {number:,}" for what, number in block.numbers.items())
             yield "; ".join(counts) + "."
-        case Table() if len(block.rows):
+        case Listing() if len(block.rows):
             yield table_text(block)
         case Section() if not block.is_empty:
             yield from filter(None, [_section(block).replace("\n", "\n  ")])

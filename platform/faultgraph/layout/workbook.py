@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from faultgraph.layout import Section, Table
+from faultgraph.layout import Listing, Section
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
 _SHEET_ROWS = 1_048_575
@@ -18,7 +18,7 @@ def sections_workbook(sections: Iterable[Section]) -> bytes:
     parts = defaultdict(list)
     for section in sections:
         for block in section.blocks:
-            if isinstance(block, Table):
+            if isinstance(block, Listing):
                 parts[block.name or section.title or "Sheet"].append(block.rows)
     return workbook_bytes({name: pd.concat(tables) for name, tables in parts.items()})
 

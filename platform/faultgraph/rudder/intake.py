@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from faultgraph.batches import attempt_each
 from faultgraph.rudder.catalogue import find_rig, in_batches
 from faultgraph.rudder.description import as_it_would_be, broken_limits, record_limits
 from faultgraph.rudder.units import AHEAD, record_units
-from faultgraph.store import Store
+from faultgraph.store import Store, attempt_each
 from faultgraph_cypher.rudder import events, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.transaction import Transaction

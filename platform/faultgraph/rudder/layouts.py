@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from faultgraph.layout import Badge, Banner, Block, Link, Row, Section, Sentence, Table, Tone
+from faultgraph.layout import Badge, Banner, Block, Link, Listing, Row, Section, Sentence, Tone
 from faultgraph.rudder.charts import in_digits
 from faultgraph_schema.rudder.tables import ABOVE, BELOW, WITHIN
 from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, OUT_OF_LIMITS, TOO_EARLY, WARNING
@@ -75,7 +75,7 @@ def answer(said: "RunVerdict") -> list[Block]:
 
 def explanation(said: "RunVerdict") -> list[Section]:
     """The parameters behind a verdict, and the relations that broke."""
-    broken = Table(
+    broken = Listing(
         said.broken_relations,
         {
             "Parameter": "parameter",
@@ -93,7 +93,7 @@ def explanation(said: "RunVerdict") -> list[Section]:
     ]
 
 
-def drivers_table(drivers: pd.DataFrame, name: str) -> Table:
+def drivers_table(drivers: pd.DataFrame, name: str) -> Listing:
     """Of `tables.DRIVERS`."""
 
     def band(row: Row) -> str:
@@ -107,7 +107,7 @@ def drivers_table(drivers: pd.DataFrame, name: str) -> Table:
         "Share": lambda row: f"{row['share']:.0%}",
     }
     written = in_digits(drivers, "healthy_low", "healthy_high", "value")
-    return Table(drivers.assign(**written), columns, name=name)
+    return Listing(drivers.assign(**written), columns, name=name)
 
 
 def signal_state(signal: pd.DataFrame) -> str:
@@ -147,7 +147,7 @@ def life_left(unit: Row) -> str | None:
     return f"{unit['life_left']:g} runs ({unit['life_left_least']:g} to {unit['life_left_most']:g})"
 
 
-def units_table(units: pd.DataFrame) -> Table:
+def units_table(units: pd.DataFrame) -> Listing:
     """Of `tables.UNITS`, each with its latest run's `standing`."""
 
     def wear(unit: Row) -> Badge | str:
@@ -167,7 +167,7 @@ def units_table(units: pd.DataFrame) -> Table:
         "Runs": "runs",
         "Life left": life_left,
     }
-    return Table(units.sort_values(["failed", "healthy", "life_left"]), columns, name="Rig units")
+    return Listing(units.sort_values(["failed", "healthy", "life_left"]), columns, name="Rig units")
 
 
 def model_sections(model: "ModelReport", most: int | None = None) -> list[Section]:
@@ -191,7 +191,7 @@ def model_sections(model: "ModelReport", most: int | None = None) -> list[Sectio
         return f"{row['noticed_shift']:.3g}" + ("" if row["useful"] else ", too large to be of use")
 
     ranges = model.healthy_range.sort_values("useful", kind="stable")
-    healthy = Table(
+    healthy = Listing(
         ranges.assign(**in_digits(ranges, "low", "high")),
         {
             "Parameter": "parameter",
@@ -204,7 +204,7 @@ def model_sections(model: "ModelReport", most: int | None = None) -> list[Sectio
         most=most,
         others="`faultgraph rudder models show` lists them",
     )
-    changes = Table(
+    changes = Listing(
         model.changes,
         {"Run": "run", "Was": "was", "By": "by_model", "Would be": "now"},
         name="Changed verdicts",

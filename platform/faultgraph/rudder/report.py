@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from faultgraph.layout import Block, Drawing, Page, Row, Section, Sentence, Table, Tone
+from faultgraph.layout import Block, Drawing, Listing, Page, Row, Section, Sentence, Tone
 from faultgraph.layout.html import report_html
 from faultgraph.rudder import layouts
 from faultgraph.rudder.browsing import bands_of
@@ -73,7 +73,7 @@ def _overview(listed: pd.DataFrame, classes: list[str]) -> Section:
         [
             Sentence(f"{written} The diagnosis is advice, and certifies nothing.", Tone.QUIET),
             Sentence(f"Healthy: {listed['healthy'].sum()} of {len(listed)} runs.", Tone.STRONG),
-            Table(listed, columns, name="Runs"),
+            Listing(listed, columns, name="Runs"),
         ],
     )
 

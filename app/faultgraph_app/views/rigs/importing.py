@@ -14,7 +14,7 @@ from faultgraph import FaultgraphError, Workspace
 from faultgraph.layout import Link
 from faultgraph_app import forms, jobs, problems, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.jobs import Outcome
+from faultgraph_app.jobs import Notice
 from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
 from faultgraph_app.views.rigs.describing import pick_description
 
@@ -57,15 +57,15 @@ def tables(asking: Column, answer: Column) -> None:
 
 def _store(
     rig: str, files: list[Upload], drafted: str | None, options: dict[str, Any], busy: Workspace
-) -> list[Outcome]:
+) -> list[Notice]:
     with _parted(files, drafted) as (description, recordings):
         outcomes = []
         if description and (changes := busy.rudder.changes(rig, description)):
             busy.rudder.load(rig, description)
-            outcomes.append(Outcome(" ".join(["The description is stored.", *changes])))
+            outcomes.append(Notice(" ".join(["The description is stored.", *changes])))
         if recordings:
             outcomes += _store_runs(busy, rig, recordings, options)
-        return outcomes or [Outcome("That description is stored already.")]
+        return outcomes or [Notice("That description is stored already.")]
 
 
 def _options(key: str) -> dict[str, Any]:
@@ -129,17 +129,17 @@ def _preview(
 
 def _store_runs(
     busy: Workspace, rig: str, paths: list[Path], options: dict[str, Any]
-) -> list[Outcome]:
+) -> list[Notice]:
     refused: list[FaultgraphError] = []
     added = busy.rudder.add(rig, paths, on_refused=refused.append, **options)
     runs, known = added["run"].tolist(), (added["status"] == "already stored").sum()
-    outcomes = [Outcome(as_uploaded(problems.worded(it), paths), failed=True) for it in refused]
+    outcomes = [Notice(as_uploaded(problems.worded(it), paths), failed=True) for it in refused]
     if not runs:
         return outcomes
     stored = f"Runs stored for {rig}: {len(runs) - known:,}."
     stored += f" Stored already: {known:,}." if known else ""
     if pd.isna(busy.rudder.rigs().set_index("rig").at[rig, "model"]):
-        return [*outcomes, Outcome(stored, Link("Train a model", "models", {"rig": rig}))]
+        return [*outcomes, Notice(stored, Link("Train a model", "models", {"rig": rig}))]
     model = busy.rudder.diagnose(rig, runs=runs).model
     onward = Link("Open the last", "rudder", {"rig": rig, "run": runs[-1]})
-    return [*outcomes, Outcome(f"{stored} {model} has diagnosed them.", onward)]
+    return [*outcomes, Notice(f"{stored} {model} has diagnosed them.", onward)]

@@ -12,7 +12,7 @@ from faultgraph.rudder import layouts
 from faultgraph.rudder.verdicts import RunVerdict
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.jobs import Outcome
+from faultgraph_app.jobs import Notice
 from faultgraph_app.views.rigs import labelling, plots
 from faultgraph_app.views.rigs.window import show_windows
 
@@ -67,9 +67,9 @@ def show() -> None:
         labelling.failure_form(rig, run.unit, bool(run.failed))
 
 
-def _diagnose(rig: str, busy: Workspace) -> list[Outcome]:
+def _diagnose(rig: str, busy: Workspace) -> list[Notice]:
     done = busy.rudder.diagnose(rig)
-    return [Outcome(f"{done.model} has diagnosed every run of {rig}.")]
+    return [Notice(f"{done.model} has diagnosed every run of {rig}.")]
 
 
 def _offer(rig: str, run: pd.Series, current: object, is_outdated: bool) -> None:

@@ -17,7 +17,7 @@ from faultgraph.wiring.intake.outcomes import Added
 from faultgraph.wiring.run_options import SETTINGS, Setting
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.jobs import Outcome
+from faultgraph_app.jobs import Notice
 from faultgraph_app.problems import label
 from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
 
@@ -67,11 +67,11 @@ def topology(asking: Column, answer: Column) -> None:
 
 def _store_design(
     aircraft: str, files: list[Upload], options: dict[str, Any], busy: Workspace
-) -> list[Outcome]:
+) -> list[Notice]:
     with saved(files) as paths:
         revision = busy.wiring.load(aircraft, paths, **options).revision
     onward = Link("Add its test runs", "import", {"what": "runs", "aircraft": aircraft})
-    return [Outcome(f"{aircraft} is stored, as revision {revision}.", onward)]
+    return [Notice(f"{aircraft} is stored, as revision {revision}.", onward)]
 
 
 def runs(asking: Column, answer: Column) -> None:
@@ -128,11 +128,11 @@ def _on_disk(
 
 def _store_runs(
     aircraft: str, logs: list[Upload], beside: dict[str, Upload], typed: RunOptions, busy: Workspace
-) -> list[Outcome]:
+) -> list[Notice]:
     with _on_disk(logs, beside, typed) as (paths, options):
         added = list(busy.wiring.add_each(aircraft, paths, options))
     busy.wiring.diagnose_runs([one.run for one in added if one.run])
-    return [_outcome(one, paths, busy) for one in added]
+    return [_notice(one, paths, busy) for one in added]
 
 
 def _field(name: str, key: str, choices: Sequence[object] | None = None) -> Any:
@@ -228,13 +228,13 @@ def _refusal(one: Added, paths: Sequence[Path]) -> str:
     return f"{one.name} stores {_FATES[str(one.outcome)]}."
 
 
-def _outcome(one: Added, paths: Sequence[Path], busy: Workspace) -> Outcome:
+def _notice(one: Added, paths: Sequence[Path], busy: Workspace) -> Notice:
     if one.run is None:
-        return Outcome(_refusal(one, paths), failed=True)
+        return Notice(_refusal(one, paths), failed=True)
     fate = "is stored and diagnosed" if one.new else "was stored already"
     verdict = busy.wiring.verdict_of(one.run)
     rests_on = f", and rests on {verdict.rests_on}" if verdict.rests_on else ""
-    return Outcome(
+    return Notice(
         f"{one.run} of {one.run.aircraft} {fate}. Its airframe is {verdict.verdict}{rests_on}.",
         Link("Open its work list", "work-list", links.of_run(one.run)),
     )

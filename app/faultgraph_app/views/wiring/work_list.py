@@ -12,7 +12,7 @@ from faultgraph.wiring.reports.verdict import airframe_link, banner, fault_table
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.jobs import Outcome
+from faultgraph_app.jobs import Notice
 from faultgraph_app.views.wiring.airframe import downloads
 from faultgraph_app.views.wiring.finding import show_finding
 from faultgraph_app.views.wiring.run_filing import correct_form
@@ -82,9 +82,9 @@ def _counted(counts: pd.Series) -> str:
     )
 
 
-def _diagnose(run: Run, busy: Workspace) -> list[Outcome]:
+def _diagnose(run: Run, busy: Workspace) -> list[Notice]:
     busy.wiring.diagnose_runs([run])
-    return [Outcome(f"{run} is diagnosed.")]
+    return [Notice(f"{run} is diagnosed.")]
 
 
 def _offer_diagnosis(run: Run, label: str) -> None:

@@ -8,10 +8,14 @@ import typer
 from faultgraph.cli.console import remark, say, say_sections, workspace
 from faultgraph.cli.outcomes import (
     Format,
+    Once,
+    Out,
+    Settle,
     VerdictFormat,
     exit_if_refused,
     exit_unless_good,
     say_json,
+    tell_each,
 )
 from faultgraph.cli.rudder.options import (
     ColumnNames,
@@ -29,7 +33,6 @@ from faultgraph.cli.rudder.options import (
     read_options,
     show_table,
 )
-from faultgraph.cli.watching import Once, Out, Settle, tell_each
 
 if TYPE_CHECKING:
     from faultgraph.rudder.verdicts import RunVerdict

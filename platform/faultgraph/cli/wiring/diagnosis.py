@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from faultgraph.cli.console import remark, say, show, workspace
-from faultgraph.cli.outcomes import exit_if_refused
-from faultgraph.cli.watching import Once, Out, Settle, tell_each
+from faultgraph.cli.outcomes import Once, Out, Settle, exit_if_refused, tell_each
 from faultgraph.cli.wiring import options as o
 from faultgraph.cli.wiring.intake import store_runs, tell
 from faultgraph.cli.wiring.verdicts import (

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.batches import REFUSALS, attempt_each
+from faultgraph.store import REFUSALS, attempt_each
 from faultgraph.wiring.catalogue import find_run
 from faultgraph.wiring.design.loading import Paths, as_paths, filled, read_options
 from faultgraph.wiring.intake import unread

@@ -13,11 +13,11 @@ from faultgraph.layout import (
     Headings,
     Link,
     Links,
+    Listing,
     Page,
     Row,
     Section,
     Sentence,
-    Table,
     Tone,
 )
 from faultgraph.layout.html import report_html
@@ -90,7 +90,7 @@ def marginal_section(fleet: Fleet, wires: pd.DataFrame) -> Section:
         "Run": "run",
     }
     why = "These pass, but are far from the same wire on other airframes."
-    listed = Table(wires.sort_values("sigmas", ascending=False), columns, ".3g")
+    listed = Listing(wires.sort_values("sigmas", ascending=False), columns, ".3g")
     return Section("Marginal wires", [Sentence(why, Tone.QUIET), listed])
 
 
@@ -132,7 +132,7 @@ def associations_section(fleet: Fleet) -> Section:
         "model's."
     )
     return Section(
-        "Associations", [Sentence(meaning, Tone.QUIET), Table(fleet.associations, columns)]
+        "Associations", [Sentence(meaning, Tone.QUIET), Listing(fleet.associations, columns)]
     )
 
 

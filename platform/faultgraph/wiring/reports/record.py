@@ -12,12 +12,12 @@ import pandas as pd
 from faultgraph.layout import (
     Headings,
     Lines,
+    Listing,
     Page,
     Row,
     Section,
     Sentence,
-    Signatures,
-    Table,
+    SignHere,
     Tone,
     records,
 )
@@ -73,7 +73,7 @@ def workbook(store: WiringStore, runs: Sequence[Run | Airframe]) -> bytes:
     sections = [sheet for run in _one_of_each_airframe(runs) for sheet in _sheets(store, run)]
     stored = [run for run in runs if isinstance(run, Run)]
     nodes = pd.concat([table(NODES), *(node_table(store, run) for run in stored)])
-    sections.append(Section("Not passed", [Table(nodes[nodes["diagnosis"] != SUCCESS])]))
+    sections.append(Section("Not passed", [Listing(nodes[nodes["diagnosis"] != SUCCESS])]))
     sections.append(_runs(summaries(store, stored)))
     return sections_workbook(sections)
 
@@ -102,7 +102,7 @@ def _page(store: WiringStore, run: Run | Airframe, verdict: Verdict) -> Page:
         cleared_faults(verdict, verdicts.faults(store, run)),
         _runs(runs),
         history_section(verdict, following_up.history(store, run)),
-        Section(None, [digest, Signatures(["Reviewed by", "Signature", "Date"])]),
+        Section(None, [digest, SignHere(["Reviewed by", "Signature", "Date"])]),
         *(_evidence(following_up.evidence(store, run)) if verdict.released else []),
     ]
     return Page(f"{verdict.aircraft}, {verdict.name}", sections)
@@ -127,7 +127,7 @@ def _sheets(store: WiringStore, run: Run | Airframe) -> list[Section]:
         ),
     }
     sections = [
-        *(Section(title, [Table(rows)]) for title, rows in listings.items()),
+        *(Section(title, [Listing(rows)]) for title, rows in listings.items()),
         *grounds(verdict),
         *lacking(verdict),
         history_section(verdict, following_up.history(store, run)),
@@ -136,7 +136,7 @@ def _sheets(store: WiringStore, run: Run | Airframe) -> list[Section]:
         Section(section.title, [replace(block, rows=block.rows.assign(serial=run.serial))])
         for section in sections
         for block in section.blocks
-        if isinstance(block, Table)
+        if isinstance(block, Listing)
     ]
 
 
@@ -238,14 +238,14 @@ def _retests(pins: pd.DataFrame) -> Section:
         "A set-up fault can hide a real one, so these pins aren't cleared until they pass a "
         "retest, even those that read as good."
     )
-    listed = Table(pd.DataFrame(rows, columns=["Plug", "Pins"]))
+    listed = Listing(pd.DataFrame(rows, columns=["Plug", "Pins"]))
     return Section("Retest list", [Sentence(why, Tone.QUIET), listed])
 
 
 def _runs(runs: pd.DataFrame) -> Section:
     columns = {"Run": "run", "Date": "date", "Tester": "tester", "Revision": "revision"}
     return Section(
-        "Runs", [Table(runs, columns | {"Pins read": "tested", "Diagnosed by": "model"})]
+        "Runs", [Listing(runs, columns | {"Pins read": "tested", "Diagnosed by": "model"})]
     )
 
 
@@ -260,7 +260,7 @@ def _evidence(readings: pd.DataFrame) -> list[Section]:
         "Tester": "tester",
     }
     return [
-        Section(f"Evidence: {requirement}", [Table(rows, columns)])
+        Section(f"Evidence: {requirement}", [Listing(rows, columns)])
         for requirement, rows in readings.groupby("requirement", sort=False)
     ]
 

@@ -10,10 +10,10 @@ from faultgraph.layout import (
     Hint,
     Lines,
     Link,
+    Listing,
     Row,
     Section,
     Sentence,
-    Table,
     Tone,
 )
 from faultgraph_schema.wiring.classes import COLOURS
@@ -89,7 +89,7 @@ def fault_table(
     verdict: Verdict,
     faults: pd.DataFrame,
     columns: Headings | None = None,
-) -> Table:
+) -> Listing:
     """Some of its faults. Each leads to the run in which it was last seen, if that is stored."""
 
     def fault_link(fault: Row) -> Link | str:
@@ -108,7 +108,7 @@ def fault_table(
         "Why": "why",
         "Repair": "repair",
     }
-    return Table(
+    return Listing(
         faults, columns or usual, most=_MOST_PRINTED, others="--format json lists them all"
     )
 
@@ -122,7 +122,7 @@ def cause_cell(fault: Row) -> Sentence:
 def lacking(verdict: Verdict) -> list[Section]:
     """What keeps it from being clear, beside its faults."""
     columns = {"Event": "event", "Recorded": "recorded", "File": "file", "Why": "error"}
-    unread = Table(verdict.unread, columns, name="Unread logs")
+    unread = Listing(verdict.unread, columns, name="Unread logs")
     sections = [Section("Logs that couldn't be read", [unread])]
     if verdict.owed.empty:
         return sections
@@ -130,7 +130,7 @@ def lacking(verdict: Verdict) -> list[Section]:
     # The first of each kind come first, so that the terminal leaves no kind out.
     is_later = verdict.owed.groupby("requirement").cumcount() >= _MOST_PRINTED
     owed = pd.concat([verdict.owed[~is_later], verdict.owed[is_later]])
-    blocks: list[Block] = [Table(owed, columns, name="Owed", most=int((~is_later).sum()))]
+    blocks: list[Block] = [Listing(owed, columns, name="Owed", most=int((~is_later).sum()))]
     if verdict.requirements_owed > len(verdict.owed):
         more = "These are the first. The from-to retests hold the program for them all."
         blocks.append(Sentence(more, Tone.QUIET))
@@ -143,18 +143,18 @@ def lacking(verdict: Verdict) -> list[Section]:
 def grounds(verdict: Verdict) -> list[Section]:
     """What it rests on, and the fleet's advice."""
     decided = _SIGNED | {"Reference": "reference", "Reason": "reason"}
-    overrides = Table(verdict.overrides, _SIGNED | {"Reason": "reason"}, name="Overrides")
+    overrides = Listing(verdict.overrides, _SIGNED | {"Reason": "reason"}, name="Overrides")
     wires = {"From": "from", "To": "to", "Test": "test", "Ohms": "ohms", "Expected": "expected"}
-    marginal = Table(
+    marginal = Listing(
         verdict.marginal, wires | {"Sigmas": "sigmas", "Run": "run"}, name="Marginal wires"
     )
     on_others = {"aircraft": verdict.aircraft, "view": "wires"}
     pins = {"Test": "kind", "Testable pins": "testable", "Passed": "passed"}
-    coverage = Table(verdict.coverage, pins | {"Untested": "untested", "Such as": "examples"})
+    coverage = Listing(verdict.coverage, pins | {"Untested": "untested", "Such as": "examples"})
     return [
         Section("Overrides, on a person's word", [overrides]),
-        Section("Concessions", [Table(verdict.concessions, decided)]),
-        Section("Deferred work", [Table(verdict.deferrals, decided, name="Deferrals")]),
+        Section("Concessions", [Listing(verdict.concessions, decided)]),
+        Section("Deferred work", [Listing(verdict.deferrals, decided, name="Deferrals")]),
         Section(
             "Marginal wires, as advice",
             [marginal, Link("See them against other airframes", "fleet", on_others)],
@@ -200,7 +200,7 @@ def history_section(verdict: Verdict, history: pd.DataFrame) -> Section:
         "By": by,
         "Entered": entered,
     }
-    return Section("History", [Table(history, columns)])
+    return Section("History", [Listing(history, columns)])
 
 
 def _run_address(verdict: Verdict, run: str) -> dict[str, str]:
