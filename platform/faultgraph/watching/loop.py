@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from faultgraph.watching.folder import PATIENCE, Folder, Stamp, stamp
 from faultgraph.watching.outputs import Outputs
 from faultgraph_cypher import watched as watched_files
 from faultgraph_cypher.database import Database
-from faultgraph_schema.errors import FaultgraphError, InputError, NotFoundError, ServerError
+from faultgraph_schema.errors import FaultgraphError, NotFoundError, ServerError
 from faultgraph_schema.wording import readable
 
 _POLL_SECONDS, _RETRY_SECONDS = 0.1, 5
@@ -77,8 +77,14 @@ class Watch:
         self._known = self._taken()
         self._checked_write: object = None
 
-    def run(self, *, once: bool) -> Iterator[Watched]:
-        """For ever or, with `once`, until the logs that are there are done or given up."""
+    def run(
+        self, *, once: bool, afterwards: Callable[[], bool] = lambda: False
+    ) -> Iterator[Watched]:
+        """For ever or, with `once`, until the logs that are there are done or given up.
+
+        `afterwards` is work that no verdict should wait for. It says whether it may have added
+        to the outputs that were just left.
+        """
         patience = PATIENCE * self._folder.settle + _POLL_SECONDS
         checked, progress = -float("inf"), time.monotonic()
         while True:
@@ -86,12 +92,15 @@ class Watch:
                 self._take_away_outdated()
                 if ready := self._folder.ready():
                     yield from self._take(ready, once)
+                    if afterwards():
+                        self._write_again([log for log, _ in ready])
                     progress = time.monotonic()
                 if time.monotonic() > checked + _RETRY_SECONDS:
                     self._check_store()
                     checked = time.monotonic()
-            except (ServerError, OSError, InputError) as error:
-                # No fault of a log's: the server, the disk or the share is away.
+            except (FaultgraphError, OSError) as error:
+                # No fault of a log's: the server, the disk or the share is away, or someone has
+                # changed the store meanwhile.
                 if once:
                     raise
                 yield Watched(self._path, error=error)
@@ -173,6 +182,12 @@ class Watch:
             self._database.write(lambda tx: watched_files.mark_taken(tx, *taken))
             self._done[log] = sha256
         return watched
+
+    def _write_again(self, logs: list[Path]) -> None:
+        for name in (readable(log.name) for log in logs):
+            for output in list(self._outputs.shown[name].values()):
+                verdict, report = self._work.outputs(output.subject)
+                self._outputs.rewrite(name, output, vars(verdict), report)
 
     def _taken(self) -> dict[str, str]:
         return self._database.read(lambda tx: watched_files.taken(tx, self._owner, self._out))

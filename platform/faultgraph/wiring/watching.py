@@ -8,6 +8,7 @@ from typing import Any
 from faultgraph.watching.loop import Watch, Watched, out_folder
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.diagnosis.graphs import prepare
+from faultgraph.wiring.fleet.upkeep import update_fleet
 from faultgraph.wiring.intake.adding import add_log
 from faultgraph.wiring.intake.outcomes import Added, Intake
 from faultgraph.wiring.record.verdicts import verdict_of
@@ -44,7 +45,7 @@ def watch(
     if not once:
         prepare(store, revision)  # so that the first log needn't wait for its design
     store.progress(f"Watching {folder}. Verdicts go to {out}.")
-    yield from watching.run(once=once)
+    yield from watching.run(once=once, afterwards=lambda: update_fleet(store, aircraft))
 
 
 @dataclass
@@ -72,7 +73,7 @@ class _Logs:
 
     def diagnose(self, added: Sequence[Added]) -> dict[str, str | None]:
         stored = [one.run for one in added if one.run]
-        diagnose_runs(self.wiring, stored)
+        diagnose_runs(self.wiring, stored, fleet=False)
         # An airframe gets no verdict while one of its runs in this log couldn't be read.
         unread = {one.serial for one in added if one.error and one.serial}
         labels = {r.airframe: r.serial or r.name for r in stored if r.serial not in unread}
@@ -84,6 +85,9 @@ class _Logs:
         return {it: (said == AirframeState.CLEAR, digest) for it, (said, digest) in stored.items()}
 
     def outputs(self, subject: str) -> tuple[Verdict, str]:
-        airframe = self.wiring.database.read(lambda tx: runs.get_airframe(tx, subject))
-        verdict = verdict_of(self.wiring, airframe)
-        return verdict, report_of(self.wiring, {airframe: verdict})
+        def read(store: WiringStore) -> tuple[Verdict, str]:
+            airframe = store.database.read(lambda tx: runs.get_airframe(tx, subject))
+            verdict = verdict_of(store, airframe)
+            return verdict, report_of(store, {airframe: verdict})
+
+        return self.wiring.at_once(read)

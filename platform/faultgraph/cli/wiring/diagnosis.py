@@ -1,5 +1,6 @@
 """`wiring diagnose` and `watch`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -85,6 +86,7 @@ def diagnose(
         wiring.diagnose_runs(asked, fleet=False)
         if method == "both":
             summarise(wiring, asked)
+            sys.stdout.flush()
         # After the answer, which needn't wait for it, and before the files, which hold its advice.
         if wiring.update_fleet(aircraft) and len(asked) == 1:
             _say_fleets_advice(wiring.verdict_of(asked[0]))
