@@ -7,8 +7,7 @@ import streamlit as st
 
 from faultgraph import Workspace
 from faultgraph.layout import Link
-from faultgraph.wiring.learning.models import is_starter
-from faultgraph.wiring.learning.scores import Scores
+from faultgraph.wiring.learning.models import HeldOutScores, is_starter
 from faultgraph.words import SUCCESS
 from faultgraph_app import charts, forms, jobs, links, text
 from faultgraph_app.connection import workspace
@@ -93,7 +92,7 @@ def _wiring_model(name: str, trained_on: str) -> None:
     text.quiet(f"Trained on: {trained_on}")
 
 
-def _scores(name: str, scores: Scores) -> None:
+def _scores(name: str, scores: HeldOutScores) -> None:
     means = scores.mean_f1_by_model
     if scores.too_few:
         text.heading("Too few confirmed findings were held out to score it.")

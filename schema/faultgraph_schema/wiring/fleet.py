@@ -71,7 +71,7 @@ SERIES: Columns = dict.fromkeys(["observed", "expected", "low", "high"], "float6
 
 
 @dataclass(frozen=True)
-class Scope:
+class PatternScope:
     """Which faults belong to a pattern: those of these kinds that lie at one of its members."""
 
     kinds: tuple[str, ...]
@@ -91,7 +91,7 @@ class Scope:
 class Pattern:
     # As `PATTERNS`.
     row: dict[str, object]
-    scope: Scope
+    scope: PatternScope
     # The keys of its faults.
     faults: list[str]
     # `SERIES`, with a row for each airframe in the order of the line.

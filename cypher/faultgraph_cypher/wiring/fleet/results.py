@@ -25,7 +25,7 @@ class Known:
     usual: pd.DataFrame
     testers: list[str]
     # The patterns that haven't ended, by their keys, the strongest first.
-    scopes: dict[str, f.Scope]
+    scopes: dict[str, f.PatternScope]
 
 
 def read_growth(tx: Transaction, aircraft: str) -> tuple[int, int, list[str]]:
@@ -46,7 +46,7 @@ def read_stamp(tx: Transaction, aircraft: str) -> str | None:
 def read_known(tx: Transaction, aircraft: str) -> Known:
     (row,) = tx.run(_CYPHER["known"], aircraft=aircraft_key(aircraft))
     scopes = {
-        p["key"]: f.Scope(tuple(p["kinds"]), p["of"], tuple(p["members"]), p["least"])
+        p["key"]: f.PatternScope(tuple(p["kinds"]), p["of"], tuple(p["members"]), p["least"])
         for p in sorted(row["patterns"], key=lambda pattern: pattern["rank"])
     }
     return Known(unpacked(row["usual"]), row["testers"], scopes)

@@ -26,7 +26,7 @@ def drifts(fit: Resistances) -> list[f.Pattern]:
     for connector, chance, sigma in _rising(fit.contacts, pooled):
         name, drifting[connector] = line.connector_names[connector], True
         action = f"Clean or replace the contacts of {name}, before its readings fail."
-        scope = f.Scope((), f.EQUIPMENT, (name,))
+        scope = f.PatternScope((), f.EQUIPMENT, (name,))
         found.append(_pattern(fit, fit.contacts[:, connector], sigma, chance, name, action, scope))
 
     above = np.where(fit.insulation, np.nan, fit.ohms - fit.expected)
@@ -45,7 +45,7 @@ def drifts(fit: Resistances) -> list[f.Pattern]:
             nodes = tuple(line.pins.index[pins])
             where = line.pin_words(nodes)
             action = f"Clean or replace the tester's contact on {where}, before its readings fail."
-            scope = f.Scope((), f.PIN, nodes)
+            scope = f.PatternScope((), f.PIN, nodes)
             found.append(_pattern(fit, above[:, wire], sigma, chance, where, action, scope))
     return found
 
@@ -78,7 +78,7 @@ def _pattern(
     chance: float,
     where: str,
     action: str,
-    scope: f.Scope,
+    scope: f.PatternScope,
 ) -> f.Pattern:
     names, read = fit.line.names, np.isfinite(ohms)
     steps = np.unique(np.linspace(0, len(names), 100).round().astype(int))

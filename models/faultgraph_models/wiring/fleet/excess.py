@@ -21,7 +21,7 @@ FALSE_DISCOVERIES = 0.1
 @dataclass(frozen=True, eq=False)
 class Excess:
     pattern: str
-    scope: f.Scope
+    scope: f.PatternScope
     label: str | None
     # The faults that chance would put there, on each airframe.
     expected: np.ndarray
@@ -120,7 +120,7 @@ def _testers(line: Line, left: np.ndarray) -> Iterator[Excess]:
         if min(its, others) >= f.FEWEST_AIRFRAMES and ranks.std().all():
             spread = ranks.std() * np.sqrt(its * others / line.size)
             chance = ndtr((ranks.mean() * its - ranks[here].sum()) / spread).max()
-            scope = f.Scope(tuple(faults["kind"].unique()), f.TESTER, (tester,))
+            scope = f.PatternScope(tuple(faults["kind"].unique()), f.TESTER, (tester,))
             expected = here * max(counts[0][~here].sum(), 1) / others
             yield Excess(f.TESTER, scope, tester, expected, expected, chance * len(line.testers))
 

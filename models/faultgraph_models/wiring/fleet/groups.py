@@ -39,9 +39,9 @@ class Groups:
     # How many of a group's members a fault must name.
     least: int = 1
 
-    def scope(self, group: int) -> f.Scope:
+    def scope(self, group: int) -> f.PatternScope:
         members = self.names[self.holds[[group]].indices]
-        return f.Scope(self.kinds, self.of, tuple(members), self.least)
+        return f.PatternScope(self.kinds, self.of, tuple(members), self.least)
 
 
 def all_groups(line: Line) -> Iterator[Groups]:

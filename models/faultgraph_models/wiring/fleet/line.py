@@ -10,7 +10,15 @@ from faultgraph_rules.wiring.design.netlist import NO_NET, nets
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import classes, findings
 from faultgraph_schema.wiring import tables as t
-from faultgraph_schema.wiring.fleet import EQUIPMENT, OF_TESTER, PIN, PLUG, SAMPLE, TESTER, Scope
+from faultgraph_schema.wiring.fleet import (
+    EQUIPMENT,
+    OF_TESTER,
+    PIN,
+    PLUG,
+    SAMPLE,
+    TESTER,
+    PatternScope,
+)
 
 # A person found the tester's contact at fault, where the model had blamed the aircraft.
 CONTACT = "contact"
@@ -147,7 +155,7 @@ class Line:
         every = pd.concat([*derived, equipment, named[named["of"] == PLUG]])
         return every.astype({"name": "str"}).dropna().drop_duplicates(ignore_index=True)
 
-    def belonging(self, scope: Scope) -> np.ndarray:
+    def belonging(self, scope: PatternScope) -> np.ndarray:
         """The numbers of the faults in that scope."""
         at = self.places[(self.places["of"] == scope.of) & self.places["name"].isin(scope.members)]
         named = np.bincount(at["fault"], minlength=len(self.faults)) >= scope.least

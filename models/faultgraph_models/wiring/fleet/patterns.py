@@ -71,7 +71,7 @@ def _as_one(line: Line, first: Excess, second: Excess) -> Excess | None:
     ):
         scope = replace(scope, members=tuple(sorted({*scope.members, *second.scope.members})))
     elif worn and (connectors := shared(f.EQUIPMENT)):
-        pattern, scope = f.TESTER_CONNECTOR, f.Scope(both, f.EQUIPMENT, tuple(connectors))
+        pattern, scope = f.TESTER_CONNECTOR, f.PatternScope(both, f.EQUIPMENT, tuple(connectors))
     else:
         return None
     return replace(first, pattern=pattern, scope=scope, expected=first.expected + second.expected)

@@ -8,7 +8,7 @@ from faultgraph.cli.console import Device, Seed, remark, say, show, workspace
 from faultgraph_schema.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from faultgraph.wiring.learning.scores import Scores
+    from faultgraph.wiring.learning.models import HeldOutScores
 
 
 def train(
@@ -46,7 +46,7 @@ def evaluate(
         show(wiring.paper_table(seed=seed, device=device))
 
 
-def _show_scores(scores: "Scores") -> None:
+def _show_scores(scores: "HeldOutScores") -> None:
     say(f"Scores ({scores.method}):")
     show(scores.by_class)
     means = ", ".join(f"{model} {f1:.3f}" for model, f1 in scores.mean_f1_by_model.items())

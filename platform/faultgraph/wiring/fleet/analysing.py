@@ -33,7 +33,7 @@ class Fleet:
     patterns: pd.DataFrame
     # For each pattern: `SERIES` by airframe, and the names of its pins, plugs or equipment.
     series: list[pd.DataFrame]
-    scopes: list[f.Scope]
+    scopes: list[f.PatternScope]
     marginal: pd.DataFrame
     # A row for each marginal wire, with its reading on each airframe.
     siblings: np.ndarray

@@ -1,13 +1,13 @@
-"""The stored wiring models: saving and listing them, choosing one, and removing them."""
+"""The stored wiring models: saving and listing them, their scores, choosing and removing one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from faultgraph import model_life
 from faultgraph.wiring.catalogue import MODEL_SCOPE
-from faultgraph.wiring.learning.scores import Scores, scores_from
 from faultgraph.wiring.record.assessing import update_records
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
@@ -15,7 +15,54 @@ from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import diagnoses, runs
-from faultgraph_schema.tables import Columns
+from faultgraph_schema.tables import Columns, checked
+from faultgraph_schema.wiring.classes import FAULTS, PLAIN_NAMES
+from faultgraph_schema.wiring.scores import CLASS_SCORES, ENOUGH_FINDINGS
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutScores:
+    """Each failed node counts with the class of its finding. Every model saw the same runs."""
+
+    method: str
+    by_class: pd.DataFrame
+    # Over Fault1 to Fault4: ours, and the paper's plain ANN's.
+    mean_f1: float
+    baseline_mean_f1: float
+    real_faults: int
+    real_faults_found: int
+    confusion: pd.DataFrame
+    reliability: pd.DataFrame
+    calibration_error: float
+    # Labels that call a passing node a fault or a failing one Success. They aren't trained on.
+    labels_against_limits: int
+    # A model of stored format 1 was scored on its network alone, and has none of the rest.
+    mean_f1_by_model: dict[str, float] = field(default_factory=dict)
+    # The model that was current, whose figures stand in the tables under its own name.
+    compared_with: str | None = None
+    # Those with confirmed nodes, and how many of them have the confirmed class.
+    findings: int | None = None
+    findings_right: int | None = None
+
+    @property
+    def too_few(self) -> bool:
+        return (self.real_faults if self.findings is None else self.findings) < ENOUGH_FINDINGS
+
+
+def scores_from(record: dict[str, Any]) -> HeldOutScores | None:
+    if "scores" not in record:
+        return None
+    by_class = pd.DataFrame(record["scores"])
+    names = [PLAIN_NAMES[fault] for fault in FAULTS]
+    given = record | {
+        "by_class": checked(CLASS_SCORES, by_class.assign(name=by_class["class"].map(PLAIN_NAMES))),
+        "confusion": pd.DataFrame(record["confusion"], index=names, columns=names),
+        "reliability": pd.DataFrame(record["reliability"]),
+    }
+    return HeldOutScores(
+        **{one.name: given[one.name] for one in fields(HeldOutScores) if one.name in given}
+    )
+
 
 if TYPE_CHECKING:
     from faultgraph_models.wiring.tn_gtn import TnGtn
@@ -71,7 +118,7 @@ def list_models(store: WiringStore) -> pd.DataFrame:
     return model_life.listed(store, SCOPE, _LISTED, describe)
 
 
-def model_scores(store: WiringStore, model: str) -> Scores | None:
+def model_scores(store: WiringStore, model: str) -> HeldOutScores | None:
     """None where the model had too few labels for any to be held out."""
     return scores_from(model_life.find(store, SCOPE, model).details)
 

@@ -13,8 +13,7 @@ from faultgraph.wiring.learning.labelled import (
     read_labelled,
     run_names,
 )
-from faultgraph.wiring.learning.models import SCOPE, save_model
-from faultgraph.wiring.learning.scores import Scores, scores_from
+from faultgraph.wiring.learning.models import SCOPE, HeldOutScores, save_model, scores_from
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
@@ -32,7 +31,7 @@ class Trained:
     current: bool
     # Why the model wasn't made current, or wouldn't have been without `force`.
     objection: str | None
-    scores: Scores | None
+    scores: HeldOutScores | None
 
 
 def train(
@@ -65,7 +64,7 @@ def train(
     return Trained(stored.name, stored.current, stored.objection, scores_from(record))
 
 
-def evaluate(store: WiringStore, *, seed: int = 0, device: str = "auto") -> Scores:
+def evaluate(store: WiringStore, *, seed: int = 0, device: str = "auto") -> HeldOutScores:
     """Cross-validate on the confirmed runs, beside the current model. Nothing is stored."""
     _, labelled = _to_learn_from(store)
 
