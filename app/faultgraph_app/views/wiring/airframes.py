@@ -54,9 +54,9 @@ def show(airframes: pd.DataFrame, search: str) -> None:
         text.quiet(f"The first {len(first)} of {len(listed):,}. Search for the others.")
     recurring = workspace().wiring.recurring()["aircraft"].value_counts()
     if len(recurring):
-        onward = (
+        onward = [
             Link(f"{name} has {n}", "fleet", {"aircraft": name}) for name, n in recurring.items()
-        )
+        ]
         text.block(Links("Patterns of real faults:", onward))
 
 
