@@ -16,14 +16,12 @@ WITH pair WHERE NOT EXISTS { MATCH (it:Faultgraph {key: pair[1]}) WHERE it.outda
 RETURN collect(pair[0])
 
 // name: create
-MATCH (aircraft)-[:HAS_RUN]->(run:Faultgraph {key: $run})
+MATCH (run:Faultgraph {key: $run})
 MATCH (model:Faultgraph {key: $model})
 CREATE (run)-[:HAS_DIAGNOSIS]->(diagnosis:Faultgraph:Diagnosis {
-  key: $diagnosis, model: model.name, created: datetime()
+  key: $diagnosis, model: model.name, created: datetime(), uncompared: true
 })-[:MADE_BY]->(model)
-SET diagnosis += $counts,
-    aircraft.uncompared = [key IN coalesce(aircraft.uncompared, []) WHERE key <> run.airframe]
-                          + run.airframe
+SET diagnosis += $counts
 WITH diagnosis
 UNWIND $inconclusive AS name
 MATCH (node:Faultgraph {key: $revision + '/node/' + name})

@@ -15,6 +15,6 @@ def test_a_design_comes_back_whole(workspace):
         stated_defaults=("continuity",),
     )
     revision, _ = workspace.database.write(lambda tx: aircraft.store_topology(tx, "a", topology))
-    stored = workspace.database.read(lambda tx: aircraft.read_topology(tx, revision))
+    stored = workspace.database.read(lambda tx: aircraft.read_topology(tx, revision.key))
     assert stored.digest() == topology.digest() != plain.digest()
     pd.testing.assert_frame_equal(stored.parts, topology.parts)

@@ -2,11 +2,15 @@
 MATCH (aircraft:Faultgraph {key: $aircraft})
 OPTIONAL MATCH (aircraft)-[:HAS_FLEET]->(fleet)
 RETURN [COUNT { (aircraft)-[:HAS_AIRFRAME]->(it) WHERE it.runs <> [] }, coalesce(fleet.among, 0),
-        coalesce(aircraft.uncompared, [])]
+        COLLECT {
+          MATCH (aircraft)-[:HAS_RUN]->(run)-[:CURRENT_DIAGNOSIS]->({uncompared: true})
+          RETURN DISTINCT run.airframe
+        }]
 
 // name: mark_compared
-MATCH (aircraft:Faultgraph {key: $aircraft})
-SET aircraft.uncompared = [key IN aircraft.uncompared WHERE NOT key IN $airframes]
+UNWIND $airframes AS key
+MATCH (:Faultgraph {key: key})-[:HAS_TEST]->()-[:HAS_DIAGNOSIS]->(diagnosis)
+REMOVE diagnosis.uncompared
 
 // name: stamp
 MATCH (:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet) RETURN fleet.stamp

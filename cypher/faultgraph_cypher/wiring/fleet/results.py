@@ -36,7 +36,7 @@ def read_growth(tx: Transaction, aircraft: str) -> tuple[int, int, list[str]]:
 
 def mark_compared(tx: Transaction, aircraft: str, airframes: list[str]) -> None:
     tx.lock(aircraft_key(aircraft))
-    tx.run(_CYPHER["mark_compared"], aircraft=aircraft_key(aircraft), airframes=airframes)
+    tx.run(_CYPHER["mark_compared"], airframes=airframes)
 
 
 def read_stamp(tx: Transaction, aircraft: str) -> str | None:
