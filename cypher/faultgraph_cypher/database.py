@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j import exceptions
 
-from faultgraph_cypher.address import Address
+from faultgraph_cypher.address import Address, tls_mismatch
 from faultgraph_cypher.disk_space import require_disk_space
 from faultgraph_cypher.migrations import Step, migrate
-from faultgraph_cypher.tls import tls_mismatch
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import FaultgraphError, ServerError
 

@@ -1,3 +1,6 @@
+// name: exists
+RETURN EXISTS { MATCH (:Faultgraph {key: $key}) }
+
 // name: standing
 // A run's `readings` property is new each time that it is stored.
 OPTIONAL MATCH (run:Faultgraph {key: $run}) WHERE run.readings = $readings

@@ -30,6 +30,10 @@ def diagnosis_key(run_key: str, model_key: str) -> str:
     return f"diagnosis/{run_key}/{model_key}"
 
 
+def is_diagnosed(tx: Transaction, run_key: str, model_key: str) -> bool:
+    return tx.value(_CYPHER["exists"], key=diagnosis_key(run_key, model_key))
+
+
 def pending(tx: Transaction, run_keys: Iterable[str], model_key: str) -> list[str]:
     """Those of the runs that the model has yet to diagnose."""
     pairs = [[run_key, diagnosis_key(run_key, model_key)] for run_key in run_keys]

@@ -36,6 +36,8 @@ class Airframe:
 
 @dataclass(frozen=True)
 class Run:
+    """A stored test of one airframe."""
+
     key: str
     aircraft: str
     name: str

@@ -1,9 +1,9 @@
-"""Writing a run: a new one, or other readings under a stored one's name."""
+"""Writing, refiling and deleting runs. Their airframes' records are the caller's to update."""
 
 import datetime
 import json
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,9 +12,11 @@ from faultgraph_cypher import keys
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_cypher.wiring import runs
-from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
+from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key, lock_aircraft
+from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.readings import write_readings
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_schema.errors import ConflictError
 from faultgraph_schema.tables import table
 from faultgraph_schema.times import stated
 from faultgraph_schema.wiring.tables import JUDGED, NODE_LABELS
@@ -85,3 +87,39 @@ def keep_replaced(tx: Transaction, run: Run, faults: list[dict[str, Any]], rows:
     """Keep a test's real faults and their rows, which other readings in its place don't clear."""
     failed = json.dumps(records(table(JUDGED, rows)))
     tx.run(_CYPHER["keep_replaced"], run=run.key, faults=json.dumps(faults), failed=failed)
+
+
+def refile(tx: Transaction, run: Run, serial: str | None, name: str) -> Run:
+    """Under that serial and name, with all that hangs on it."""
+    new = runs.run_key(run.aircraft, serial, name)
+    if taken := runs.get_run(tx, new):
+        raise ConflictError(
+            f"{run.aircraft} already has a run {taken}. Give one of the two another name first."
+        )
+    tx.run(_CYPHER["rekey"], old=run.key, new=new, name=name, serial=serial)
+    if serial != run.serial:
+        runs.join_airframe(tx, run.aircraft, new, serial, run.airframe)
+        tx.run(_CYPHER["carry_changes"], key=new)
+    return runs.find_run(tx, run.aircraft, name, serial)
+
+
+def carry_faults(tx: Transaction, faults: Sequence[str], source: str, airframe: str) -> None:
+    tx.run(_CYPHER["carry_faults"], faults=list(faults), source=source, airframe=airframe)
+
+
+def unlink(tx: Transaction, run: Run) -> None:
+    tx.run(_CYPHER["unlink"], key=run.key)
+
+
+def set_properties(tx: Transaction, run: Run, given: dict[str, Any]) -> None:
+    tx.run(_CYPHER["set"], key=run.key, given=given)
+
+
+def delete_run(tx: Transaction, run: Run) -> None:
+    lock_aircraft(tx, run.aircraft)
+    delete_diagnoses(tx, run.key)
+    tx.run(_CYPHER["delete_run"], key=run.key)
+
+
+def delete_airframes_entries(tx: Transaction, aircraft: str) -> None:
+    tx.run(_CYPHER["delete_entries"], aircraft=aircraft_key(aircraft))

@@ -48,7 +48,7 @@ class Overwrite(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Filing:
+class RunFiling:
     """What storing one run does."""
 
     read: Recording
@@ -61,10 +61,10 @@ class Filing:
 
 @dataclass(frozen=True, eq=False)
 class StoredFiles:
-    files: list[list[Filing]]
+    files: list[list[RunFiling]]
 
     @property
-    def runs(self) -> list[Filing]:
+    def runs(self) -> list[RunFiling]:
         return [run for file in self.files for run in file]
 
     @property
@@ -166,7 +166,7 @@ def store_files(
     """Store the good files. The caller then records the units that they touched."""
     reading = _Reading(rig, options)
 
-    def keep(source: Source) -> list[Filing]:
+    def keep(source: Source) -> list[RunFiling]:
         read = reading.read(source)
         for row, why in read.skipped.items():
             store.progress(f"{source}: row {row} {why}, and is left out.")
@@ -175,7 +175,7 @@ def store_files(
         batches = in_batches(read.recordings)
         if len(batches) > 1:  # a conflict in the last must refuse the first too
             store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, overwrite))
-        filed: list[Filing] = []
+        filed: list[RunFiling] = []
         for batch in batches:
             filed += store.database.write(partial(_store, reading.rig, batch, overwrite))
             if len(batches) > 1:
@@ -286,15 +286,15 @@ def _change(
 
 def _plan(
     tx: Transaction, rig: Rig, recordings: list[Recording], overwrite: Overwrite
-) -> list[Filing]:
+) -> list[RunFiling]:
     stored = runs.find_runs(tx, rig, [read.name for read in recordings])
     pairs = [(read, stored.get(read.name)) for read in recordings]
-    return [Filing(read, old, *_change(tx, old, read, overwrite)) for read, old in pairs]
+    return [RunFiling(read, old, *_change(tx, old, read, overwrite)) for read, old in pairs]
 
 
 def _store(
     rig: Rig, recordings: list[Recording], overwrite: Overwrite, tx: Transaction
-) -> list[Filing]:
+) -> list[RunFiling]:
     now = rigs.lock_rig(tx, rig.name)
     if now.description != rig.description or now.signals not in (None, rig.signals):
         raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     import faultgraph.wiring.diagnosis.methods
     import faultgraph.wiring.diagnosis.results
     import faultgraph.wiring.fleet.analysing
-    import faultgraph.wiring.fleet.simulated_line
     import faultgraph.wiring.fleet.upkeep
     import faultgraph.wiring.intake.adding
     import faultgraph.wiring.learning.models
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     import faultgraph.wiring.record.confirming
     import faultgraph.wiring.record.correcting
     import faultgraph.wiring.record.deciding
-    import faultgraph.wiring.record.following_up
+    import faultgraph.wiring.record.owed
     import faultgraph.wiring.record.verdicts
     import faultgraph.wiring.reports.fleet
     import faultgraph.wiring.reports.record
@@ -71,12 +70,12 @@ class Wiring(WiringStore):
     verdict = viewer(faultgraph.wiring.record.verdicts.verdict)
     verdict_of = viewer(faultgraph.wiring.record.verdicts.verdict_of)
     faults = viewer(faultgraph.wiring.record.verdicts.faults)
-    status = viewer(faultgraph.wiring.record.following_up.status)
-    untested = viewer(faultgraph.wiring.record.following_up.untested)
-    retest_list = viewer(faultgraph.wiring.record.following_up.retest_list)
+    status = viewer(faultgraph.wiring.record.owed.status)
+    untested = viewer(faultgraph.wiring.record.owed.untested)
+    retest_list = viewer(faultgraph.wiring.record.owed.retest_list)
     retest_rows = viewer(faultgraph.wiring.design.planning.retest_rows)
-    evidence = viewer(faultgraph.wiring.record.following_up.evidence)
-    history = viewer(faultgraph.wiring.record.following_up.history)
+    evidence = viewer(faultgraph.wiring.record.owed.evidence)
+    history = viewer(faultgraph.wiring.record.owed.history)
 
     required = viewer(faultgraph.wiring.design.planning.required)
     required_volts = viewer(faultgraph.wiring.design.planning.required_volts)
@@ -91,7 +90,7 @@ class Wiring(WiringStore):
     recurring = viewer(faultgraph.wiring.fleet.upkeep.recurring)
     update_fleet = technician(faultgraph.wiring.fleet.upkeep.update_fleet)
     fleet_report = viewer(faultgraph.wiring.reports.fleet.fleet_report)
-    simulate_line = admin(faultgraph.wiring.fleet.simulated_line.simulate_line)
+    simulate_line = admin(faultgraph.wiring.simulating.simulate_line)
 
     find_fault = viewer(faultgraph.wiring.record.confirming.find_fault)
     confirm = technician(faultgraph.wiring.record.confirming.confirm)

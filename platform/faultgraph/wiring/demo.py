@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
-from faultgraph.wiring.fleet.simulated_line import store_demo_line
 from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.record.deciding import release
 from faultgraph.wiring.record.verdicts import verdict_of
+from faultgraph.wiring.simulating import store_demo_line
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft

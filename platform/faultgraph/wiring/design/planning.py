@@ -10,7 +10,7 @@ from faultgraph.wiring.record.assessing import read_state, update_airframe
 from faultgraph.wiring.record.verdict_rows import owed_row
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import records, runs
+from faultgraph_cypher.wiring import runs, verdicts
 from faultgraph_cypher.wiring.aircraft import built_to, find_aircraft, lock_aircraft, store_required
 from faultgraph_cypher.wiring.events import read_designs
 from faultgraph_cypher.wiring.runs import Airframe, Run
@@ -57,7 +57,7 @@ def require(
         given = {**find_aircraft(tx, aircraft).required.volts, **(volts or {})}
         least = {kind: float(value) for kind, value in given.items() if value}
         store_required(tx, aircraft, Required(tuple(sorted(set(kinds))), least))
-        for airframe in records.airframe_keys(tx, aircraft):
+        for airframe in verdicts.airframe_keys(tx, aircraft):
             update_airframe(tx, airframe)
 
     store.database.write(write)

@@ -1,6 +1,7 @@
 """Analyse a whole fleet as it is now, and store what is found."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from faultgraph.wiring.catalogue import current_model
-from faultgraph.wiring.fleet.lines import line_of, runs_and_faults, with_run_keys
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import diagnoses
+from faultgraph_cypher.wiring import diagnoses, fleets
+from faultgraph_cypher.wiring import runs as run_store
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
-from faultgraph_cypher.wiring.fleet import inputs, results
-from faultgraph_schema.errors import FaultgraphError, NotFoundError
+from faultgraph_cypher.wiring.readings import read_judged
+from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import fleet as f
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
@@ -85,7 +86,7 @@ def fleet(store: WiringStore, aircraft: str) -> Fleet:
     model = current_model(store)
     inputs_now = [runs.to_csv(), faults.drop(columns="nodes").to_csv(), model and model.key]
     stamp = hashlib.sha256(repr(inputs_now).encode()).hexdigest()
-    stored = store.database.read(lambda tx: results.read_stamp(tx, aircraft))
+    stored = store.database.read(lambda tx: fleets.read_stamp(tx, aircraft))
     if stored != stamp or (found := _LAST.get(stamp)) is None:
         found = _analysed(store, aircraft, line_of(store, aircraft, runs, faults), stamp)
         _LAST.clear()
@@ -127,10 +128,10 @@ def _analysed(store: WiringStore, aircraft: str, line: "Line", stamp: str) -> Fl
 
     def write(tx: Transaction) -> None:
         lock_aircraft(tx, aircraft)
-        if results.read_stamp(tx, aircraft) != stamp:
-            results.store_fleet(tx, revision, facts, fit.usual_table(), found, measured)
-            results.store_marginal(tx, line.airframes.index.tolist(), with_run_keys(wires, line))
-            inputs.drop_other_samples(tx, aircraft, line.runs["sample"])
+        if fleets.read_stamp(tx, aircraft) != stamp:
+            fleets.store_fleet(tx, revision, facts, fit.usual_table(), found, measured)
+            fleets.store_marginal(tx, line.airframes.index.tolist(), with_run_keys(wires, line))
+            fleets.drop_other_samples(tx, aircraft, line.runs["sample"])
 
     store.database.write(write)
     return Fleet(
@@ -172,3 +173,51 @@ def _plugs(line: "Line", found: list[f.Pattern]) -> pd.DataFrame:
             named = line.pins.loc[members, "plug"] if of == f.PIN else members
             plugs.loc[named, "pattern"] = f"{pattern.row['kind']}: {pattern.row['where']}"
     return plugs.assign(faults=real.reindex(plugs.index, fill_value=0)).reset_index(names="plug")
+
+
+if TYPE_CHECKING:
+    from faultgraph_models.wiring.fleet.line import Line
+
+
+def runs_and_faults(
+    store: WiringStore, aircraft: str, airframes: list[str] | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def read(tx: Transaction) -> tuple[pd.DataFrame, pd.DataFrame]:
+        runs = fleets.read_runs(tx, aircraft, airframes)
+        return runs, fleets.read_faults(tx, runs["airframe"].unique().tolist())
+
+    return store.database.read(read)
+
+
+def line_of(
+    store: WiringStore,
+    aircraft: str,
+    runs: pd.DataFrame,
+    faults: pd.DataFrame,
+    testers: Sequence[str] = (),
+) -> "Line":
+    from faultgraph_models.wiring.fleet.line import Line
+
+    samples = store.database.read(lambda tx: fleets.read_samples(tx, runs["sample"]))
+    for run, key in zip(runs["key"], runs["sample"], strict=True):
+        if key not in samples:
+            samples[key] = _take_sample(store, run, key)
+    numbers = sorted(set(runs["revision"]))
+    designs = [store.topology_of(store.find_revision(aircraft, number)) for number in numbers]
+    return Line(designs, runs, [samples[key] for key in runs["sample"]], faults, testers)
+
+
+def _take_sample(store: WiringStore, run_key: str, key: str) -> pd.DataFrame:
+    from faultgraph_models.wiring.fleet.line import sample
+
+    run = store.database.read(lambda tx: run_store.get_run(tx, run_key))
+    if run is None:
+        raise ConflictError("A run was moved or removed meanwhile. Repeat the command.")
+    judged = store.database.read(lambda tx: read_judged(tx, run.key, run.readings))
+    taken = sample(judged, store.design_of(run))
+    store.database.write(lambda tx: fleets.store_sample(tx, run.aircraft, key, taken))
+    return taken
+
+
+def with_run_keys(marginal: pd.DataFrame, line: "Line") -> pd.DataFrame:
+    return marginal.assign(key=line.runs["key"].to_numpy()[marginal["of_run"]])

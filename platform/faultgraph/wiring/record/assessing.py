@@ -13,11 +13,11 @@ from faultgraph.wiring.record import fault_rows
 from faultgraph.wiring.record.verdict_rows import airframe_row, airframe_tables
 from faultgraph_cypher.formats import Write
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import diagnoses, readings, records, runs
+from faultgraph_cypher.wiring import diagnoses, readings, runs, verdicts
 from faultgraph_cypher.wiring.aircraft import lock_aircraft, read_topology
 from faultgraph_cypher.wiring.events import read_record
-from faultgraph_cypher.wiring.records import Assessment, Row
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_cypher.wiring.verdicts import Assessment, Row
 from faultgraph_rules.wiring.record.events import DEFERRED
 from faultgraph_rules.wiring.record.failures import ever_called_real
 from faultgraph_rules.wiring.record.fault_states import Fault
@@ -40,14 +40,14 @@ def update_airframe(tx: Transaction, airframe: str) -> None:
     """Call it last in any transaction that changes its events, with the aircraft locked."""
     record = read_record(tx, airframe)
     if record.tests or record.unread:
-        records.store_assessment(tx, airframe, _assessment(assess(record)))
+        verdicts.store_assessment(tx, airframe, _assessment(assess(record)))
     else:
-        records.drop_assessment(tx, airframe)
+        verdicts.drop_assessment(tx, airframe)
 
 
 def update_records(tx: Transaction, run_keys: Iterable[str]) -> None:
     """The same, for a transaction that changes which diagnosis these runs show."""
-    for airframe in records.with_new_diagnoses(tx, run_keys):
+    for airframe in verdicts.with_new_diagnoses(tx, run_keys):
         update_airframe(tx, airframe)
 
 
@@ -60,7 +60,7 @@ def catch_up(write: Write) -> None:
             _judge_again(tx, run)
         update_airframe(tx, airframe)
 
-    for aircraft, airframe in write(records.outdated_airframes):
+    for aircraft, airframe in write(verdicts.outdated_airframes):
         write(partial(assess_again, aircraft=aircraft, airframe=airframe))
 
 

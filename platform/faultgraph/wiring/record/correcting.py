@@ -10,7 +10,7 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.time_zone import kept_zone
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
-from faultgraph_cypher.wiring import corrections, events, receipts, runs, storing
+from faultgraph_cypher.wiring import events, receipts, runs, storing
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_rules.wiring.record import decisions
 from faultgraph_rules.wiring.record.events import Change, ChangeKind, signed
@@ -34,7 +34,7 @@ def move_run(
         state = read_state(tx, now.airframe)
         moving = [now, *runs.retests(tx, now)]
         for one in moving:
-            corrections.set_properties(tx, one, {"serial_in_doubt": None})
+            storing.set_properties(tx, one, {"serial_in_doubt": None})
         if serial == now.serial:
             if any(test.serial_in_doubt and test.id == now.id for test in state.record.tests):
                 _note(
@@ -57,12 +57,12 @@ def move_run(
             )
         leaving = decisions.leaving(state, {one.id for one in moving})
         if now.retest_of:
-            corrections.unlink(tx, now)
-        moved, *_ = [corrections.refile(tx, one, serial, one.name) for one in moving]
-        corrections.carry_faults(tx, leaving.faults, now.airframe, moved.airframe)
+            storing.unlink(tx, now)
+        moved, *_ = [storing.refile(tx, one, serial, one.name) for one in moving]
+        storing.carry_faults(tx, leaving.faults, now.airframe, moved.airframe)
         for one in runs.airframe_runs(tx, now.airframe):
             if one.id in leaving.may_be_its_retests:
-                corrections.set_properties(tx, one, {"serial_in_doubt": True})
+                storing.set_properties(tx, one, {"serial_in_doubt": True})
 
         what = f"was moved to serial {serial}{_with_faults(leaving.open_real)}"
         more = {"overrides": leaving.open_real > 0, "faults": leaving.faults}
@@ -89,7 +89,7 @@ def rename_run(store: WiringStore, run: Run, name: str, *, by: str | None = None
         now = runs.lock_run(tx, run)
         if name == now.name:
             return now
-        renamed = corrections.refile(tx, now, now.serial, name)
+        renamed = storing.refile(tx, now, now.serial, name)
         _note(tx, now, renamed.key, ChangeKind.RENAME, f"was renamed {name}", None, signature)
         return renamed
 
@@ -116,7 +116,7 @@ def retime_run(
             raise ConflictError(
                 f"{now} came in at {test.received:%Y-%m-%d %H:%M}, so it wasn't tested at {when}."
             )
-        corrections.set_properties(tx, now, storing.dating(date, time, zone))
+        storing.set_properties(tx, now, storing.dating(date, time, zone))
         overrules = decisions.overrules_time(test, span)
         what = f"was tested at {when}" + (f", not {test.when}" if overrules else "")
         _note(tx, now, now.key, ChangeKind.NEW_TIME, what, reason, signature, overrides=overrules)
@@ -141,7 +141,7 @@ def remove_run(
                 f"{now} would take {counted(leaving.open_real, 'open real fault')} with it",
                 Remedy("Say why; the verdict will list it under your name", "reason"),
             )
-        corrections.delete_run(tx, now)
+        storing.delete_run(tx, now)
         what = f"was removed{_with_faults(leaving.open_real)}"
         _note(
             tx,
@@ -163,14 +163,14 @@ def remove_aircraft(store: WiringStore, aircraft: str) -> None:
     def remove_airframe(tx: Transaction, airframe: str) -> None:
         aircraft_store.lock_aircraft(tx, aircraft)
         for run in runs.airframe_runs(tx, airframe):
-            corrections.delete_run(tx, run)
+            storing.delete_run(tx, run)
         update_airframe(tx, airframe)
 
     def remove(tx: Transaction) -> None:
         aircraft_store.lock_aircraft(tx, aircraft)
         for added_meanwhile in runs.list_runs(tx, aircraft):
-            corrections.delete_run(tx, added_meanwhile)
-        corrections.delete_airframes_entries(tx, aircraft)
+            storing.delete_run(tx, added_meanwhile)
+        storing.delete_airframes_entries(tx, aircraft)
         receipts.delete_receipts(tx, aircraft)
         aircraft_store.delete_aircraft(tx, aircraft)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from faultgraph_cypher.wiring.records import Row
+from faultgraph_cypher.wiring.verdicts import Row
 from faultgraph_rules.wiring.record.clearance import (
     Clearance,
     Clearances,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from faultgraph.wiring.record.verdict_rows import moment
-from faultgraph_cypher.wiring.records import Row
+from faultgraph_cypher.wiring.verdicts import Row
 from faultgraph_rules.wiring.record.events import (
     Change,
     Confirmation,

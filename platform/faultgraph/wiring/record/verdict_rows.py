@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from faultgraph_cypher.wiring.records import Row
+from faultgraph_cypher.wiring.verdicts import Row
 from faultgraph_rules.wiring.design.limits import far_above
 from faultgraph_rules.wiring.proof.evidence import at_test_voltage
 from faultgraph_rules.wiring.proof.proof import Owed

@@ -32,7 +32,7 @@ from faultgraph.wiring.diagnosis.results import (
     reading_text,
 )
 from faultgraph.wiring.learning.models import is_starter
-from faultgraph.wiring.record import following_up, verdicts
+from faultgraph.wiring.record import owed, verdicts
 from faultgraph.wiring.reports.verdict import (
     answer,
     cause_cell,
@@ -96,14 +96,14 @@ def _page(store: WiringStore, run: Run | Airframe, verdict: Verdict) -> Page:
         Section(None, [Sentence(standing, Tone.QUIET)]),
         answer(verdict),
         *(_work(store, run, verdict, attempts) if len(verdict.faults) else []),
-        *([_retests(following_up.retest_list(store, run))] if verdict.retest_pins else []),
+        *([_retests(owed.retest_list(store, run))] if verdict.retest_pins else []),
         *lacking(verdict),
         *grounds(verdict),
         cleared_faults(verdict, verdicts.faults(store, run)),
         _runs(runs),
-        history_section(verdict, following_up.history(store, run)),
+        history_section(verdict, owed.history(store, run)),
         Section(None, [digest, SignHere(["Reviewed by", "Signature", "Date"])]),
-        *(_evidence(following_up.evidence(store, run)) if verdict.released else []),
+        *(_evidence(owed.evidence(store, run)) if verdict.released else []),
     ]
     return Page(f"{verdict.aircraft}, {verdict.name}", sections)
 
@@ -113,9 +113,9 @@ def _sheets(store: WiringStore, run: Run | Airframe) -> list[Section]:
     verdict = verdicts.verdict_of(store, run)
     listings = {
         "Work list": open_findings(store, run),
-        "Retest list": following_up.retest_list(store, run),
+        "Retest list": owed.retest_list(store, run),
         "Retest rows": planning.retest_rows(store, run),
-        "Untested": following_up.untested(store, run),
+        "Untested": owed.untested(store, run),
         "Verdicts": pd.DataFrame(
             {
                 "airframe": [verdict.name],
@@ -130,7 +130,7 @@ def _sheets(store: WiringStore, run: Run | Airframe) -> list[Section]:
         *(Section(title, [Listing(rows)]) for title, rows in listings.items()),
         *grounds(verdict),
         *lacking(verdict),
-        history_section(verdict, following_up.history(store, run)),
+        history_section(verdict, owed.history(store, run)),
     ]
     return [
         Section(section.title, [replace(block, rows=block.rows.assign(serial=run.serial))])
