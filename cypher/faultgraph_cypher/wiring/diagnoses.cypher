@@ -143,6 +143,7 @@ RETURN collect([
 
 // name: moves
 MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding)
+WITH finding ORDER BY finding.rank
 UNWIND range(0, size(coalesce(finding.belongs_at, [])) - 1) AS move
 RETURN collect([finding.rank, finding.belongs_at[move], finding.found_at[move]])
 
