@@ -32,7 +32,7 @@ def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
     sees(page, "Too few airframes: bench has 6")
     assert pd.read_csv(download(page, "Patterns").path())["observed"].tolist() == [5]
     page.get_by_role("link", name="S3").click()
-    assert rows(page, "Marginal wires")[0][:3] == ["P20-1", "0.900", "0.400"]
+    assert rows(page, "Marginal wires")[0][:4] == ["P20-1", "continuity", "0.900", "0.400"]
     page.get_by_role("link", name="See them against other airframes").click()
     expect(page.locator(".js-plotly-plot .point")).to_have_count(6)
     page.get_by_role("link", name="P20-1").first.wait_for()
