@@ -4,9 +4,11 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import pandas as pd
 from dateutil import parser
 
 from faultgraph_ingestion.tables.headers import header_key, split_unit
@@ -19,10 +21,16 @@ _DEFAULTS = (datetime.datetime(2000, 1, 1, 0), datetime.datetime(2004, 3, 2, 1))
 _YEAR_FIRST = re.compile(r"\d{4}[-/.]\d|\d{8}")
 # Nobody who writes 04.03.2026 puts the month first.
 _DAY_FIRST = re.compile(r"\b\d\d?\.\d\d?\.\d\d")
-# The parser reads UTC+1 as POSIX does, an hour behind.
-_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[-+]\d)")
-# In 26-03-04, the year may be first or last.
-_NO_CENTURY = re.compile(r"\d\d-\d\d-\d\d\b")
+# The parser reads UTC+1 and CET+1 as POSIX does, an hour behind.
+_BEFORE_OFFSET = re.compile(r"(?<![A-Za-z-])(UTC|GMT|[A-Z]{1,3}[TZ]) ?(?=([-+]\d\d?)(?::?\d\d)?$)")
+# In 26/03/04, the year may be first or last.
+_NO_CENTURY = re.compile(r"(?<![\d/-])(\d\d?)([-/])(\d\d?)\2(\d\d?)(?![\d/-])")
+# As in a file's name: 2026-03-04_14-30-05.
+_CLOCK_WITH_DASHES = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ _T](\d\d)[-_](\d\d)[-_](\d\d)")
+# Seconds since 1970, from 2001 to 2033.
+_EPOCH = re.compile(r"1\d{9}(?:\.\d*)?")
+_EARLIEST_YEAR = 1990
+_MONTH = re.compile(r"\d{4}[-/]\d\d?|(?:\d\d?[-/]|[A-Za-z]{3,9} )\d{4}")
 # Hours ahead of UTC. A name such as CST or IST stands for several zones.
 _ZONES = {"CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONES |= {"EST": -5, "EDT": -4, "MDT": -6, "PST": -8, "PDT": -7}
@@ -41,21 +49,74 @@ _DURATION = re.compile(r"(?:[\d.,]+ ?(?:ms|s|secs?|seconds|mins?|minutes) ?)+|\d
 @lru_cache(maxsize=1000)
 def parse_moment(text: str) -> tuple[datetime.date | None, datetime.time | None]:
     """The date and the time of day, where the text gives them. An offset stays with the time."""
-    plain = _BEFORE_OFFSET.sub("", " ".join(unicodedata.normalize("NFKC", text).split()))
-    orders = [False] if _YEAR_FIRST.search(plain) else [True] if _DAY_FIRST.search(plain) else []
-    try:
-        moments = {_parse(plain, day_first) for day_first in orders or [False, True]}
-    except (ValueError, OverflowError) as error:
-        problem = f"'{text[:_LONGEST]}' isn't a date or time such as 2026-03-04 14:30"
-        raise FaultgraphError(problem) from error
+    moments = _possible_moments(text)
     if len(moments) > 1:
-        raise FaultgraphError(f"'{text}' could have its day or its month first")
+        part = "year" if len({day and day.year for day, _ in moments}) > 1 else "month"
+        raise FaultgraphError(f"'{text}' could have its day or its {part} first")
     return moments.pop()
 
 
+def possible_days(text: str) -> list[datetime.date]:
+    """Each day that a text could mean, though it be in the future. A month means its last day."""
+    if month := _MONTH.fullmatch(text):
+        with suppress(ValueError):
+            return [pd.Period(month[0], "M").end_time.date()]
+    with suppress(FaultgraphError):
+        return [day for day, _ in _possible_moments(text, years_ahead=10) if day]
+    return []
+
+
+def _possible_moments(
+    text: str, years_ahead: int = 1
+) -> set[tuple[datetime.date | None, datetime.time | None]]:
+    plain = " ".join(unicodedata.normalize("NFKC", text[: _LONGEST + 1]).split())
+    if _EPOCH.fullmatch(plain):
+        plain = datetime.datetime.fromtimestamp(int(float(plain)), datetime.UTC).isoformat()
+    plain = _CLOCK_WITH_DASHES.sub(r" \1:\2:\3", plain)
+    try:
+        plain = _BEFORE_OFFSET.sub(_without_name, plain)
+        moments = {
+            _parse(written, day_first)
+            for written in _with_centuries(plain, years_ahead)
+            for day_first in _orders(written)
+        }
+    except (ValueError, OverflowError) as error:
+        problem = f"'{text[:_LONGEST]}' isn't a date or time such as 2026-03-04 14:30"
+        raise FaultgraphError(problem) from error
+    return moments
+
+
+def _orders(text: str) -> list[bool]:
+    """Whether the day may be first, and whether the month may."""
+    if _YEAR_FIRST.search(text):
+        return [False]
+    return [True] if _DAY_FIRST.search(text) else [False, True]
+
+
+def _without_name(zone: re.Match[str]) -> str:
+    if _ZONES.get(zone[1], int(zone[2])) != int(zone[2]):
+        raise ValueError("the zone has another offset")
+    return ""
+
+
+def _with_centuries(text: str, years_ahead: int) -> list[str]:
+    """Each plausible way to write a date such as 26/03/04 in full."""
+    if not (short := _NO_CENTURY.search(text)):
+        return [text]
+    one, _, two, three = short.groups()
+    days = set()
+    for year, month, day in ((one, two, three), (three, two, one), (three, one, two)):
+        with suppress(ValueError):
+            days.add(datetime.datetime.strptime(f"{year} {month} {day}", "%y %m %d").date())
+    years = range(_EARLIEST_YEAR, datetime.date.today().year + years_ahead + 1)
+    if not (plausible := [day for day in days if day.year in years]):
+        raise ValueError("no such day")
+    return [text.replace(short[0], day.isoformat()) for day in plausible]
+
+
 def _parse(text: str, day_first: bool) -> tuple[datetime.date | None, datetime.time | None]:
-    if len(text) > _LONGEST or _NO_CENTURY.match(text):
-        raise ValueError("not clear")
+    if len(text) > _LONGEST:
+        raise ValueError("too long")
     one, two = (
         parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
         for default in _DEFAULTS

@@ -99,6 +99,20 @@ UNWIND row.node AS name
 MATCH (node:Faultgraph {key: $revision + '/node/' + name})
 CREATE (node)-[:END_OF]->(wire)
 
+// name: create_bundles
+MATCH (revision:Faultgraph {key: $revision})
+UNWIND $rows AS row
+CREATE (revision)-[:HAS_BUNDLE]->(:Faultgraph:Bundle {
+  key: $revision + '/bundle/' + row.bundle, name: row.bundle,
+  aircraft: revision.aircraft, revision: revision.number
+})
+
+// name: link_bundles
+UNWIND $rows AS row
+MATCH (wire:Faultgraph {key: $revision + '/wire/' + row.wire})
+MATCH (bundle:Faultgraph {key: $revision + '/bundle/' + row.bundle})
+CREATE (wire)-[:IN_BUNDLE {index: row.index}]->(bundle)
+
 // name: create_parts
 MATCH (revision:Faultgraph {key: $revision})
 UNWIND $rows AS row
@@ -142,7 +156,7 @@ RETURN properties(revision) AS revision, properties(packed) AS tables
 MATCH (aircraft:Faultgraph {key: $key})
       -[:HAS_REVISION|HAS_AIRFRAME|HAS_FLEET|HAS_SAMPLE|HAS_PATTERN|HAS_ASSOCIATION]->(owned)
 CALL (owned) {
-  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_PART|HAS_EQUIPMENT|HAS_PACKED|HAS_FAULT|HAS_CHANGE]->(part)
+  MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_BUNDLE|HAS_PART|HAS_EQUIPMENT|HAS_PACKED|HAS_FAULT|HAS_CHANGE]->(part)
   DETACH DELETE part
 }
 DETACH DELETE owned, aircraft

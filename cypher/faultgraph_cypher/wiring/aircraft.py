@@ -35,6 +35,8 @@ _TABLES = {
     "nodes": (tables.NODES, ["node"]),
     "wires": (tables.WIRES, ["wire", "node"]),
     "parts": (tables.PARTS, ["part", "node", "other"]),
+    "bundles": (tables.BUNDLES, ["wire"]),
+    "program": (tables.PROGRAM, list(tables.PROGRAM)),
 }
 # By revision, up to a number of pins. A revision never changes, and its key holds its digest.
 _recent: LRUCache[str, Topology] = LRUCache(500_000, lambda topology: len(topology.nodes) + 1_000)
@@ -172,7 +174,7 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
 
     # Sorted, so that a diagnosis doesn't depend on the order of a file's rows.
     ordered = {
-        name: getattr(topology, name).sort_values(order, ignore_index=True)
+        name: getattr(topology, name).sort_values(order, kind="stable", ignore_index=True)
         for name, (_, order) in _TABLES.items()
     }
     store_packed(tx, revision.key, **ordered)
@@ -182,6 +184,9 @@ def store_topology(tx: Transaction, aircraft: str, topology: Topology) -> tuple[
     write("create_nodes", ordered["nodes"].reset_index())
     write("hook_up", topology.nodes[["plug", "equipment"]].dropna().drop_duplicates())
     write("create_wires", _gathered(topology.wires, "node"))
+    routes = ordered["bundles"]
+    write("create_bundles", routes[["bundle"]].drop_duplicates())
+    write("link_bundles", routes.assign(index=routes.groupby("wire").cumcount()))
     parts = topology.parts.drop(columns=["node", "other"])
     pins = topology.parts[["node", "other"]].to_numpy(dtype=object, na_value=None).tolist()
     parts = _gathered(parts.assign(pins=pins), "pins")

@@ -9,7 +9,7 @@ from faultgraph_cypher.wiring.aircraft import Revision, read_topology
 from faultgraph_cypher.wiring.events import as_readings
 from faultgraph_cypher.wiring.readings import read_judged
 from faultgraph_cypher.wiring.runs import Run
-from faultgraph_rules.wiring.design.builds import as_tested
+from faultgraph_rules.wiring.design.builds import as_tested, on_its_pins
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.rows import reading_of
 from faultgraph_schema.wiring.tables import UNDECIDED, Topology
@@ -25,7 +25,7 @@ def read_look_alikes(tx: Transaction, revision_key: str) -> pd.DataFrame:
 def read_as_tested(tx: Transaction, run: Run) -> tuple[Topology, pd.DataFrame]:
     """The run's topology and readings. One that lacks a deferred wire is undecided."""
     topology = as_tested(read_topology(tx, run.revision_key), run.serial, run.hook_up)
-    judged = with_limits(read_judged(tx, run.key, run.readings), topology)
+    judged = with_limits(on_its_pins(read_judged(tx, run.key, run.readings), topology), topology)
     if deferred := set(as_readings(tx.value(_CYPHER["deferred"], key=run.key) or "[]")):
         readings = map(reading_of, judged["node"], judged["other"], judged["kind"])
         judged.loc[[reading in deferred for reading in readings], "result"] = UNDECIDED

@@ -90,7 +90,7 @@ def read_at_nodes(tx: Transaction, run_key: str, nodes: list[str] | None = None)
         nodes=nodes,
         properties=_PROPERTIES,
     )
-    return table(JUDGED, rows)
+    return table(JUDGED, rows).sort_values(list(JUDGED), ignore_index=True)
 
 
 def _keep(version: str, judged: pd.DataFrame) -> None:

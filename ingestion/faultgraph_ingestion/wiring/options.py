@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.workbooks.sheet import READ, SKIP, MarkedRows
 from faultgraph_ingestion.wiring.cells.column_names import ALL_COLUMNS
-from faultgraph_ingestion.wiring.cells.columns import IGNORE, is_ignored
+from faultgraph_ingestion.wiring.cells.columns import AIRCRAFT, IGNORE, is_ignored
 from faultgraph_ingestion.wiring.cells.values import METRES, named_ohms
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
@@ -33,7 +33,7 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for ours, theirs in self.columns.items():
-            if ours not in (*ALL_COLUMNS, IGNORE):
+            if ours not in (*ALL_COLUMNS, IGNORE, AIRCRAFT):
                 raise FaultgraphError(
                     f"'{ours}' in '{ours}={theirs}' isn't one of our columns, which are: "
                     + ", ".join(ALL_COLUMNS),

@@ -4,10 +4,13 @@ Three things speak about a row: its value against its limits, the tester, and th
 word wins, and a row passes only if its value, or the tester where there is none, says so.
 """
 
+import datetime
+
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.limits import with_limits, without_leads
+from faultgraph_rules.wiring.design.limits import impossibly_low, with_limits, without_leads
+from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.wiring.tables import (
     ABOVE,
     BELOW,
@@ -26,6 +29,9 @@ from faultgraph_schema.wiring.tables import (
     VERDICT,
     Topology,
 )
+
+# From here up, a continuity test has found no wire.
+_OPEN_OHMS = 1e6
 
 
 def judge_cells(
@@ -87,11 +93,42 @@ def judge(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
     conducts = apart & limited["other"].notna() & (limited["kind"] == DIODE)
     conducts &= np.isfinite(limited["max_value"])
     grounded = apart & (limited["kind"] == CONTINUITY) & (limited["against"] == GROUND)
-    doubted = (grounded | (is_bare & _was_held_to_less(readings, limited))) & good
+    doubted = grounded | impossibly_low(limited) | (is_bare & _was_held_to_less(readings, limited))
+    doubted &= good
     status = limited["status"].mask(doubted & (limited["status"] != FAIL), UNDECIDED)
     failed = outside | (conducts & good) | (status == FAIL)
     result = pd.Series(UNDECIDED, readings.index, "str").mask(good & (status != UNDECIDED), PASS)
     return limited.assign(status=status, result=result.mask(failed, FAIL))
+
+
+def of_absent_options(readings: pd.DataFrame, topology: Topology) -> pd.Series:
+    """The rows that look for a wire which only other serials have, and rightly find none."""
+    if topology.all_options is None:
+        return pd.Series(False, index=readings.index)
+    qualifier = readings["qualifier"]
+    finds_none = qualifier.isin([OPEN, BLANK, UNLISTED])
+    finds_none |= (qualifier == VERDICT) & (readings["status"] == FAIL)
+    finds_none |= (qualifier != BELOW) & (readings["ohms"] >= _OPEN_OHMS)
+    has_wire = []
+    for design in (topology, topology.all_options):
+        netlist = netlist_of(design)
+        pin = netlist.places(readings["node"])
+        is_lone = readings["other"].isna() & (readings["against"] != GROUND)
+        joined = with_limits(readings, design)["joined"]
+        has_wire.append(joined.mask(is_lone, netlist.wired[pin]))
+    return (readings["kind"] == CONTINUITY) & finds_none & ~has_wire[0] & has_wire[1]
+
+
+def is_out_of_calibration(due: datetime.date | None, tested: datetime.date) -> bool:
+    return due is not None and tested > due
+
+
+def as_no_evidence(judged: pd.DataFrame) -> pd.DataFrame:
+    """What a tester that can't be trusted has passed isn't shown good. What it failed stands."""
+    passed = judged["result"] == PASS
+    return judged.assign(
+        **{name: judged[name].mask(passed, UNDECIDED) for name in ("status", "result")}
+    )
 
 
 def worst(words: pd.Series, others: pd.Series) -> pd.Series:
@@ -104,12 +141,13 @@ def worst(words: pd.Series, others: pd.Series) -> pd.Series:
 def are_apart(limited: pd.DataFrame, topology: Topology) -> pd.Series:
     """Whether the design has no way for current between the ends of a row that asks for it.
 
-    Of two pins that both lack a wire, it says nothing.
+    Of two pins that both lack a wire or a part, it says nothing.
     """
     apart = ~limited["joined"] & limited["kind"].isin([CONTINUITY, DIODE])
     if not apart.any():
         return apart
-    wired = pd.Index(topology.wires["node"].unique())
+    part_pins = topology.parts["node"], topology.parts["other"]
+    wired = pd.Index(pd.concat([topology.wires["node"], *part_pins]).dropna().unique())
     near, far = (wired.get_indexer(limited[end]) >= 0 for end in ("node", "other"))
     return apart & (near | far)
 

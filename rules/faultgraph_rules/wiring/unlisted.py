@@ -1,15 +1,19 @@
 """What a log of failures only leaves out, and so says has passed."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 import numpy as np
 import pandas as pd
 
 from faultgraph_rules.wiring.design.netlist import NO_NET, nets
+from faultgraph_rules.wiring.outcomes import of_absent_options
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import (
     ALL,
     CONTINUITY,
+    HIPOT,
     INSULATION,
     ISOLATION,
     PASS,
@@ -18,7 +22,7 @@ from faultgraph_schema.wiring.tables import (
     Topology,
 )
 
-_WHAT_IS_READ = ["node", "other", "kind", "against", "volts", "unit"]
+_WHAT_IS_READ = ["node", "other", "kind", "against", "volts", "unit", "operated"]
 _WHAT_IS_READ += ["min_ohms", "max_ohms", "min_value", "max_value"]
 
 
@@ -29,6 +33,19 @@ class NotWhole(Enum):
     COUNTS_MORE_ERRORS = auto()
     NO_END = auto()
     TELLS_OF_OTHERS = auto()
+
+
+@dataclass(frozen=True)
+class KindsTested:
+    """What a log's header says was tested."""
+
+    # It tested no other kinds than these. Empty where it doesn't say.
+    only: frozenset[str] = frozenset()
+    # Those that it surely tested, each with its voltage or NaN.
+    surely: Mapping[str, float] = field(default_factory=dict)
+
+
+ANY_TEST = KindsTested()
 
 
 def why_not_whole(
@@ -49,7 +66,10 @@ def why_not_whole(
 
 
 def unlisted(
-    listed: pd.DataFrame, topology: Topology, program: pd.DataFrame | None
+    listed: pd.DataFrame,
+    topology: Topology,
+    program: pd.DataFrame | None,
+    scope: KindsTested = ANY_TEST,
 ) -> pd.DataFrame:
     """The readings of its program that it doesn't list, on pins that its hook-up reaches.
 
@@ -61,18 +81,21 @@ def unlisted(
     hooked = topology.nodes.loc[topology.nodes["equipment"].notna(), "node"]
     reached = net[net.index.isin(hooked)] if len(hooked) else net
     if program is None:
-        program = _least_program(listed, net, reached, wireless=topology.wires.empty)
+        program = _least_program(listed, net, reached, scope, wireless=topology.joins_nothing)
     ends = program["node"], program["other"].fillna(program["node"])
     passed = ends[0].isin(reached.index) & ends[1].isin(reached.index)
     passed &= ~_in_doubt(program, listed, net)
-    rows = program.loc[passed, _WHAT_IS_READ].drop_duplicates()
-    return table(READINGS, rows.assign(qualifier=UNLISTED, status=PASS))
+    if scope.only:
+        passed &= program["kind"].isin([*scope.only, *listed["kind"].unique()])
+    rows = table(READINGS, program[passed])[_WHAT_IS_READ].drop_duplicates()
+    rows = table(READINGS, rows.assign(qualifier=UNLISTED, status=PASS))
+    return rows[~of_absent_options(rows, topology)]
 
 
 def _least_program(
-    listed: pd.DataFrame, net: pd.Series, reached: pd.Series, *, wireless: bool
+    listed: pd.DataFrame, net: pd.Series, reached: pd.Series, scope: KindsTested, *, wireless: bool
 ) -> pd.DataFrame:
-    """With no word of the program: all continuity, and all insulation if it lists any."""
+    """With no word of the program: all continuity, and what the log lists or surely tested."""
     pins = reached.index.to_series()
     if wireless:
         parts = [pd.DataFrame({"node": pins, "kind": CONTINUITY})]
@@ -93,6 +116,9 @@ def _least_program(
             for name in ("against", "volts")
         }
         parts.append(pd.DataFrame({"node": pins, "kind": INSULATION, **shared}))
+    for kind in (HIPOT,) if len(leaks) else (HIPOT, INSULATION):
+        if kind in scope.surely:
+            parts.append(pd.DataFrame({"node": pins, "kind": kind, "volts": scope.surely[kind]}))
     return table(READINGS, pd.concat(parts))
 
 

@@ -15,6 +15,14 @@ ZERO_OHM = (*JOINING_ALL, *SWITCHING)
 RESISTIVE = (RESISTOR, COIL, LAMP)
 VALUED = (*RESISTIVE, DIODE_PART, STATED_RANGE)
 
+# What a part becomes while it is pulled or worked.
+WHEN_OPERATED = {
+    BREAKER: OPEN_CONTACT,
+    FUSE: OPEN_CONTACT,
+    CLOSED_CONTACT: OPEN_CONTACT,
+    OPEN_CONTACT: CLOSED_CONTACT,
+}
+
 # Where a design gives none: a resistance's share either way, and a diode's drop in volts.
 DEFAULT_TOLERANCE = 0.1
 DEFAULT_DROP, DEFAULT_DROP_TOLERANCE = 0.55, 0.35

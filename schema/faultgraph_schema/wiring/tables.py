@@ -88,6 +88,8 @@ PARTS: Columns = {
     "tolerance": "float64",
     "effectivity": "str",
 }
+# One row for each stretch of bundle that a wire runs in, in their order along the wire.
+BUNDLES: Columns = {"wire": "str", "bundle": "str"}
 HOOKED_PINS: Columns = {"node": "str", "equipment": "str", "lead_ohms": "float64"}
 READINGS: Columns = {
     "node": "str",
@@ -114,7 +116,13 @@ READINGS: Columns = {
     "max_value": "float64",
     # "V", "A" or "F", or else the log's own word.
     "unit": "str",
+    # The parts that are pulled or worked for this reading, in name order, as "CB1, K2".
+    "operated": "str",
 }
+BETWEEN_OPERATED = ", "
+# What a tester's program reads: readings with no outcome, each maybe with its name. `program` is
+# the name of its file.
+PROGRAM: Columns = {**READINGS, "step": "str", "program": "str"}
 # One row for each measured cell of a log, with all that the log says of it and no outcome yet.
 MEASURED_CELLS: Columns = {
     **READINGS,
@@ -123,7 +131,10 @@ MEASURED_CELLS: Columns = {
     "row": "int64",
     "column": "str",
     "source": "str",
+    "step": "str",
     "label": "str",
+    # A pin of a known plug that the design lacks, if `node` or `other` is one.
+    "spare": "str",
     # Its row's status is a failure. If the row has two readings, that doesn't say whose.
     "row_failed": "bool",
     # That failure is a short to another net, which has a reading of its own.
@@ -170,6 +181,16 @@ class Topology:
     parts: pd.DataFrame = field(default_factory=lambda: table(PARTS))
     # Which of CONTINUITY and INSULATION someone gave a limit that happens to equal our default.
     stated_defaults: tuple[str, ...] = ()
+    bundles: pd.DataFrame = field(default_factory=lambda: table(BUNDLES))
+    # The tester's program, if one was loaded with the design.
+    program: pd.DataFrame = field(default_factory=lambda: table(PROGRAM))
+    # Where this is one serial's share of a design, the design with all its options.
+    all_options: "Topology | None" = None
+
+    @property
+    def joins_nothing(self) -> bool:
+        """It only lists pins, so only a log says which of them belong together."""
+        return self.wires.empty and self.parts.empty
 
     def stated_limit(self, kind: str) -> float:
         """The aircraft's limit on CONTINUITY or INSULATION. NaN where it is only our default."""
@@ -190,6 +211,9 @@ class Topology:
             pd.DataFrame({"stated": self.stated_defaults}, dtype="str"),
         ]
         given = later if any(map(len, later)) else []
+        places = self.bundles.groupby("wire").cumcount().astype(float)
+        latest = [self.bundles.assign(place=places), self.program.drop(columns="program")]
+        given += latest if any(map(len, latest)) else []
         return _digest(self.equipment, self.plugs, nodes, wires, limits, *given)
 
 
@@ -234,6 +258,8 @@ class Results:
     says_failed: bool = False
     # The log says that the resistance of the tester's leads is taken off already.
     leads_compensated: bool = False
+    # What the log states of the whole run, by name: its header's lines and its constant columns.
+    facts: dict[str, str] = field(default_factory=dict)
 
     def digest(self) -> str:
         # Stored digests were taken without these, so each counts only where it says something.

@@ -143,7 +143,7 @@ def test_our_own_program_is_read_with_or_without_readings(read, tmp_path):
         readings = read(log).readings
         assert set(judge(readings, WIRES)["result"]) == {"pass"}
         assert rows(readings, *what) == rows(program, *what)
-        assert read_program(tmp_path / "log.csv", WIRES).equals(program)
+        assert read_program(tmp_path / "log.csv", WIRES).equals(program.assign(program="log"))
 
 
 def test_a_list_of_failures_is_no_program():

@@ -82,6 +82,7 @@ TOPOLOGY_COLUMNS: Names = {
         "effectivity, effectivities, eff, effective, applicability, msn effectivity, "
         "serial effectivity, aircraft effectivity, msn range, serial range, serials"
     ),
+    "bundle": [*_numbered("bundle, segment"), *_words("bundles, segments, routing, bundle path")],
     "reachable": _words("reachable, accessible, testable"),
     "lead": _words("lead resistance, lead ohms, lead res, lead r, lead offset"),
     "parent": _words("parent, parent equipment"),
@@ -137,6 +138,8 @@ RUN_COLUMNS: Names = {
         "wired to, miswired to, miswire to, shorted to, short to, found"
     ),
     "label": _words("label, confirmed, confirmed label"),
+    "step": [*_numbered("step"), *_words("test step, test step name, prüfschritt")],
+    "operated": _words("operated, operated parts, pulled, energised, energized, actuated"),
     "serial": _words("serial, serial number, dut sn, uut sn, msn"),
 }
 

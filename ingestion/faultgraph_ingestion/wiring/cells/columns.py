@@ -12,6 +12,7 @@ import pyarrow as pa
 from faultgraph_ingestion.tables import Table, header_key, split_unit
 from faultgraph_ingestion.tables.workbooks.sheet import HIDDEN, READ, SKIP, STRUCK, UNSAVED
 from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS, TOPOLOGY_COLUMNS, Names
+from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
 from faultgraph_ingestion.wiring.cells.values import OHM_UNIT
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import InputError, Remedy
@@ -21,6 +22,8 @@ from faultgraph_schema.wording import some
 NO_COLUMN = "none"
 # Mapped to headers, keys or sheets, with commas between them, this says that they hold no results.
 IGNORE = "ignore"
+# Mapped to names, with commas between them, this says what logs call the aircraft.
+AIRCRAFT = "aircraft"
 
 _TRAILING_UNIT = re.compile(rf"(.*?)(?:^|[ _/,]+(?:in )?)({OHM_UNIT}|(?i:mm|cm|m))")
 _UNIT_AMONG_WORDS = re.compile(rf"(?<!\w){OHM_UNIT}(?!\w)")
@@ -176,6 +179,27 @@ def expected_headers(mapped: Mapping[str, str], *, of_run: bool) -> list[str]:
 def is_ignored(name: str, mapped: Mapping[str, str]) -> bool:
     ignored = mapped.get(IGNORE, "")
     return bool(ignored) and header_key(name) in map(header_key, [ignored, *ignored.split(",")])
+
+
+def with_first_row(table: Table) -> Table:
+    """A table with no header has lost its first row to one. Put it back; the columns keep it too.
+
+    Such a header starts with no name that we know, and has a pin or a number over others like it.
+    """
+    written = {name: table.repeats.get(name, name) for name in table.columns}
+    keys = [header_key(text) for text in written.values() if len(text) > 1]
+    is_headed = any(key in _ranked_keys(of_run) for of_run in (False, True) for key in keys[:1])
+    if is_headed or table.origins or table.header_row in table.cells.index:
+        return table
+    if not any(
+        re.fullmatch(form, text) and not table.cells[name].str.fullmatch(form).mean() <= 0.5
+        for name, text in written.items()
+        for form in (rf"{DESIGNATOR}[-.:/ ]\w{{1,4}}", "[0-9]+")
+    ):
+        return table
+    first = {name: re.sub(r"^column \d+$", "", text) for name, text in written.items()}
+    row = pd.DataFrame(first, index=[table.header_row], dtype="str")
+    return replace(table, cells=pd.concat([row, table.cells]))
 
 
 def match_columns(table: Table, mapped: Mapping[str, str], *, of_run: bool) -> Columns:

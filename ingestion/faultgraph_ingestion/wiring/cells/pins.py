@@ -16,6 +16,10 @@ SPLICE_NAME = re.compile(r"(?:SP|SPL|SPLICE)[-_ ]?[0-9]+[A-Z]?", re.IGNORECASE)
 # What stands for an end that leads nowhere, in lower case.
 NOT_CONNECTED = {*MISSING, "nc", "n/c", "n.c.", "spare", "open", "capped", "stowed", "cap and stow"}
 
+_LOOSE_END = re.compile(
+    r"(?:open|loose|free|cut|dead|no) end(?:ed)?|blunt cut|unterminated|(?:not |un)connected"
+    r"|no connection|tied back|cap(?:ped)? (?:and |& )?stow(?:ed)?|nicht belegt|offen(?:es ende)?"
+)
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
 _SEPARATOR = re.compile(r"[-.:/ _]")
 _PIN_IN_WORDS = re.compile(
@@ -29,6 +33,12 @@ _FORMS = [
     re.compile(r"(.+)[-./](.+)"),
     re.compile(r"(.+)[ _]([0-9]+|[A-Za-z]{1,2})"),
 ]
+
+
+def is_loose_end(text: str) -> bool:
+    """Whether this stands for an end that leads nowhere, as `NC` and `(open end)` do."""
+    words = text.lower().strip("()[]<>")
+    return words in NOT_CONNECTED or bool(_LOOSE_END.fullmatch(re.sub("[-_]", " ", words)))
 
 
 def plain_pin(pin: str) -> str:
@@ -120,6 +130,14 @@ class PinIndex:
         if len(only := self._pins.get(place, {})) == 1 and ONLY_PIN in only:
             return only[ONLY_PIN]
         return next(filter(None, (self.find(*split) for split in _splits(place))), None)
+
+    def spare(self, place: str, pin: str = "") -> str | None:
+        """The name of a pin that its plug lacks, unless it has one in the other letter case."""
+        for plug, name in [(place, without_plug(pin, place))] if pin else _splits(place):
+            is_a_pin = re.fullmatch(r"[0-9]{1,4}|[A-Za-z]{1,2}[0-9]{0,3}", name)
+            if is_a_pin and plug in self._pins and name.swapcase() not in self._pins[plug]:
+                return node_name(plug, plain_pin(name))
+        return None
 
     def explain_unknown(self, place: str, pin: str = "") -> str:
         splits = [(place, pin)] if pin else list(_splits(place))

@@ -92,7 +92,9 @@ class OhmColumn:
 
     def _size(self, ours: str, unit: str, high: bool) -> float:
         quantity = "insulation" if high else "resistance"
-        names = [quantity, "value"] if self.measured == "value" else [quantity]
+        # One column may hold both kinds of reading, and a unit may be given for all of it.
+        is_mixed = self.measured == "resistance" and self.uses_unit_column
+        names = [quantity, self.measured] if is_mixed or self.measured == "value" else [quantity]
         option = next(filter(None, map(self.options.units.get, names)), None)
         asked = None if option is None else named_ohms(option)
         ask = f"{quantity}={'Mohm' if high else 'ohm'}"
@@ -118,7 +120,8 @@ class OhmColumn:
                 return _written_size(text, high, asked, quantity)
         if asked is not None:
             return asked
-        is_ours = not high and not any(stated) and header_key(headers[1]) in _HEADERS_IN_OHMS
+        is_ours = not any(stated) and header_key(headers[1]) in _HEADERS_IN_OHMS
+        is_ours &= not high or "step_min" in self.columns
         # Our own programs give their limits in ohms, for readings that are written beside them.
         limits = [self.columns.unit(name) or "" for name in ("min", "max") if name in self.columns]
         is_ours |= not any(stated) and set(map(ohms_per, limits)) == {1}

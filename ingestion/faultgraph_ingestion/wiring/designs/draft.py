@@ -14,7 +14,16 @@ import pandas as pd
 from faultgraph_ingestion.wiring.cells.pins import node_name
 from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring.parts import DIODE_PART, MATE
-from faultgraph_schema.wiring.tables import EQUIPMENT, NODES, PARTS, PLUGS, WIRES, Topology, table
+from faultgraph_schema.wiring.tables import (
+    BUNDLES,
+    EQUIPMENT,
+    NODES,
+    PARTS,
+    PLUGS,
+    WIRES,
+    Topology,
+    table,
+)
 
 Position = tuple[float, float, float]
 # What an edge ends at: a node's name or, in a drawing whose plugs aren't named yet, a plug's pin.
@@ -46,6 +55,8 @@ class WireFacts:
     material: str | None = None
     # Empty for all serials.
     effectivity: str = ""
+    # The stretches that it runs in, in their order along it.
+    bundles: tuple[str, ...] = ()
 
     def merged(self, other: Self) -> "WireFacts":
         """Of a wire that is listed twice, maybe for other serials."""
@@ -56,6 +67,7 @@ class WireFacts:
             self.length_metres or other.length_metres,
             self.material or other.material,
             _either(self.effectivity, other.effectivity),
+            tuple(dict.fromkeys([*self.bundles, *other.bundles])),
         )
 
 
@@ -157,12 +169,13 @@ class Draft:
         """The tables, in an order that doesn't depend on that of the files' rows."""
         wire_edges, part_edges = self._wires_and_parts()
         uses = Counter(wire.name for wire in wire_edges)
-        wires = []
+        wires, bundles = [], []
         for name, ends, facts, *_ in wire_edges:
             # A name that several wires share is their cable's or their signal's.
             if not name or uses[name] > 1:
                 name = f"{name} ({' to '.join(ends)})" if name else " to ".join(ends)
             wires += [{"wire": name, "node": node, **vars(facts)} for node in ends]
+            bundles += [{"wire": name, "bundle": bundle} for bundle in facts.bundles]
         parts = [
             {
                 "part": part.name,
@@ -189,6 +202,7 @@ class Draft:
             _sorted(table(NODES, nodes), "node"),
             _sorted(table(WIRES, wires), "wire", "node"),
             parts=_sorted(table(PARTS, parts), "part", "node", "other"),
+            bundles=_sorted(table(BUNDLES, bundles), "wire"),
         )
 
 
@@ -204,7 +218,7 @@ def _merged(edges: list[Edge[str]]) -> Edge[str]:
 def _sorted(frame: pd.DataFrame, *keys: str) -> pd.DataFrame:
     if "effectivity" in frame:
         frame["effectivity"] = frame["effectivity"].mask(frame["effectivity"] == "")
-    return frame.sort_values(list(keys), ignore_index=True)
+    return frame.sort_values(list(keys), kind="stable", ignore_index=True)
 
 
 def _either(one: str, other: str) -> str:

@@ -3,7 +3,12 @@
 from pathlib import Path
 
 from faultgraph_ingestion.tables import Table, header_key, plain_name, read_tables
-from faultgraph_ingestion.wiring.cells.columns import Columns, expected_headers, match_columns
+from faultgraph_ingestion.wiring.cells.columns import (
+    Columns,
+    expected_headers,
+    match_columns,
+    with_first_row,
+)
 from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
 from faultgraph_ingestion.wiring.designs import net_list, parts_table
 from faultgraph_ingestion.wiring.designs.net_list import as_net_list
@@ -43,7 +48,7 @@ def sort_tables(
     headers = [*expected_headers(options.columns, of_run=False), "part", "kind"]
     sheets = read_tables(path, headers, options.marked_rows)
     skipped = []
-    for table in sheets:
+    for table in map(with_first_row, sheets):
         name = header_key((table.sheet if len(sheets) > 1 else plain_name(path)) or "")
         if is_hook_up and was_named and name != "equipment":
             name = "hookup"
@@ -88,6 +93,8 @@ def _form_and_columns(
     if of_parts := parts_table.part_columns(table, options, is_named=name == "parts"):
         return PARTS, of_parts
     name = "hookup" if "hookup" in name else name
+    if name != "hookup" and _is_two_columns_of_pins(table):
+        return WIRE_LIST, Columns(table, dict(zip(("from", "to"), table.columns, strict=True)))
     is_mapped = any(options.chooses(ours, table) for ours in options.columns if ours != "net")
     if name not in _FORM_OF_NAME and not is_mapped and (by_pin := as_net_list(table)):
         return NODES, by_pin
@@ -108,6 +115,14 @@ def _form_and_columns(
         return _RUN, columns
     form = _form(columns, name)
     return form, net_list.with_plugs_and_pins(columns, report) if form == NODES else columns
+
+
+def _is_two_columns_of_pins(table: Table) -> bool:
+    """With no header, nothing else could be said in them than where each wire starts and ends."""
+    has_no_header = table.header_row in table.cells.index
+    pin = rf"{DESIGNATOR}[-.:/]\w+"
+    shares = (cells.str.fullmatch(pin).mean() for _, cells in table.cells.items())
+    return has_no_header and len(table.columns) == 2 and min(shares) > 0.5
 
 
 def _is_run(table: Table, options: ReadOptions, *, was_named: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -83,6 +83,9 @@ def add_harnesses(harnesses: Sequence[DrawnHarness], draft: Draft) -> None:
     plug_uses = Counter(name for harness in harnesses for name in harness.plugs)
     wire_uses = Counter(name for harness in harnesses for name in harness.wires)
     _count_shared_once(harnesses, plug_uses, wire_uses)
+    bundle_uses: Counter[str] = Counter()
+    for harness in harnesses:
+        bundle_uses.update({name for wire in harness.edges for name in wire.facts.bundles})
     stems = [without_gz(harness.path).stem for harness in harnesses]
     mates: list[list[Pin]] = []
     for harness, stem in zip(harnesses, stems, strict=True):
@@ -101,7 +104,9 @@ def add_harnesses(harnesses: Sequence[DrawnHarness], draft: Draft) -> None:
             nodes = tuple(draft.add_node(names[plug], pin) for plug, pin in wire.ends)
             name = f"{prefix}/{wire.name}" if wire_uses[wire.name] > 1 else wire.name
             is_shared = wire.name.rpartition(":")[0] in harness.borrowed
-            draft.add(Edge(name, nodes, wire.facts, is_piece=is_shared))
+            route = (f"{prefix}/{b}" if bundle_uses[b] > 1 else b for b in wire.facts.bundles)
+            facts = replace(wire.facts, bundles=tuple(route))
+            draft.add(Edge(name, nodes, facts, is_piece=is_shared))
         mates += [
             [(names[plug], pin) for plug, pin in edge.ends]
             for edge in harness.edges

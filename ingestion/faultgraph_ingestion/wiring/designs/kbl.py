@@ -4,7 +4,7 @@ A connection ends at contact points, each of which lies in a cavity of a connect
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -22,8 +22,18 @@ from faultgraph_schema.wording import some
 _CONNECTORS = ("Connector_occurrence", "Component_box_occurrence")
 _CAVITIES = ("Cavities", "Component_cavities")
 _WIRING_PARTS = (*_CONNECTORS, "General_wire_occurrence")
-_LENGTHS = {"metre": "m", "metre centi": "cm", "metre milli": "mm"}
-_AREAS = {"metre milli square": wire_facts.SQUARE_MM}
+# By a unit's SI name, prefix and dimension, or else by its own name.
+_UNITS = {
+    "metre": "m",
+    "metre centi": "cm",
+    "metre milli": "mm",
+    "metre milli square": wire_facts.SQUARE_MM,
+    **dict.fromkeys(["millimetre", "millimeter"], "mm"),
+    **dict.fromkeys(["mm2", "mm²", "mm^2", "qmm"], wire_facts.SQUARE_MM),
+}
+_SI_FIELDS = ("Si_unit_name", "Si_prefix", "Si_dimension")
+_SIZES = (wire_facts.AWG, wire_facts.SQUARE_MM)
+_MATERIAL = "Material_information/Material_key"
 _NO_END = "no end"
 _MILLIMETRES_PER_METRE = 1000
 
@@ -46,6 +56,13 @@ class _KblReader:
             core.get("id", ""): cable.get("id", "")
             for cable in root.iter("General_wire_occurrence")
             for core in cable.iter("Core_occurrence")
+        }
+        self.routings = {text_of(one, "Routed_wire"): one for one in root.iter("Routing")}
+        uses: Counter[str] = Counter()
+        # Each segment's name, by its id.
+        self.segments = {
+            segment.get("id", ""): _numbered(text_of(segment, "Id") or segment.get("id", ""), uses)
+            for segment in root.findall("Segment")
         }
         self.routing_nodes = {
             component: node
@@ -112,29 +129,42 @@ class _KblReader:
         return self.by_id.get(text_of(element, tag))
 
     def _facts(self, connection: Element, serials: str) -> WireFacts:
-        wire = self._linked(connection, "Wire")
+        wire, route = self._linked(connection, "Wire"), self._route(connection)
         if wire is None:
-            return WireFacts(effectivity=serials)
+            return WireFacts(effectivity=serials, bundles=route)
         kind = self._linked(wire, "Part")
+        cable = self.by_id.get(self.cables.get(wire.get("id", ""), ""))
         area = None if kind is None else kind.find("Cross_section_area")
-        area_unit = self._unit(area)
-        unit = wire_facts.AWG if "awg" in area_unit else _AREAS.get(area_unit, "")
+        unit = self._unit(area)
         lengths = (
-            wire_facts.metres(
-                text_of(length, "Value_component"), _LENGTHS.get(self._unit(length), "")
-            )
+            wire_facts.metres(text_of(length, "Value_component"), self._unit(length))
             for length in wire.findall("Length_information/Length_value")
         )
+        # A core's material is given for its cable.
+        material = text_of(kind, _MATERIAL) or text_of(self._linked(cable, "Part"), _MATERIAL)
         return WireFacts(
-            wire_facts.gauge(text_of(area, "Value_component"), unit),
+            wire_facts.gauge(text_of(area, "Value_component"), unit if unit in _SIZES else None),
             min(filter(None, lengths), default=None),
-            wire_facts.material(text_of(kind, "Conductor_material")),
+            wire_facts.material(material),
             serials,
+            route,
         )
 
     def _unit(self, amount: Element | None) -> str:
         unit = self._linked(amount, "Unit_component")
-        return "" if unit is None else " ".join(" ".join(unit.itertext()).lower().split())
+        in_si = " ".join(filter(None, (text_of(unit, tag) for tag in _SI_FIELDS)))
+        name = (in_si or text_of(unit, "Unit_name")).lower()
+        return wire_facts.AWG if "awg" in name else _UNITS.get(name, name)
+
+    def _route(self, connection: Element) -> tuple[str, ...]:
+        """The names of the segments that it runs in, in their order along it."""
+        listed = text_of(self.routings.get(connection.get("id", "")), "Segments").split()
+        ends = {
+            key: {text_of(self.by_id[key], "Start_node"), text_of(self.by_id[key], "End_node")}
+            for key in listed
+            if key in self.segments
+        }
+        return tuple(self.segments[key] for key in _end_to_end(ends))
 
     def _add_connector(self, name: str, connector: Element) -> None:
         is_splice = text_of(connector, "Usage").lower() == SPLICE
@@ -259,6 +289,23 @@ class _KblReader:
 
     def _names_missing_cavity(self, point: Element) -> bool:
         return any(key not in self.by_id for key in text_of(point, "Contacted_cavity").split())
+
+
+def _end_to_end(ends: dict[str, set[str]]) -> list[str]:
+    """Segments, given with their two nodes, as one path. As listed, if they make none."""
+    at_node = defaultdict(list)
+    for segment, nodes in ends.items():
+        for node in nodes:
+            at_node[node].append(segment)
+    tips = [node for node, segments in at_node.items() if len(segments) == 1]
+    if len(tips) != 2 or any(len(segments) > 2 for segments in at_node.values()):
+        return list(ends)
+    path: dict[str, None] = {}
+    node = tips[0]
+    while onward := [segment for segment in at_node[node] if segment not in path]:
+        path[onward[0]] = None
+        node = min(ends[onward[0]] - {node}, default=node)
+    return list(path if len(path) == len(ends) else ends)
 
 
 def _numbered(name: str, uses: Counter[str]) -> str:

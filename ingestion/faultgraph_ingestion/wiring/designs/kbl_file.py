@@ -112,10 +112,12 @@ class Modules:
     def _default(self) -> set[str]:
         report = self.harness.report
         listed = some([name for name, has in self.configurations.items() if has], 10)
+        whole = [name for name, has in self.configurations.items() if has >= self.every]
         if not self.choices:
             if len(self.every) > 1:
                 report.notes.append(f"all {len(self.every)} modules are read")
-        elif whole := [name for name, has in self.configurations.items() if has >= self.every]:
+        # Beside those of single builds, a configuration of all modules is how the file was drawn.
+        elif whole and len(whole) < sum(map(bool, self.configurations.values())):
             warning = (
                 f"read as its configuration '{whole[0]}', which has all {len(self.every)} modules, "
                 f"though one airframe may have fewer. Its configurations are {listed}"
@@ -144,9 +146,14 @@ class Modules:
         starts = {int(first) for one in names for first in re.findall(r"(?:^|,)([0-9]+)", one)}
         if twice := [n for n in starts if sum(covers(one, n) for one in names) > 1]:
             raise self._error(f"serial {min(twice)} is given two configurations")
-        return {serials: self._modules_of([*common, *own]) for serials, own in names.items()}
+        named = [name for own in names.values() for name in own if name in self.modules]
+        optional = {self.modules[name].get("id", "") for name in named}
+        return {
+            serials: self._modules_of([*common, *own], optional) for serials, own in names.items()
+        }
 
-    def _modules_of(self, names: list[str]) -> set[str]:
+    def _modules_of(self, names: list[str], optional: set[str]) -> set[str]:
+        """A module that is named for some serials, and so `optional`, is only theirs."""
         if len(names) == 1 and names[0] in self.configurations:
             if not self.configurations[names[0]]:
                 raise self._error(f"the configuration '{names[0]}' lists no modules")
@@ -158,7 +165,7 @@ class Modules:
                 raise self._error(f"the modules {some(both)} exclude each other")
             if not both:
                 self.harness.report.warnings.append(f"none of {some(choice.values())} is read")
-        return has | self.every.difference(*self.choices)
+        return has | self.every.difference(optional, *self.choices)
 
     def _error(self, problem: str) -> InputError:
         return InputError(problem, _CHOOSE, file=str(self.harness.path))

@@ -11,7 +11,7 @@ import pandas as pd
 from faultgraph_ingestion.tables import Table, header_key
 from faultgraph_ingestion.tables.numbers import AMBIGUOUS_NUMBER
 from faultgraph_ingestion.wiring.cells.columns import Columns, match_columns, name_and_unit
-from faultgraph_ingestion.wiring.cells.pins import PinIndex
+from faultgraph_ingestion.wiring.cells.pins import PinIndex, is_loose_end
 from faultgraph_ingestion.wiring.cells.values import (
     AMBIGUOUS,
     has_lost_case,
@@ -27,7 +27,7 @@ from faultgraph_schema.wiring import parts
 from faultgraph_schema.wiring.tables import BLANK, EXACT, NO_ACCESS, SPLICE
 
 # These say what a name in the wire list is, and make no part.
-STUD, UNREACHABLE = "stud", "unreachable"
+STUD, UNREACHABLE, LOOSE_END = "stud", "unreachable", "loose end"
 # It needs its resting state too.
 SWITCH = "switch"
 
@@ -55,6 +55,7 @@ _WORDS = {
     parts.DIODE_PART: r"diode",
     SPLICE: r"splice",
     STUD: r"stud|(?:ring )?terminal|lug",
+    LOOSE_END: r"(?:loose|open|free|no) ends?|not connected",
     UNREACHABLE: r"unreachable|not reachable|no access",
 }
 
@@ -97,7 +98,9 @@ def declare_parts(tables: PartTables, draft: Draft) -> None:
         require(columns, "part", "kind")
         columns.describe(report, columns.headers)
         for name, kind in zip(columns["part"], _kinds(columns), strict=True):
-            draft.declared[name.lower()] = kind
+            # A stud or a splice may be out of reach too.
+            if kind != UNREACHABLE or name.lower() not in draft.declared:
+                draft.declared[name.lower()] = kind
 
 
 def read_parts(tables: PartTables, draft: Draft) -> None:
@@ -196,6 +199,8 @@ class _Pins:
         self, name: str, kind: str, places: list[tuple[str, str]]
     ) -> Iterator[tuple[str, ...]]:
         own = self._of_plug(name)
+        if kind == LOOSE_END or (is_loose_end(name) and not own):
+            return
         if kind in (SPLICE, STUD, UNREACHABLE):
             self._mark(kind, [*own.values()] or [self._node(name, "")])
         elif kind == parts.MATE and len(places) == 2 and not self._are_pins(places):

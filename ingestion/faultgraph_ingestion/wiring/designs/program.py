@@ -1,9 +1,12 @@
 """A test program, or a tester's log, as the design. Only its continuity rows are wires."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.tables import header_key
+from faultgraph_ingestion.tables.numbers import MISSING
 from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.cells.pins import DESIGNATOR
 from faultgraph_ingestion.wiring.cells.resistances import OhmColumn, read_node_limit, read_values
@@ -14,18 +17,23 @@ from faultgraph_ingestion.wiring.designs.wire_facts import read_effectivity
 from faultgraph_ingestion.wiring.designs.wire_list import add_wires, read_wire_ends, set_limits
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words
+from faultgraph_ingestion.wiring.logs.layouts.logged import Logged
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader
 from faultgraph_ingestion.wiring.logs.other_tests import are_other_tests
 from faultgraph_ingestion.wiring.logs.resistance_tests import (
     LOWEST_INSULATION_OHMS,
     LOWEST_ISOLATION_OHMS,
 )
+from faultgraph_ingestion.wiring.logs.run_columns import run_columns, without_instructions
 from faultgraph_ingestion.wiring.logs.run_ends import names_no_pin
+from faultgraph_ingestion.wiring.logs.runs import as_program
 from faultgraph_ingestion.wiring.logs.settings import split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
-from faultgraph_rules.wiring.design.netlist import NO_NET, nets
+from faultgraph_rules.wiring.design.netlist import NO_NET, nets, testable_nodes
+from faultgraph_schema.errors import InputError
+from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.parts import STATED_RANGE
 from faultgraph_schema.wiring.tables import (
     ABOVE,
@@ -36,6 +44,8 @@ from faultgraph_schema.wiring.tables import (
     MAX_RESISTANCE_OHMS,
     OPEN,
     PASS,
+    PROGRAM,
+    Topology,
 )
 from faultgraph_schema.wording import some
 
@@ -51,14 +61,18 @@ def program_columns(design: Columns, run: Columns) -> Columns | None:
     outcomes = [ours for ours in ("value", "resistance") if _holds_ohms(run, ours)]
     if statuses.notna().all() and (statuses != "").any():
         outcomes.append("status")
-    others = {"unit", "max_resistance", "min_insulation"} & set(run.headers)
+    others = {"unit", "max_resistance", "min_insulation", "step", "operated"} & set(run.headers)
     headers = design.headers | {ours: run.headers[ours] for ours in (*said, *outcomes, *others)}
     program = Columns(run.table, headers)
     has_sections = (split_sections(design)[1] != "").any()
     # A list that names its wires may give their resistance, or have a column of ticks.
     was_tested = is_log(program) or ("status" in outcomes and (statuses == FAIL).any())
+    is_stepped = "step" in run and "wire" not in design
     is_program = (
-        said or has_sections or (was_tested and ("wire" not in design or len(outcomes) > 1))
+        said
+        or has_sections
+        or is_stepped
+        or (was_tested and ("wire" not in design or len(outcomes) > 1))
     )
     return program if is_program else None
 
@@ -107,6 +121,8 @@ def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: F
             f"skipped tests that aren't of resistance: row {columns.list_rows(others)}"
         )
         columns = columns.only(~others)
+    # With a part worked, the pins are joined in another way than the design's.
+    columns = columns.only(columns["operated"].str.lower().isin(MISSING))
     tests = keywords.read_tests(columns)
     least, most = _limits(columns, tests.mask(tests == "", sections), options, report)
     # A section's title gives way to a row's own limits.
@@ -146,6 +162,26 @@ def read_program(columns: Columns, draft: Draft, options: ReadOptions, report: F
     report.count("rows that test no wire", int((~is_wire).sum()))
     if is_new.any():
         add_wires(columns.only(is_new), near[is_new], far[is_new], draft, options, report)
+
+
+def kept_program(
+    columns: Columns, topology: Topology, options: ReadOptions, report: FileReport
+) -> pd.DataFrame:
+    """A table of the design as a PROGRAM, which logs can then refer to.
+
+    It is empty for a wire list that only has limits: its rows may end where no tester reaches.
+    """
+    tests = without_instructions(run_columns(columns.table, options))
+    try:
+        program = as_program([Logged([tests])], topology, options, Path(columns.table.file))
+    except InputError as error:
+        if "step" in columns:
+            raise
+        report.notes.append(f"not kept as the tester's program, since {error.problem}")
+        return table(PROGRAM)
+    pins = pd.concat([program["node"], program["other"].dropna()])
+    is_reached = pins.isin(testable_nodes(topology)["node"]).all()
+    return program if is_reached or "step" in columns else table(PROGRAM)
 
 
 def _closing_loops(near: pd.Series, far: pd.Series) -> pd.Series:
@@ -204,7 +240,9 @@ def _are_wires(
         is_clear = ohms.notna() & is_low.mask(~is_low, statuses[unclear] != "") & ~(is_low & failed)
         verdict = verdict.fillna((is_low | failed)[is_clear])
     else:
-        verdict = verdict.mask(unclear & (statuses == PASS), True)
+        # A list that only names its steps is one of wires, as it is without their names.
+        says_nothing = "status" not in columns and unclear.all() and "step" in columns
+        verdict = verdict.mask(unclear & ((statuses == PASS) | says_nothing), True)
     if verdict.hasnans:
         raise columns.table.error(
             "this row could be a wire or a check for shorts; give it a 'test' (continuity or "

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import pandas as pd
 
 from faultgraph_ingestion.tables import plain_name, table_files
 from faultgraph_ingestion.tables.files import TABLE_SUFFIXES, plain_suffix
@@ -13,14 +16,14 @@ from faultgraph_ingestion.wiring.designs.hookup import hook_up_of, read_hookups
 from faultgraph_ingestion.wiring.designs.kbl import read_kbl
 from faultgraph_ingestion.wiring.designs.own_tables import read_equipment, read_nodes, read_plugs
 from faultgraph_ingestion.wiring.designs.parts_table import declare_parts, read_parts
-from faultgraph_ingestion.wiring.designs.program import read_program
+from faultgraph_ingestion.wiring.designs.program import kept_program, read_program
 from faultgraph_ingestion.wiring.designs.wire_list import read_wire_list
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
 from faultgraph_rules.wiring.design.builds import with_hook_up
 from faultgraph_rules.wiring.design.netlist import testable_nodes
 from faultgraph_schema.errors import FaultgraphError, InputError
-from faultgraph_schema.wiring.tables import SPLICE, Topology
+from faultgraph_schema.wiring.tables import PROGRAM, SPLICE, Topology
 from faultgraph_schema.wording import some
 
 _KBL_SUFFIXES = (".kbl", ".xml")
@@ -66,7 +69,7 @@ def read_topology(
             tables[forms.PROGRAM].append((columns, file_report))
     if not (has_design or tables[forms.PROGRAM]):
         given = {form for form, found in tables.items() if found}
-        if before and len(before.wires) and given - {forms.EQUIPMENT} == {forms.HOOKUP}:
+        if before and not before.joins_nothing and given - {forms.EQUIPMENT} == {forms.HOOKUP}:
             topology = with_hook_up(before, hook_up_of(tables, before, options))
             _summarise(topology, report)
             return topology, report
@@ -108,6 +111,13 @@ def read_topology(
     topology = draft.topology()
     designs = [columns for form in (forms.NODES, forms.WIRE_LIST) for columns, _ in tables[form]]
     net_list.check_is_joined(topology, designs, draft, options)
+    if programs := [
+        kept_program(columns, topology, options, file_report)
+        for columns, file_report in tables[forms.PROGRAM]
+        if file_report.form == forms.PROGRAM or "step" in columns
+    ]:
+        program = pd.concat(programs).drop_duplicates()
+        topology = replace(topology, program=program.sort_values(list(PROGRAM), ignore_index=True))
     _summarise(topology, report)
     return topology, report
 
@@ -157,7 +167,11 @@ def _summarise(topology: Topology, report: ReadReport) -> None:
     }
     if len(topology.parts):
         report.counts["parts"] = topology.parts["part"].nunique()
-    if topology.wires.empty and not any("node" in file.columns for file in report.files):
+    if len(topology.bundles):
+        report.counts["bundles"] = topology.bundles["bundle"].nunique()
+    if len(topology.program):
+        report.counts["tests in its program"] = len(topology.program)
+    if topology.joins_nothing and not any("node" in file.columns for file in report.files):
         report.overall_warnings.append("No column joins the design's pins, so it has no wires.")
     elif (topology.wires["wire"].value_counts() == 1).mean() > 0.5:
         report.overall_warnings.append("Most of the design's wires have only one end.")

@@ -1,4 +1,4 @@
-"""A wire's gauge, length, material and effectivity, as people write them."""
+"""A wire's gauge, length, material, effectivity and bundles, as people write them."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from faultgraph_ingestion.wiring.report import Advice, FileReport
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.wiring import parts
 
-COLUMNS = ("gauge", "length", "material", "effectivity")
+COLUMNS = ("gauge", "length", "material", "effectivity", "bundle")
 AWG, SQUARE_MM = "AWG", "mm²"
 
 _AWG, _SQUARE_MM = r"awg|ga(?:uge)?\b|#", r"mm ?\^?[2²]|qmm|sq\.? ?mm|mm sq"
@@ -24,12 +24,17 @@ _NUMBER = r"[1-4]/0|[0-9]{0,4}[.,]?[0-9]{1,17}(?:e[-+]?0?[0-9])?"
 _SIZE = re.compile(rf"(?:({_AWG}) ?)?({_NUMBER}) ?(?:({_AWG})|({_SQUARE_MM}))?")
 _LENGTH_UNITS = METRES | {'"': 0.0254, "'": 0.3048, "inches": 0.0254, "feet": 0.3048}
 _LENGTH_UNITS |= dict.fromkeys(["metre", "metres", "meter", "meters"], 1.0)
+_ALUMINIUM = r"\bal\b|\balu\b|alumin"
 _MATERIALS = {
-    r"cca|clad": parts.CLAD_ALUMINIUM,
-    r"\bal\b|alu": parts.ALUMINIUM,
+    rf"\bcca\b|(?:copper|cu)\W*clad\W*(?:{_ALUMINIUM})": parts.CLAD_ALUMINIUM,
+    _ALUMINIUM: parts.ALUMINIUM,
     r"copper alloy|hsca|cu ?(?:mg|sn|ag)": parts.COPPER_ALLOY,
     r"\bcu\b|copper|kupfer|cuivre": parts.COPPER,
 }
+# These name copper, and conduct far worse.
+_OTHER_METALS = re.compile(r"steel|constantan|(?:copper|cu|cupro)[ -]?ni(?:ckel)?\b(?!.?[pc]l)")
+# These are what covers a wire, and say nothing of its conductor.
+_COVERS = re.compile(r"pvc|x?l?pe|pp|pur|ptfe|x?l?-?etfe|fep|pfa|silicone?|polyimide|/null")
 _SPAN = re.compile(
     r"([0-9]{1,9})(?:(\+|-up|-on|-|and up|& up|and on)|(?:-|\.\.|to|thru)([0-9]{1,9}))?"
 )
@@ -51,8 +56,11 @@ def gauge(text: str, bare_unit: str | None) -> str | None:
 
 def material(text: str) -> str | None:
     """One that we don't know keeps its name, and then predicts no resistance."""
-    known = (name for words, name in _MATERIALS.items() if re.search(words, text.lower()))
-    return None if text.lower() in MISSING else next(known, text)
+    written = text.lower()
+    if written in MISSING or _COVERS.fullmatch(written):
+        return None
+    known = (name for words, name in _MATERIALS.items() if re.search(words, written))
+    return text if _OTHER_METALS.search(written) else next(known, text)
 
 
 def metres_per(unit: str) -> float:
@@ -61,7 +69,9 @@ def metres_per(unit: str) -> float:
 
 def metres(text: str, bare_unit: str) -> float | None:
     """For a length in a drawing's file, such as `300 mm`. None if it isn't surely one."""
-    match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]*)?) *(\D*)", text.strip())
+    match = re.fullmatch(
+        r"\+?((?:\d{1,9}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d\d?)?) *(\D*)", text.strip()
+    )
     length = float(match[1]) * metres_per(match[2] or bare_unit) if match else math.nan
     return round(length, 9) if length > 0 else None
 
@@ -84,6 +94,16 @@ def effectivity(text: str) -> str | None:
     return ",".join(f"{first}{rest}" for first, rest in sorted(set(spans)))
 
 
+def bundles(text: str) -> tuple[str, ...]:
+    """`B1; B2`, `B1 > B2`, `B1/B2` and `B1 B2` are two, while `Main trunk 1` is one."""
+    names = []
+    for written in re.split(r"[,;|\n→]|-?>", text):
+        words = re.split(r"[\s/]+", written.strip())
+        are_names = all(re.match(r"[^\W\d].*\d", word) for word in words)
+        names += words if are_names else [written.strip()]
+    return tuple(dict.fromkeys(name for name in names if name.lower() not in MISSING))
+
+
 def read_effectivity(columns: Columns) -> pd.Series:
     cells = columns["effectivity"]
     read = cells.map({text: effectivity(text) for text in cells.unique()})
@@ -97,7 +117,9 @@ def read_wire_facts(columns: Columns, options: ReadOptions, report: FileReport) 
     materials = cells.map({text: material(text) for text in cells.unique()})
     facts = _gauges(columns, report), _lengths(columns, options, report), materials
     values = (column.to_numpy(dtype=object, na_value=None) for column in facts)
-    rows = zip(*values, read_effectivity(columns), strict=True)
+    routes = {text: bundles(text) for text in columns["bundle"].unique()}
+    route_of_row = map(routes.get, columns["bundle"].tolist())
+    rows = zip(*values, read_effectivity(columns), route_of_row, strict=True)
     return pd.Series([WireFacts(*row) for row in rows], index=cells.index, dtype=object)
 
 

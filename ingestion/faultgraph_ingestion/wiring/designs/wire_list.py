@@ -13,6 +13,7 @@ from faultgraph_ingestion.wiring.cells.pins import (
     NOT_CONNECTED,
     ONLY_PIN,
     SPLICE_NAME,
+    is_loose_end,
     plain_pin,
     split_pin,
     without_plug,
@@ -21,7 +22,7 @@ from faultgraph_ingestion.wiring.cells.resistances import read_node_limit
 from faultgraph_ingestion.wiring.designs import wire_facts
 from faultgraph_ingestion.wiring.designs.draft import Draft, Edge
 from faultgraph_ingestion.wiring.designs.own_tables import add_piece, each_row, name_plug, optional
-from faultgraph_ingestion.wiring.designs.parts_table import STUD, UNREACHABLE, kind_of
+from faultgraph_ingestion.wiring.designs.parts_table import LOOSE_END, STUD, UNREACHABLE, kind_of
 from faultgraph_ingestion.wiring.designs.plug_names import told_apart
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
@@ -187,7 +188,7 @@ class _EndReader:
         elif place in self.known_nodes:
             self.with_pin.add(draft.nodes[place].plug)
             return place
-        elif place.lower() in NOT_CONNECTED:
+        elif is_loose_end(place) or draft.declared.get(place.lower()) == LOOSE_END:
             return None
         elif SPLICE_NAME.fullmatch(place) and place[:2].lower() not in self.known_plugs:
             plug, pin = draft.known_plug(place) or place, None
@@ -226,7 +227,7 @@ class _EndReader:
         for plug, (row, ours) in self.without_pin.items():
             if self.draft.plugs[plug].type == SPLICE:
                 report.count("splices")
-            elif plug.lower() in self.draft.declared:
+            elif self.draft.declared.get(plug.lower(), UNREACHABLE) != UNREACHABLE:
                 continue
             elif {plug, plug.removesuffix("-")} & self.with_pin or not self.with_pin:
                 side = ours.partition("_")[0]
@@ -241,11 +242,11 @@ class _EndReader:
                     f"{self.times_named[plug]} wires end at '{plug}', which has no pin. Is it a "
                     "stud, a splice or a part? Load a table of parts too, with the header "
                     f"Part,Kind,Value and a row such as {plug},stud or {plug},splice or "
-                    f"{plug},resistor,10 kohm",
+                    f"{plug},resistor,10 kohm. If it joins nothing, write {plug},loose end",
                     row,
                     ours,
                 )
-            elif not GROUND_NAME.fullmatch(plug):
+            elif not GROUND_NAME.fullmatch(plug) and plug.lower() not in self.draft.declared:
                 studs.append(plug)
         if studs:
             report.warnings.append(

@@ -21,13 +21,13 @@ from faultgraph_ingestion.wiring.logs.log_header import (
     names_a_serial,
     stated_verdict,
 )
-from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, names_pins
 from faultgraph_ingestion.wiring.logs.settings import overlaid, setting_of, split_sections
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import Remedy
 
 _RETEST = re.compile(r"\W*(?:re-?test|re-?run|second (?:test|run|try))\b[^,;]{0,60}", re.I)
-_WHAT_IS_READ = re.compile(r"node|plug|pin|test|volts|min|max|limit|(?:from|to)(?:_.*)?")
+_WHAT_IS_READ = re.compile(r"node|plug|pin|test|volts|min|max|limit|operated|(?:from|to)(?:_.*)?")
 
 
 def split_runs(columns: Columns, options: ReadOptions) -> list[Columns]:
@@ -165,7 +165,9 @@ def _end(block: Table) -> int:
 
 
 def _what_is_read(columns: Columns) -> pd.Series:
-    return _joined(columns, [ours for ours in columns.headers if _WHAT_IS_READ.fullmatch(ours)])
+    names = [ours for ours in columns.headers if _WHAT_IS_READ.fullmatch(ours)]
+    # Beside pins, a step may only number the rows.
+    return _joined(columns, names if names_pins(columns) else [*names, "step"])
 
 
 def _outcomes(columns: Columns) -> pd.Series:

@@ -83,7 +83,8 @@ def with_arrivals(readings: pd.DataFrame, columns: Columns, design: DesignIndex)
                 implied.append(_failed(row, ISOLATION, source, pin))
     if not implied:
         return readings
-    return pd.concat([readings, pd.DataFrame(implied).set_index("row").rename_axis(None)])
+    rows = pd.DataFrame(implied).set_index("row").rename_axis(None)
+    return pd.concat([readings, rows.assign(operated=readings["operated"].reindex(rows.index))])
 
 
 def _overruled(

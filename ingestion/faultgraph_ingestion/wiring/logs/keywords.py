@@ -84,6 +84,7 @@ _NO_FAILURE = re.compile(
 )
 _PIN = re.compile(r"(?<![\w.:/-])[A-Za-z][\w+]*[0-9]\w*[-.:/]\w+")
 RESISTANCE = re.compile(rf"\d ?{OHM_UNIT}(?!\w)")
+_AMBIENT = re.compile(r"\b(?:temp(?:eratur\w*)?|hum(?:id\w*)?|rh|ambient)\b|feuchte|° ?[cf]\b|hpa")
 REMARKS = re.compile(r"comment|remark|\bnotes?\b|message|\binfo|bemerkung|kommentar")
 # What names or describes a reading or a run, and is never its result.
 _FACT = re.compile(
@@ -109,6 +110,11 @@ def names_a_fact(header: str) -> bool:
     return _FACT.search(words) is not None and not REMARKS.search(words)
 
 
+def is_ambient(header: str) -> bool:
+    """Whether a column holds the air's temperature, humidity or pressure."""
+    return _AMBIENT.search(f"{plain_words(header)} {header[:200].lower()}") is not None
+
+
 def names_a_pin(text: str) -> bool:
     return _PIN.search(text[:2000]) is not None
 
@@ -117,10 +123,14 @@ def without_denials(text: str) -> str:
     return _NO_FAILURE.sub(" ", text)
 
 
+def tells_of_a_fault(text: str) -> bool:
+    text = without_denials(text)
+    return bool(FAILURE.search(text) or FAULT.search(text))
+
+
 def is_alarming(text: str) -> bool:
     """Whether free text may tell of a failure, or give a reading."""
-    text = without_denials(text)
-    return any(words.search(text) for words in (FAILURE, FAULT, RESISTANCE))
+    return tells_of_a_fault(text) or bool(RESISTANCE.search(text))
 
 
 def _key(cell: str) -> str:
@@ -155,6 +165,12 @@ def kind_of_test(name: str) -> str:
     """The kind that a test type names, or "" where it names none, as in `Step 12`."""
     words = re.sub(r"[_\s]+", " ", name.lower())
     return next((kind for kind, pattern in _TESTS.items() if re.search(pattern, words)), "")
+
+
+def kinds_named(text: str) -> set[str]:
+    """All the kinds that a text such as `Continuity and hipot` names."""
+    words = plain_words(text)
+    return {kind for kind, pattern in _TESTS.items() if re.search(pattern, words)}
 
 
 def read_tests(columns: Columns) -> pd.Series:

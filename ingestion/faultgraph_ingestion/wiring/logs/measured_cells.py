@@ -9,10 +9,11 @@ from faultgraph_ingestion.wiring.cells.columns import Columns
 from faultgraph_ingestion.wiring.logs import keywords, other_tests
 from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words, with_arrivals
 from faultgraph_ingestion.wiring.logs.resistance_tests import read_resistances
-from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
-from faultgraph_ingestion.wiring.logs.run_ends import DesignIndex, read_ends, sides
+from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, names_pins
+from faultgraph_ingestion.wiring.logs.run_ends import DesignIndex, check_spares, read_ends, sides
 from faultgraph_ingestion.wiring.logs.settings import by_settings, split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings, objections
+from faultgraph_ingestion.wiring.logs.steps import with_steps_written_out
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_rules.wiring.outcomes import worst
@@ -26,14 +27,14 @@ from faultgraph_schema.wiring.tables import (
     UNDECIDED,
 )
 
-_NAMES = ("test", "unit", "serial", "from_device", "to_device")
+_NAMES = ("test", "step", "unit", "serial", "from_device", "to_device")
 _READ = (
-    *(*MEASURED, "status", "retest", "found", "label", "volts"),
+    *(*MEASURED, "status", "retest", "found", "label", "volts", "operated"),
     *("resistance_unit", "insulation_unit"),
     *("min", "max", "limit", "max_resistance", "min_insulation", "min_volts", "max_volts"),
 )
 _FLAGS = [name for name, dtype in MEASURED_CELLS.items() if dtype == "bool"]
-_MAY_BE_BLANK = ("node", "other", "against", "status", "retest", "label", "unit")
+_TEXTS = [name for name, dtype in MEASURED_CELLS.items() if dtype == "str"]
 
 
 def read_cells(
@@ -44,9 +45,12 @@ def read_cells(
     if columns.table.cells.empty:
         columns.describe(report, [])
         return table(MEASURED_CELLS)
-    ends = [ours for side in sides(columns) for ours in columns.end(side) or ()]
+    by_step = not names_pins(columns)
+    ends = [] if by_step else [ours for side in sides(columns) for ours in columns.end(side) or ()]
     columns.describe(report, [*ends, *_READ, *_NAMES])
-    report.form = report.form or _form(columns, ends)
+    report.form = report.form or ("tester's log, by step" if by_step else _form(columns, ends))
+    if by_step:
+        columns = with_steps_written_out(columns, design.program)
     rows = pd.DataFrame({"row_status": _statuses(columns, options, report), "section": sections})
     measured = _measured(columns, report)
     if measured[0] not in columns:
@@ -64,12 +68,13 @@ def read_cells(
         report.count(f"{kind} readings", count)
     cells = cells.assign(
         label=keywords.read_labels(columns).reindex(cells.index),
+        step=columns["step"].reindex(cells.index),
         file=columns.table.file,
         row=columns.table.rows(cells.index),
         **{flag: flag in cells and cells[flag].eq(True) for flag in _FLAGS},
     )
     cells = table(MEASURED_CELLS, cells)
-    return cells.assign(**{name: cells[name].mask(cells[name] == "") for name in _MAY_BE_BLANK})
+    return cells.assign(**{name: cells[name].mask(cells[name] == "") for name in _TEXTS})
 
 
 def _statuses(columns: Columns, options: ReadOptions, report: FileReport) -> pd.Series:
@@ -170,4 +175,5 @@ def _settled(
                 its = with_arrivals(its, rows, design)
         settled.append(its)
     cells = pd.concat(settled)
+    check_spares(cells, columns, design)
     return cells.assign(volts=other_tests.read_volts(columns, cells, options).to_numpy())

@@ -12,6 +12,7 @@ from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, ohms_per, other_
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.settings import stated
+from faultgraph_ingestion.wiring.logs.steps import STEP_LIMITS
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.wiring.tables import (
     ABOVE,
@@ -29,6 +30,7 @@ from faultgraph_schema.wiring.tables import (
     VERDICT,
 )
 
+_LIMITS = ("min", "max", "limit", "min_volts", "max_volts", *STEP_LIMITS)
 _UNIT_IN_CELL = r"[0-9.] ?([^0-9.,]+)$"
 _VOLTAGE = re.compile(r"(?<![\w.,])([0-9]+(?:\.[0-9]{1,2})?) ?(k?)V(?:olts?| ?[AD]C)?\b", re.I)
 
@@ -94,7 +96,7 @@ def read_other_tests(cells: pd.DataFrame, columns: Columns, ours: str) -> pd.Dat
         min_value=np.nan,
         max_value=np.nan,
     )
-    for name in filter(columns.__contains__, ("min", "max", "limit", "min_volts", "max_volts")):
+    for name in filter(columns.__contains__, _LIMITS):
         own = "V" if "volts" in name else ""
         if other_unit(header_unit := columns.unit(name) or "") or ohms_per(header_unit):
             own = header_unit
@@ -129,14 +131,14 @@ def _base(unit: str) -> tuple[float, str]:
     return other_unit(unit) or ((size, "Ω") if (size := ohms_per(unit)) else (1.0, unit))
 
 
-def _voltage_in(text: str) -> float:
+def voltage_in(text: str) -> float:
     match = _VOLTAGE.search(text[:200])
     return float(match[1]) * (1000 if match[2] else 1) if match else np.nan
 
 
 def read_volts(columns: Columns, readings: pd.DataFrame, options: ReadOptions) -> pd.Series:
     """From the row, or else from its column's header, or else from a line above."""
-    volts = _each(columns["test"], _voltage_in).astype(float)
+    volts = _each(columns["test"], voltage_in).astype(float)
     if "volts" in columns:
         own = _in_base_units(columns, "volts", columns[""] + (columns.unit("volts") or "V"))
         is_voltage = (own["qualifier"] == EXACT) & (own["unit"] == "V")
@@ -144,11 +146,11 @@ def read_volts(columns: Columns, readings: pd.DataFrame, options: ReadOptions) -
         volts = own["number"].abs().fillna(volts)
     volts = volts.reindex(readings.index)
     above = {
-        ours: _voltage_in(f"{text} {name_and_unit(key)[1] or ('V' if 'volts' in ours else '')}")
+        ours: voltage_in(f"{text} {name_and_unit(key)[1] or ('V' if 'volts' in ours else '')}")
         for ours, (key, text) in stated(columns, options).items()
     }
     of_insulation = [
-        _voltage_in(columns.headers.get("insulation", "")),
+        voltage_in(columns.headers.get("insulation", "")),
         *(above.get(ours, np.nan) for ours in ("insulation_volts", "min_insulation", "volts")),
     ]
     of_hipot = [above.get(ours, np.nan) for ours in ("hipot_volts", "volts")]

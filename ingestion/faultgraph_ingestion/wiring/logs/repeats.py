@@ -6,7 +6,7 @@ from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.classes import SUCCESS
 from faultgraph_schema.wiring.tables import BLANK, IN_OHMS, ISOLATION, READINGS, VERDICT
 
-IDENTITY = ["node", "other", "kind", "against", "volts"]
+IDENTITY = ["node", "other", "kind", "against", "volts", "operated"]
 _FACTS = {
     "qualifier": "value",
     "ohms": "value",

@@ -17,6 +17,7 @@ from faultgraph_ingestion.wiring.cells.values import (
 )
 from faultgraph_ingestion.wiring.logs.fault_words import kinds_by_word
 from faultgraph_ingestion.wiring.logs.statuses import meanings
+from faultgraph_ingestion.wiring.logs.steps import STEP_LIMITS
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import Remedy
@@ -110,7 +111,11 @@ def _are_verdicts(cells: pd.DataFrame, columns: Columns, ours: str, *, alone: bo
 
 
 def _limit_values(columns: Columns, ours: str, tests: pd.Series, *, alone: bool) -> Limits:
-    limits: Limits = []
+    limits: Limits = [
+        (bound, column, read_values(columns, column))
+        for bound, column in zip(_STRICTER, STEP_LIMITS, strict=True)
+        if column in columns
+    ]
     for column in ("min", "max", "limit"):
         if column not in columns:
             continue

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from faultgraph_ingestion.wiring.logs.facts import names_another_program, run_facts, scope_of
 from faultgraph_ingestion.wiring.logs.layouts.logged import Logged
 from faultgraph_ingestion.wiring.logs.lines import lines_of, lines_of_sheet, tells_of_failure
 from faultgraph_ingestion.wiring.logs.log_header import LogHeader
@@ -13,22 +14,26 @@ from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.run_ends import DesignIndex
 from faultgraph_ingestion.wiring.options import ReadOptions, ignoring
 from faultgraph_ingestion.wiring.report import Advice, ReadReport
-from faultgraph_rules.wiring.design.limits import without_leads
-from faultgraph_rules.wiring.outcomes import judge, judge_cells
+from faultgraph_rules.wiring.design.limits import impossibly_low, without_leads
+from faultgraph_rules.wiring.outcomes import judge, judge_cells, of_absent_options
 from faultgraph_rules.wiring.unlisted import NotWhole, unlisted, why_not_whole
 from faultgraph_schema.errors import Remedy
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.tables import (
     ALL,
+    BLANK,
+    CONTINUITY,
     FAIL,
     GROUND,
     JUDGED,
     NODE_LABELS,
     PASS,
     READINGS,
+    UNDECIDED,
     JudgedResults,
     Topology,
 )
+from faultgraph_schema.wording import some
 
 _IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
 _OUTCOMES = (*MEASURED, "status")
@@ -42,7 +47,7 @@ def read_run(
     program: pd.DataFrame | None,
 ) -> tuple[JudgedResults, ReadReport]:
     """One run's readings, as logged and as the rules judge them, and how they were read."""
-    report, design = ReadReport(), DesignIndex(topology)
+    report, design = ReadReport(), DesignIndex(topology, program)
     alarms = _alarms(parts, design, options, report)
     cells = measured_cells(parts, design, options, report)
     first = parts[0].tables[0].table
@@ -51,10 +56,16 @@ def read_run(
         raise first.error("has no readings: every measured cell is empty")
     cells, judged = judge_cells(cells, topology, leads_compensated=header.leads_compensated)
     cells = cells.assign(result=judged["result"])
-    for row in cells["row"][cells["node"].isna() & (cells["result"] != PASS)]:
-        alarms.append(f"the test in row {row} didn't pass")
-        report.overall_warnings.append(f"The run counts as failed, since {alarms[-1]}.")
-    cells = cells.dropna(subset="node")
+    alarms += _without_pins(cells, report)
+    is_absent = of_absent_options(cells, topology)
+    # A tester whose program has every option counts these among its errors.
+    absent = int((is_absent & (cells["qualifier"] != BLANK)).sum())
+    if is_absent.any():
+        rows = some(cells["row"][is_absent].unique())
+        report.overall_warnings.append(
+            f"Row {rows} is left out: it finds no wire, and this serial isn't meant to have one."
+        )
+    cells = cells[cells["node"].notna() & ~is_absent]
     readings, labels = without_repeats(cells), node_labels(cells)
     report.counts = {
         "readings": len(readings),
@@ -72,7 +83,8 @@ def read_run(
     # A log that lists a pass belies a header that says it lists none.
     failures_only = options.failures_only or (header.says_failures_only and not passes)
     failures_only |= all(part.lists_failures_only for part in parts)
-    says_failed = header.says_failed or bool(alarms)
+    is_explained = absent >= max(header.errors_counted or 0, 1) and not failures
+    says_failed = (header.says_failed and not is_explained) or bool(alarms)
     if says_failed and not failures:
         if failures_only or readings.empty:
             problem = "the log says that the test failed, but lists no failure; copy it again"
@@ -81,8 +93,13 @@ def read_run(
             "The log says that the test failed, yet no reading in it fails; "
             "check that the log is complete."
         )
-    judged = judged.loc[readings.index]
-    if failures_only and (why := _why_not_whole(header, failures, alarms, options)):
+    judged, facts = judged.loc[readings.index], run_facts(header, tables)
+    if (is_low := impossibly_low(judged) & (judged["result"] == UNDECIDED)).any():
+        report.overall_warnings.append(
+            f"Row {some(readings['row'][is_low])} reads less than its wire can, so it doesn't "
+            "pass. Check the meter's zero and the leads' resistance."
+        )
+    if failures_only and (why := _why_not_whole(header, failures + absent, alarms, options)):
         if readings.empty:
             raise first.error(f"the log has no readings, and isn't of a whole test: {why}")
         failures_only = False
@@ -90,7 +107,14 @@ def read_run(
             f"What the log doesn't list is untested, not passed, since {why}."
         )
     elif failures_only:
-        passed = unlisted(readings, topology, program)
+        loaded = set(topology.program["program"])
+        if program is None and loaded and not names_another_program(facts, loaded, options):
+            program = topology.program
+        scope = scope_of(header, options)
+        passed = unlisted(readings, topology, program, scope)
+        if scope.only and CONTINUITY not in scope.only:
+            kinds = " and ".join(sorted(scope.only))
+            report.overall_warnings.append(f"The log is of a test of {kinds}, and shows no more.")
         report.counts["not listed, so taken as passed"] = len(passed)
         readings, judged = (
             pd.concat([readings, passed]),
@@ -99,7 +123,10 @@ def read_run(
     elif failures and not passes and report.counts["nodes tested"] < len(design.nets):
         problem = "The log holds nothing that passed, and what it doesn't list is untested"
         report.overall_warnings.append(Advice(problem, _IF_FAILURES_ONLY))
-    if readings.empty and not failures_only:
+    if readings.empty and failures_only:
+        remedy = Remedy("Give the tester's program", "program")
+        raise first.error("has no readings, and doesn't show what was tested", remedies=[remedy])
+    if readings.empty:
         raise first.error("has a header but no readings under it", remedies=[_IF_FAILURES_ONLY])
     readings, judged = in_stored_order(table(READINGS, readings), table(JUDGED, judged))
     return JudgedResults(
@@ -115,8 +142,21 @@ def read_run(
         header.unreadable_time,
         says_failed,
         header.leads_compensated,
+        facts,
         judged=judged,
     ), report
+
+
+def _without_pins(cells: pd.DataFrame, report: ReadReport) -> list[str]:
+    """Tell of the tests on no pin of the design. Returns an alarm for each that didn't pass."""
+    if len(spares := cells["spare"].dropna().unique()):
+        report.overall_warnings.append(
+            f"No wire of the design reaches {some(spares)}. Its tests are kept all the same."
+        )
+    failed = cells["row"][cells["node"].isna() & (cells["result"] != PASS)]
+    alarms = [f"the test in row {row} didn't pass" for row in failed]
+    report.overall_warnings += [f"The run counts as failed, since {alarm}." for alarm in alarms]
+    return alarms
 
 
 def measured_cells(

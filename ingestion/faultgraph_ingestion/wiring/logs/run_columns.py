@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from faultgraph_ingestion.tables import Table, header_key
-from faultgraph_ingestion.wiring.cells.columns import Columns, match_columns
+from faultgraph_ingestion.wiring.cells.column_names import RUN_COLUMNS
+from faultgraph_ingestion.wiring.cells.columns import Columns, match_columns, with_first_row
 from faultgraph_ingestion.wiring.cells.values import MEGA, ohms_per
+from faultgraph_ingestion.wiring.logs.keywords import kind_of_test
 from faultgraph_ingestion.wiring.logs.statuses import meanings
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import Remedy
@@ -31,7 +33,10 @@ def holds_readings(columns: Columns) -> bool:
 
 
 def run_columns(table: Table, options: ReadOptions) -> Columns:
+    table = with_first_row(table)
     headers = match_columns(table, options.columns, of_run=True).headers
+    if "test" in headers and not options.chooses("test", table):
+        headers["test"] = _naming_kinds(table, headers)
     if "found" in headers and not options.chooses("found", table):
         # `Found` may also stand over a value, or over a yes and no.
         has_pins = table.cells[headers["found"]].str.contains(r"^[A-Za-z]\w*[0-9]|(?i:nowhere)")
@@ -58,6 +63,25 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
         if all((ohms_per(unit) or 0) >= MEGA for unit in units):
             headers.setdefault("insulation_unit", headers.pop("unit"))
     return Columns(table, headers)
+
+
+def _naming_kinds(table: Table, headers: dict[str, str]) -> str:
+    """Of columns such as `Measurement type` and `Test`, the one whose cells name kinds of test."""
+    free = [name for name in table.columns if name not in headers.values()]
+    rivals = [name for name in free if header_key(name) in RUN_COLUMNS["test"]]
+    if not rivals:
+        return headers["test"]
+    return max(
+        [headers["test"], *rivals],
+        key=lambda name: any(map(kind_of_test, table.cells[name].unique())),
+    )
+
+
+def without_instructions(program: Columns) -> Columns:
+    """A line such as `AskSerial` or `meter=555` tells the tester to do something else than read."""
+    first, rest = program.table.cells.iloc[:, 0], program.table.cells.iloc[:, 1:]
+    is_lone = (rest == "").all(axis="columns") & ~first.str.match("[^=]*[0-9]")
+    return program.only(~is_lone | first.str.contains("(?i)test|insul|isol|hipot|diode"))
 
 
 def _with_arrivals_apart(table: Table, status: str, headers: dict[str, str]) -> Table:

@@ -1,5 +1,7 @@
 """The pins that each row of a run is about."""
 
+import re
+from collections.abc import Container
 from functools import cached_property
 
 import pandas as pd
@@ -11,8 +13,19 @@ from faultgraph_ingestion.wiring.cells.pins import PinIndex, on_device
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.design.netlist import NO_NET, nets
 from faultgraph_rules.wiring.outcomes import are_apart
+from faultgraph_schema.errors import InputError, Remedy
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.tables import ALL, CONTINUITY, GROUND, READINGS, Topology
+from faultgraph_schema.wiring.parts import WHEN_OPERATED
+from faultgraph_schema.wiring.tables import (
+    ALL,
+    BETWEEN_OPERATED,
+    CONTINUITY,
+    DIODE,
+    GROUND,
+    READINGS,
+    Topology,
+)
+from faultgraph_schema.wording import some
 
 # What one pin is measured against, where that is no pin of the topology.
 _AGAINST = {
@@ -24,13 +37,17 @@ _AGAINST = {
     # These may or may not be bonded to the structure.
     **dict.fromkeys(["shield", "shell"], "shield"),
 }
+_OPERATING = ("pulled", "energised", "energized", "operated", "worked", "actuated")
 
 
 class DesignIndex:
     """The look-ups that reading a run needs of a topology."""
 
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, topology: Topology, program: pd.DataFrame | None = None) -> None:
+        """A `program` that names its steps stands in for the design's."""
         self.topology = topology
+        has_steps = program is not None and "step" in program and program["step"].notna().any()
+        self.program: pd.DataFrame = program if has_steps else topology.program
         nodes = topology.nodes
         self.pins = PinIndex(
             zip(*(nodes[c].tolist() for c in ("node", "plug", "pin")), strict=True)
@@ -52,7 +69,7 @@ class DesignIndex:
         return dict(zip(pins[::2] + pins[1::2], pins[1::2] + pins[::2], strict=True))
 
     def is_wired(self, node: str) -> bool:
-        return self.topology.wires.empty or node in self._wired
+        return self.topology.joins_nothing or node in self._wired
 
     def far_end(self, node: str) -> str | None:
         return self._far_ends.get(node)
@@ -74,12 +91,20 @@ class DesignIndex:
         if (ends["other"] == "").all():
             return neither, neither
         near, far = ends["node"].map(self._wired), ends["other"].map(self._wired)
-        rows = ends[(ends["other"] != "") & (near != far)]
-        if rows.empty:
-            return near == far, neither
-        pairs = table(READINGS, rows[["node", "other"]].assign(kind=CONTINUITY))
-        apart = are_apart(with_limits(pairs, self.topology), self.topology)
-        return near == far, apart.set_axis(rows.index).reindex(ends.index, fill_value=False)
+        is_worked, is_spare = ends["operated"] != "", ends["spare"] != ""
+        rows = ends[(ends["other"] != "") & ((near != far) | is_worked) & ~is_spare]
+        apart = is_spare & (ends["other"] != "")
+        if len(rows):
+            pairs = rows.assign(kind=CONTINUITY, against="", operated=ends["operated"][is_worked])
+            limited = with_limits(table(READINGS, pairs), self.topology)
+            apart[rows.index] = are_apart(limited, self.topology).to_numpy()
+        return (near == far) & ~apart, apart
+
+    @cached_property
+    def operable(self) -> dict[str, str]:
+        """The parts that can be pulled or worked, by their names in lower case."""
+        parts = (self.topology.all_options or self.topology).parts
+        return {name.lower(): name for name in parts["part"][parts["kind"].isin(WHEN_OPERATED)]}
 
 
 def against(place: str) -> str:
@@ -101,7 +126,9 @@ def sides(columns: Columns) -> list[str]:
         return [""]
     if columns.end("from"):
         raise columns.missing("the other end of each reading", "to")
-    raise columns.missing("the tested pins: node, plug and pin, or from and to", "node")
+    missing = columns.missing("the tested pins: node, plug and pin, or from and to", "node")
+    by_step = Remedy("If one names the steps of a loaded program, say so", "column", "step=HEADER")
+    raise columns.table.error(missing.problem, missing.row, remedies=[*missing.remedies, by_step])
 
 
 def read_ends(
@@ -109,6 +136,7 @@ def read_ends(
 ) -> pd.DataFrame:
     """Each row's `node` and `other` in name order, and what a lone node is measured `against`.
 
+    A `spare` pin is one of a known plug that the design lacks. It has the name that it would have.
     `source` is the one of them that the row names first, and `joined` and `apart` are what the
     design says of the two. In the rows that test how well a pin `insulates`, `GND` is the
     structure, even where the design has a pin of that name.
@@ -123,15 +151,18 @@ def read_ends(
             far[0]["against"].mask(to_structure, GROUND),
         )
     ends = pd.DataFrame({"node": one, "other": two, "against": near["against"]})
+    ends["spare"] = near["spare"]
     first_column = next(filter(None, map(columns.end, sides(columns))))[0]
     if far:
         ends["against"] += far[0]["against"]
+        ends["spare"] = near["spare"].mask(near["spare"] == "", far[0]["spare"])
         columns.refuse((one == two) & (one != ""), first_column, "{} is measured against itself")
         swap = (one == "") | ((two != "") & (two < one))
         ends = ends.assign(node=one.mask(swap, two), other=two.mask(swap, one))
     columns.refuse(
         (ends["node"] == "") & ~may_lack_pins, first_column, "{} names no pin of the topology"
     )
+    ends["operated"] = _read_operated(columns, design)
     joined, apart = design.joined_and_apart(ends)
     return ends.assign(source=one.mask(one == "", two), joined=joined, apart=apart)
 
@@ -175,11 +206,55 @@ def _read_end(columns: Columns, side: str, index: PinIndex) -> pd.DataFrame:
     ends["word"] = words.astype("str").where(lacks_pin, "")
     ends["against"] = ends["word"].where(ends["node"] == "", "")
     is_blank = places.str.lower().isin(MISSING) & lacks_pin
-    for row in ends.index[(ends["node"] + ends["against"] == "") & ~is_blank]:
-        place, pin = places[row], pins[row]
-        problem = index.explain_unknown(place, pin)
-        if header_key(place) == header_key(columns.headers[place_column]):
-            problem = "a table with another header starts here; give each a file or a sheet"
-        column = pin_column if pin_column and problem.startswith("plug") else place_column
-        raise columns.error(problem, row, column)
+    unknown = ends.index[(ends["node"] + ends["against"] == "") & ~is_blank]
+    spares = [index.spare(places[row], pins[row]) for row in unknown]
+    if None in spares:
+        raise unknown_pin(columns, side, unknown[spares.index(None)], index)
+    ends["spare"] = ""
+    if spares:
+        ends.loc[unknown, "node"] = ends.loc[unknown, "spare"] = spares
     return ends
+
+
+def unknown_pin(columns: Columns, side: str, row: int, index: PinIndex) -> InputError:
+    place_column, pin_column = columns.end(side) or ("", None)
+    place, pin = columns[place_column][row], columns[pin_column or ""][row]
+    problem = index.explain_unknown(place, pin)
+    if header_key(place) == header_key(columns.headers[place_column]):
+        problem = "a table with another header starts here; give each a file or a sheet"
+    column = pin_column if pin_column and problem.startswith("plug") else place_column
+    return columns.error(problem, row, column)
+
+
+def check_spares(cells: pd.DataFrame, columns: Columns, design: DesignIndex) -> None:
+    """Continuity looks for a wire, so on a spare pin it is a slip, or of another design."""
+    is_spare = cells["spare"].fillna("") != ""
+    for row in cells.index[is_spare & cells["kind"].isin([CONTINUITY, DIODE])][:1]:
+        for side in sides(columns):
+            place, pin = (columns[ours or ""][row] for ours in columns.end(side) or ("", ""))
+            if not design.pins.find(place, pin) and design.pins.spare(place, pin):
+                raise unknown_pin(columns, side, row, design.pins)
+
+
+def _read_operated(columns: Columns, design: DesignIndex) -> pd.Series:
+    """The parts that each row has pulled or worked, as the design names them."""
+    cells, read = columns["operated"], {}
+    for row, cell in cells.drop_duplicates().items():
+        text = cell.lower()
+        words = [text] if text in design.operable else re.split(r" *(?:[,;&+]| and ) *", text)
+        names = [word for phrase in words for word in _words(phrase, design.operable)]
+        if unknown := [name for name in names if name not in design.operable]:
+            known = some(sorted(design.operable.values())) or "none"
+            problem = (
+                f"'{unknown[0][:60]}' is no breaker, fuse, relay or switch of the design, "
+                f"whose table of parts has: {known}"
+            )
+            raise columns.error(problem, row, "operated")
+        read[cell] = BETWEEN_OPERATED.join(sorted({design.operable[name] for name in names}))
+    return cells.map(read).astype("str")
+
+
+def _words(phrase: str, known: Container[str]) -> list[str]:
+    if phrase in known:
+        return [phrase]
+    return [word for word in phrase.split() if word not in (*MISSING, *_OPERATING)]

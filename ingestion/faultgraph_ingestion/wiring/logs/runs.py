@@ -31,7 +31,13 @@ from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_schema.errors import FaultgraphError, InputError, Remedy
 from faultgraph_schema.limits import MAX_TABLE_BYTES
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.tables import BLANK, READINGS, UNDECIDED, JudgedResults, Topology
+from faultgraph_schema.wiring.tables import (
+    BLANK,
+    PROGRAM,
+    UNDECIDED,
+    JudgedResults,
+    Topology,
+)
 from faultgraph_schema.wording import some
 
 Test = tuple[str, datetime.date | None, datetime.time | None]
@@ -83,14 +89,20 @@ def read_program(
         if part.lists_failures_only or log_header(part.tables).says_failures_only:
             problem = "lists failures only, so it doesn't show what was read; give the program"
             raise InputError(problem, file=str(path))
+    return as_program(parts, topology, options, path)
+
+
+def as_program(
+    parts: Sequence[Logged], topology: Topology, options: ReadOptions, path: Path
+) -> pd.DataFrame:
+    """The tables of the file at `path`, as a table of PROGRAM."""
     rows = measured_cells(parts, DesignIndex(topology), options, ReadReport())
     rows = rows[rows["node"].notna() & (rows["status"] != UNDECIDED) & ~rows["unreadable"]]
     if rows.empty:
         raise InputError("has a header but no tests under it", file=str(path))
     outcomes = ["ohms", "value", "status", "retest", "found"]
-    [program] = in_stored_order(
-        table(READINGS, rows.drop(columns=outcomes).assign(qualifier=BLANK))
-    )
+    rows = rows.drop(columns=outcomes).assign(qualifier=BLANK, program=plain_name(path))
+    [program] = in_stored_order(table(PROGRAM, rows))
     return program.drop_duplicates(ignore_index=True)
 
 

@@ -80,6 +80,7 @@ def _column_says(
 
     ours = _likely_column(header, title)
     is_name = header in columns.headers.values() or (not ours and keywords.names_a_fact(header))
+    is_name |= keywords.is_ambient(header)
     if is_name:
         return _in_names(cells)
     if keywords.REMARKS.search(title):
@@ -94,7 +95,10 @@ def _column_says(
     if ((flags.str.len() <= 2) | flags.str.lower().isin([*_YES, *_NO])).any():
         raise _not_understood(table, header, "status")
     alarming = cells.map(keywords.is_alarming) | (verdicts.isna() & (verdicts == PASS).any())
-    return verdicts.fillna("").mask(verdicts.isna() & alarming, UNDECIDED)
+    # A person who remarks on a fault has seen one. Another column may only describe the wire.
+    is_fault = cells.map(keywords.tells_of_a_fault) & bool(keywords.REMARKS.search(title))
+    said = verdicts.fillna("").mask(verdicts.isna() & alarming, UNDECIDED)
+    return said.mask(verdicts.isna() & is_fault, FAIL)
 
 
 def _in_names(cells: pd.Series) -> pd.Series:

@@ -15,6 +15,7 @@ from faultgraph_cypher.wiring import diagnoses, fleets
 from faultgraph_cypher.wiring import runs as run_store
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.readings import read_judged
+from faultgraph_rules.wiring.design.builds import on_its_pins
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import fleet as f
@@ -214,7 +215,8 @@ def _take_sample(store: WiringStore, run_key: str, key: str) -> pd.DataFrame:
     if run is None:
         raise ConflictError("A run was moved or removed meanwhile. Repeat the command.")
     judged = store.database.read(lambda tx: read_judged(tx, run.key, run.readings))
-    taken = sample(judged, store.design_of(run))
+    design = store.design_of(run)
+    taken = sample(on_its_pins(judged, design), design)
     store.database.write(lambda tx: fleets.store_sample(tx, run.aircraft, key, taken))
     return taken
 

@@ -17,12 +17,15 @@ from faultgraph_cypher.wiring import receipts, runs
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.receipts import Receipt
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_ingestion.wiring.cells.columns import AIRCRAFT
 from faultgraph_ingestion.wiring.designs.hookup import read_hook_up
+from faultgraph_ingestion.wiring.logs.facts import calibration_due, other_aircraft
 from faultgraph_ingestion.wiring.logs.log_header import read_header
 from faultgraph_ingestion.wiring.logs.runs import LoggedRun, read_program
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import ReadReport
 from faultgraph_rules.wiring.design.builds import as_tested
+from faultgraph_rules.wiring.outcomes import as_no_evidence, is_out_of_calibration
 from faultgraph_schema.errors import ConflictError, Remedy
 from faultgraph_schema.wiring.tables import INSULATION, Results, Topology
 
@@ -95,6 +98,20 @@ def read_arrival(
         as_logged, readings=readings, serial=serial, date=day, time=time, tester=tester
     )
     remarks += _overruled(replace(as_logged, serial=read_header(header.details).serial), results)
+
+    if other := other_aircraft(results.facts, intake.aircraft.name, serial, reading):
+        raise ConflictError(
+            f"{logged.name} says that it is of the aircraft '{other}', not {intake.aircraft.name}",
+            Remedy("If they are the same, say so once", "column", f'"{AIRCRAFT}={other}"'),
+        )
+    if due := calibration_due(results.facts, reading):
+        name, last_day = due
+        if is_out_of_calibration(last_day, day or intake.signature.at.date()):
+            judged = as_no_evidence(judged)
+            remarks.append(
+                f"No reading of {logged.name} counts as passed, since its tester isn't shown to be "
+                f"in calibration: the log says '{name}: {results.facts[name]}'."
+            )
 
     placed = intake.signature.at if options.retest_of else None
     if intake.unattended and not (day or results.unreadable_time):

@@ -1,4 +1,4 @@
-"""One serial's share of a design, and one run's hook-up."""
+"""One serial's share of a design, one run's hook-up, and one reading's operated parts."""
 
 import re
 from dataclasses import replace
@@ -8,7 +8,8 @@ import pandas as pd
 
 from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.errors import FaultgraphError, Remedy
-from faultgraph_schema.wiring.tables import NO_ACCESS, HookUp, Topology
+from faultgraph_schema.wiring.parts import WHEN_OPERATED
+from faultgraph_schema.wiring.tables import BETWEEN_OPERATED, NO_ACCESS, HookUp, Topology
 
 
 def has_effectivity(topology: Topology) -> bool:
@@ -50,7 +51,25 @@ def _without(topology: Topology, effectivities: frozenset[str]) -> Topology:
     )
     # The pins of a part that this serial lacks are still no test points.
     access = topology.nodes["access"].where(netlist_of(topology).reachable, NO_ACCESS)
-    return replace(topology, nodes=topology.nodes.assign(access=access), wires=wires, parts=parts)
+    return replace(
+        topology,
+        nodes=topology.nodes.assign(access=access),
+        wires=wires,
+        parts=parts,
+        bundles=topology.bundles[topology.bundles["wire"].isin(wires["wire"])],
+        all_options=topology,
+    )
+
+
+@lru_cache(maxsize=32)
+def as_operated(topology: Topology, operated: str | None) -> Topology:
+    """With those breakers and fuses pulled, and those relays and switches worked."""
+    if not operated:
+        return topology
+    parts = topology.parts
+    is_named = parts["part"].isin(operated.split(BETWEEN_OPERATED))
+    kinds = parts["kind"].mask(is_named, parts["kind"].replace(WHEN_OPERATED))
+    return replace(topology, parts=parts.assign(kind=kinds))
 
 
 def with_hook_up(topology: Topology, hook_up: HookUp) -> Topology:
@@ -69,3 +88,12 @@ def as_tested(topology: Topology, serial: str | None, hook_up: str | None) -> To
 @lru_cache(maxsize=4)
 def _in_hook_up(topology: Topology, hook_up: str) -> Topology:
     return with_hook_up(topology, HookUp.from_json(hook_up))
+
+
+def on_its_pins(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
+    """Without the readings of spare pins, which a run keeps though the design lacks them."""
+    pins = topology.nodes["node"]
+    is_known = readings["node"].isin(pins) & (
+        readings["other"].isin(pins) | readings["other"].isna()
+    )
+    return readings if is_known.all() else readings[is_known].reset_index(drop=True)

@@ -3,12 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.netlist import Netlist, netlist_of
+from faultgraph_rules.wiring.design.builds import as_operated
+from faultgraph_rules.wiring.design.netlist import NO_PIN, Netlist, netlist_of
 from faultgraph_rules.wiring.design.resistances import ValuedParts, wire_limit
 from faultgraph_schema.wiring import tables as t
 
 # A passing reading is marked when it is this many times its expected value, and this much more.
 _FAR_TIMES, _FAR_OHMS = 1.25, 0.5
+
+# A meter may read this much too low, and a cold or short wire this share of its expected value.
+_METER_ERROR_OHMS, _LEAST_SHARE = 0.1, 0.5
 
 _OPTIONAL = ("min_ohms", "max_ohms", "min_value", "max_value", "qualifier", "against")
 
@@ -16,7 +20,21 @@ _Range = tuple[np.ndarray, np.ndarray]
 
 
 def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
-    """Fill in the limits, and add `expected` (ohms, or NaN) and `joined` (current may pass)."""
+    """Fill in the limits, and add `expected` (ohms, or NaN) and `joined` (current may pass).
+
+    Each reading is taken in the circuit that its `operated` parts make.
+    """
+    if "operated" not in readings or readings["operated"].isna().all():
+        return _with_limits(readings, topology)
+    states = readings.groupby(readings["operated"].fillna("").to_numpy()).indices
+    limited = [
+        _with_limits(readings.iloc[rows], as_operated(topology, operated))
+        for operated, rows in states.items()
+    ]
+    return pd.concat(limited).iloc[np.argsort(np.concatenate(list(states.values())))]
+
+
+def _with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     netlist = netlist_of(topology)
     parts, net, group = netlist.parts, netlist.point_net, netlist.point_group
     readings = readings.assign(**{name: np.nan for name in _OPTIONAL if name not in readings})
@@ -25,10 +43,9 @@ def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     insulating = (kind == t.INSULATION) | (kind == t.ISOLATION)
     near, named, far = _ends(readings, netlist, continuity)
     one_net = net[near] == net[far]
-    # With no wires in the design, only the log says which pins belong together.
     joined = netlist.conducts(near, far) | (~diode & netlist.conducts(far, near))
-    joined = np.where(near == far, continuity, joined | (continuity & topology.wires.empty))
-    through = ~one_net & (group[near] == group[far]) & joined
+    joined = np.where(near == far, continuity, joined | (continuity & topology.joins_nothing))
+    through = ~one_net & (group[near] == group[far]) & joined & (near != NO_PIN)
     of_wires = continuity & ~through
     of_parts = through & (
         continuity | (insulating & (netlist.point_ohmic[near] == netlist.point_ohmic[far]))
@@ -84,6 +101,13 @@ def far_above(judged: pd.DataFrame) -> pd.Series:
     return is_high & (judged["qualifier"] == t.EXACT) & (judged["result"] == t.PASS)
 
 
+def impossibly_low(limited: pd.DataFrame) -> pd.Series:
+    """The continuity readings that are under zero, or under what their wires can have."""
+    error = limited["max_ohms"].clip(upper=_METER_ERROR_OHMS)
+    is_low = limited["ohms"] < _LEAST_SHARE * limited["expected"].fillna(0) - error
+    return is_low & (limited["kind"] == t.CONTINUITY) & (limited["qualifier"] != t.ABOVE)
+
+
 def without_leads(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     """Take the tester's leads off each continuity reading, at the pins that it names."""
     leads = np.append(np.nan_to_num(topology.nodes["lead_ohms"].to_numpy()), 0)
@@ -91,7 +115,10 @@ def without_leads(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
         return readings
     row_of = netlist_of(topology).places
     both = leads[row_of(readings["node"])] + leads[row_of(readings["other"])]
-    less = (readings["ohms"] - both).clip(lower=0).round(9)
+    less = (readings["ohms"] - both).round(9)
+    # Far under zero, the leads aren't as the hook-up says. A bound says nothing of that.
+    is_zero = (less >= -_METER_ERROR_OHMS) | (readings["qualifier"] != t.EXACT)
+    less = less.mask((less < 0) & is_zero, 0)
     return readings.assign(
         ohms=readings["ohms"].mask((readings["kind"] == t.CONTINUITY) & (both > 0), less)
     )

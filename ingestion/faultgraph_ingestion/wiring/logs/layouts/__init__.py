@@ -17,23 +17,28 @@ from faultgraph_ingestion.wiring.logs.layouts.logged import Logged, LogSource
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.errors import InputError, UnreadableError
 
-_TABLES = (row_per_reading, row_per_unit, column_per_wire)
-_TEXTS = (two_line, error_list)
+_TABLES = (
+    row_per_reading.read,
+    row_per_unit.read,
+    column_per_wire.read,
+    row_per_reading.read_by_steps,
+)
+_TEXTS = (two_line.read, error_list.read)
 
 
 def read_log(path: Path, options: ReadOptions, *, is_program: bool = False) -> list[Logged]:
     """A file's runs, in the order in which it lists them."""
     source = LogSource(path, options, is_program)
     refusals: list[InputError] = []
-    for layout in _TABLES:
+    for read in _TABLES:
         try:
-            if runs := layout.read(source):
+            if runs := read(source):
                 return runs
         except UnreadableError:
             raise
         except InputError as refusal:
             refusals.append(refusal)
-    for layout in _TEXTS:
-        if runs := layout.read(source):
+    for read in _TEXTS:
+        if runs := read(source):
             return runs
     raise refusals[0] if refusals else row_per_reading.what_is_missing(source)

@@ -4,7 +4,9 @@ It is shaped after what programs expect of Cirris's testers, not after a manual.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from faultgraph_ingestion.tables.headers import Row, read_details
 from faultgraph_ingestion.wiring.cells.values import OHM_UNIT
@@ -21,11 +23,13 @@ from faultgraph_schema.errors import InputError
 from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, FAIL, HIPOT, INSULATION, OTHER
 
 _NUMBER = re.compile(r"(?:(?:error ?)?# ?|error )(\d+)[.):]?\s+|(\d+)[.):]?\s+|[-*•]\s+", re.I)
+_OF_A_NET = re.compile(r"^net ?#?\w+ ?: *", re.I)
 _NO_ERRORS = re.compile(r"\W*no (?:errors?|faults?|failures?)(?: found| detected)?\W*", re.I)
 
 # An error's words, and the status and the kind of test that they stand for.
 _ERRORS = {
-    r"open(?: circuit)?|no connection|missing(?: connection)?|broken|break": ("open", CONTINUITY),
+    r"open(?: circuit)?|no connection|broken|break": ("open", CONTINUITY),
+    r"missing (?:connection|wires?)|(?:wires? |connection )?missing": ("open", CONTINUITY),
     r"(?:high |bad )?resistance|high(?: res\.?| r)?|continuity": (FAIL, CONTINUITY),
     r"intermittent(?: open)?": (FAIL, CONTINUITY),
     r"(?:intermittent )?short(?:ed|[ -]circuit)?|extra connection|isolation": ("short", ""),
@@ -94,7 +98,7 @@ def read(source: LogSource) -> list[Logged]:
 def _blocks(source: LogSource) -> list[_Block]:
     """A block ends where a fact is stated again."""
     blocks: list[_Block] = []
-    for row, line in source.lines:
+    for row, line in _an_error_a_line(source.lines):
         blocks = blocks or [_Block(row)]
         block, numbered = blocks[-1], _NUMBER.match(line)
         words = line[numbered.end() :] if numbered else line
@@ -122,6 +126,29 @@ def _blocks(source: LogSource) -> list[_Block]:
             blocks.append(block := _Block(row))
         block.details |= details
     return blocks
+
+
+def _an_error_a_line(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """An error may stand over its pins, as `NET 2: OPEN` does over `J1-2 TO P1-2`."""
+    heading = ""
+    for (row, line), (_, below) in pairwise([*lines, (0, "")]):
+        if starts_an_error(words := _OF_A_NET.sub("", line)) and names_a_pin(f"{line} {below}"):
+            line = words
+        if heading and _starts_with_a_pin(line):
+            yield row, f"{heading} {line}"
+        elif (
+            starts_an_error(_unnumbered(line))
+            and not names_a_pin(line)
+            and _starts_with_a_pin(below)
+        ):
+            heading = line.removesuffix(":")
+        else:
+            heading = ""
+            yield row, line
+
+
+def _starts_with_a_pin(line: str) -> bool:
+    return names_a_pin(line.partition(" ")[0])
 
 
 def _unnumbered(error: str) -> str:

@@ -9,6 +9,7 @@ from faultgraph_ingestion.wiring.logs.run_columns import (
     holds_readings,
     names_pins,
     run_columns,
+    without_instructions,
 )
 from faultgraph_ingestion.wiring.logs.run_ends import sides
 from faultgraph_ingestion.wiring.logs.statuses import meanings
@@ -20,8 +21,31 @@ def read(source: LogSource) -> list[Logged]:
     sheets = [run_columns(table, source.options) for table in source.tables]
     used = list(filter(holds_readings, sheets))
     if source.is_program and not used:
-        used = [_without_steps(sheet) for sheet in sheets if names_pins(sheet)]
+        used = [without_instructions(sheet) for sheet in sheets if names_pins(sheet)]
         sheets = used
+    return _runs(used, sheets, source)
+
+
+def read_by_steps(source: LogSource) -> list[Logged]:
+    """Such a table may name the steps of the tester's program, and no pins."""
+    sheets = [_with_steps(run_columns(table, source.options)) for table in source.tables]
+    used = [
+        sheet
+        for sheet in sheets
+        if "step" in sheet and not names_pins(sheet) and (has_values(sheet) or "status" in sheet)
+    ]
+    return [] if source.is_program else _runs(used, sheets, source)
+
+
+def _with_steps(sheet: Columns) -> Columns:
+    """With no pins and no other column of steps, a test's name is all that tells rows apart."""
+    if "step" in sheet or names_pins(sheet) or not has_values(sheet):
+        return sheet
+    headers = {"step" if ours == "test" else ours: name for ours, name in sheet.headers.items()}
+    return Columns(sheet.table, headers)
+
+
+def _runs(used: list[Columns], sheets: list[Columns], source: LogSource) -> list[Logged]:
     if any(map(has_values, used)):
         # Beside measurements, a sheet of verdicts is a summary or a checklist.
         used = [sheet for sheet in used if has_values(sheet) or _lists_more_than_passes(sheet)]
@@ -35,13 +59,6 @@ def read(source: LogSource) -> list[Logged]:
     serials = {log_header(runs).serial for runs in parts} - {None}
     runs = _nth_of_each_serial(parts) if len(serials) > 1 else [[run for (run,) in parts]]
     return [Logged(run, other_sheets=others) for run in runs if run]
-
-
-def _without_steps(program: Columns) -> Columns:
-    """A line such as `AskSerial` tells the tester to do something else than read."""
-    first, rest = program.table.cells.iloc[:, 0], program.table.cells.iloc[:, 1:]
-    is_step = (rest == "").all(axis="columns") & ~first.str.contains("[0-9]")
-    return program.only(~is_step | first.str.contains("(?i)test|insul|isol|hipot|diode"))
 
 
 def _nth_of_each_serial(sheets: list[list[Columns]]) -> list[list[Columns]]:
