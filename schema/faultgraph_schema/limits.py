@@ -28,3 +28,5 @@ MAX_NESTING = 50
 
 # A serial, or a run's name.
 MAX_NAME_CHARACTERS = 300
+# Of one HDF5 file. Each takes time to find, however little it holds.
+MAX_HDF5_LINKS, MAX_HDF5_CHUNKS = 20_000, 300_000

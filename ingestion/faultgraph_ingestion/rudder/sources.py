@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
-from faultgraph_ingestion.rudder.formats import READERS, channels, read_parts
+from faultgraph_ingestion.rudder.formats import READERS, channels, mdf, read_parts
 from faultgraph_ingestion.tables import Table, plain_name, read_numbers, read_table, table_files
 from faultgraph_ingestion.tables.files import (
     TABLE_SUFFIXES,
@@ -26,6 +27,7 @@ from faultgraph_schema.wording import readable
 Recorded: TypeAlias = Path | pd.DataFrame
 Files: TypeAlias = Iterable[str | Recorded] | str | Recorded
 IN_MEMORY = "DataFrame"
+_DAT = ".dat"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Source:
 
 
 def stem(path: Path) -> str:
-    return without_gz(path).stem if plain_suffix(path) in READERS else plain_name(path)
+    return without_gz(path).stem if plain_suffix(path) in (*READERS, _DAT) else plain_name(path)
 
 
 def find_sources(
@@ -85,7 +87,17 @@ def is_recording(entry: Path) -> bool:
 
 
 def recordings_in(path: Path) -> list[Path]:
-    return table_files(path, [*TABLE_SUFFIXES, *READERS])
+    files = table_files(path, [*TABLE_SUFFIXES, *READERS, _DAT])
+    return [file for file in files if file == path or _format_of(file) != _DAT]
+
+
+def _format_of(path: Path) -> str:
+    """The end of its name. INCA gives its MDF files the one that all kinds of data have."""
+    if plain_suffix(path) == _DAT:
+        with suppress(OSError), path.open("rb") as stream:
+            if stream.read(8) in mdf.SIGNATURES:
+                return ".mdf"
+    return plain_suffix(path)
 
 
 def _walk(path: Path, depth: int) -> list[Path]:
@@ -127,7 +139,7 @@ def open_tables(
     """A table for each of the file's parts. Most files have one."""
     if isinstance(recorded, pd.DataFrame):
         return {"": table_of(recorded, IN_MEMORY)}
-    if (suffix := plain_suffix(recorded)) not in READERS:
+    if (suffix := _format_of(recorded)) not in READERS:
         table = read_table(recorded, expected, names)
         return {"": _with_clock(table if names else _headed(table, expected))}
     file = readable(str(recorded))

@@ -141,7 +141,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         if path.stat().st_size > limit:
             raise too_large(file, limit)
         with path.open("rb") as stream:
-            content = stream.read(limit + 1)
+            # Asking for the limit would set that much memory aside. A pipe has no size to go by.
+            content = stream.read(-1 if path.is_file() else limit + 1)
     except FileNotFoundError as error:
         raise InputError("no such file or folder", file=file) from error
     except OSError as error:

@@ -153,7 +153,7 @@ def test_the_repeated_hour_in_autumn_keeps_its_order(tmp_path, day):
 
 def clocks_of_their_own(path):
     with TdmsWriter(path) as writer:
-        about = [{"wf_increment": 1.0, "wf_start_offset": n / 500 + n} for n in range(500)]
+        about = [{"wf_increment": 1.0, "wf_start_offset": n * 250.0} for n in range(500)]
         writer.write_segment(
             [ChannelObject("g", f"c{n}", np.ones(250), it) for n, it in enumerate(about)]
         )

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from faultgraph_ingestion.rudder.formats import hdf5
-from faultgraph_ingestion.rudder.formats.channels import Channel, Parts, Recorded
-from faultgraph_ingestion.rudder.formats.hdf5 import part_of
+from faultgraph_ingestion.rudder.formats.arrays import part_of
+from faultgraph_ingestion.rudder.formats.channels import Channel, Parts, Recorded, named_apart
 from faultgraph_schema import limits
 
 _HEADER_BYTES, _COMPRESSED = 128, 15
+_SIMULINK_FIELDS = {"time", "signals", "blockName"}
 
 
 def read(recorded: Recorded) -> Parts:
@@ -29,11 +30,34 @@ def read(recorded: Recorded) -> Parts:
 
 
 def _members(struct: Mapping[str, Any]) -> dict[str, Any]:
-    return {
+    logs = {name: _signals(name, value) for name, value in struct.items() if _is_simulinks(value)}
+    # A file may hold the same signal's name as a variable, or in several logs.
+    others = [Channel(name, np.empty(0)) for name in struct if name not in logs]
+    signals = [it for it in named_apart({**logs, "": others}, "_") if it.values.size]
+    return {it.name: it for it in signals} | {
         name: _members(value) if isinstance(value, dict) else Channel(name, _array(value))
         for name, value in struct.items()
-        if not name.startswith("__")
+        if not name.startswith("__") and name not in logs
     }
+
+
+def _is_simulinks(value: Any) -> bool:
+    """Whether it is a "structure with time", as a scope or a To Workspace block saves it."""
+    return isinstance(value, dict) and {"time", "signals"} <= value.keys() <= _SIMULINK_FIELDS
+
+
+def _signals(name: str, log: Mapping[str, Any]) -> list[Channel]:
+    """Each is named by its label or, where that doesn't tell it apart, after its log."""
+    signals = log["signals"] if isinstance(log["signals"], list) else [log["signals"]]
+    labels = [it.get("label") if isinstance(it.get("label"), str) else "" for it in signals]
+    time = np.atleast_1d(log["time"])
+    channels = []
+    for number, (signal, label) in enumerate(zip(signals, labels, strict=True), 1):
+        if not label or labels.count(label) > 1:
+            label = f"{name}_{number}" if len(signals) > 1 else name
+        values = np.atleast_1d(_array(signal["values"]))
+        channels.append(Channel(label, values, clock=time if len(time) in values.shape else None))
+    return channels
 
 
 def _array(value: Any) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import struct
 from typing import Any
 
@@ -18,6 +19,7 @@ from faultgraph_ingestion.rudder.formats.channels import (
 )
 
 _LEAD_IN_BYTES, _IS_BIG_ENDIAN = 28, 64
+_OF_SAMPLES = re.compile(r"wf_start_time|wf_increment|unit_string|NI_Scal.*")
 # LabVIEW writes the start of 1904 where a time is only relative.
 _EARLIEST = np.datetime64("1971-01-01")
 
@@ -26,6 +28,7 @@ def read(recorded: Recorded) -> Parts:
     from nptdms import TdmsFile
 
     _check_is_whole(recorded)
+    _check_is_one_recording(recorded)
     with TdmsFile.open(io.BytesIO(recorded.content)) as file:
         stored = {group: [it for it in group.channels() if len(it)] for group in file.groups()}
         recorded.check_bytes(
@@ -60,6 +63,29 @@ def _check_is_whole(recorded: Recorded) -> None:
         position += _LEAD_IN_BYTES + struct.unpack_from(f"{order}Q", content, position + 12)[0]
     if position and position != len(content):
         raise recorded.cut_short("its last segment isn't whole")
+
+
+def _check_is_one_recording(recorded: Recorded) -> None:
+    """npTDMS keeps only the last value of a property, and applies it to all of a channel."""
+    from nptdms.reader import TdmsReader
+
+    stated: dict[tuple[str, str], Any] = {}
+
+    class Comparing(TdmsReader):
+        def _update_object_properties(self, of_segment: Any, *more: Any) -> None:
+            for path, properties in (of_segment or {}).items():
+                for name, value in properties:
+                    if _OF_SAMPLES.fullmatch(name) and stated.setdefault(
+                        (path, name), repr(value)
+                    ) != repr(value):
+                        raise recorded.refusal(
+                            f"its '{name}' changes partway, as when a later recording is "
+                            "appended; save each recording to a file or a group of its own",
+                            path.replace("'", "").lstrip("/"),
+                        )
+            super()._update_object_properties(of_segment, *more)
+
+    Comparing(io.BytesIO(recorded.content)).read_metadata()
 
 
 def _start(channel: Any) -> datetime.datetime | None:
