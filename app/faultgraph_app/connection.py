@@ -18,10 +18,9 @@ def _shared() -> Workspace:
 
 def person() -> Person | None:
     """Who is signed in. None where the app has no sign-in, and its token opens everything."""
-    rules = sign_in.in_use()
-    if rules is None:
+    if not sign_in.is_in_use():
         return None
-    if found := rules.person(st.user.to_dict()):
+    if found := sign_in.signed_in(st.user.to_dict()):
         return found
     raise ForbiddenError("Sign in again.")
 

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 import streamlit as st
 
 from faultgraph import FaultgraphError
-from faultgraph_app import connection, jobs, problems, text
+from faultgraph_app import connection, jobs, problems, text, uploads
 
 _SIGNER, _FIELD = "faultgraph_name", "form: "
 
@@ -52,6 +52,7 @@ def fresh(form: str) -> str:
 
 
 def empty_all() -> None:
+    uploads.forget_all()
     st.session_state["done"] = st.session_state.get("done", 0) + 1
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from faultgraph import FaultgraphError
 from faultgraph.words import ServerError
-from faultgraph_app import connection, forms, jobs, problems, text
+from faultgraph_app import connection, forms, jobs, problems, sign_in, text
 from faultgraph_app.views import cypher, importing, models, overview
 from faultgraph_app.views.rigs import run as rig_run
 from faultgraph_app.views.wiring import airframe, explorer, fleet, plan, work_list
@@ -38,6 +38,9 @@ def show() -> None:
         ],
         position="top",
     )
+    if st.session_state.setdefault("page", page.title) != page.title:
+        st.session_state["page"] = page.title
+        forms.empty_all()
     # In containers that are always there, so that a notice doesn't shift and rebuild the page.
     with st.container(key="unseen"):
         script = Path(__file__).with_name("history.js").read_text(encoding="utf-8")
@@ -62,13 +65,21 @@ def _admitted() -> bool:
         person = connection.person()
     except FaultgraphError as error:
         st.title("Faultgraph")
-        if st.user.get("is_logged_in"):
+        if has_signed_in := st.user.get("is_logged_in"):
             text.problem(str(error))
-        if st.button("Sign in", type="primary"):
-            st.login()
+        with st.container(horizontal=True):
+            if st.button("Sign in", type="primary"):
+                st.login()
+            if has_signed_in:  # or the provider would only send the same person back
+                st.button("Sign out", on_click=_sign_out)
         return False
     if person:
         with st.container(key="person", horizontal=True, vertical_alignment="center"):
             text.quiet(f"{person.name}, {person.role}")
-            st.button("Sign out", on_click=st.logout, type="tertiary")
+            st.button("Sign out", on_click=_sign_out, type="tertiary")
     return True
+
+
+def _sign_out() -> None:
+    sign_in.sign_out(st.user.to_dict())
+    st.logout()

@@ -3,14 +3,13 @@
 import hashlib
 import json
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.status import WS_1008_POLICY_VIOLATION
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.auth_util import get_cookie_with_chunks, get_signing_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
@@ -84,7 +83,11 @@ class Listed(_Gate):
     """The pages check who is signed in. Downloads and uploads go past them, so they meet this."""
 
     def answer(self, request: HTTPConnection) -> Response | None:
-        path, listed = request.url.path, _is_listed(request)
+        path, claims = request.url.path, _claims(request)
+        # The cookie may be of a later sign-in than the tab whose button was pressed.
+        if path == "/auth/logout":
+            sign_in.sign_out(claims)
+        listed = _is_listed(claims)
         if path.startswith(("/media", "/_stcore/upload_file")) and not listed:
             return PlainTextResponse("Sign in first.", 403)
         if request.headers.get("sec-fetch-dest") != "document":
@@ -100,11 +103,36 @@ class Listed(_Gate):
         return None
 
 
-def _is_listed(request: HTTPConnection) -> bool:
+@dataclass
+class SafeHeaders:
+    """No other site may frame the app, and with TLS no cookie is sent without it."""
+
+    app: ASGIApp
+    has_tls: bool
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = [self._secured(name, value) for name, value in message["headers"]]
+                message["headers"] = [*headers, (b"x-frame-options", b"SAMEORIGIN")]
+            await send(message)
+
+        await self.app(scope, receive, send_safely)
+
+    def _secured(self, name: bytes, value: bytes) -> tuple[bytes, bytes]:
+        is_plain_cookie = name.lower() == b"set-cookie" and b"; secure" not in value.lower()
+        return name, value + b"; Secure" if self.has_tls and is_plain_cookie else value
+
+
+def _claims(request: HTTPConnection) -> sign_in.Claims:
     def signed(name: str) -> bytes | None:
         return decode_signed_value(get_signing_secret(), name, request.cookies.get(name, ""))
 
-    claims = json.loads(get_cookie_with_chunks(signed, USER_COOKIE_NAME) or "{}")
-    with suppress(FaultgraphError):
-        return bool((rules := sign_in.in_use()) and rules.person(claims))
-    return False
+    return json.loads(get_cookie_with_chunks(signed, USER_COOKIE_NAME) or "{}")
+
+
+def _is_listed(claims: sign_in.Claims) -> bool:
+    try:
+        return sign_in.signed_in(claims) is not None
+    except FaultgraphError:
+        return False

@@ -14,7 +14,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from faultgraph import FaultgraphError, Workspace
-from faultgraph.layout import Link
+from faultgraph.layout import Link, Tone
 from faultgraph.roles import Person, as_person
 from faultgraph_app import connection, links, text
 from faultgraph_app.problems import worded
@@ -27,6 +27,8 @@ class Notice:
     words: str
     link: Link | None = None
     failed: bool = False
+    # Of one that hasn't failed, such as a verdict's.
+    tone: Tone = Tone.GOOD
 
 
 # A function of a module, or a partial of one, so that another process can be told of it.
@@ -140,7 +142,10 @@ def show(page: str) -> None:
     st.session_state["notices"] = page, notices
     for notice in notices:
         with st.container(horizontal=True, vertical_alignment="center"):
-            (text.problem if notice.failed else text.done)(notice.words)
+            if notice.failed:
+                text.problem(notice.words)
+            else:
+                text.line(notice.words, notice.tone)
             if notice.link:
                 links.show(notice.link)
     if mine := [job for job in running if _is_for_this_tab(job)]:

@@ -19,6 +19,7 @@ FIELDS = {
     "max-resistance": "Continuity, at most",
     "min-insulation": "Insulation, at least",
 }
+COLUMN_CHOICE = "What each column holds"
 # Where a message points to a command, the page that does the same.
 _PAGES = {
     "load|add": "Import",
@@ -39,7 +40,11 @@ def label(setting: str) -> str:
 def as_field(remedy: Remedy) -> str:
     # A rig's unit is a specimen, and a log's units are those of its numbers.
     setting = "units" if remedy.setting == "unit" and remedy.value else remedy.setting
-    return f"“{label(setting)}”: {remedy.value}" if remedy.value else f"“{label(setting)}”"
+    if setting == "column" and remedy.value and remedy.value.endswith("=HEADER"):
+        return f"“{COLUMN_CHOICE}”: choose {remedy.value.removesuffix('=HEADER')}"
+    # A shell needs quotes, and a field doesn't.
+    value = (remedy.value or "").strip('"')
+    return f"“{label(setting)}”: {value}" if value else f"“{label(setting)}”"
 
 
 def worded(error: FaultgraphError) -> str:

@@ -19,8 +19,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from faultgraph import FaultgraphError, Workspace
 from faultgraph.words import Remedy
 from faultgraph_app import gates, sign_in
+from faultgraph_app.sign_in import LOOPBACK
 
-_LOOPBACK = ("127.0.0.1", "localhost")
 _USUAL_PORT, _ANY_PORT = 8501, 0
 # Given here, these beat any Streamlit settings that the user has.
 _SETTINGS = {
@@ -28,6 +28,19 @@ _SETTINGS = {
     "server.baseUrlPath": "",
     "server.enableCORS": True,
     "server.enableXsrfProtection": True,
+    "server.xsrfCookieSameSite": "lax",
+    "server.corsAllowedOrigins": [],
+    "client.allowedOrigins": [],
+    # With these, a request's own headers or a file of the user's could say who is signed in.
+    "server.trustedUserHeaders": {},
+    "secrets.files": [],
+    # Each of these would answer on a path of its own.
+    "server.enableAgentApi": False,
+    "server.enableStaticServing": False,
+    "server.scriptHealthCheckEnabled": False,
+    "server.unsafeMetricsUserAttributes": [],
+    "server.customComponentBaseUrlPath": "",
+    "global.developmentMode": False,
     "server.fileWatcherType": "none",
     "server.maxUploadSize": 500,
     "browser.gatherUsageStats": False,
@@ -47,7 +60,7 @@ _SETTINGS = {
 class Site:
     """Where the app is reached. One that would be open to others, or unencrypted, can't be made."""
 
-    host: str = _LOOPBACK[0]
+    host: str = LOOPBACK[0]
     sign_in: Path | None = None
     cert: Path | None = None
     key: Path | None = None
@@ -55,7 +68,9 @@ class Site:
     proxy: str | None = None
 
     def __post_init__(self) -> None:
-        shared = self.host not in _LOOPBACK or self.proxy
+        # Browsers send it in lower case, and the provider compares addresses letter by letter.
+        object.__setattr__(self, "host", self.host.lower())
+        shared = self.host not in LOOPBACK or self.proxy
         if shared and not self.sign_in:
             raise FaultgraphError(
                 "Beyond this machine, the app needs sign-in", Remedy("Give its file", "sign-in")
@@ -79,12 +94,21 @@ class Site:
             raise FaultgraphError(f"{self.cert} and its key can't be used: {error}") from None
         except ValueError:
             raise FaultgraphError(f"Give the proxy's IPv4 address, not '{self.proxy}'.") from None
+        if self.has_remote_proxy and not self.cert:
+            raise FaultgraphError(
+                "From a proxy on another machine, the way to the app needs TLS too",
+                Remedy("Give a certificate", "cert"),
+            )
+
+    @property
+    def has_remote_proxy(self) -> bool:
+        return self.proxy is not None and not ipaddress.ip_address(self.proxy).is_loopback
 
     @property
     def listens_on(self) -> str:
         if self.proxy:
-            return _LOOPBACK[0] if ipaddress.ip_address(self.proxy).is_loopback else "0.0.0.0"
-        return _LOOPBACK[0] if self.host in _LOOPBACK else self.host
+            return "0.0.0.0" if self.has_remote_proxy else LOOPBACK[0]
+        return LOOPBACK[0] if self.host in LOOPBACK else self.host
 
     def url(self, port: int) -> str:
         if self.proxy or (self.cert and port == 443):
@@ -104,14 +128,21 @@ def serve(
     workspace.query("RETURN 1")  # which starts the database
     os.environ["FAULTGRAPH_WORKSPACE"] = str(workspace.folder)
     os.environ.pop(sign_in.VARIABLE, None)
-    url, hosts, auth = site.url(port), [site.host, *_LOOPBACK], {}
+    url, hosts, auth = site.url(port), [site.host, *LOOPBACK], {}
     # Streamlit checks the Host header of its WebSocket only, and downloads don't use that.
-    middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts)]
-    if site.listens_on == "0.0.0.0" and site.proxy:
+    middleware = [
+        Middleware(gates.SafeHeaders, has_tls=url.startswith("https:")),
+        Middleware(TrustedHostMiddleware, allowed_hosts=hosts),
+    ]
+    if site.proxy and site.has_remote_proxy:
         middleware.append(Middleware(gates.Proxy, site.proxy))
     if site.sign_in:
         os.environ[sign_in.VARIABLE] = str(site.sign_in.resolve())
         provider = sign_in.read(site.sign_in).provider
+        try:
+            sign_in.issuer(provider.server_metadata_url)
+        except sign_in.ProviderAwayError as error:
+            say(f"{error}. Nobody can sign in until it does.")
         auth = provider.model_dump(include={"server_metadata_url", "client_id", "client_secret"})
         auth |= {
             "client_kwargs": {"scope": provider.scope},
@@ -127,6 +158,9 @@ def serve(
         "server.address": site.listens_on,
         "server.port": port,
         "server.allowedHosts": hosts,
+        "browser.serverAddress": site.host,
+        # A team needn't see the server's code and paths. The log has them.
+        "client.showErrorDetails": "type" if site.sign_in else "full",
     }
     if site.cert:
         settings["server.sslCertFile"] = str(site.cert)

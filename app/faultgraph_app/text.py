@@ -73,6 +73,11 @@ def line(words: str, style: str = "") -> None:
     st.html(f'<p class="fg {style}">{escape(words)}</p>')
 
 
+def unmarked(words: str) -> str:
+    """For a field's label, with nothing left that Markdown would act on."""
+    return re.sub(r"[^\w ]+|_", " ", words)
+
+
 def heading(words: str) -> None:
     line(words, "heading")
 

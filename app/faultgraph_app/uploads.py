@@ -1,4 +1,4 @@
-"""Uploaded files, on disk for as long as the readers need them."""
+"""Uploaded files: kept while their page is open, and on disk while the readers need them."""
 
 import os
 import tempfile
@@ -7,9 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from faultgraph import FaultgraphError
+from faultgraph_app import text
+
+_KEPT = "kept uploads"
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,26 @@ class Upload:
 
     name: str
     content: bytes
+
+
+def upload_field(label: str, key: str, *, several: bool = False) -> list[Upload]:
+    """A field for files. Streamlit empties one that an error left undrawn, so they are kept."""
+    kept: dict[str, list[Upload]] = st.session_state.setdefault(_KEPT, {})
+
+    def keep() -> None:
+        kept[key] = taken(st.session_state[key])
+
+    shown = st.file_uploader(label, accept_multiple_files=several, key=key, on_change=keep)
+    if kept.get(key) and not shown:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.line(f"Still attached: {', '.join(file.name for file in kept[key])}")
+            st.button("Take off", f"take off {key}", on_click=kept.pop, args=(key,))
+    return kept.get(key, [])
+
+
+def forget_all() -> None:
+    """As the forms are emptied, or their page is left."""
+    st.session_state.pop(_KEPT, None)
 
 
 def taken(files: Sequence[UploadedFile] | UploadedFile | None) -> list[Upload]:

@@ -3,7 +3,7 @@
 from faultgraph_cypher.queries import QueryResult
 from faultgraph_cypher.recipes import Recipe
 from faultgraph_cypher.wiring.runs import Airframe, Run
-from faultgraph_schema.errors import NotFoundError, Remedy, ServerError
+from faultgraph_schema.errors import InputError, NotFoundError, Remedy, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
 from faultgraph_schema.wiring.record_tables import Verdict
 
@@ -13,6 +13,7 @@ __all__ = [
     "PLAIN_NAMES",
     "SUCCESS",
     "Airframe",
+    "InputError",
     "NotFoundError",
     "QueryResult",
     "Recipe",

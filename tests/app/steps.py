@@ -1,4 +1,11 @@
+import re
+
 from playwright.sync_api import expect
+
+# A blank that got through as a word, and a plural of one.
+SLIPS = re.compile(
+    r"\b(?:NaT|None(?! of| is|\.)|nan|<NA>)\b|(?<![\d,.\w-])1 (?:runs|pins|faults|readings|rows)\b"
+)
 
 
 def settled(page):
@@ -6,6 +13,7 @@ def settled(page):
     page.wait_for_timeout(150)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     assert page.get_by_test_id("stException").all_inner_texts() == []
+    assert SLIPS.findall(page.locator("body").inner_text()) == []
 
 
 def sees(page, words, seconds=60):
@@ -25,12 +33,14 @@ def type_in(page, label, words):
     settled(page)
 
 
-def pick(page, label, option):
+def pick(page, label, option, typing=None):
     field = page.get_by_role("combobox", name=label, exact=True)
     # A scroll closes the list, so it must be over before the click.
     field.scroll_into_view_if_needed()
     settled(page)
     field.click()
+    if typing:  # a long list draws only its first options
+        field.fill(typing)
     page.get_by_role("option", name=option).first.click()
     settled(page)
 

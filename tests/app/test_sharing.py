@@ -17,17 +17,17 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from faultgraph import FaultgraphError
-from faultgraph.roles import Role
+from faultgraph.roles import Person, Role
 from faultgraph_app import sign_in
 from faultgraph_app.server import Site
 from tests import bench
 from tests.app.conftest import served, window_on
 from tests.app.steps import agree, entry, pick, press, sees, settled, type_in, unfold, upload
 
-ADA, IVO = "ada@example.com", "ivo@example.com"
+ADA, EVE, IVO = "ada@example.com", "eve@example.com", "ivo@example.com"
 
 
-def write_rules(file, provider="http://127.0.0.1:1", ada="viewer"):
+def write_rules(file, provider="https://provider.invalid", ada='"viewer"'):
     file.write_text(
         f"""
         [provider]
@@ -35,7 +35,7 @@ def write_rules(file, provider="http://127.0.0.1:1", ada="viewer"):
         client_id = "faultgraph"
         client_secret = "not a secret"
         [people]
-        "Ada@example.com" = "{ada}"
+        "Ada@example.com" = {ada}
         [groups]
         quality = "inspector"
         """
@@ -63,26 +63,79 @@ def test_it_leaves_this_machine_only_with_sign_in_and_tls(tmp_path):
         ({"host": "0.0.0.0", "cert": rules}, "needs sign-in"),
         ({"proxy": "127.0.0.1"}, "needs sign-in"),
         ({"host": host, "sign_in": rules}, "needs TLS"),
+        ({"host": host, "sign_in": rules, "proxy": "192.0.2.1"}, "needs TLS too"),
+        ({"sign_in": write_rules(tmp_path / "a.toml", "http://provider.invalid")}, "https://"),
+        (
+            {"sign_in": write_rules(tmp_path / "b.toml", f"https://{host}/Common/v2.0")},
+            "any tenant",
+        ),
         ({"host": host, "sign_in": rules, "cert": rules}, "can't be used"),
-        ({"sign_in": write_rules(tmp_path / "typo.toml", ada="boss")}, "people.Ada@example.com"),
+        ({"sign_in": write_rules(tmp_path / "typo.toml", ada='"boss"')}, "people.Ada@example.com"),
     ]:
         with pytest.raises(FaultgraphError, match=lacks):
             Site(**options)
-    behind = Site(host, rules, proxy="127.0.0.1")
+    behind = Site(host.upper(), rules, proxy="127.0.0.1")
     assert (behind.listens_on, behind.url(8501)) == ("127.0.0.1", f"https://{host}")
 
 
-def test_a_sign_in_must_be_recent_and_its_address_vouched_for(tmp_path):
+def test_a_role_takes_a_verified_address_or_the_providers_own_id(tmp_path):
     rules = sign_in.read(write_rules(tmp_path / "rules.toml"))
-    claims = {"is_logged_in": True, "iat": time.time(), "email": ADA}
-    assert rules.person(claims).role == Role.VIEWER
-    assert rules.person(claims | {"groups": ["quality"]}).role == Role.INSPECTOR
-    assert rules.person(claims | {"iat": time.time() - 86400}) is None
+    claims = {"sub": "a1", "email": ADA}
+    assert rules.person(claims | {"email_verified": True}) == Person(ADA, Role.VIEWER)
+    for unverified in ({}, {"email_verified": False}, {"email_verified": "false"}):
+        with pytest.raises(FaultgraphError, match=r"doesn't vouch .* your id, a1"):
+            rules.person(claims | unverified | {"groups": ["quality"]})
+
+    rules = sign_in.read(write_rules(tmp_path / "rules.toml", ada='{role = "admin", id = "a1"}'))
+    for known_by_id in ({"sub": "a1"}, {"sub": "x", "oid": "a1", "email": IVO}):
+        assert rules.person(known_by_id) == Person(ADA, Role.ADMIN)
     with pytest.raises(FaultgraphError, match="doesn't vouch"):
-        rules.person(claims | {"email_verified": False})
+        rules.person({"sub": "b2", "email": ADA, "email_verified": True})
 
 
-def test_it_serves_its_own_tls_and_no_file_before_sign_in(shared_workspace, tmp_path):
+def test_a_group_is_known_by_its_name_or_its_path_and_a_refusal_lists_them(tmp_path):
+    rules = sign_in.read(write_rules(tmp_path / "rules.toml"))
+    ivo = {"email": IVO, "email_verified": True}
+    for groups in ("quality", ["quality"], ["/paint", "/quality"]):
+        assert rules.person(ivo | {"groups": groups}).role == Role.INSPECTOR
+    with pytest.raises(FaultgraphError, match="these groups: /supplier/quality, 7d1c"):
+        rules.person(ivo | {"groups": ["/supplier/quality", "7d1c"]})
+
+
+@pytest.fixture(scope="module")
+def provider():
+    people = [
+        User(sub=ADA, claims={"email": ADA, "email_verified": True}),
+        User(sub=IVO, claims={"email": IVO, "email_verified": True, "groups": ["/quality"]}),
+        User(sub=EVE, claims={"email": EVE, "email_verified": True, "groups": ["/paint"]}),
+    ]
+    with run_server_in_thread(user_claims=people) as server:
+        yield f"http://127.0.0.1:{server.server_port}"
+
+
+def test_a_sign_in_must_be_recent_our_providers_and_not_ended(provider, tmp_path, monkeypatch):
+    monkeypatch.setenv(sign_in.VARIABLE, str(write_rules(tmp_path / "rules.toml", provider)))
+    monkeypatch.setenv("FAULTGRAPH_WORKSPACE", str(tmp_path))
+    now = time.time()
+    claims = {"is_logged_in": True, "iat": now, "iss": provider, "sub": "a1"}
+    claims |= {"email": ADA, "email_verified": True}
+    assert sign_in.signed_in(claims).name == ADA
+    assert sign_in.signed_in(claims | {"iat": now - 86400}) is None
+    assert sign_in.signed_in(claims | {"iss": f"{provider}/other-tenant"}) is None
+    sign_in.sign_out(claims)
+    sign_in.sign_out(claims | {"iat": now - 60})
+    assert [sign_in.signed_in(claims | {"iat": now + s}) for s in (-1, 0)] == [None, None]
+    assert sign_in.signed_in(claims | {"iat": now + 1}) and sign_in.signed_in(claims | {"sub": "b"})
+
+
+def test_metadata_for_many_tenants_is_refused(tmp_path):
+    metadata = tmp_path / "metadata.json"
+    metadata.write_text('{"issuer": "https://provider.invalid/{tenantid}/v2.0"}')
+    with pytest.raises(FaultgraphError, match="any tenant"):
+        sign_in.issuer(metadata.as_uri())
+
+
+def test_it_serves_its_own_tls_and_no_file_before_sign_in(shared_workspace, provider, tmp_path):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
     name, day = x509.Name.from_rfc4514_string("CN=faultgraph"), datetime.timedelta(1)
     made = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
@@ -97,24 +150,27 @@ def test_it_serves_its_own_tls_and_no_file_before_sign_in(shared_workspace, tmp_
     client = urllib.request.build_opener(
         urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
     )
-    rules = write_rules(tmp_path / "rules.toml")
+    rules = write_rules(tmp_path / "rules.toml", provider)
     with served(tmp_path / "log", "--sign-in", rules, "--cert", cert) as app:
         assert (app.url[:6], client.open(app.url).status) == ("https:", 200)
+        cookies = client.open(f"{app.url}/_stcore/health").headers.get_all("Set-Cookie")
+        assert cookies and all("; secure" in cookie.lower() for cookie in cookies)
         with pytest.raises(urllib.error.HTTPError, match="403"):
             client.open(f"{app.url}/media/report.html")
 
 
 @pytest.fixture(scope="module")
-def team(shared_workspace, browser, tmp_path_factory):
+def team(shared_workspace, provider, browser, tmp_path_factory):
     """A page of a shared app, and a way to give Ada another role."""
     folder = tmp_path_factory.mktemp("team")
-    ivo = User(sub=IVO, claims={"email": IVO, "groups": ["quality"]})
-    with run_server_in_thread(user_claims=[ivo]) as provider:
 
-        def give_ada(role):
-            write_rules(folder / "rules.toml", f"http://127.0.0.1:{provider.server_port}", role)
+    def give_ada(role):
+        write_rules(folder / "rules.toml", provider, f'"{role}"')
 
-        give_ada("viewer")
+    give_ada("viewer")
+    # Heeded, this setting of the user's would make everyone's address their browser's name.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STREAMLIT_SERVER_TRUSTED_USER_HEADERS", '{"User-Agent": "email"}')
         with (
             served(folder / "log", "--sign-in", folder / "rules.toml") as app,
             window_on(browser, app) as window,
@@ -137,8 +193,9 @@ def broken(tested):
 
 def test_every_role_tries_every_change(team, wiring, broken, tmp_path):
     page, give_ada = team
-    sign_in_as(page, "eve@example.com")
-    sees(page, "eve@example.com has no role here")
+    sign_in_as(page, EVE)
+    sees(page, f"{EVE} has no role here. The provider sent these groups: /paint.")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
     expect(page.get_by_test_id("stTopNavLink")).to_have_count(0)
 
     def tries(least, attempt, allowed=None):
@@ -241,3 +298,20 @@ def test_an_inspector_releases_all_but_their_own_repair(team, wiring, broken, tm
     signers = page.locator("[aria-label=History] [data-heading=By]").all_inner_texts()
     assert signers[1:] == [f"{name} (signed in)" for name in (ADA, ADA, IVO)]
     assert signers[0].endswith("(typed)")
+
+
+def test_signing_out_ends_the_sign_in_of_another_open_tab(team, wiring, tested):
+    page, link = team[0], "/airframe?aircraft=bench&serial=17"
+    run = tested("first", "02 09:00")
+    sign_in_as(page, IVO, link)
+    entry(page, "Release")
+    press(page, "Release")
+    expect(page.get_by_role("dialog")).to_contain_text(f"Released by {IVO}")
+    other = page.context.new_page()
+    other.goto("/")
+    with other.expect_request(re.compile("/auth/logout")):
+        press(other, "Sign out")
+    press(page, "Yes, record it")
+    sees(page, "Sign in again")
+    assert wiring.verdict_of(run).released is None
+    other.close()

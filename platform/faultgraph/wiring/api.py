@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import faultgraph.wiring.diagnosis.results
     import faultgraph.wiring.fleet.analysing
     import faultgraph.wiring.fleet.upkeep
+    import faultgraph.wiring.headers
     import faultgraph.wiring.intake.adding
     import faultgraph.wiring.learning.models
     import faultgraph.wiring.learning.training
@@ -38,6 +39,7 @@ class Wiring(WiringStore):
 
     load = admin(faultgraph.wiring.design.loading.load)
 
+    headers = technician(faultgraph.wiring.headers.headers)
     add = technician(faultgraph.wiring.intake.adding.add)
     add_each = technician(faultgraph.wiring.intake.adding.add_each)
     watch = admin(faultgraph.wiring.watching.watch)

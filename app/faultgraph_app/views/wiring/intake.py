@@ -1,25 +1,34 @@
 """Upload an aircraft's design or its test runs, see how they would be read, then store them."""
 
-import datetime
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator as Column
 
-from faultgraph import FaultgraphError, RunOptions, Workspace
-from faultgraph.layout import Link
+from faultgraph import RunOptions, Workspace
+from faultgraph.layout import Link, Tone, records
 from faultgraph.wiring.intake.outcomes import Added
-from faultgraph.wiring.run_options import SETTINGS, Setting
+from faultgraph.wiring.reports.verdict import TONES, airframe_link
+from faultgraph.wiring.run_options import SETTINGS
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
 from faultgraph_app.problems import label
-from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
+from faultgraph_app.uploads import Upload, as_uploaded, saved, upload_field
+from faultgraph_app.views.wiring.run_fields import (
+    checked,
+    choose_columns,
+    field,
+    reading_fields,
+    side_by_side,
+)
 
 _OVERRULE = "Store it under the serial that I typed"
 _FATES = {
@@ -35,25 +44,35 @@ def topology(asking: Column, answer: Column) -> None:
     key = forms.fresh("topology")
     with asking:
         aircraft = st.text_input(
-            "Aircraft", help="A stored name makes a new revision.", key=f"{key} name"
+            "Aircraft",
+            help="A stored name makes a new revision.",
+            key=f"{key} name",
+            persist_state="page",
         ).strip()
         kinds = "Tables, wire lists, parts, KBL or WireViz"
-        files = taken(st.file_uploader(kinds, accept_multiple_files=True, key=key))
+        files = upload_field(kinds, key, several=True)
         with st.expander("Limits, headers and units"):
-            options: dict[str, Any] = {
+            typed: dict[str, Any] = {
                 "max_resistance": st.text_input(
-                    label("max-resistance"), placeholder="2 ohm", key=f"{key} most"
+                    label("max-resistance"),
+                    placeholder="2 ohm",
+                    key=f"{key} most",
+                    persist_state="page",
                 ),
                 "min_insulation": st.text_input(
-                    label("min-insulation"), placeholder="100 Mohm", key=f"{key} least"
+                    label("min-insulation"),
+                    placeholder="100 Mohm",
+                    key=f"{key} least",
+                    persist_state="page",
                 ),
-                **_reading_options(key),
+                **reading_fields(key),
             }
 
     with answer, problems.in_place(), saved(files) as paths:
         if not (aircraft and paths):
             st.caption("Name the aircraft and add its files, to see how they would be read.")
             return
+        options = checked(typed, choose_columns(key, paths))
         read = workspace().wiring.load(aircraft, paths, dry_run=True, **options)
         store = partial(_store_design, aircraft, files, options)
         jobs.button("Store", f"Storing {aircraft}", store, then=forms.empty_all)
@@ -89,103 +108,90 @@ def runs(asking: Column, answer: Column) -> None:
             shown=lambda name: name or "Choose one",
             keep=["what"],
         )
-        kinds = "Results or a tester's logs"
-        files = taken(st.file_uploader(kinds, accept_multiple_files=True, key=key))
-        typed = _run_options(key, aircraft, stored["revisions"].get(aircraft, 0))
+        earlier = workspace().wiring.stored_runs(aircraft) if aircraft else []
+        choices: dict[str, Sequence[object]] = {
+            "retest_of": list(dict.fromkeys(run.name for run in earlier)),
+            "revision": range(1, stored["revisions"].get(aircraft, 0) + 1),
+        }
+        files = upload_field("Results or a tester's logs", key, several=True)
+        typed = _run_fields(key, choices)
         with st.expander("Hook-up and program"):
             beside = {
                 name: file
                 for name, setting in SETTINGS.items()
                 if setting.kind is Path
-                for file in taken(st.file_uploader(setting.label, key=f"{key} {name}"))
+                for file in upload_field(setting.label, f"{key} {name}")
             }
     if not (aircraft and files):
         answer.caption("Choose the aircraft and add the files, to see how they would be read.")
         return
 
-    store = partial(_store_runs, aircraft, files, beside, typed)
-    with answer, problems.in_place(), _on_disk(files, beside, typed) as (paths, options):
+    with answer, problems.in_place(), _on_disk(files, beside) as (paths, their_paths):
+        given = RunOptions(**checked(typed, choose_columns(key, paths, aircraft)))
+        options = replace(given, **their_paths)
         previews = list(workspace().wiring.add_each(aircraft, paths, options, dry_run=True))
         agreed = _serial_is_agreed(aircraft, paths, options)
         ready = agreed and not all(one.error for one in previews)
-        names = ", ".join(file.name for file in files)
-        jobs.button(
-            "Store and diagnose", f"Importing {names}", store, ready=ready, then=forms.empty_all
-        )
+        title = f"Importing {', '.join(file.name for file in files)}"
+        store = partial(_store_runs, aircraft, files, beside, given)
+        jobs.button("Store and diagnose", title, store, ready=ready, then=forms.empty_all)
         for one in previews:
-            _preview(aircraft, one, paths)
+            _preview(aircraft, one, options, [*paths, *their_paths.values()])
+            if ready and one.error and one.serial:
+                text.warning(f"Serial {one.serial} can't be clear until that log is stored.")
+
+
+def _run_fields(key: str, choices: Mapping[str, Sequence[object]]) -> dict[str, Any]:
+    typed = side_by_side(key, "serial", "tester") | side_by_side(key, "date", "time")
+    typed["failures_only"] = field("failures_only", key)
+    typed["by"] = forms.signer(key)
+    with st.expander("Name, retest, revision, replacing, headers and units"):
+        for name in ("name", "retest_of", "revision", "replace", "reason", "volts"):
+            typed[name] = field(name, key, choices.get(name))
+        return typed | reading_fields(key)
 
 
 @contextmanager
 def _on_disk(
-    logs: list[Upload], beside: dict[str, Upload], options: RunOptions
-) -> Iterator[tuple[list[Path], RunOptions]]:
-    """The logs' paths, and the options with those of the files that go with them."""
+    logs: list[Upload], beside: dict[str, Upload]
+) -> Iterator[tuple[list[Path], dict[str, Any]]]:
+    """The logs' paths and, by their options' names, those of the files that go with them."""
     with saved([*logs, *beside.values()]) as paths:
-        named: dict[str, Any] = dict(zip(beside, paths[len(logs) :], strict=True))
-        yield paths[: len(logs)], replace(options, **named)
+        yield paths[: len(logs)], dict(zip(beside, paths[len(logs) :], strict=True))
 
 
 def _store_runs(
-    aircraft: str, logs: list[Upload], beside: dict[str, Upload], typed: RunOptions, busy: Workspace
+    aircraft: str, logs: list[Upload], beside: dict[str, Upload], given: RunOptions, busy: Workspace
 ) -> list[Notice]:
-    with _on_disk(logs, beside, typed) as (paths, options):
-        added = list(busy.wiring.add_each(aircraft, paths, options))
-    busy.wiring.diagnose_runs([one.run for one in added if one.run])
-    return [_notice(one, paths, busy) for one in added]
+    before = busy.wiring.airframes(aircraft)
+    # By their bare names, since the record keeps the words of a refusal.
+    with _on_disk(logs, beside) as (paths, their_paths), chdir(paths[0].parent):
+        names = [os.path.relpath(path) for path in paths]
+        bare: dict[str, Any] = {name: os.path.relpath(path) for name, path in their_paths.items()}
+        added = list(busy.wiring.add_each(aircraft, names, replace(given, **bare)))
+    stored = [one.run for one in added if one.run]
+    busy.wiring.diagnose_runs(stored)
+    notices = [_notice(one, [*paths, *their_paths.values()], busy) for one in added]
+    told = {run.serial for run in stored}
+    return [*notices, *_changes(before, busy.wiring.airframes(aircraft), told)]
 
 
-def _field(name: str, key: str, choices: Sequence[object] | None = None) -> Any:
-    """Draw the field of one of a run's options, and return what it holds."""
-    setting = SETTINGS[name]
-    look: dict[str, Any] = {"key": f"{key} {setting.flag}", "help": setting.help}
-    if setting.form and "|" in setting.form:
-        choices = setting.form.split("|")
-    if choices is not None:
-        return st.selectbox(setting.label, choices, None, **look)
-    if setting.kind is bool:
-        return st.checkbox(setting.label, **look)
-    if setting.kind is float:
-        return st.number_input(setting.label, 0.0, None, None, **look)
-    if setting.kind is datetime.date:
-        return st.date_input(setting.label, None, **look)
-    if setting.kind is datetime.time:
-        return st.time_input(setting.label, None, **look)
-    if setting.kind is dict:
-        return _pairs(setting, st.text_area(setting.label, height=68, **look))
-    return st.text_input(setting.label, **look).strip() or None
-
-
-def _pairs(setting: Setting, typed: str) -> dict[str, str]:
-    pairs = [line.partition("=") for line in typed.splitlines() if line.strip()]
-    if not all(sign for _, sign, _ in pairs):
-        raise FaultgraphError(f"“{setting.label}”: write one {setting.form} on each line.")
-    return {ours.strip(): theirs.strip() for ours, _, theirs in pairs}
-
-
-def _side_by_side(key: str, *names: str) -> dict[str, Any]:
-    with st.container(horizontal=True):
-        return {name: _field(name, key) for name in names}
-
-
-def _reading_options(key: str) -> dict[str, Any]:
-    marked = _side_by_side(key, "hidden_rows", "struck_rows")
-    return marked | {name: _field(name, key) for name in ("columns", "units")}
-
-
-def _run_options(key: str, aircraft: str | None, revisions: int) -> RunOptions:
-    given = _side_by_side(key, "serial", "tester") | _side_by_side(key, "date", "time")
-    given["failures_only"] = _field("failures_only", key)
-    given["by"] = forms.signer(key)
-    with st.expander("Name, retest, revision, replacing, headers and units"):
-        earlier = workspace().wiring.stored_runs(aircraft) if aircraft else []
-        choices = {
-            "retest_of": list(dict.fromkeys(run.name for run in earlier)),
-            "revision": range(1, revisions + 1),
-        }
-        for name in ("name", "retest_of", "revision", "replace", "reason", "volts"):
-            given[name] = _field(name, key, choices.get(name))
-        return RunOptions(**given, **_reading_options(key))
+def _changes(before: pd.DataFrame, after: pd.DataFrame, told: set[str | None]) -> Iterator[Notice]:
+    """Each verdict and release that has changed. A new airframe's has been `told` with its run."""
+    earlier = {row["serial"]: row for row in records(before)}
+    for now in records(after.dropna(subset="serial")):
+        serial, was, words = now["serial"], earlier.get(now["serial"]), []
+        if was and was["verdict"] != now["verdict"]:
+            words.append(f"Serial {serial} has turned from {was['verdict']} to {now['verdict']}.")
+        if not was and serial not in told:
+            words.append(f"Serial {serial} is {now['verdict']}, until its log is stored.")
+        has_lapsed = was and was["released_by"] and not now["released_by"]
+        if was and has_lapsed:
+            words.append(f"The release of serial {serial} by {was['released_by']} has lapsed.")
+        if words:
+            onward = airframe_link("Open its record", now["aircraft"], serial, now["run"])
+            tone = Tone.WARNING if has_lapsed else TONES[now["verdict"]]
+            yield Notice(" ".join(words), onward, tone=tone)
 
 
 def _serial_is_agreed(aircraft: str, paths: Sequence[Path], options: RunOptions) -> bool:
@@ -201,7 +207,7 @@ def _serial_is_agreed(aircraft: str, paths: Sequence[Path], options: RunOptions)
     return st.checkbox(_OVERRULE, key=f"overrule {others} with {options.serial}")
 
 
-def _preview(aircraft: str, one: Added, paths: Sequence[Path]) -> None:
+def _preview(aircraft: str, one: Added, options: RunOptions, paths: Sequence[Path]) -> None:
     if one.error or one.report is None or one.counts is None:
         text.problem(_refusal(one, paths))
         return
@@ -213,6 +219,8 @@ def _preview(aircraft: str, one: Added, paths: Sequence[Path]) -> None:
                 "Serial": one.serial or "none, so it is an airframe of its own",
                 "Tested": tested,
                 "Name": one.name,
+                "Hook-up": Path(options.hook_up).name if options.hook_up else "the design's",
+                "Program": Path(options.program).name if options.program else "none is attached",
                 "Stores": _FATES[str(one.outcome)],
             }
         )
@@ -237,6 +245,7 @@ def _notice(one: Added, paths: Sequence[Path], busy: Workspace) -> Notice:
     return Notice(
         f"{one.run} of {one.run.aircraft} {fate}. Its airframe is {verdict.verdict}{rests_on}.",
         Link("Open its work list", "work-list", links.of_run(one.run)),
+        tone=TONES[verdict.verdict],
     )
 
 

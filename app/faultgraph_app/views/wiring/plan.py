@@ -6,7 +6,7 @@ from faultgraph.exports import csv_text
 from faultgraph.wiring.design.planning import KINDS_OF_TEST
 from faultgraph_app import forms, links, problems, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.uploads import saved, taken
+from faultgraph_app.uploads import saved, upload_field
 
 _MOST_SHOWN = 300
 
@@ -22,7 +22,7 @@ def show() -> None:
         aircraft = links.choose("Aircraft", stored, lambda one: {"aircraft": one})
         hint = "Blank for a whole airframe"
         serial = links.field(st.text_input, "Serial", "serial", "", drops="go", placeholder=hint)
-        file = st.file_uploader("A tester's program or log, to audit")
+        files = upload_field("A tester's program or log, to audit", "audit")
         _require(aircraft)
     with answer:
         with problems.in_place():
@@ -31,8 +31,9 @@ def show() -> None:
             counts = rows["test"].value_counts()
             text.quiet(", ".join(f"{count:,} of {test}" for test, count in counts.items()))
             text.downloads([aircraft, serial], {"Program": ("program.csv", lambda: csv_text(rows))})
-        if file:
-            with problems.in_place(), saved(taken(file)) as (path,):
+        if files:
+            (file,) = files
+            with problems.in_place(), saved(files) as (path,):
                 gaps = wiring.audit(aircraft, path, serial.strip() or None)
                 if gaps.empty:
                     text.done(f"{file.name} can show every requirement.")
