@@ -4,12 +4,13 @@ MATCH (revision:Faultgraph {key: $revision})
 MERGE (run:Faultgraph {key: $key})
 SET run:TestRun, run += $given, run.aircraft = aircraft.name, run.revision = revision.number
 MERGE (aircraft)-[:HAS_RUN]->(run)
-WITH run, revision
+WITH aircraft, run, revision
 CALL (run) {
   MATCH (run)-[old:LABELLED|OF_REVISION]->()
   DELETE old
 }
 CREATE (run)-[:OF_REVISION]->(revision)
+WITH aircraft, run, revision
 
 // name: link_retest
 MATCH (run:Faultgraph {key: $key}), (first:Faultgraph {key: $first}), (last:Faultgraph {key: $last})
@@ -92,7 +93,7 @@ REMOVE fault.number
 
 // name: delete_run
 MATCH (run:Faultgraph {key: $key})
-OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_DISPOSITION|REPLACED|HAS_PACKED]->(event)
+OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_DISPOSITION|REPLACED|HAS_PACKED|STATES]->(event)
 DETACH DELETE event, run
 
 // name: delete_entries

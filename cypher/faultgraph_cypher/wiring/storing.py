@@ -12,7 +12,8 @@ from faultgraph_cypher import keys
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_cypher.wiring import runs
-from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key, lock_aircraft
+from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key, lock_aircraft, read_topology
+from faultgraph_cypher.wiring.circumstances import WRITE_CIRCUMSTANCES, circumstances
 from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.readings import write_readings
 from faultgraph_cypher.wiring.runs import Run
@@ -43,6 +44,7 @@ def write_run(
     given: dict[str, Any],
     judged: pd.DataFrame,
     labels: pd.DataFrame,
+    facts: pd.DataFrame,
     retest_of: Run | None,
     stored: Run | None,
 ) -> Run:
@@ -53,8 +55,15 @@ def write_run(
         "tests": sorted(judged["kind"].unique()),
         "readings": secrets.token_hex(8),
     }
-    aircraft = aircraft_key(revision.aircraft)
-    tx.run(_CYPHER["merge_run"], key=key, aircraft=aircraft, revision=revision.key, given=given)
+    design = read_topology(tx, revision.key)
+    tx.run(
+        f"{_CYPHER['merge_run']}\n{WRITE_CIRCUMSTANCES}",
+        key=key,
+        aircraft=aircraft_key(revision.aircraft),
+        revision=revision.key,
+        given=given,
+        **circumstances(design, given["serial"], given["hook_up"], judged, facts),
+    )
     if retest_of:
         first = retest_of.retest_of or retest_of.key
         tx.run(_CYPHER["link_retest"], key=key, first=first, last=retest_of.key)

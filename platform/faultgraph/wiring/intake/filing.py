@@ -19,6 +19,7 @@ from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.readings import read_judged
 from faultgraph_cypher.wiring.receipts import Filed, Receipt
 from faultgraph_cypher.wiring.runs import Run
+from faultgraph_ingestion.wiring.logs.fact_table import fact_table
 from faultgraph_rules.wiring.record.events import Change, ChangeKind, Withdrawal, new_id, signed
 from faultgraph_rules.wiring.record.failures import Failure
 from faultgraph_schema.errors import ConflictError, Remedy
@@ -197,7 +198,8 @@ def file_run(tx: Transaction, arrival: Arrival) -> Decided:
         labels = _take_place_of(tx, arrival, stored, decided.filing, given)
 
     retest_of = _link(arrival, stored, decided.filing)
-    run = storing.write_run(tx, revision, given, arrival.judged, labels, retest_of, stored)
+    facts = fact_table(results.facts)
+    run = storing.write_run(tx, revision, given, arrival.judged, labels, facts, retest_of, stored)
     receipts.store_receipt(tx, revision.aircraft, run.key, arrival.receipt)
     for affected in dict.fromkeys([(stored or run).airframe, run.airframe]):
         update_airframe(tx, affected)

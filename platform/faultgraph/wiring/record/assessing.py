@@ -9,6 +9,7 @@ from functools import partial
 
 import pandas as pd
 
+from faultgraph.wiring.intake.older_runs import complete_runs
 from faultgraph.wiring.record import fault_rows
 from faultgraph.wiring.record.verdict_rows import airframe_row, airframe_tables
 from faultgraph_cypher.formats import Write
@@ -58,6 +59,7 @@ def catch_up(write: Write) -> None:
         lock_aircraft(tx, aircraft)
         for run in runs.take_runs_to_judge_again(tx, airframe):
             _judge_again(tx, run)
+        complete_runs(tx, airframe)
         update_airframe(tx, airframe)
 
     for aircraft, airframe in write(verdicts.outdated_airframes):
