@@ -19,7 +19,7 @@ MATCH (:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet) RETURN fleet.stamp
 MATCH (aircraft:Faultgraph {key: $aircraft})-[:HAS_FLEET]->(fleet)
 RETURN fleet.usual AS usual, fleet.testers AS testers,
        [(aircraft)-[:HAS_PATTERN]->(p) WHERE p.until IS NULL
-        | p {.key, .rank, .kinds, .of, .members, .least}] AS patterns
+        | p {.key, .rank, .kinds, .of, .members, .least, .text, .at_least, .at_most}] AS patterns
 
 // name: store_fleet
 MATCH (aircraft:Faultgraph {key: $aircraft})
@@ -94,6 +94,11 @@ WHERE NOT run.withdrawn AND EXISTS { (run)-[:CURRENT_DIAGNOSIS]->() }
 RETURN run.key AS key, airframe.key AS airframe, coalesce(airframe.serial, airframe.runs[0]) AS name,
        airframe.serial AS serial, run.name AS run, run.tester AS tester, run.revision AS revision,
        toString(run.date) AS date,
+       COLLECT {
+         MATCH (run)-[:STATES]->(fact) WHERE fact.kind IN $facts
+         WITH fact ORDER BY fact.name
+         RETURN [fact.name, fact.text, fact.number, fact.unit]
+       } AS facts,
        [at IN range(0, size(airframe.runs) - 1) WHERE airframe.runs[at] = run.name][0] AS order,
        $aircraft + '/sample/' + run.id + '/' + run.digest + '/' + run.revision AS sample
 

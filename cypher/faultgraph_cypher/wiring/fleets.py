@@ -15,6 +15,7 @@ from faultgraph_cypher.wiring.aircraft import Revision, aircraft_key
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.tables import checked, table
 from faultgraph_schema.wiring import fleet as f
+from faultgraph_schema.wiring.facts import FactKind
 from faultgraph_schema.wiring.fleet import FAULTS
 
 _CYPHER = statements_beside(__file__)
@@ -51,7 +52,15 @@ def read_stamp(tx: Transaction, aircraft: str) -> str | None:
 def read_known(tx: Transaction, aircraft: str) -> Known:
     (row,) = tx.run(_CYPHER["known"], aircraft=aircraft_key(aircraft))
     scopes = {
-        p["key"]: f.PatternScope(tuple(p["kinds"]), p["of"], tuple(p["members"]), p["least"])
+        p["key"]: f.PatternScope(
+            tuple(p["kinds"]),
+            p["of"],
+            tuple(p["members"]),
+            p["least"],
+            p["text"],
+            p["at_least"],
+            p["at_most"],
+        )
         for p in sorted(row["patterns"], key=lambda pattern: pattern["rank"])
     }
     return Known(unpacked(row["usual"]), row["testers"], scopes)
@@ -103,9 +112,20 @@ def read_recurring(tx: Transaction, aircraft: str | None) -> pd.DataFrame:
     return checked(f.RECURRING, tx.frame(_CYPHER["recurring"], aircraft=aircraft))
 
 
-def read_runs(tx: Transaction, aircraft: str, airframes: list[str] | None = None) -> pd.DataFrame:
-    """The diagnosed runs that stand, by each airframe's first day and then by its serial."""
-    runs = tx.frame(_CYPHER["runs"], aircraft=aircraft_key(aircraft), airframes=airframes)
+def read_runs(
+    tx: Transaction, aircraft: str, airframes: list[str] | None = None, *, people: bool = False
+) -> pd.DataFrame:
+    """The diagnosed runs that stand, by each airframe's first day and then by its serial.
+
+    Their `facts` are the conditions that their logs state and, if asked, the `people`.
+    """
+    facts = [FactKind.CONDITION, FactKind.PERSON] if people else [FactKind.CONDITION]
+    runs = tx.frame(
+        _CYPHER["runs"],
+        aircraft=aircraft_key(aircraft),
+        airframes=airframes,
+        facts=list(map(str, facts)),
+    )
     runs["first"] = runs.groupby("airframe")["date"].transform("min")
     runs["place"] = runs["name"].map(pin_order)
     return runs.sort_values(["first", "place", "airframe", "order"], ignore_index=True)

@@ -9,6 +9,8 @@ from faultgraph_schema.tables import Columns, table
 
 PLUG_TYPE, WIRE_TYPE, ZONE, PINS, PLUG_PAIR = "plug type", "wire type", "zone", "pins", "plug pair"
 TESTER_CONNECTOR, LEAD, TESTER, DRIFT = "tester connector", "lead", "tester", "drift"
+# Something that the logs state, such as a shift. It blames neither the set-up nor the aircraft.
+FACT = "fact"
 # These blame the test's set-up, and the others the aircraft.
 OF_SET_UP = (PLUG_PAIR, TESTER_CONNECTOR, LEAD, TESTER, DRIFT)
 
@@ -37,6 +39,12 @@ FAULTS: Columns = {
     "confirmed": "bool",
     "at": "object",
     "nodes": "object",
+}
+# What an airframe's logs state. A run's `facts` are lists of the last four.
+STATED: Columns = {
+    **dict.fromkeys(["airframe", "name", "text"], "str"),
+    "number": "float64",
+    "unit": "str",
 }
 # Each reading's usual value, and its scatter as a natural logarithm.
 USUAL: Columns = {
@@ -75,15 +83,21 @@ class PatternScope:
     """Which faults belong to a pattern: those of these kinds that lie at one of its members."""
 
     kinds: tuple[str, ...]
-    # PIN, PLUG, EQUIPMENT or TESTER.
+    # PIN, PLUG, EQUIPMENT, TESTER or FACT.
     of: str
     members: tuple[str, ...]
     # How many of the members a fault must name.
     least: int = 1
+    # Of a FACT, the one member is its name. It has this text, or a number within these bounds.
+    text: str | None = None
+    at_least: float | None = None
+    at_most: float | None = None
 
     @property
     def parts(self) -> list[str]:
         """The members by the design's names for them, without their tester's."""
+        if self.of == FACT:
+            return []
         return [name.partition(OF_TESTER)[0] for name in self.members]
 
 

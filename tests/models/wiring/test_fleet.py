@@ -51,6 +51,7 @@ def line(
     seed=0,
     tester=lambda n: None,
     tested=lambda n: WIRES,
+    facts=lambda n: [],
 ):
     """Airframes 1 to `size`, with chance breaks and `more` faults, and readings to `change`."""
     rng, faults, samples = np.random.default_rng(seed), [], []
@@ -67,6 +68,7 @@ def line(
     names = [str(n) for n in range(1, size + 1)]
     testers = [tester(n) for n in range(1, size + 1)]
     runs = pd.DataFrame({"airframe": names, "name": names, "run": "final", "tester": testers})
+    runs["facts"] = [facts(n) for n in range(1, size + 1)]
     return Line([DESIGN], runs, samples, table(f.FAULTS, faults))
 
 
@@ -160,6 +162,55 @@ def test_a_tester_that_is_worse_all_over():
         ]
 
     assert found("kind", "where", more=more, tester=lambda n: "BA"[n % 2]) == [["tester", "A"]]
+
+
+def stated(n):
+    humidity = float(30 + n * 21 % 50)
+    return [
+        ["Humidity", f"{humidity} %", humidity, "%"],
+        ["Order", str(7000 + n), 7000.0 + n, None],
+        ["Shift", ["Day", "Late", "Night", "Day", "Late", "NIGHT"][n % 6], None, None],
+    ]
+
+
+def anywhere(kind, count, rng):
+    return [fault(kind, ends) for ends in rng.choice(WIRES, rng.poisson(count))]
+
+
+def test_a_shift_with_more_crossed_pins_is_one_pattern():
+    rows = found(
+        "kind", "where", "cause",
+        more=lambda n, rng: anywhere("crossing", 4 if n % 3 == 2 else 0.4, rng),
+        facts=stated,
+    )  # fmt: skip
+    assert rows == [["fact", "Shift: Night", "crossed pins"]]
+
+
+def test_leaks_on_humid_days():
+    def more(n, rng):
+        return anywhere("leak", 4 if stated(n)[0][2] >= 56 else 0.3, rng)
+
+    (pattern,) = find_patterns(line(more, facts=stated))
+    assert pattern.row["where"] == "Humidity: 56 % or more"
+    # An airframe that comes later is held to the same bound.
+    later = line(lambda n, rng: [fault("leak", WIRES[0])], size=2, facts=stated)
+    assert later.faults["key"].iloc[later.belonging(pattern.scope)].str[0].tolist() == ["2"]
+
+
+def test_facts_that_bear_on_nothing_show_nothing():
+    for seed in range(5):
+        rare = line(lambda n, rng: anywhere("leak", 0.15, rng), seed=seed, facts=stated)
+        assert find_patterns(rare) == []
+
+
+def test_three_rare_faults_on_one_fixture_may_be_chance():
+    def facts(n):
+        return [*stated(n), ["Fixture", f"F{n % 6}", None, None]]
+
+    def more(n, rng):
+        return [fault("leak", WIRES[9 * n])] * (n in (6, 12, 18))
+
+    assert found("kind", more=more, facts=facts) == []
 
 
 def test_drift_of_a_connector_and_of_a_channel_make_no_marginal_wire():

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import bdtrc, ndtr, xlogy
 
+from faultgraph_models.wiring.fleet.conditions import conditions, most_raised
 from faultgraph_models.wiring.fleet.groups import Groups, all_groups, naming, plug_pairs
 from faultgraph_models.wiring.fleet.line import Line
 from faultgraph_schema.wiring import fleet as f
@@ -89,11 +90,18 @@ class _Count:
 def excesses(line: Line) -> Iterator[Excess]:
     counts = [_Count(line, groups) for groups in all_groups(line) if groups.holds.shape[0]]
     counts.append(_Count(line, *plug_pairs(line)))
-    sorts = 1 + sum(len(count.faults) >= f.FEWEST_AIRFRAMES for count in counts)
+    stated = conditions(line)
+    # The testers are one sort of group, and the facts another.
+    sorts = 1 + bool(stated) + sum(len(count.faults) >= f.FEWEST_AIRFRAMES for count in counts)
     left = np.ones(len(line.faults))
     best = {count: count.strongest(left) for count in counts if len(count.kept)}
     for rank in range(1, len(line.faults)):
         candidates = [*filter(None, best.values()), *_testers(line, left)]
+        if raised := most_raised(line, stated, left, FALSE_DISCOVERIES * rank / sorts):
+            condition, expected = raised.condition, raised.expected
+            candidates.append(
+                Excess(f.FACT, condition.scope, condition.label, expected, expected, raised.chance)
+            )
         found = min(candidates, key=lambda one: one.chance, default=None)
         # Benjamini and Hochberg's limit, which rises with each pattern that is found.
         if found is None or (chance := found.chance * sorts / rank) > FALSE_DISCOVERIES:

@@ -12,10 +12,12 @@ from faultgraph_schema.wiring import classes, findings
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.fleet import (
     EQUIPMENT,
+    FACT,
     OF_TESTER,
     PIN,
     PLUG,
     SAMPLE,
+    STATED,
     TESTER,
     PatternScope,
 )
@@ -61,7 +63,8 @@ def sample(judged: pd.DataFrame, design: t.Topology) -> pd.DataFrame:
 
 class Line:
     """`designs` and `runs` come oldest first. A run has its `airframe`, that one's `name`, its own
-    name as `run`, its `tester` and a sample. `faults` is as `fleet.FAULTS`. `testers` are
+    name as `run`, its `tester`, any `facts` and a sample.
+    `faults` is as `fleet.FAULTS`. `testers` are
     those of the whole line, where these are only some of its airframes.
     """
 
@@ -155,8 +158,33 @@ class Line:
         every = pd.concat([*derived, equipment, named[named["of"] == PLUG]])
         return every.astype({"name": "str"}).dropna().drop_duplicates(ignore_index=True)
 
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """`STATED`, by each airframe's number. Its first log that states a fact has the word."""
+        stated = zip(self.runs["airframe"], self.runs.get("facts", ()), strict=False)
+        rows = [(airframe, *fact) for airframe, facts in stated for fact in facts]
+        facts = table(STATED, pd.DataFrame(rows, columns=list(STATED)))
+        facts["airframe"] = self.airframes.index.get_indexer(facts["airframe"])
+        return facts[
+            ~facts.assign(name=facts["name"].str.casefold()).duplicated(["airframe", "name"])
+        ]
+
+    def stating(self, scope: PatternScope) -> np.ndarray:
+        """By airframe, whether it was tested under the fact of that scope."""
+        facts = self.facts[self.facts["name"].str.casefold().isin(scope.members)]
+        if scope.text is not None:
+            holds = facts["text"].str.casefold() == scope.text
+        elif scope.at_least is not None:
+            holds = facts["number"] >= scope.at_least
+        else:
+            holds = facts["number"] <= scope.at_most
+        return np.isin(np.arange(self.size), facts.loc[holds, "airframe"])
+
     def belonging(self, scope: PatternScope) -> np.ndarray:
         """The numbers of the faults in that scope."""
+        if scope.of == FACT:
+            stated = self.stating(scope)[self.faults["airframe"]]
+            return np.flatnonzero(stated & self.faults["kind"].isin(scope.kinds))
         at = self.places[(self.places["of"] == scope.of) & self.places["name"].isin(scope.members)]
         named = np.bincount(at["fault"], minlength=len(self.faults)) >= scope.least
         return np.flatnonzero(named & self.faults["kind"].isin(scope.kinds))

@@ -21,6 +21,7 @@ _ACTIONS = {
     f.TESTER_CONNECTOR: "Inspect the contacts of {}, and replace it if they are worn.",
     f.LEAD: "Test the tester's lead on {} by itself. If it is sound, check the form board there.",
     f.TESTER: "Service {}, and look at how it is hooked up.",
+    f.FACT: "Look at what else is different where a log says '{}'. It may not be the cause itself.",
 }
 
 
@@ -62,6 +63,8 @@ def _as_one(line: Line, first: Excess, second: Excess) -> Excess | None:
     def shared(of: str) -> list[str]:
         return sorted(set(_all_at(line, first, of)) & set(_all_at(line, second, of)))
 
+    if f.FACT in (first.pattern, second.pattern):
+        return None
     both = tuple(dict.fromkeys(first.scope.kinds + second.scope.kinds))
     scope = replace(first.scope, kinds=both)
     pattern, worn = first.pattern, {first.pattern, second.pattern} <= {f.LEAD, f.TESTER_CONNECTOR}

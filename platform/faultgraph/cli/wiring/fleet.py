@@ -21,12 +21,22 @@ Report = Annotated[
 
 
 def patterns(
-    context: typer.Context, aircraft: Aircraft, out: Out = None, report: Report = None
+    context: typer.Context,
+    aircraft: Aircraft,
+    out: Out = None,
+    report: Report = None,
+    operators: Annotated[
+        bool,
+        typer.Option(
+            "--operators",
+            help="Also try the people whom the logs name. It isn't stored or reported.",
+        ),
+    ] = False,
 ) -> None:
     """List what goes wrong on its airframes more often than chance, and what is drifting."""
     from faultgraph.wiring.reports.fleet import patterns_section, too_few
 
-    wiring, fleet = _analyse(context, aircraft, out, report)
+    wiring, fleet = _analyse(context, aircraft, out, report, operators=operators)
     say_sections([too_few(fleet), patterns_section(fleet)])
     _write(wiring, aircraft, fleet.patterns, out, report)
 
@@ -57,13 +67,13 @@ def associations(context: typer.Context, aircraft: Aircraft, out: Out = None) ->
 
 
 def _analyse(
-    context: typer.Context, aircraft: str, *outputs: Path | None
+    context: typer.Context, aircraft: str, *outputs: Path | None, operators: bool = False
 ) -> tuple["Wiring", "Fleet"]:
     from faultgraph.exports import refuse_overwriting
 
     refuse_overwriting(outputs)
     wiring = workspace(context).wiring
-    fleet = wiring.fleet(aircraft)
+    fleet = wiring.fleet(aircraft, operators=operators)
     if waiting := wiring.runs(aircraft)["model"].isna().sum():
         remark(f"Runs that aren't diagnosed are left out: {waiting}.")
     return wiring, fleet

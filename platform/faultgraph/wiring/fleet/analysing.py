@@ -75,15 +75,20 @@ class Fleet:
 _LAST: dict[str, Fleet] = {}
 
 
-def fleet(store: WiringStore, aircraft: str) -> Fleet:
-    """Its patterns, marginal wires and associations, from every diagnosed run that stands."""
+def fleet(store: WiringStore, aircraft: str, *, operators: bool = False) -> Fleet:
+    """Its patterns, marginal wires and associations, from every diagnosed run that stands.
+
+    With `operators`, the people whom its logs name are tried too, and nothing is stored.
+    """
     store.find_revision(aircraft)
-    runs, faults = runs_and_faults(store, aircraft)
+    runs, faults = runs_and_faults(store, aircraft, people=operators)
     if runs.empty:
         raise FaultgraphError(
             f"Too few airframes: {aircraft} has none that is diagnosed, and needs "
             f"{f.ENOUGH_AIRFRAMES} to show most patterns."
         )
+    if operators:
+        return _analysed(store, aircraft, line_of(store, aircraft, runs, faults), None)
     model = current_model(store)
     inputs_now = [runs.to_csv(), faults.drop(columns="nodes").to_csv(), model and model.key]
     stamp = hashlib.sha256(repr(inputs_now).encode()).hexdigest()
@@ -95,9 +100,9 @@ def fleet(store: WiringStore, aircraft: str) -> Fleet:
     return found
 
 
-def patterns(store: WiringStore, aircraft: str) -> pd.DataFrame:
+def patterns(store: WiringStore, aircraft: str, *, operators: bool = False) -> pd.DataFrame:
     """The standing causes, the strongest first."""
-    return fleet(store, aircraft).patterns.copy()
+    return fleet(store, aircraft, operators=operators).patterns.copy()
 
 
 def marginal(store: WiringStore, aircraft: str, serial: str | None = None) -> pd.DataFrame:
@@ -115,7 +120,8 @@ def associations(store: WiringStore, aircraft: str) -> pd.DataFrame:
     return fleet(store, aircraft).associations.copy()
 
 
-def _analysed(store: WiringStore, aircraft: str, line: "Line", stamp: str) -> Fleet:
+def _analysed(store: WiringStore, aircraft: str, line: "Line", stamp: str | None) -> Fleet:
+    """It is stored under its stamp, if it has one."""
     from faultgraph_models.wiring.fleet.associations import associations
     from faultgraph_models.wiring.fleet.drift import drifts
     from faultgraph_models.wiring.fleet.patterns import find_patterns
@@ -134,7 +140,8 @@ def _analysed(store: WiringStore, aircraft: str, line: "Line", stamp: str) -> Fl
             fleets.store_marginal(tx, line.airframes.index.tolist(), with_run_keys(wires, line))
             fleets.drop_other_samples(tx, aircraft, line.runs["sample"])
 
-    store.database.write(write)
+    if stamp:
+        store.database.write(write)
     return Fleet(
         aircraft,
         line.airframes[["name", "serial", "run"]].reset_index(drop=True),
@@ -181,10 +188,10 @@ if TYPE_CHECKING:
 
 
 def runs_and_faults(
-    store: WiringStore, aircraft: str, airframes: list[str] | None = None
+    store: WiringStore, aircraft: str, airframes: list[str] | None = None, *, people: bool = False
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     def read(tx: Transaction) -> tuple[pd.DataFrame, pd.DataFrame]:
-        runs = fleets.read_runs(tx, aircraft, airframes)
+        runs = fleets.read_runs(tx, aircraft, airframes, people=people)
         return runs, fleets.read_faults(tx, runs["airframe"].unique().tolist())
 
     return store.database.read(read)
