@@ -7,7 +7,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # uv leaves compiling to the first import. Unsaved, it would be repeated by every command.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench browser
+.PHONY: demo test test-windows lint bench browser
 
 demo: $(PRODUCT)
 	$(BIN)/faultgraph demo
@@ -15,6 +15,13 @@ demo: $(PRODUCT)
 # Each of the two processes starts a Neo4j of its own.
 test: $(READY) browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Under Wine, with Windows' own Python and Java. The first run downloads about 500 MB.
+test-windows: $(READY)
+	@command -v wine >/dev/null || { \
+		$(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends wine wine64 binutils; }
+	$(UV_SETTINGS); $(BIN)/python -m tests.windows.wine $(ONLY)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -34,8 +41,9 @@ browser:
 
 # uv installs many times faster than pip. It is told where pip finds packages and whom pip trusts.
 PIP_SETTING = $$($(BIN)/python -m pip config list | sed -n "s/^[^=]*\.$(1)='\(.*\)'/$(2)=\1/p" | tail -n 1)
-INSTALL = export UV_NATIVE_TLS=1 $(call PIP_SETTING,index-url,UV_DEFAULT_INDEX) \
-	$(call PIP_SETTING,cert,SSL_CERT_FILE); $(BIN)/uv pip install --quiet --python $(BIN)/python
+UV_SETTINGS = export UV_NATIVE_TLS=1 $(call PIP_SETTING,index-url,UV_DEFAULT_INDEX) \
+	$(call PIP_SETTING,cert,SSL_CERT_FILE)
+INSTALL = $(UV_SETTINGS); $(BIN)/uv pip install --quiet --python $(BIN)/python
 
 $(BIN)/uv:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

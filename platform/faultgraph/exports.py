@@ -1,7 +1,9 @@
 """Files out: tables that keep users' text as text, written whole and over no input."""
 
 import os
+import re
 import secrets
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,8 @@ from faultgraph_schema.errors import ConflictError
 _FORMULA = r"^(?![+-]?\d+(?:\.\d+)?$)(?=\s*[=+\-@]|[\t\r])"
 # A cell is quoted only for the characters that end a row. U+FFFE is in no text.
 _ROW_END = "\r\ufffe\n"
+# Windows' own limit, which Excel keeps even where it is lifted.
+LONGEST_WINDOWS_PATH = 259
 
 
 def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
@@ -26,6 +30,11 @@ def csv_text(table: pd.DataFrame, *, header: bool = True) -> str:
     return text.replace(_ROW_END, "\n")
 
 
+def csv_file(table: pd.DataFrame) -> bytes:
+    """With the byte order mark by which Excel knows UTF-8. Without it, Ω is garbled."""
+    return csv_text(table).encode("utf-8-sig")
+
+
 def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
     """An output may replace an earlier output of ours, and nothing else.
 
@@ -33,6 +42,8 @@ def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path] = 
     """
     taken = {path.resolve() for path in inputs}
     for path in filter(None, outputs):
+        if sys.platform == "win32":
+            _refuse_what_windows_would(path)
         if path.is_dir():
             raise ConflictError(f"{path} is a folder. Name a file to write.")
         if _is_device(path):
@@ -47,19 +58,47 @@ def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path] = 
         taken.add(path.resolve())
 
 
+def _refuse_what_windows_would(path: Path) -> None:
+    if path.suffix and is_device_name(path.name):
+        raise ConflictError(f"Windows keeps the name {path.name} for a device. Give another.")
+    if len(str(path.absolute())) > LONGEST_WINDOWS_PATH:
+        raise ConflictError(
+            f"{path} has over {LONGEST_WINDOWS_PATH} characters. Give a shorter path."
+        )
+    if path.is_file():
+        try:
+            path.open("r+b").close()
+        except PermissionError as error:
+            raise ConflictError(
+                f"{path} is open in another program, or is read-only. Close it, or give another "
+                "name."
+            ) from error
+
+
+def is_device_name(name: str) -> bool:
+    """Whether Windows takes a file's name for a device's, as it does `aux.csv`."""
+    return re.fullmatch(r"(?is)(?:con|prn|aux|nul|com\d|lpt\d) *(?:\..*)?", name) is not None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write an output, which may replace an earlier one and may be replaced by a later one."""
     refuse_overwriting([path])
-    with whole_file(path, when_written=note_as_ours) as stream:
+    with whole_file(path, when_written=note_as_ours, or_in_place=True) as stream:
         yield stream
 
 
 @contextmanager
 def whole_file(
-    path: Path, when_written: Callable[[Path], None] = lambda draft: None
+    path: Path,
+    when_written: Callable[[Path], None] = lambda draft: None,
+    *,
+    or_in_place: bool = False,
 ) -> Iterator[BinaryIO]:
-    """Write a file that appears whole or not at all, over whatever is there."""
+    """Write a file that appears whole or not at all, over whatever is there.
+
+    Windows replaces no file that another program has open. `or_in_place` then writes over it.
+    """
     if _is_device(path):
         with path.open("wb") as stream:
             yield stream
@@ -74,7 +113,12 @@ def whole_file(
             stream.flush()
             os.fsync(stream.fileno())
         when_written(draft)
-        draft.replace(target)
+        try:
+            draft.replace(target)
+        except PermissionError:
+            if not (or_in_place and target.is_file()):
+                raise
+            target.write_bytes(draft.read_bytes())
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)):
             error.filename = str(path)
@@ -89,7 +133,7 @@ def _is_device(path: Path) -> bool:
 
 
 def append_csv(stream: BinaryIO, table: pd.DataFrame, *, header: bool) -> None:
-    stream.write(csv_text(table, header=header).encode())
+    stream.write(csv_file(table) if header else csv_text(table, header=False).encode())
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

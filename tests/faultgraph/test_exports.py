@@ -21,7 +21,7 @@ def test_an_output_replaces_an_earlier_one_until_someone_has_filled_it_in(tmp_pa
     file.touch()
     write_csv(RETESTS.assign(to="P3-1"), file)
     write_csv(RETESTS, file)
-    assert file.read_text() == "from,to\nP1-1,P2-1\n"
+    assert file.read_text("utf-8") == "\ufefffrom,to\nP1-1,P2-1\n"
     file.write_text("from,to,ohms\nP1-1,P2-1,0.4\n")
     with pytest.raises(ConflictError, match=r"retest\.csv would be overwritten"):
         write_csv(RETESTS, file)

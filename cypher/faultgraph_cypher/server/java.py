@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from faultgraph_cypher.server.windows import path_for_java
 from faultgraph_schema.errors import ServerError
 from faultgraph_schema.progress import Progress
 
@@ -19,8 +20,8 @@ SUPPORTED_VERSIONS = (17, 21)
 def ensure_java(cache: Path, progress: Progress) -> Path:
     home = os.environ.get("JAVA_HOME")
     for found in (home and shutil.which("java", path=Path(home, "bin")), shutil.which("java")):
-        if found and _is_supported(found):
-            return Path(found)
+        if found and _is_supported(java := path_for_java(Path(found))):
+            return java
 
     prefix = cache / "java"
     # Written last, so that an interrupted install is never taken for a whole one.
@@ -33,13 +34,13 @@ def ensure_java(cache: Path, progress: Progress) -> Path:
             _install(prefix, cache / "conda")
             installed.touch()
     folders = os.pathsep.join(str(prefix / root / "lib/jvm/bin") for root in (".", "Library"))
-    java = shutil.which("java", path=folders)
-    if java is None or not _is_supported(java):
+    found = shutil.which("java", path=folders)
+    if found is None or not _is_supported(java := path_for_java(Path(found))):
         raise ServerError(f"The Java in {prefix} doesn't run. Delete that folder and try again.")
-    return Path(java)
+    return java
 
 
-def _is_supported(java: str) -> bool:
+def _is_supported(java: Path) -> bool:
     try:
         answer = subprocess.run([java, "-version"], capture_output=True, timeout=60, check=True)
     except (OSError, subprocess.SubprocessError):

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from faultgraph_cypher.address import Address
 from faultgraph_cypher.disk_space import require_disk_space
-from faultgraph_cypher.server import damage, processes
+from faultgraph_cypher.server import damage, processes, windows
 from faultgraph_cypher.server.jars import ensure_jars
 from faultgraph_cypher.server.java import ensure_java
 from faultgraph_schema.errors import ServerError
@@ -35,7 +35,6 @@ class PrivateServer:
         self._data = self.home / "data"
         self._debug_file = self.home / "logs" / "debug.log"
         self._config_file = self.home / "conf" / "neo4j.conf"
-        self._home_argument = f"--home-dir={self.home}"
         self._cache = cache.resolve()
         self._progress = progress
 
@@ -89,7 +88,11 @@ class PrivateServer:
             return self._data.rename(damage.folder_aside(self.home))
 
     def _processes(self) -> list[psutil.Process]:
-        return processes.started_with(self._home_argument)
+        return processes.started_with(f"--home-dir={self._home_for_java}")
+
+    @property
+    def _home_for_java(self) -> Path:
+        return windows.path_for_java(self.home) if self.home.exists() else self.home
 
     def _cut_torn_log(self) -> Address | None:
         require_disk_space(self._data)
@@ -114,11 +117,13 @@ class PrivateServer:
         return FileLock(self.home / "start.lock")
 
     def _launch(self, *settings: str) -> None:
+        windows.keep_private(self.home)
         self._data.mkdir(exist_ok=True)
         require_disk_space(self._data)
         java = ensure_java(self._cache, self._progress)
         jars = ensure_jars(self._cache, self._progress)
-        class_path = ["-cp", os.pathsep.join(map(str, jars))]
+        folder = windows.path_for_java(jars[0].parent)
+        class_path = ["-cp", os.pathsep.join(str(folder / jar.name) for jar in jars)]
         self._progress("Starting Neo4j")
         self._write_config(self._free_port(), *settings)
         if not (self._data / "databases" / "system").exists():
@@ -128,6 +133,8 @@ class PrivateServer:
                 f"{self.password_file} is missing. Put it back from a copy of the workspace, or "
                 "restore a backup into a new workspace."
             )
+        # One from before the folder was made private has kept its own access.
+        windows.keep_private(self.password_file)
         # The log is then of this start alone.
         if self._debug_file.exists():
             self._debug_file.replace(self._debug_file.with_name("previous-debug.log"))
@@ -144,21 +151,21 @@ class PrivateServer:
             str(java),
             self._argument_file("server", [*options, *class_path]),
             "org.neo4j.server.CommunityEntryPoint",
-            self._home_argument,
-            f"--config-dir={self._config_file.parent}",
+            f"--home-dir={self._home_for_java}",
+            f"--config-dir={self._home_for_java / 'conf'}",
             "--console-mode",
         ]
         with self.log_file.open("wb") as log:
             psutil.Popen(
                 command,
-                cwd=self.home,
+                cwd=self._home_for_java,
                 env=self._environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 # Detach from the terminal: the first on POSIX, the second on Windows.
                 start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                creationflags=windows.hidden_console(),
             )
 
     def _wait_until_open(self, *, unless_torn: bool = False) -> Address | None:
@@ -219,14 +226,14 @@ class PrivateServer:
 
     def _argument_file(self, name: str, arguments: list[str]) -> str:
         """Java's `@file`, which also keeps the class path within Windows' command length."""
-        file = self.home / f"{name}.args"
+        file = self._home_for_java / f"{name}.args"
         file.touch(mode=0o600)
         quoted = (text.replace("\\", "\\\\").replace('"', '\\"') for text in arguments)
-        file.write_text("".join(f'"{text}"\n' for text in quoted))
+        file.write_bytes(windows.as_java_reads("".join(f'"{text}"\n' for text in quoted)))
         return f"@{file}"
 
     def _environment(self) -> dict[str, str]:
         return os.environ | {
-            "NEO4J_HOME": str(self.home),
-            "NEO4J_CONF": str(self._config_file.parent),
+            "NEO4J_HOME": str(self._home_for_java),
+            "NEO4J_CONF": str(self._home_for_java / "conf"),
         }

@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import psutil
 
+from faultgraph_cypher.server import windows
+
 STOP_SECONDS = 60
 
 
@@ -34,7 +36,8 @@ def end(processes: list[psutil.Process], *, patiently: bool = True) -> None:
     deadline = time.monotonic() + (STOP_SECONDS if patiently else 0)
     for process in reversed(processes):
         with suppress(psutil.NoSuchProcess):
-            process.terminate()
+            if not (patiently and windows.press_ctrl_c(process.pid)):
+                process.terminate()
             while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
                     process.kill()

@@ -91,7 +91,7 @@ def table_files(path: Path, suffixes: Collection[str] = TABLE_SUFFIXES) -> list[
     try:
         entries = sorted(path.iterdir())
     except OSError as error:
-        raise InputError(f"can't be opened: {error.strerror}", file=str(path)) from error
+        raise cannot_open(error, str(path)) from error
     return [entry for entry in entries if is_listed(entry, suffixes)]
 
 
@@ -104,6 +104,12 @@ def is_listed(entry: Path, suffixes: Collection[str] = TABLE_SUFFIXES) -> bool:
 def unpacked_limit(packed_bytes: int, limit: int) -> int:
     """The most that a packed file of this size may unpack to."""
     return min(limit, max(limits.PACKING_ALLOWANCE_BYTES, packed_bytes * limits.MAX_PACKING_RATIO))
+
+
+def cannot_open(error: OSError, file: str) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError("no such file or folder", file=file)
+    return InputError(f"can't be opened: {error.strerror}", file=file)
 
 
 def too_large(file: str, limit: int, *, packed: bool = False) -> InputError:
@@ -143,10 +149,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as stream:
             # Asking for the limit would set that much memory aside. A pipe has no size to go by.
             content = stream.read(-1 if path.is_file() else limit + 1)
-    except FileNotFoundError as error:
-        raise InputError("no such file or folder", file=file) from error
     except OSError as error:
-        raise InputError(f"can't be opened: {error.strerror}", file=file) from error
+        raise cannot_open(error, file) from error
     packed = content.startswith(_GZIP_SIGNATURE)
     if packed:
         limit = unpacked_limit(len(content), limit)

@@ -3,8 +3,10 @@
 import atexit
 import errno
 import gc
+import glob
 import io
 import logging
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -59,6 +61,17 @@ def _split_off_workspace(arguments: list[str]) -> tuple[list[str], list[str]]:
     return [], arguments
 
 
+def _with_patterns_expanded(arguments: list[str]) -> list[str]:
+    """Windows' shells hand `line\\*.csv` on as it is. What matches no file stays."""
+    expanded = []
+    for argument in arguments:
+        # A lone * or ? is likelier a text, such as a reason.
+        is_pattern = re.search(r"[*?]", argument) and re.search(r"[./\\]", argument)
+        files = glob.glob(argument.replace("[", "[[]")) if is_pattern else []  # noqa: PTH207
+        expanded += sorted(files) or [argument]
+    return expanded
+
+
 def _skip_last_collection() -> None:
     # torch's extensions would report whatever isn't collected as leaked.
     if "torch" not in sys.modules:
@@ -77,6 +90,8 @@ def main(arguments: list[str] | None = None) -> None:
     # The driver logs each retry, and what matters of that reaches the user as an error.
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)
     workspace, rest = _split_off_workspace(sys.argv[1:] if arguments is None else arguments)
+    if sys.platform == "win32":
+        rest = _with_patterns_expanded(rest)
     try:
         _command_line(rest)([*workspace, *rest], "faultgraph")
     except FaultgraphError as error:

@@ -1,6 +1,7 @@
 """Which files of a folder are completely written. It polls, so a network share works too."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +22,9 @@ Stamp = tuple[int, int, int, int]
 
 def stamp(file: Path) -> Stamp:
     status = file.stat()
-    return status.st_mtime_ns, status.st_size, status.st_ctime_ns, status.st_ino
+    # On Windows, `st_ctime` is the time of creation.
+    changed = _change_time(file) if sys.platform == "win32" else status.st_ctime_ns
+    return status.st_mtime_ns, status.st_size, changed, status.st_ino
 
 
 class Folder:
@@ -136,8 +139,8 @@ def _ends_whole(file: Path, size: int) -> bool:
 
 
 def _being_written(files: list[Path]) -> set[Path]:
-    if psutil.WINDOWS:
-        return {file for file in files if not _can_be_renamed(file)}
+    if sys.platform == "win32":
+        return set(filter(_has_a_writer, files))
     written = {
         opened.path
         for process in psutil.process_iter(["open_files"])
@@ -147,10 +150,33 @@ def _being_written(files: list[Path]) -> set[Path]:
     return {file for file in files if str(file.resolve()) in written}
 
 
-def _can_be_renamed(file: Path) -> bool:
-    try:
-        file.rename(file)
-    except OSError as error:
-        sharing_violation = 32
-        return getattr(error, "winerror", None) != sharing_violation
-    return True
+if sys.platform == "win32":
+    import ctypes
+
+    _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+    _kernel.CreateFileW.restype = ctypes.c_void_p
+    _READ_DATA, _READ_ATTRIBUTES = 1, 0x80
+    _SHARE_READ, _SHARE_WRITE, _SHARE_DELETE = 1, 2, 4
+    _EXISTING, _OR_FOLDER, _SHARING_VIOLATION = 3, 0x02000000, 32
+
+    def _opened(file: Path, access: int, shared: int) -> ctypes.c_void_p:
+        handle = _kernel.CreateFileW(str(file), access, shared, None, _EXISTING, _OR_FOLDER, None)
+        if handle == ctypes.c_void_p(-1).value:
+            raise ctypes.WinError(ctypes.get_last_error())
+        return ctypes.c_void_p(handle)
+
+    def _has_a_writer(file: Path) -> bool:
+        """Windows lets us open a file against writers only while it has none."""
+        try:
+            _kernel.CloseHandle(_opened(file, _READ_DATA, _SHARE_READ | _SHARE_DELETE))
+        except OSError as error:
+            return error.winerror == _SHARING_VIOLATION
+        return False
+
+    def _change_time(file: Path) -> int:
+        handle = _opened(file, _READ_ATTRIBUTES, _SHARE_READ | _SHARE_WRITE | _SHARE_DELETE)
+        # FILE_BASIC_INFO: the times of creation, access, writing and change, and the attributes.
+        about = (ctypes.c_int64 * 5)()
+        _kernel.GetFileInformationByHandleEx(handle, 0, about, ctypes.sizeof(about))
+        _kernel.CloseHandle(handle)
+        return about[3]

@@ -90,14 +90,15 @@ class Watch:
         while True:
             try:
                 self._take_away_outdated()
+                if time.monotonic() > checked + _RETRY_SECONDS:
+                    self._check_store()
+                    checked = time.monotonic()
                 if ready := self._folder.ready():
                     yield from self._take(ready, once)
                     if afterwards():
                         self._write_again([log for log, _ in ready])
                     progress = time.monotonic()
-                if time.monotonic() > checked + _RETRY_SECONDS:
-                    self._check_store()
-                    checked = time.monotonic()
+                yield from (Watched(self._path, error=error) for error in self._outputs.finish())
             except (FaultgraphError, OSError) as error:
                 # No fault of a log's: the server, the disk or the share is away, or someone has
                 # changed the store meanwhile.
@@ -177,7 +178,7 @@ class Watch:
         outputs.discard_outdated(log.name)
         if watched.errors:
             outputs.leave_error(log.name, "\n".join(map(str, watched.errors)))
-        elif sha256:
+        elif sha256 and outputs.are_written(log.name):
             taken = self._owner, self._out, readable(log.name), sha256
             self._database.write(lambda tx: watched_files.mark_taken(tx, *taken))
             self._done[log] = sha256
@@ -215,10 +216,13 @@ class Watch:
             if output.good
         ]
         states = self._work.states(list({output.subject for _, output in good})) if good else {}
-        for log, output in good:
-            if output.subject not in states:
-                self._outputs.remove(log, output)
-            elif not states[output.subject][0]:
+        still_good = {subject for subject, (is_good, _) in states.items() if is_good}
+        stale = [(log, output) for log, output in good if output.subject not in still_good]
+        # All go before any is made anew, which takes longer and may fail.
+        for log, output in stale:
+            self._outputs.remove(log, output)
+        for log, output in stale:
+            if output.subject in states:
                 verdict, report = self._work.outputs(output.subject)
                 self._outputs.rewrite(log, output, vars(verdict), report)
 

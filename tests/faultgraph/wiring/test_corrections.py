@@ -93,7 +93,7 @@ def test_a_serial_that_is_typed_in_two_ways_is_pointed_out(wiring, tested, logs)
 
 
 def test_a_time_with_an_offset_is_that_instant(workspace, wiring, tested, diagnosed, cli):
-    assert "Asia/Tokyo" in cli("db", "time-zone", "Asia/Tokyo").out
+    assert "Asia/Tokyo" in cli("db", "time-zone", "asia/tokyo").out
     # 08:00 in Tokyo was seven hours before the failure.
     failed = diagnosed("failed", header=header(when="2026-03-02T06:00:00Z"), opened=bench.BROKEN)
     tested("passed", "02 08:00")

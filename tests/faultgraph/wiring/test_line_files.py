@@ -3,7 +3,7 @@
 import pytest
 
 from faultgraph import RunOptions
-from faultgraph_schema.errors import ConflictError
+from faultgraph_schema.errors import ConflictError, InputError
 from tests.ingestion.files import CASES, write
 
 WIRES = "Wire,From,To,Bundle\nW1,J1-1,CB1-1,B2;B1\nW2,CB1-2,P1-1,B1\n"
@@ -59,3 +59,8 @@ def test_a_stored_programs_steps_serve_later_logs(wiring):
     log = CASES / "files/named-steps-log.csv"
     wiring.diagnose_runs(wiring.add("cable", log, RunOptions(columns={"step": "Check"})))
     assert [wiring.verdict("cable", serial).verdict == "open" for serial in "12"] == [False, True]
+
+
+def test_a_log_that_is_not_there_is_bad_input(wiring, tmp_path):
+    with pytest.raises(InputError, match=r"none\.csv: no such file"):
+        wiring.diagnose("A1", tmp_path / "none.csv")

@@ -112,6 +112,24 @@ def test_no_stale_clear_is_left_by_a_later_log_whether_it_fails_or_cannot_be_rea
     assert verdicts(inbox) == expected
 
 
+def test_a_stale_clear_goes_whoever_touched_it_and_whatever_else_cannot_be_written(
+    wiring, inbox, tmp_path, monkeypatch
+):
+    bench.write_run(inbox / "first.csv", header=header(1))
+    watch(wiring, inbox)
+    (inbox / "verdicts/first.csv.html").write_text("Clear, as seen by the inspector")
+    (inbox / "verdicts/other.csv.html").mkdir()
+    monkeypatch.setenv("FAULTGRAPH_CACHE", str(tmp_path / "no notes"))
+    bench.write_run(inbox / "other.csv", header=header(2), opened=bench.BROKEN)
+    wiring.add(
+        "bench", bench.write_run(tmp_path / "b.csv", header=header(1, 9), opened=bench.BROKEN)
+    )
+    errors = [one.error for one in wiring.watch("bench", inbox, once=True, settle=0) if one.error]
+    assert verdicts(inbox) == {"first.csv": "open", "other.csv": "open"}
+    assert "inspector" not in (inbox / "verdicts/first.csv.html").read_text()[:40]
+    assert ["other.csv.html is out of date" in str(error) for error in errors] == [True]
+
+
 def test_waiting_logs_are_all_stored_before_a_verdict_is_given(wiring, inbox):
     bench.write_run(inbox / "a.csv", header=header(1))
     bench.write_run(inbox / "b.csv", header=header(1, 9), opened=bench.BROKEN)

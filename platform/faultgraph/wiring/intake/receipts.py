@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from faultgraph_cypher.wiring.receipts import Filed, Receipt
+from faultgraph_ingestion.tables.files import cannot_open
 from faultgraph_rules.wiring.rows import as_rows, by_reading
 from faultgraph_schema.times import time_text
 from faultgraph_schema.wiring.tables import FAIL, UNLISTED
@@ -121,7 +122,10 @@ class LogFiles:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self.paths, self.names = paths, [readable(path.name) for path in paths]
-        statuses = [path.stat() for path in paths]
+        try:
+            statuses = [path.stat() for path in paths]
+        except OSError as error:
+            raise cannot_open(error, str(error.filename)) from error
         self.size = sum(status.st_size for status in statuses)
         last_written = max(status.st_mtime_ns for status in statuses) / 1e9
         self.written = datetime.datetime.fromtimestamp(last_written, datetime.UTC)
