@@ -29,6 +29,8 @@ _NO_CENTURY = re.compile(r"(?<![\d/-])(\d\d?)([-/])(\d\d?)\2(\d\d?)(?![\d/-])")
 _CLOCK_WITH_DASHES = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ _T](\d\d)[-_](\d\d)[-_](\d\d)")
 # Seconds since 1970, from 2001 to 2033.
 _EPOCH = re.compile(r"1\d{9}(?:\.\d*)?")
+# Days since 1900, as a spreadsheet saves a date that has lost its format: from 2009 to 2036.
+_SPREADSHEET_DAYS = re.compile(r"4\d{4}([.,]\d+)?")
 _EARLIEST_YEAR = 1990
 _MONTH = re.compile(r"\d{4}[-/]\d\d?|(?:\d\d?[-/]|[A-Za-z]{3,9} )\d{4}")
 # Hours ahead of UTC. A name such as CST or IST stands for several zones.
@@ -72,6 +74,10 @@ def _possible_moments(
     plain = " ".join(unicodedata.normalize("NFKC", text[: _LONGEST + 1]).split())
     if _EPOCH.fullmatch(plain):
         plain = datetime.datetime.fromtimestamp(int(float(plain)), datetime.UTC).isoformat()
+    elif days := _SPREADSHEET_DAYS.fullmatch(plain):
+        seconds = round(float(plain.replace(",", ".")) * 86_400)
+        moment = datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=seconds)
+        plain = str(moment if days[1] else moment.date())
     plain = _CLOCK_WITH_DASHES.sub(r" \1:\2:\3", plain)
     try:
         plain = _BEFORE_OFFSET.sub(_without_name, plain)

@@ -76,6 +76,11 @@ def test_a_lines_log_of_steps_has_serials_retests_and_the_air(tmp_path):
     assert runs[0].facts.items() >= {"Temperature": "21.6", "Humidity": "40.5"}.items()
 
 
+def test_a_serial_that_was_saved_as_a_number_is_the_same_airframe(tmp_path):
+    log = write(tmp_path, "log.csv", "Serial,Step,Resistance\n17.0,core,50\n18.0,core,50\n")
+    assert [run.header.serial for run in find_runs([log])] == ["17", "18"]
+
+
 def test_steps_of_every_kind_may_come_from_a_program_given_with_the_log(design, tmp_path):
     program = """
         Step,From,To,Test,Min,Max,Units,Volts

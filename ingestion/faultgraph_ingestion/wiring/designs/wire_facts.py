@@ -100,7 +100,7 @@ def bundles(text: str) -> tuple[str, ...]:
     for written in re.split(r"[,;|\n→]|-?>", text):
         words = re.split(r"[\s/]+", written.strip())
         are_names = all(re.match(r"[^\W\d].*\d", word) for word in words)
-        names += words if are_names else [written.strip()]
+        names += words if are_names else [" ".join(written.split())]
     return tuple(dict.fromkeys(name for name in names if name.lower() not in MISSING))
 
 

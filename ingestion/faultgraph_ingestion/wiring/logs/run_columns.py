@@ -37,6 +37,11 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
     headers = match_columns(table, options.columns, of_run=True).headers
     if "test" in headers and not options.chooses("test", table):
         headers["test"] = _naming_kinds(table, headers)
+    if serial := headers.get("serial"):
+        # A program that took the column for numbers writes 17 as 17.0.
+        serials = table.cells[serial]
+        if serials.str.fullmatch(r"(?:[0-9]+\.0)?").all():
+            table = replace(table, cells=table.cells.assign(**{serial: serials.str[:-2]}))
     if "found" in headers and not options.chooses("found", table):
         # `Found` may also stand over a value, or over a yes and no.
         has_pins = table.cells[headers["found"]].str.contains(r"^[A-Za-z]\w*[0-9]|(?i:nowhere)")
