@@ -1,7 +1,7 @@
 import re
 
 from faultgraph_cypher.statements import COOKBOOK
-from faultgraph_schema.labels import LABELS
+from faultgraph_schema.graph import labels
 
 # The paper's subsystems, which two recipes name.
 SIMULATED = {"CS", "ER", "PTSS"}
@@ -24,6 +24,6 @@ def test_every_label_in_any_statement_is_declared():
     strays = {
         (file.name, label)
         for file in COOKBOOK.parent.rglob("*.cypher")
-        for label in labels_in(file.read_text(encoding="utf-8")) - LABELS - SIMULATED
+        for label in labels_in(file.read_text(encoding="utf-8")) - labels() - SIMULATED
     }
     assert not strays

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from faultgraph import graph_guide
 from faultgraph.exports import csv_text
 from faultgraph.words import QueryResult, Recipe
 from faultgraph_app import links, problems, text
@@ -39,6 +40,7 @@ def show() -> None:
         st.caption(f"Read-only, for at most {_SECONDS} s and {_MOST_ROWS:,} rows.")
         if name != _OWN:
             st.expander("Its Cypher").code(cookbook[name].cypher, "cypher")
+        _guide()
     with answer, problems.in_place():
         if "go" in st.query_params:
             _present(
@@ -46,6 +48,14 @@ def show() -> None:
             )
         else:
             st.caption("The answer appears here, as a table and as a graph.")
+
+
+@st.fragment
+def _guide() -> None:
+    """A fragment, so that looking something up doesn't run the query again."""
+    names = graph_guide.names()
+    name = st.selectbox("What the graph holds", names, names.index("Fault"))
+    text.sections(graph_guide.entry(name))
 
 
 def _fields(recipe: Recipe) -> Mapping[str, Any]:

@@ -8,7 +8,7 @@ import pydantic
 from faultgraph_ingestion.tables.delimited import clean_text
 from faultgraph_ingestion.tables.files import decode, read_bytes
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.labels import LABELS
+from faultgraph_schema.graph import labels
 from faultgraph_schema.rudder.rig import MAX_DESCRIPTION_BYTES, RigDescription
 
 
@@ -25,7 +25,7 @@ def described(text: str, file: str) -> RigDescription:
     except pydantic.ValidationError as error:
         raise InputError("; ".join(_explain(error)), file=file) from error
     # Not a rule of the description itself: a stored rig must open whatever labels come later.
-    if taken := sorted(LABELS.intersection(description.subsystems)):
+    if taken := sorted(labels().intersection(description.subsystems)):
         raise InputError(
             f"'{taken[0]}' is a label of the graph itself; write that subsystem's name another "
             f"way, such as '{taken[0].lower()}'",

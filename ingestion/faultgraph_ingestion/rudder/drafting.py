@@ -13,7 +13,7 @@ from faultgraph_ingestion.rudder.description import described
 from faultgraph_ingestion.rudder.formats.channels import CLOCK
 from faultgraph_ingestion.tables import Table
 from faultgraph_ingestion.tables.numbers import MISSING, to_floats
-from faultgraph_schema.labels import LABELS
+from faultgraph_schema.graph import labels
 from faultgraph_schema.rudder.rig import MAX_SUBSYSTEMS
 from faultgraph_schema.rudder.tables import FOUND_COLUMNS
 from faultgraph_schema.tables import table as table_with
@@ -163,7 +163,7 @@ def _grouped(columns: list[str], table: Table) -> dict[str, list[str]]:
     for column in columns:
         word = re.match(r"[^\W\d_]+", column)
         name = word[0] if word else "other"
-        groups.setdefault(name.lower() if name in LABELS else name, []).append(column)
+        groups.setdefault(name.lower() if name in labels() else name, []).append(column)
     if 2 <= len(groups) <= MAX_SUBSYSTEMS:
         return groups
     return {"sensors": columns}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from faultgraph.cli.console import pairs, remark, say, show, workspace
+from faultgraph.cli.console import pairs, remark, say, say_sections, show, workspace
 
 _INFINITIES = {"Infinity": "Infinity", "-Infinity": "-Infinity"}
 
@@ -31,10 +31,19 @@ def query(
     source: Annotated[
         bool, typer.Option("--show", help="Print a cookbook query's Cypher.")
     ] = False,
+    schema: Annotated[
+        bool,
+        typer.Option("--schema", help="Describe the graph, or the label or relationship named."),
+    ] = False,
 ) -> None:
     """Run Cypher or a cookbook query, read-only. With neither, list the cookbook."""
     from faultgraph.exports import csv_text
 
+    if schema:
+        from faultgraph import graph_guide
+
+        say_sections(graph_guide.entry(cypher) if cypher else graph_guide.overview())
+        return
     here = workspace(context)
     cookbook = here.cookbook()
     if cypher is None:
