@@ -1,6 +1,7 @@
 """Logs as a real line saves them: by step, with operated parts, spare pins, options and facts."""
 
 import datetime
+from itertools import combinations, product
 
 import pytest
 
@@ -8,8 +9,11 @@ from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_ingestion.wiring.logs.facts import calibration_due, other_aircraft
 from faultgraph_ingestion.wiring.logs.runs import find_runs, read_program
 from faultgraph_ingestion.wiring.options import ReadOptions
-from faultgraph_rules.wiring.design.builds import for_serial
+from faultgraph_rules.wiring.design.builds import as_operated, for_serial
+from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.tables import table
+from faultgraph_schema.wiring.tables import READINGS
 from tests.ingestion.files import CASES, write
 
 FILES = CASES / "files"
@@ -159,6 +163,19 @@ def test_a_row_is_judged_in_the_circuit_that_its_operated_parts_make(design, rea
     ]
     with pytest.raises(InputError, match=r"row 3.*'cb9' is no breaker.*CB1, K1"):
         read(design(*SWITCHED), log.replace("cb1", "CB9"))
+
+
+def test_rows_that_share_a_circuit_get_the_limits_of_their_own(design):
+    topology = design(*SWITCHED)
+    pairs = combinations(["J1-1", "J1-2", "P1-1", "P1-2", "P1-3"], 2)
+    rows = [
+        {"node": node, "other": other, "kind": kind}
+        for (node, other), kind in product(pairs, ["continuity", "isolation"])
+    ]
+    for operated in ("CB1", "K1", "CB1, K1"):
+        alone = with_limits(table(READINGS, rows), as_operated(topology, operated))
+        together = with_limits(table(READINGS, rows).assign(operated=operated), topology)
+        assert together.drop(columns="operated").equals(alone.drop(columns="operated"))
 
 
 def test_an_operated_row_of_a_program_is_no_wire(design):

@@ -72,15 +72,18 @@ class Columns:
         return name_and_unit(self.headers[ours])[1]
 
     def only(self, rows: pd.Series) -> "Columns":
-        return self.with_cells(self.table.cells[rows])
+        return self if rows.all() else self.with_cells(self.table.cells[rows])
 
     def with_cells(self, cells: pd.DataFrame) -> "Columns":
         return Columns(replace(self.table, cells=cells), self.headers)
 
     def with_column(self, ours: str, cells: pd.Series) -> "Columns":
-        header = self.headers.get(ours, f"{ours}*")
-        table = replace(self.table, cells=self.table.cells.assign(**{header: cells}))
-        return Columns(table, self.headers | {ours: header})
+        return self.with_columns({ours: cells})
+
+    def with_columns(self, columns: Mapping[str, pd.Series]) -> "Columns":
+        headers = {ours: self.headers.get(ours, f"{ours}*") for ours in columns}
+        cells = self.table.cells.assign(**{headers[ours]: columns[ours] for ours in columns})
+        return Columns(replace(self.table, cells=cells), self.headers | headers)
 
     def refuse(self, bad: pd.Series, ours: str, problem: str, *remedies: Remedy) -> None:
         if bad.any():

@@ -59,6 +59,8 @@ class OhmColumn:
     report: FileReport
     # Whether the table's unit column, or a `Units:` line above it, is about this measurement.
     uses_unit_column: bool = False
+    # The rows are a program's steps, so one column holds readings of every kind.
+    by_step: bool = False
 
     def ohms(self, ours: str, values: pd.DataFrame) -> pd.Series:
         rows = values[values["number"].notna()]
@@ -121,7 +123,7 @@ class OhmColumn:
         if asked is not None:
             return asked
         is_ours = not any(stated) and header_key(headers[1]) in _HEADERS_IN_OHMS
-        is_ours &= not high or "step_min" in self.columns
+        is_ours &= not high or self.by_step
         # Our own programs give their limits in ohms, for readings that are written beside them.
         limits = [self.columns.unit(name) or "" for name in ("min", "max") if name in self.columns]
         is_ours |= not any(stated) and set(map(ohms_per, limits)) == {1}

@@ -33,6 +33,8 @@ _READ = (
     *("resistance_unit", "insulation_unit"),
     *("min", "max", "limit", "max_resistance", "min_insulation", "min_volts", "max_volts"),
 )
+# What a step states for its cells. A log's own limits hold beside it.
+_OF_A_STEP = ["min_ohms", "max_ohms", "min_value", "max_value", "unit", "volts"]
 _FLAGS = [name for name, dtype in MEASURED_CELLS.items() if dtype == "bool"]
 _TEXTS = [name for name, dtype in MEASURED_CELLS.items() if dtype == "str"]
 
@@ -49,9 +51,10 @@ def read_cells(
     ends = [] if by_step else [ours for side in sides(columns) for ours in columns.end(side) or ()]
     columns.describe(report, [*ends, *_READ, *_NAMES])
     report.form = report.form or ("tester's log, by step" if by_step else _form(columns, ends))
-    if by_step:
-        columns = with_steps_written_out(columns, design.program)
     rows = pd.DataFrame({"row_status": _statuses(columns, options, report), "section": sections})
+    if by_step:
+        columns, steps = with_steps_written_out(columns, design.program)
+        rows = rows.join(steps[_OF_A_STEP])
     measured = _measured(columns, report)
     if measured[0] not in columns:
         columns = columns.with_column("value", columns[""])
@@ -66,15 +69,13 @@ def read_cells(
     cells = pd.concat(settled)
     for kind, count in cells["kind"].value_counts().items():
         report.count(f"{kind} readings", count)
-    cells = cells.assign(
-        label=keywords.read_labels(columns).reindex(cells.index),
-        step=columns["step"].reindex(cells.index),
-        file=columns.table.file,
-        row=columns.table.rows(cells.index),
-        **{flag: flag in cells and cells[flag].eq(True) for flag in _FLAGS},
-    )
-    cells = table(MEASURED_CELLS, cells)
-    return cells.assign(**{name: cells[name].mask(cells[name] == "") for name in _TEXTS})
+    known = {name: cells[name] for name in MEASURED_CELLS if name in cells}
+    known["label"] = keywords.read_labels(columns).reindex(cells.index)
+    known["step"] = columns["step"].reindex(cells.index)
+    known |= {name: known[name].replace("", None) for name in _TEXTS if name in known}
+    known |= {flag: flag in known and known[flag].eq(True) for flag in _FLAGS}
+    place = {"file": columns.table.file, "row": columns.table.rows(cells.index)}
+    return table(MEASURED_CELLS, known | place)
 
 
 def _statuses(columns: Columns, options: ReadOptions, report: FileReport) -> pd.Series:
@@ -117,7 +118,8 @@ def _measured_cells(
     """One row for each measured cell, indexed by its row in the table.
 
     It has its row's pins, `word` of failure, and the kind that its `test` and its `section` name.
-    `measured` is its column, and `said` a verdict that stands there in place of a value.
+    `measured` is its column, and `said` a verdict that stands there in place of a value. In a log
+    of steps, it has its step's limits and voltage already.
     """
     tests, sections = keywords.read_tests(columns), rows["section"]
     titled = tests.mask((tests == "") & (columns["test"] == ""), sections)
@@ -125,7 +127,7 @@ def _measured_cells(
     is_other = other_kinds != ""
     insulates = titled.isin([INSULATION, HIPOT]) | (measured == ["insulation"])
     ends = read_ends(columns, design, insulates, may_lack_pins=is_other)
-    rows = ends.assign(row_status=rows["row_status"], word=read_fault_words(columns))
+    rows = pd.concat([ends, rows], axis="columns").assign(word=read_fault_words(columns))
 
     in_ohms = ~is_other
     if is_other.any():
@@ -133,7 +135,6 @@ def _measured_cells(
         in_ohms |= (other_kinds == HIPOT) & other_tests.are_in_ohms(columns)
     # A scan also lists the pins that a source is meant to reach.
     in_ohms &= (rows["word"] != keywords.WIRED) | ~rows["joined"]
-    others = rows.assign(in_ohms=False, test=other_kinds, section="", row_failed=False)
     resistances = rows.assign(
         in_ohms=True,
         test=tests.mask(is_other, INSULATION),
@@ -145,11 +146,12 @@ def _measured_cells(
         said = columns[ours].str.lower().map(keywords.VERDICTS).fillna("").astype("str")
         return rows.assign(measured=ours, column=columns.headers[ours], said=said)
 
-    filled = {ours: (columns[ours] != "") | (ours == measured[0]) for ours in measured}
-    cells = pd.concat(
-        [cells_of(others, ours)[is_other & filled[ours]] for ours in measured if is_other.any()]
-        + [cells_of(resistances, ours)[in_ohms] for ours in measured]
-    )
+    melted = []
+    for ours in measured if is_other.any() else ():
+        others = rows.assign(in_ohms=False, test=other_kinds, section="", row_failed=False)
+        is_filled = (columns[ours] != "") | (ours == measured[0])
+        melted.append(cells_of(others, ours)[is_other & is_filled])
+    cells = pd.concat([*melted, *(cells_of(resistances, ours)[in_ohms] for ours in measured)])
     # One status can't say which of a row's two readings failed.
     of_cell = cells["row_status"].mask(cells["row_failed"] & (len(measured) > 1), "")
     return cells.assign(status=worst(of_cell, cells["said"]))

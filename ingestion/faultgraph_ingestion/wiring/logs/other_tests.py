@@ -12,7 +12,6 @@ from faultgraph_ingestion.wiring.cells.values import AMBIGUOUS, ohms_per, other_
 from faultgraph_ingestion.wiring.logs import keywords
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED
 from faultgraph_ingestion.wiring.logs.settings import stated
-from faultgraph_ingestion.wiring.logs.steps import STEP_LIMITS
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_schema.wiring.tables import (
     ABOVE,
@@ -30,7 +29,7 @@ from faultgraph_schema.wiring.tables import (
     VERDICT,
 )
 
-_LIMITS = ("min", "max", "limit", "min_volts", "max_volts", *STEP_LIMITS)
+_LIMITS = ("min", "max", "limit", "min_volts", "max_volts")
 _UNIT_IN_CELL = r"[0-9.] ?([^0-9.,]+)$"
 _VOLTAGE = re.compile(r"(?<![\w.,])([0-9]+(?:\.[0-9]{1,2})?) ?(k?)V(?:olts?| ?[AD]C)?\b", re.I)
 
@@ -93,9 +92,17 @@ def read_other_tests(cells: pd.DataFrame, columns: Columns, ours: str) -> pd.Dat
         unreadable=~is_read & ~is_bare,
         value=values["number"],
         unit=values["unit"],
-        min_value=np.nan,
-        max_value=np.nan,
+        min_value=cells.get("min_value", np.nan),
+        max_value=cells.get("max_value", np.nan),
     )
+    if "unit" in cells:
+        # A step's limits are in its own unit, so a value must say that it is too.
+        has_limits = readings[["min_value", "max_value"]].notna().any(axis="columns")
+        differs = (
+            has_limits & values["number"].notna() & (values["unit"] != cells["unit"].fillna(""))
+        )
+        readings["unreadable"] |= differs
+        readings.loc[differs, ["min_value", "max_value"]] = np.nan
     for name in filter(columns.__contains__, _LIMITS):
         own = "V" if "volts" in name else ""
         if other_unit(header_unit := columns.unit(name) or "") or ohms_per(header_unit):
@@ -137,7 +144,7 @@ def voltage_in(text: str) -> float:
 
 
 def read_volts(columns: Columns, readings: pd.DataFrame, options: ReadOptions) -> pd.Series:
-    """From the row, or else from its column's header, or else from a line above."""
+    """From the row, or else its column's header, or else a line above, or else its step."""
     volts = _each(columns["test"], voltage_in).astype(float)
     if "volts" in columns:
         own = _in_base_units(columns, "volts", columns[""] + (columns.unit("volts") or "V"))
@@ -156,6 +163,9 @@ def read_volts(columns: Columns, readings: pd.DataFrame, options: ReadOptions) -
     of_hipot = [above.get(ours, np.nan) for ours in ("hipot_volts", "volts")]
     for kinds, sources in (([INSULATION, ISOLATION], of_insulation), ([HIPOT], of_hipot)):
         first = next((value for value in sources if value > 0), np.nan)
-        volts = volts.mask(volts.isna() & readings["kind"].isin(kinds), first)
+        if first > 0:
+            volts = volts.mask(volts.isna() & readings["kind"].isin(kinds), first)
+    if "volts" in readings:
+        volts = volts.mask(volts.isna(), readings["volts"])
     # A column that gives one voltage for a row of two readings is about its insulation.
     return volts.mask((readings["kind"] == CONTINUITY) & ("insulation" in columns))

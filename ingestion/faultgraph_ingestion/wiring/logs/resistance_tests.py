@@ -17,7 +17,6 @@ from faultgraph_ingestion.wiring.cells.values import (
 )
 from faultgraph_ingestion.wiring.logs.fault_words import kinds_by_word
 from faultgraph_ingestion.wiring.logs.statuses import meanings
-from faultgraph_ingestion.wiring.logs.steps import STEP_LIMITS
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport
 from faultgraph_schema.errors import Remedy
@@ -73,13 +72,15 @@ def read_resistances(
     limits = _limit_values(columns, ours, tests, alone=alone)
     high = _expects_high(tests, limits, cells)
     shares_units = alone or (ours != "insulation" and columns.unit(ours) is None)
-    resistances = OhmColumn(columns, ours, high, options, report, shares_units)
+    by_step = "min_ohms" in cells
+    resistances = OhmColumn(columns, ours, high, options, report, shares_units, by_step)
 
     cells = cells.assign(
         ohms=resistances.ohms(ours, values),
         qualifier=values["qualifier"],
-        min_ohms=np.nan,
-        max_ohms=np.nan,
+        min_ohms=cells.get("min_ohms", np.nan),
+        max_ohms=cells.get("max_ohms", np.nan),
+        unit="",
     )
     for bound, column, limit in limits:
         cells[bound] = _STRICTER[bound](cells[bound], resistances.limit(column, limit))
@@ -111,11 +112,7 @@ def _are_verdicts(cells: pd.DataFrame, columns: Columns, ours: str, *, alone: bo
 
 
 def _limit_values(columns: Columns, ours: str, tests: pd.Series, *, alone: bool) -> Limits:
-    limits: Limits = [
-        (bound, column, read_values(columns, column))
-        for bound, column in zip(_STRICTER, STEP_LIMITS, strict=True)
-        if column in columns
-    ]
+    limits: Limits = []
     for column in ("min", "max", "limit"):
         if column not in columns:
             continue
@@ -178,6 +175,8 @@ def _with_retests(
 ) -> pd.DataFrame:
     """Add the second try's verdict, or the value that it read."""
     columns = resistances.columns
+    if "retest" not in columns:
+        return cells
     written = columns["retest"]
     verdicts = meanings(written, "retest").replace(UNDECIDED, "")
     is_value = verdicts.isna() | (written.str.lower() == OPEN)

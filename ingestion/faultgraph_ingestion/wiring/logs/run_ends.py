@@ -239,6 +239,8 @@ def check_spares(cells: pd.DataFrame, columns: Columns, design: DesignIndex) -> 
 def _read_operated(columns: Columns, design: DesignIndex) -> pd.Series:
     """The parts that each row has pulled or worked, as the design names them."""
     cells, read = columns["operated"], {}
+    if "operated" not in columns:
+        return cells
     for row, cell in cells.drop_duplicates().items():
         text = cell.lower()
         words = [text] if text in design.operable else re.split(r" *(?:[,;&+]| and ) *", text)

@@ -6,6 +6,7 @@ A column that we have no name for is passed over only where it plainly holds no 
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from faultgraph_ingestion.tables import Table, header_key
@@ -68,21 +69,21 @@ def _column_says(
     columns: Columns, header: str, cells: pd.Series, options: ReadOptions, report: FileReport
 ) -> pd.Series:
     table, title = columns.table, keywords.plain_words(header)
-    for row, cell in cells[cells.str.contains(" ")].items():
-        if keywords.FAULT.match(cell) and keywords.names_a_pin(cell):
+    for row, cell in cells.items():
+        if " " in cell and keywords.FAULT.match(cell) and keywords.names_a_pin(cell):
             problem = f"'{cell[:80]}' reports an error in words; give it a row of its own"
             raise table.error(problem, row, header, [ignoring(header)])
-    verdicts = meanings(cells, header)
-    unknown = cells[verdicts.isna()]
     if _VERDICT_HEADER.search(title) or header_key(header) in _ANSWERS:
         # Our own programs name the fault that a row retests.
-        return verdicts.mask(cells.str.fullmatch(_FAULT_ID), "").fillna(UNDECIDED)
+        return meanings(cells, header).mask(cells.str.fullmatch(_FAULT_ID), "").fillna(UNDECIDED)
 
     ours = _likely_column(header, title)
     is_name = header in columns.headers.values() or (not ours and keywords.names_a_fact(header))
     is_name |= keywords.is_ambient(header)
     if is_name:
         return _in_names(cells)
+    verdicts = meanings(cells, header)
+    unknown = cells[verdicts.isna()]
     if keywords.REMARKS.search(title):
         unknown = unknown[:0]
     elif unknown.str.fullmatch(_VALUE).any() and not _counts_rows(table.cells[header]):
@@ -103,9 +104,8 @@ def _column_says(
 
 def _in_names(cells: pd.Series) -> pd.Series:
     """`F` may be a pin, and `DOOR OPEN` a signal, so only a plain failure counts."""
-    return pd.Series(FAIL, cells.index, "str").where(
-        cells.str.fullmatch(keywords.PLAIN_FAILURE), ""
-    )
+    says_failed = cells.str.fullmatch(keywords.PLAIN_FAILURE)
+    return pd.Series(np.where(says_failed, FAIL, ""), cells.index, "str")
 
 
 def check_is_no_result(table: Table, headers: Iterable[str], options: ReadOptions) -> None:

@@ -8,8 +8,11 @@ import pandas as pd
 
 from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.errors import FaultgraphError, Remedy
-from faultgraph_schema.wiring.parts import WHEN_OPERATED
+from faultgraph_schema.wiring.parts import OPEN_CONTACT, WHEN_OPERATED
 from faultgraph_schema.wiring.tables import BETWEEN_OPERATED, NO_ACCESS, HookUp, Topology
+
+# In place of names, for `as_operated`: every breaker, fuse and contact is open.
+ALL_OPEN = "\n"
 
 
 def has_effectivity(topology: Topology) -> bool:
@@ -68,6 +71,8 @@ def as_operated(topology: Topology, operated: str | None) -> Topology:
         return topology
     parts = topology.parts
     is_named = parts["part"].isin(operated.split(BETWEEN_OPERATED))
+    if operated == ALL_OPEN:
+        is_named = parts["kind"] != OPEN_CONTACT
     kinds = parts["kind"].mask(is_named, parts["kind"].replace(WHEN_OPERATED))
     return replace(topology, parts=parts.assign(kind=kinds))
 

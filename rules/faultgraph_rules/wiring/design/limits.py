@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.builds import as_operated
+from faultgraph_rules.wiring.design.builds import ALL_OPEN, as_operated
+from faultgraph_rules.wiring.design.connectivity import components
 from faultgraph_rules.wiring.design.netlist import NO_PIN, Netlist, netlist_of
 from faultgraph_rules.wiring.design.resistances import ValuedParts, wire_limit
 from faultgraph_schema.wiring import tables as t
+from faultgraph_schema.wiring.parts import OPEN_CONTACT, WHEN_OPERATED
 
 # A passing reading is marked when it is this many times its expected value, and this much more.
 _FAR_TIMES, _FAR_OHMS = 1.25, 0.5
@@ -26,12 +28,30 @@ def with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
     """
     if "operated" not in readings or readings["operated"].isna().all():
         return _with_limits(readings, topology)
-    states = readings.groupby(readings["operated"].fillna("").to_numpy()).indices
+    states = readings["operated"].fillna("").to_numpy(dtype=object, copy=True)
+    # Pins that their own circuit parts read as with every contact open, so all such rows share it.
+    states[_are_parted(readings, states, topology)] = ALL_OPEN
+    rows_of = readings.groupby(states).indices
     limited = [
         _with_limits(readings.iloc[rows], as_operated(topology, operated))
-        for operated, rows in states.items()
+        for operated, rows in rows_of.items()
     ]
-    return pd.concat(limited).iloc[np.argsort(np.concatenate(list(states.values())))]
+    return pd.concat(limited).iloc[np.argsort(np.concatenate(list(rows_of.values())))]
+
+
+def _are_parted(readings: pd.DataFrame, states: np.ndarray, topology: t.Topology) -> np.ndarray:
+    """Whether a row has parts operated, and nothing then ties its two pins together."""
+    netlist = netlist_of(as_operated(topology, ALL_OPEN))
+    contacts = topology.parts[topology.parts["kind"].isin(WHEN_OPERATED)]
+    names, rests_closed = contacts["part"].to_numpy(dtype=object), contacts["kind"] != OPEN_CONTACT
+    ends = netlist.group[[netlist.places(contacts[end]) for end in ("node", "other")]]
+    near, far = (netlist.places(readings[end]) for end in ("node", "other"))
+    parted = (states != "") & (near != NO_PIN) & (far != NO_PIN)
+    for operated, rows in readings.groupby(states).indices.items():
+        is_closed = rests_closed.to_numpy() ^ np.isin(names, operated.split(t.BETWEEN_OPERATED))
+        group = components(netlist.point_count, *ends[:, is_closed])[netlist.group]
+        parted[rows] &= group[near[rows]] != group[far[rows]]
+    return parted
 
 
 def _with_limits(readings: pd.DataFrame, topology: t.Topology) -> pd.DataFrame:
