@@ -6,6 +6,7 @@ from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import InputError, NotFoundError, Remedy, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
 from faultgraph_schema.wiring.record_tables import Verdict
+from faultgraph_schema.wording import counted
 
 __all__ = [
     "COLOURS",
@@ -21,4 +22,5 @@ __all__ = [
     "Run",
     "ServerError",
     "Verdict",
+    "counted",
 ]

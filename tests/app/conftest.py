@@ -32,12 +32,12 @@ def free_port():
 
 
 @contextmanager
-def served(log, *options):
-    port = free_port()
+def served(log, *options, port=None):
+    port = port or free_port()
     command = [*COMMAND, "app", "--port", str(port), *map(str, options)]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
-            while not _listens(port):
+            while not listens(port):
                 assert server.poll() is None, log.read_text()[-2000:]
                 time.sleep(0.2)
             printed = re.search(r"Faultgraph is at (\S+)", log.read_text())[1]
@@ -47,7 +47,7 @@ def served(log, *options):
             server.kill()
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0
 

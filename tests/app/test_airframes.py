@@ -121,6 +121,7 @@ def test_a_concession_and_deferred_work_go_with_the_release(wiring, tested, page
     entry(page, "Concede", Reference="C-7", Reason="Within the load's margin")
     pick(page, "Fault", "P22-4")
     press(page, "Concede")
+    expect(page.get_by_role("dialog")).to_contain_text("Within the load's margin")
     agree(page, "would stay open")
     entry(page, "Defer", Wires="WP05-1", Reference="D-2")
     press(page, "Defer")
@@ -153,6 +154,17 @@ def test_under_a_filter_the_row_that_takes_a_place_is_its_own_fault(wiring, mond
     sees(page, second.action)
     page.go_back()
     sees(page, "The model had said damaged wire")
+
+
+def test_a_search_for_a_faults_number_finds_that_fault_alone(wiring, diagnosed, page, tmp_path):
+    wiring.load("bench", bench.write_aircraft(tmp_path / "renamed", {"Z01": "ZIF2"}))
+    run = diagnosed(opened=bench.LOOSE + bench.BROKEN)
+    first, second = wiring.work_list(run).sort_values("number").itertuples()
+    assert "ZIF2" in first.where
+    page.goto("/work-list")
+    sees(page, first.action)
+    type_in(page, "Search", "f2")
+    sees(page, second.action)
 
 
 def test_a_run_is_moved_renamed_and_removed(wiring, monday, diagnosed, page):

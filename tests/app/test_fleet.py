@@ -14,7 +14,7 @@ def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
         bench.write_run(
             tmp_path / f"sn{n}.csv",
             opened=bench.BROKEN * (n > 1),
-            ohms={"P20-1": "0.9"} if n == 3 else {},
+            ohms={3: {"P20-1": "0.9"}, 4: {"P21-1": "1.5"}}.get(n, {}),
             header={"Serial": f"S{n}"},
         )
         for n in range(1, 7)
@@ -32,10 +32,10 @@ def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
     sees(page, "Too few airframes: bench has 6")
     assert pd.read_csv(download(page, "Patterns").path())["observed"].tolist() == [5]
     page.get_by_role("link", name="S3").click()
-    assert rows(page, "Marginal wires")[0][:4] == ["P20-1", "continuity", "0.900", "0.400"]
-    page.get_by_role("link", name="See them against other airframes").click()
+    assert rows(page, "Marginal wires")[0][:4] == ["P20-1", "continuity", "0.9", "0.4"]
+    page.get_by_role("table", name="Marginal wires").get_by_role("link").click()
+    sees(page, "Serial S3, P20-1")
     expect(page.locator(".js-plotly-plot .point")).to_have_count(6)
-    page.get_by_role("link", name="P20-1").first.wait_for()
     page.locator(".fg.quiet").get_by_role("link", name="P20-1").click()
     expect(page.locator(".fg.heading")).to_have_text("P20 pin 1")
     page.go_back()

@@ -1,6 +1,7 @@
 """Who gets in, and what each role may change. The provider of sign-ins is the tests' own."""
 
 import datetime
+import ipaddress
 import re
 import ssl
 import time
@@ -39,6 +40,20 @@ def write_rules(file, provider="https://provider.invalid", ada='"viewer"'):
         [groups]
         quality = "inspector"
         """
+    )
+    return file
+
+
+def write_certificate(file):
+    """One for 127.0.0.1 that is signed by itself, with its key."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=faultgraph"), datetime.timedelta(1)
+    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    made = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
+    file.write_bytes(
+        made.add_extension(loopback, critical=False).sign(key, hashes.SHA256()).public_bytes(pem)
+        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
     )
     return file
 
@@ -136,17 +151,8 @@ def test_metadata_for_many_tenants_is_refused(tmp_path):
 
 
 def test_it_serves_its_own_tls_and_no_file_before_sign_in(shared_workspace, provider, tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=faultgraph"), datetime.timedelta(1)
-    made = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    cert = tmp_path / "cert.pem"
-    cert.write_bytes(
-        made.sign(key, hashes.SHA256()).public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    )
+    cert = write_certificate(tmp_path / "cert.pem")
     trust = ssl.create_default_context(cafile=cert)
-    trust.check_hostname = False
     client = urllib.request.build_opener(
         urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
     )

@@ -8,7 +8,7 @@ import streamlit as st
 from faultgraph import Workspace
 from faultgraph.layout import Link
 from faultgraph.wiring.learning.models import HeldOutScores, is_starter
-from faultgraph.words import SUCCESS
+from faultgraph.words import SUCCESS, counted
 from faultgraph_app import charts, forms, jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
@@ -110,7 +110,7 @@ def _scores(name: str, scores: HeldOutScores) -> None:
     faults = scores.by_class[scores.by_class["class"] != SUCCESS]
     f1 = faults.pivot_table("f1", "model", "name", sort=False)
     pins = scores.by_class.groupby("name")["support"].first()
-    table = f1.rename(columns=lambda cause: f"{cause} ({pins[cause]:,} pins)")
+    table = f1.rename(columns=lambda cause: f"{cause} ({counted(pins[cause], 'pin')})")
     table.insert(0, "Mean", pd.Series(means, dtype=float))
     text.table(table.dropna(axis=1, how="all").reset_index(names="Model"), "Scores")
     charts.quality(scores.confusion, scores.reliability, scores.calibration_error)

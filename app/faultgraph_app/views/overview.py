@@ -6,6 +6,7 @@ import streamlit as st
 
 from faultgraph import Workspace
 from faultgraph.layout import Link
+from faultgraph.words import counted
 from faultgraph_app import forms, jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
@@ -69,7 +70,6 @@ def _offer_removal(runs: dict[tuple[str, str], int]) -> None:
         if not (st.button("Remove", disabled=chosen is None) and chosen):
             return
     kind, name = chosen
-    loss = (
-        f"The {kind} {name} goes with its {runs[chosen]:,} runs, and all that is recorded on them."
-    )
+    its_runs = counted(runs[chosen], "run")
+    loss = f"The {kind} {name} goes with its {its_runs}, and all that is recorded of it."
     forms.ask_to_remove(loss, lambda: jobs.start(f"Removing {name}", partial(_remove, kind, name)))

@@ -7,6 +7,7 @@ import streamlit as st
 
 from faultgraph.layout import Badge, Link, Links, Steps
 from faultgraph.wiring.reports.verdict import TONES, airframe_link
+from faultgraph.words import counted
 from faultgraph_app import text
 from faultgraph_app.connection import workspace
 
@@ -63,10 +64,10 @@ def show(airframes: pd.DataFrame, search: str) -> None:
 def _row(one: Any) -> dict[str, object]:
     name = one.serial if pd.notna(one.serial) else f"{one.run} (no serial)"
     owes = {
-        "set-up": one.open_pseudo,
-        "real": one.open_real,
-        "pins inconclusive": one.inconclusive,
-        "pins untested": one.untested,
+        f"{one.open_pseudo:,} set-up": one.open_pseudo,
+        f"{one.open_real:,} real": one.open_real,
+        f"{counted(one.inconclusive, 'pin')} inconclusive": one.inconclusive,
+        f"{counted(one.untested, 'pin')} untested": one.untested,
     }
     released = one.stage == "released"
     steps = {
@@ -81,6 +82,6 @@ def _row(one: Any) -> dict[str, object]:
         "Aircraft": one.aircraft,
         "Verdict": Badge(verdict, TONES[one.verdict], one.rests_on),
         "Shown, no fault, clear, released": Steps(steps),
-        "Owes": ", ".join(f"{count:,} {what}" for what, count in owes.items() if count),
+        "Owes": ", ".join(words for words, count in owes.items() if count),
         "Last tested": one.date,
     }

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from faultgraph.words import COLOURS, PLAIN_NAMES, SUCCESS
+from faultgraph.words import COLOURS, PLAIN_NAMES, SUCCESS, counted
 from faultgraph_app import charts, text
 
 _MOST_PLUGS = 24
@@ -27,7 +27,7 @@ def pin_map(pins: pd.DataFrame, named: Collection[str]) -> None:
         for plug, held in plugs[:_MOST_PLUGS]
     ]
     if len(plugs) > _MOST_PLUGS:
-        rows.append(f"and {len(plugs) - _MOST_PLUGS} more plugs")
+        rows.append(f"and {counted(len(plugs) - _MOST_PLUGS, 'more plug')}")
     st.html("".join(rows) or "No pins are hooked up here.")
     present = pins["diagnosis"].unique()
     text.legend({PLAIN_NAMES.get(d, "untested"): COLOURS.get(d, _UNTESTED) for d in present})

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -22,8 +22,13 @@ def _signed(key: str, button: str) -> str | None:
         return by if st.form_submit_button(button, type="primary") else None
 
 
-def _record(what: str, of: Run | Airframe, change: Callable[[Wiring], Any]) -> None:
-    propose(what, [of], change, lambda made: forms.finish(f"Recorded as {made.id}. {what}"))
+def _record(
+    what: str, of: Run | Airframe, change: Callable[[Wiring], Any], recorded: Mapping[str, object]
+) -> None:
+    def done(made: Any) -> None:
+        forms.finish(f"Recorded as {made.id}. {what}")
+
+    propose(what, [of], change, done, recorded=recorded)
 
 
 def concede_form(run: Run, faults: pd.DataFrame) -> None:
@@ -43,6 +48,7 @@ def concede_form(run: Run, faults: pd.DataFrame) -> None:
             lambda wiring: wiring.concede(
                 run, fault.fault, reference, reason, by=by, seen=tokens[fault.fault]
             ),
+            {"Reason": reason, "By": by},
         )
 
 
@@ -62,6 +68,7 @@ def defer_form(of: Run | Airframe) -> None:
             f"{', '.join(wires)}: deferred under {reference}.",
             of,
             lambda wiring: wiring.defer(of, wires, reference, reason, by=by),
+            {"Reason": reason, "By": by},
         )
 
 
@@ -80,6 +87,7 @@ def inspect_form(of: Run | Airframe, verdict: Verdict) -> None:
             f"{', '.join(items)}: inspected and sound.",
             of,
             lambda wiring: wiring.inspect(of, items, reference=reference, note=note, by=by),
+            {"Reference": reference, "Note": note, "By": by},
         )
 
 
@@ -100,6 +108,10 @@ def release_form(of: Run | Airframe, verdict: Verdict) -> None:
             lambda wiring: wiring.release(
                 of, by=by, with_deferred=deferred, reference=reference, seen=seen
             ),
+            {
+                "Reference": reference,
+                "With deferred work": deferred and "; ".join(verdict.deferrals["what"]),
+            },
         )
 
 
@@ -120,6 +132,7 @@ def withdraw_form(of: Run | Airframe, events: pd.DataFrame) -> None:
             [of],
             lambda wiring: wiring.withdraw(of.aircraft, event, reason, by=by),
             lambda _: forms.finish(f"{event} is withdrawn. It stays in the history."),
+            recorded={"Reason": reason, "By": by},
         )
 
 
@@ -166,7 +179,7 @@ def confirm_form(run: Run, fault: pd.Series) -> None:
         submitted = st.form_submit_button("Record", type="primary")
     if submitted:
         what = f"{fault['where']}: {PLAIN_NAMES.get(cause or '', fault.cause)}."
-        what += f" Repair: {repair}" if repair else ""
+        what += f" {'Corrected repair' if corrects else 'Repair'}: {repair}" if repair else ""
         if pd.notna(fault.repair) and not repair and cause != fault.diagnosis:
             what += f" Another cause drops the recorded repair, “{fault.repair}”."
         propose(
@@ -174,4 +187,10 @@ def confirm_form(run: Run, fault: pd.Series) -> None:
             [run],
             lambda wiring: wiring.confirm(run, fault.fault, cause, **given),
             lambda it: forms.finish(f"Recorded as {it.id}: {PLAIN_NAMES[it.cause]}, {it.where}."),
+            recorded={
+                "Repaired": repair and not corrects and (given["repaired_on"] or "now"),
+                "Note": given["note"],
+                "Reason": given["reason"],
+                "By": given["by"],
+            },
         )

@@ -8,6 +8,7 @@ from faultgraph.exports import csv_text
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet
 from faultgraph.wiring.reports import fleet as laid_out
+from faultgraph.wiring.reports.verdict import wire_address
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 
@@ -80,8 +81,8 @@ def _wires(fleet: Fleet) -> None:
         chosen = links.choose(
             "Wire",
             list(wires),
-            lambda number: laid_out.wire_address(wires[number]),
-            shown=lambda number: " · ".join(laid_out.wire_address(wires[number]).values()),
+            lambda number: wire_address(wires[number]),
+            shown=lambda number: " · ".join(wire_address(wires[number]).values()),
             keep=["aircraft", "view"],
         )
         text.sections([laid_out.wire_section(fleet, chosen)])

@@ -4,6 +4,7 @@ import streamlit as st
 
 from faultgraph.exports import csv_text
 from faultgraph.wiring.design.planning import KINDS_OF_TEST
+from faultgraph.words import counted
 from faultgraph_app import forms, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.uploads import saved, upload_field
@@ -27,7 +28,7 @@ def show() -> None:
     with answer:
         with problems.in_place():
             rows = wiring.plan(aircraft, serial.strip() or None)
-            text.heading(f"A smallest program has {len(rows):,} readings")
+            text.heading(f"A smallest program has {counted(len(rows), 'reading')}")
             counts = rows["test"].value_counts()
             text.quiet(", ".join(f"{count:,} of {test}" for test, count in counts.items()))
             text.downloads([aircraft, serial], {"Program": ("program.csv", lambda: csv_text(rows))})

@@ -1,6 +1,6 @@
 """Every change to an airframe's record first shows the verdict that it would lead to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import pandas as pd
@@ -21,9 +21,13 @@ def propose(
     change: Callable[[Wiring], T],
     done: Callable[[T], object],
     *,
+    recorded: Mapping[str, object],
     yes: str = "Yes, record it",
 ) -> None:
-    """A change that would be refused is refused here, while its form still holds its text."""
+    """Ask before a change. `recorded` is what else it will record, by each field's label.
+
+    A change that would be refused is refused here, while its form still holds its text.
+    """
     wiring = workspace().wiring
     with problems.in_place():
         after = [wiring.preview(one, change) for one in airframes]
@@ -31,6 +35,7 @@ def propose(
 
         def explain() -> None:
             text.line(what)
+            text.facts({label: value for label, value in recorded.items() if value})
             for was, will_be in zip(before, after, strict=True):
                 _compare(was, will_be)
 

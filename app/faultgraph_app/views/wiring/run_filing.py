@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from faultgraph.words import Airframe, Run
-from faultgraph_app import forms, links
+from faultgraph_app import forms, links, text
 from faultgraph_app.views.wiring.proposals import propose
 
 
@@ -36,9 +36,11 @@ def correct_form(run: Run) -> None:
             retime = st.form_submit_button("Set time", width=90)
         remove = st.button("Remove the run")
 
+        signed = {"Reason": reason, "By": by}
+
         def done(now: Run) -> None:
-            words = f"{run} is now {now}, of {now.date} {now.time or ''}"
-            forms.finish(words.strip(), links.of_run(now))
+            tested = f", of {now.date} {now.time or ''}" if now.date else ""
+            forms.finish(f"{run} is now {now}{tested}".strip(), links.of_run(now))
 
         if move:
             affected: list[Run | Airframe] = [run]
@@ -49,16 +51,26 @@ def correct_form(run: Run) -> None:
                 affected,
                 lambda wiring: wiring.move_run(run, serial, by=by, reason=reason),
                 done,
+                recorded=signed,
             )
         if rename:
             what = f"{run} is renamed {name}."
-            propose(what, [run], lambda wiring: wiring.rename_run(run, name, by=by), done)
-        if retime:
+            propose(
+                what,
+                [run],
+                lambda wiring: wiring.rename_run(run, name, by=by),
+                done,
+                recorded={"By": by},
+            )
+        if retime and day is None:
+            text.problem("Give the day of the test (“Date”).")
+        elif retime:
             propose(
                 f"{run} was tested on {day} {time or ''}",
                 [run],
                 lambda wiring: wiring.retime_run(run, day, time, by=by, reason=reason),
                 done,
+                recorded=signed,
             )
         if remove:
             propose(
@@ -67,5 +79,6 @@ def correct_form(run: Run) -> None:
                 [run],
                 lambda wiring: wiring.remove_run(run, by=by, reason=reason),
                 lambda _: forms.finish(f"{run} is removed.", {}),
+                recorded=signed,
                 yes="Yes, remove it",
             )

@@ -1,5 +1,6 @@
 """A run's ranked findings."""
 
+import re
 from functools import partial
 
 import pandas as pd
@@ -9,7 +10,7 @@ from faultgraph import Workspace
 from faultgraph.layout import Link, Links
 from faultgraph.wiring.learning.models import is_starter
 from faultgraph.wiring.reports.verdict import airframe_link, banner, fault_table
-from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
+from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run, counted
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
@@ -75,10 +76,10 @@ def _counted(counts: pd.Series) -> str:
     trained = ", which has seen simulated faults only" if is_starter(counts.model) else ""
     failed = counts.tested - counts.passed - counts.inconclusive
     return (
-        f"{withdrawn}Of the {counts.tested:,} pins in this run, "
+        f"{withdrawn}Of the {counted(counts.tested, 'pin')} in this run, "
         f"{failed:,} failed, {counts.passed:,} passed and "
-        f"{counts.inconclusive:,} are inconclusive. It tested {counts.tests}, and left out "
-        f"{counts.untested:,} pins. Model {counts.model}{trained}."
+        f"{counts.inconclusive:,} stayed inconclusive. It tested {counts.tests}, and left out "
+        f"{counted(counts.untested, 'pin')}. Model {counts.model}{trained}."
     )
 
 
@@ -100,13 +101,10 @@ def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
     with st.container(horizontal=True):
         hidden = {"label_visibility": "collapsed", "on_change": _forget_choice}
         kind = st.segmented_control("Show", list(_FILTERS), default="All", **hidden)  # type: ignore[call-overload]
-        search = st.text_input("Search", placeholder="Pin, plug, connector or cause", **hidden)  # type: ignore[call-overload]
+        search = st.text_input("Search", placeholder="F3, pin, plug or cause", **hidden)  # type: ignore[call-overload]
     shown = findings[_FILTERS[kind or "All"](findings)]
     if search.strip():
-        words = shown["where"] + " " + shown["action"] + " " + shown["cause"] + " " + shown["fault"]
-        words += " F" + shown["number"].astype(str)
-        reaches = shown["rank"].isin(workspace().wiring.findings_at(run, search))
-        shown = shown[reaches | words.str.contains(search.strip(), case=False, regex=False)]
+        shown = shown[_is_found(run, findings, search.strip())[shown.index]]
     if shown.empty:
         st.info("No finding fits these filters.")
         return None
@@ -139,6 +137,18 @@ def _select(run: Run, findings: pd.DataFrame) -> pd.Series | None:
         },
     )
     return chosen
+
+
+def _is_found(run: Run, findings: pd.DataFrame, search: str) -> pd.Series:
+    """A fault's number finds that fault alone. A whole word goes before a part of one."""
+    numbered = "F" + findings["number"].astype(str) == search.upper()
+    if numbered.any():
+        return numbered
+    words = findings[["where", "action", "cause", "fault"]].fillna("").agg(" ".join, axis=1)
+    said = words.str.contains(rf"\b{re.escape(search)}\b", case=False)
+    if not said.any():
+        said = words.str.contains(search, case=False, regex=False)
+    return said | findings["rank"].isin(workspace().wiring.findings_at(run, search))
 
 
 def _asked(run: Run, findings: pd.DataFrame, first: str) -> pd.Series:

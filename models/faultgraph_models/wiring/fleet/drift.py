@@ -102,7 +102,7 @@ def _pattern(
         "ratio_high": rise / sigma + doubt,
         "chance": chance,
         "since": names[start[best]],
-        "serials": ", ".join(names[ohms > 2 * sigma]),
+        "serials": ", ".join(names[(ohms > 2 * sigma) & (np.arange(len(names)) >= start[best])]),
         "action": action,
         "until": names[stop[best] - 1] if stop[best] < len(names) else None,
     }

@@ -18,7 +18,7 @@ from faultgraph.cli.wiring.verdicts import (
 )
 from faultgraph.wiring.run_options import OF_ONE_LOG, SETTINGS, RunOptions
 from faultgraph_schema.errors import FaultgraphError
-from faultgraph_schema.wording import some
+from faultgraph_schema.wording import counted, some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,7 +123,8 @@ def _by_method(
     write_each(out, lambda run: said[run].nodes, runs)
     write_each(findings, lambda run: said[run].findings, runs)
     for run in runs:
-        say(f"{run.aircraft}, {run}: {len(said[run].findings):,} findings by {method} alone")
+        found = counted(len(said[run].findings), "finding")
+        say(f"{run.aircraft}, {run}: {found} by {method} alone")
         listed = said[run].findings[["rank", "cause", "nodes", "confidence", "action"]]
         show(listed.head(2 * _FINDINGS_SHOWN), digits=2)
     say("\nThese aren't stored. The verdict, and the ranks that `confirm` takes, are by both:")
@@ -166,7 +167,7 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
         ("Real faults", True, counts.real_nodes),
     ):
         listed = work[work["real"] == real]
-        say(f"\n{title}: {len(listed)}, on {nodes:,} nodes")
+        say(f"\n{title}: {len(listed)}, on {counted(nodes, 'node')}")
         if len(listed):
             shown = listed.assign(
                 review=listed["review"].map({True: "review"}),
@@ -184,7 +185,7 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
     (verdict,) = verdicts
     say_headline(verdict)
     if verdict.retest_pins:
-        say(f"{verdict.retest_pins:,} pins need a retest; --retest lists them.")
+        say(f"Pins to retest: {verdict.retest_pins:,}; --retest lists them.")
     for caveat in verdict.caveats:
         remark(caveat)
 

@@ -99,9 +99,14 @@ def rewiring(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
 
 
 def findings_at(store: WiringStore, run: Run, text: str) -> set[int]:
-    """The ranks of findings that reach a pin, plug or connector whose name holds the text."""
+    """The ranks of findings that reach a pin, plug or connector of that name.
+
+    Where none has that very name, any name that holds the text will do.
+    """
     reached = store.database.read(lambda tx: surroundings.reached_nodes(tx, run.key))
     found = _matching(_parts(store, run), text)
+    is_exact = ("|" + found["words"]).str.contains(f"|{_words(text)}|", regex=False)
+    found = found[is_exact] if is_exact.any() else found
     named = reached[[NODE, PLUG, EQUIPMENT]].isin(found.groupby("kind")["name"].agg(list).to_dict())
     return set(reached.loc[named.any(axis=1), "rank"])
 

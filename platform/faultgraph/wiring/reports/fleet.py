@@ -23,11 +23,11 @@ from faultgraph.layout import (
 from faultgraph.layout.html import report_html
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet, fleet
-from faultgraph.wiring.reports.verdict import airframe_link
+from faultgraph.wiring.reports.verdict import airframe_link, wire_link, wire_name
 from faultgraph.wiring.store import WiringStore
 
 _MOST_WIRES_DRAWN = 6
-_MOST_LINKS = 12
+_MOST_LINKS = 200
 # How the explorer calls each sort of member.
 _EXPLORED_AS = {"pin": "node", "plug": "plug", "equipment": "equipment"}
 
@@ -78,11 +78,10 @@ def marginal_section(fleet: Fleet, wires: pd.DataFrame) -> Section:
     if wires.empty:
         none = "No wire is far from the same wire on other airframes."
         return Section(None, [] if fleet.too_few else [Sentence(none)])
-    here = {"aircraft": fleet.aircraft, "view": "wires"}
     airframes = {name: _airframe_link(fleet, name) for name in wires["serial"].unique()}
     columns: Headings = {
         "Serial": lambda wire: airframes[wire["serial"]],
-        "Wire": lambda wire: Link(wire_name(wire), "fleet", here | wire_address(wire)),
+        "Wire": partial(wire_link, fleet.aircraft),
         "Test": "test",
         "Ohms": "ohms",
         "Expected": "expected",
@@ -98,17 +97,9 @@ def wire_section(fleet: Fleet, number: int) -> Section:
     """One marginal wire, drawn against the same wire on the other airframes."""
     wire = fleet.marginal.loc[number]
     drawn = Chart(partial(charts.against_siblings, fleet, number), "siblings")
-    onward = explorer_links(fleet, wire["serial"], "node", wire[["from", "to"]].dropna())
+    ends = wire[["from", "to"]].dropna()
+    onward = explorer_links(fleet, wire["serial"], "node", ends, wire["run"])
     return Section(f"Serial {wire['serial']}, {wire_name(wire)}", [drawn, onward])
-
-
-def wire_name(wire: Row) -> str:
-    return f"{wire['from']} to {wire['to']}" if pd.notna(wire["to"]) else str(wire["from"])
-
-
-def wire_address(wire: Row) -> dict[str, str]:
-    """What names it in a link to the app's Fleet page."""
-    return {"serial": wire["serial"], "wire": f"{wire_name(wire)} {wire['test']}"}
 
 
 def associations_section(fleet: Fleet) -> Section:
@@ -136,13 +127,18 @@ def associations_section(fleet: Fleet) -> Section:
     )
 
 
-def explorer_links(fleet: Fleet, airframe: str, kind: str, names: Iterable[str]) -> Links:
-    """To these pins, plugs or equipment, in that airframe's first run."""
+def explorer_links(
+    fleet: Fleet, airframe: str, kind: str, names: Iterable[str], run: str | None = None
+) -> Links:
+    """To these pins, plugs or equipment, in that run of the airframe or else in its first."""
     first = _airframe(fleet, airframe)
-    run = {"aircraft": fleet.aircraft, "run": first["run"]}
-    run |= {"serial": first["serial"]} if pd.notna(first["serial"]) else {}
-    onward = [Link(name, "explorer", run | {"kind": kind, "name": name}) for name in names]
-    return Links(f"Explore on {airframe}:", onward[:_MOST_LINKS])
+    address = {"aircraft": fleet.aircraft, "run": run or first["run"], "kind": kind}
+    if pd.notna(first["serial"]):
+        address["serial"] = first["serial"]
+    onward: list[Link | str] = [Link(name, "explorer", address | {"name": name}) for name in names]
+    if len(onward) > _MOST_LINKS:
+        onward[_MOST_LINKS:] = [f"and {len(onward) - _MOST_LINKS:,} more"]
+    return Links(f"Explore on {airframe}:", onward)
 
 
 def _pattern(fleet: Fleet, number: int) -> Section:

@@ -1,5 +1,7 @@
 """An airframe's verdict laid out, from the `Verdict` alone. `record.py` adds what a report has."""
 
+from functools import partial
+
 import pandas as pd
 
 from faultgraph.layout import (
@@ -144,21 +146,22 @@ def grounds(verdict: Verdict) -> list[Section]:
     """What it rests on, and the fleet's advice."""
     decided = _SIGNED | {"Reference": "reference", "Reason": "reason"}
     overrides = Listing(verdict.overrides, _SIGNED | {"Reason": "reason"}, name="Overrides")
-    wires = {"From": "from", "To": "to", "Test": "test", "Ohms": "ohms", "Expected": "expected"}
-    marginal = Listing(
-        verdict.marginal, wires | {"Sigmas": "sigmas", "Run": "run"}, name="Marginal wires"
-    )
-    on_others = {"aircraft": verdict.aircraft, "view": "wires"}
+    wires: Headings = {
+        "Wire": partial(wire_link, verdict.aircraft),
+        "Test": "test",
+        "Ohms": "ohms",
+        "Expected": "expected",
+        "Sigmas": "sigmas",
+        "Run": "run",
+    }
+    marginal = Listing(verdict.marginal, wires, ".3g", name="Marginal wires")
     pins = {"Test": "kind", "Testable pins": "testable", "Passed": "passed"}
     coverage = Listing(verdict.coverage, pins | {"Untested": "untested", "Such as": "examples"})
     return [
         Section("Overrides, on a person's word", [overrides]),
         Section("Concessions", [Listing(verdict.concessions, decided)]),
         Section("Deferred work", [Listing(verdict.deferrals, decided, name="Deferrals")]),
-        Section(
-            "Marginal wires, as advice",
-            [marginal, Link("See them against other airframes", "fleet", on_others)],
-        ),
+        Section("Marginal wires, as advice", [marginal]),
         Section("Coverage", [coverage]),
     ]
 
@@ -212,3 +215,18 @@ def airframe_link(label: str, aircraft: str, serial: object, run: str) -> Link:
     """To its page in the app. With no serial, a run and its retests are an airframe."""
     which = {"serial": serial} if isinstance(serial, str) else {"run": run}
     return Link(label, "airframe", {"aircraft": aircraft, **which})
+
+
+def wire_name(wire: Row) -> str:
+    return f"{wire['from']} to {wire['to']}" if pd.notna(wire["to"]) else str(wire["from"])
+
+
+def wire_address(wire: Row) -> dict[str, str]:
+    """What names it in a link to the app's Fleet page."""
+    return {"serial": wire["serial"], "wire": f"{wire_name(wire)} {wire['test']}"}
+
+
+def wire_link(aircraft: str, wire: Row) -> Link:
+    """To a marginal wire's chart in the app, against the same wire on other airframes."""
+    address = {"aircraft": aircraft, "view": "wires"} | wire_address(wire)
+    return Link(wire_name(wire), "fleet", address)
