@@ -7,7 +7,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # uv leaves compiling to the first import. Unsaved, it would be repeated by every command.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-windows lint bench browser
+.PHONY: demo test test-sign-in test-windows lint bench browser
 
 demo: $(PRODUCT)
 	$(BIN)/faultgraph demo
@@ -22,6 +22,19 @@ test-windows: $(READY)
 		$(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends wine wine64 binutils; }
 	$(UV_SETTINGS); $(BIN)/python -m tests.windows.wine $(ONLY)
+
+# Sign-in against a real Keycloak, directly and behind nginx. It needs Java and Maven.
+KEYCLOAK_VERSION := 26.4.0
+KEYCLOAK := .venv/keycloak-quarkus-dist-$(KEYCLOAK_VERSION).tar.gz
+test-sign-in: $(READY) $(KEYCLOAK) browser
+	@command -v nginx >/dev/null || { \
+		$(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends nginx-light; }
+	KEYCLOAK="$(KEYCLOAK)" $(BIN)/pytest tests/app/real_provider.py
+
+$(KEYCLOAK):
+	mvn --quiet --batch-mode dependency:copy -DoutputDirectory=.venv \
+		-Dartifact=org.keycloak:keycloak-quarkus-dist:$(KEYCLOAK_VERSION):tar.gz
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -17,7 +17,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from faultgraph import FaultgraphError, Workspace
-from faultgraph.words import Remedy
+from faultgraph.words import Remedy, keep_private
 from faultgraph_app import gates, sign_in
 from faultgraph_app.sign_in import LOOPBACK
 
@@ -184,6 +184,7 @@ def _secret(file: Path) -> str:
     """It lasts as long as its file, which only this user can read."""
     file.parent.mkdir(parents=True, exist_ok=True)
     file.touch(0o600)
+    keep_private(file)
     if not file.read_text(encoding="ascii").strip():
         file.write_text(secrets.token_urlsafe(32), encoding="ascii")
     return file.read_text(encoding="ascii").strip()

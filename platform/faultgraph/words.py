@@ -1,7 +1,8 @@
-"""The classes, colours and types that the API's results use, for programs built on it."""
+"""What programs built on the API need of the lower packages: types, classes, colours, helpers."""
 
 from faultgraph_cypher.queries import QueryResult
 from faultgraph_cypher.recipes import Recipe
+from faultgraph_cypher.server.windows import keep_private
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import InputError, NotFoundError, Remedy, ServerError
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
@@ -23,4 +24,5 @@ __all__ = [
     "ServerError",
     "Verdict",
     "counted",
+    "keep_private",
 ]

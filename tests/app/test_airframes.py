@@ -158,7 +158,7 @@ def test_under_a_filter_the_row_that_takes_a_place_is_its_own_fault(wiring, mond
 
 def test_a_search_for_a_faults_number_finds_that_fault_alone(wiring, diagnosed, page, tmp_path):
     wiring.load("bench", bench.write_aircraft(tmp_path / "renamed", {"Z01": "ZIF2"}))
-    run = diagnosed(opened=bench.LOOSE + bench.BROKEN)
+    run = diagnosed("run", {"revision": 2}, opened=bench.LOOSE + bench.BROKEN)
     first, second = wiring.work_list(run).sort_values("number").itertuples()
     assert "ZIF2" in first.where
     page.goto("/work-list")

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from faultgraph import graph_guide
-from faultgraph.exports import csv_text
+from faultgraph.exports import csv_file
 from faultgraph.words import QueryResult, Recipe
 from faultgraph_app import links, problems, text
 from faultgraph_app.connection import workspace
@@ -93,7 +93,7 @@ def _present(result: QueryResult) -> None:
         st.dataframe(result.table.astype(dict.fromkeys(mixed, "str")), hide_index=True)
         st.download_button(
             "CSV",
-            csv_text(result.table),
+            csv_file(result.table),
             "query.csv",
             icon=":material/download:",
             on_click="ignore",

@@ -54,9 +54,9 @@ def watch(
             "Give each folder to `faultgraph rudder diagnose`."
         )
     out = out_folder(folder, out)
-    rig_and_model(store, rig)
     work = _Recordings(store, rig, RecordingOptions(**options))
     watching = Watch(work, store.database, found.key, folder, out, settle)
+    rig_and_model(store, rig)  # it may train, so stale verdicts go first
     store.progress(f"Watching {folder}. Verdicts go to {out}.")
     yield from watching.run(once=once)
 

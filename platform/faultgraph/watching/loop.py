@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from faultgraph.watching.folder import PATIENCE, Folder, Stamp, stamp
-from faultgraph.watching.outputs import Outputs
+from faultgraph.watching.outputs import Output, Outputs
 from faultgraph_cypher import watched as watched_files
 from faultgraph_cypher.database import Database
 from faultgraph_schema.errors import FaultgraphError, NotFoundError, ServerError
 from faultgraph_schema.wording import readable
 
-_POLL_SECONDS, _RETRY_SECONDS = 0.1, 5
+_POLL_SECONDS, _STALE_SECONDS, _RETRY_SECONDS = 0.1, 1, 5
 # A share that drops is often back at once.
 _READ_PAUSES = (0.2, 1.0)
 
@@ -76,6 +76,9 @@ class Watch:
         self._done: dict[Path, str] = {}
         self._known = self._taken()
         self._checked_write: object = None
+        # The all-clears that were taken away, each with its log, until they are made anew.
+        self._stale: list[tuple[str, Output]] = []
+        self._take_away_stale()
 
     def run(
         self, *, once: bool, afterwards: Callable[[], bool] = lambda: False
@@ -125,12 +128,19 @@ class Watch:
             else:
                 self._done.pop(log, None)
                 self._outputs.take_away(log.name)
+                self._stale = [(its, output) for its, output in self._stale if its != name]
 
     def _take(self, ready: list[tuple[Path, Stamp]], once: bool) -> Iterator[Watched]:
         """All are stored before any verdict is given: a later one may be of the same serial."""
         waiting = dict(ready)
         try:
-            stored = {log: self._store(log, once) for log in waiting}
+            stored, looked = {}, time.monotonic()
+            for log in waiting:
+                # What one log has undone needn't stand while a long batch is stored.
+                if time.monotonic() > looked + _STALE_SECONDS:
+                    self._take_away_stale()
+                    looked = time.monotonic()
+                stored[log] = self._store(log, once)
             self._revise_good_verdicts()
             for log, (watched, sha256) in stored.items():
                 watched = self._give_verdicts(watched, waiting[log], sha256)
@@ -209,6 +219,16 @@ class Watch:
 
     def _revise_good_verdicts(self) -> None:
         """An output says how things stood when it was left, unless that is a stale all-clear."""
+        # All go before any is made anew, which takes longer and may fail.
+        self._take_away_stale()
+        while self._stale:
+            log, output = self._stale[-1]
+            with suppress(NotFoundError):  # it has been removed meanwhile
+                verdict, report = self._work.outputs(output.subject)
+                self._outputs.rewrite(log, output, vars(verdict), report)
+            self._stale.pop()
+
+    def _take_away_stale(self) -> None:
         good = [
             (log, output)
             for log, outputs in self._outputs.shown.items()
@@ -216,15 +236,12 @@ class Watch:
             if output.good
         ]
         states = self._work.states(list({output.subject for _, output in good})) if good else {}
-        still_good = {subject for subject, (is_good, _) in states.items() if is_good}
-        stale = [(log, output) for log, output in good if output.subject not in still_good]
-        # All go before any is made anew, which takes longer and may fail.
-        for log, output in stale:
-            self._outputs.remove(log, output)
-        for log, output in stale:
-            if output.subject in states:
-                verdict, report = self._work.outputs(output.subject)
-                self._outputs.rewrite(log, output, vars(verdict), report)
+        for log, output in good:
+            is_good, _ = states.get(output.subject, (False, None))
+            if not is_good:
+                self._outputs.remove(log, output)
+            if not is_good and output.subject in states:
+                self._stale.append((log, output))
 
 
 def _checksum(log: Path) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from faultgraph.exports import csv_text
+from faultgraph.exports import csv_file
 from faultgraph.wiring.reports.verdict import (
     airframe_link,
     answer,
@@ -106,8 +106,8 @@ def downloads(run: Run | Airframe, name: str | None = None) -> None:
     wiring = workspace().wiring
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
         "Report": ("report.html", lambda: wiring.report([run])),
-        "Retest list": ("retest.csv", lambda: csv_text(wiring.retest_list(run))),
-        "From-to retests": ("retest-rows.csv", lambda: csv_text(wiring.retest_rows(run))),
+        "Retest list": ("retest.csv", lambda: csv_file(wiring.retest_list(run))),
+        "From-to retests": ("retest-rows.csv", lambda: csv_file(wiring.retest_rows(run))),
         "Workbook": ("findings.xlsx", lambda: wiring.workbook([run])),
     }
     text.downloads([run.aircraft, run.serial, name], files)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from faultgraph.exports import csv_text
+from faultgraph.exports import csv_file
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet
 from faultgraph.wiring.reports import fleet as laid_out
@@ -35,8 +35,8 @@ def show() -> None:
     with files:
         made: dict[str, tuple[str, Callable[[], str | bytes]]] = {
             "Report": ("fleet.html", lambda: wiring.fleet_report(aircraft)),
-            "Patterns": ("patterns.csv", lambda: csv_text(fleet.patterns)),
-            "Marginal wires": ("marginal.csv", lambda: csv_text(fleet.marginal)),
+            "Patterns": ("patterns.csv", lambda: csv_file(fleet.patterns)),
+            "Marginal wires": ("marginal.csv", lambda: csv_file(fleet.marginal)),
         }
         text.downloads([aircraft], made)
     text.sections([laid_out.too_few(fleet)])

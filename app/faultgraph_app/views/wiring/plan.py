@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from faultgraph.exports import csv_text
+from faultgraph.exports import csv_file
 from faultgraph.wiring.design.planning import KINDS_OF_TEST
 from faultgraph.words import counted
 from faultgraph_app import forms, links, problems, text
@@ -31,7 +31,7 @@ def show() -> None:
             text.heading(f"A smallest program has {counted(len(rows), 'reading')}")
             counts = rows["test"].value_counts()
             text.quiet(", ".join(f"{count:,} of {test}" for test, count in counts.items()))
-            text.downloads([aircraft, serial], {"Program": ("program.csv", lambda: csv_text(rows))})
+            text.downloads([aircraft, serial], {"Program": ("program.csv", lambda: csv_file(rows))})
         if files:
             (file,) = files
             with problems.in_place(), saved(files) as (path,):
@@ -40,7 +40,7 @@ def show() -> None:
                     text.done(f"{file.name} can show every requirement.")
                     return
                 text.warning(f"Requirements that {file.name} can't show: {len(gaps):,}")
-                text.downloads([aircraft], {"Audit": ("audit.csv", lambda: csv_text(gaps))})
+                text.downloads([aircraft], {"Audit": ("audit.csv", lambda: csv_file(gaps))})
                 listed = gaps[["requirement", "what"]].head(_MOST_SHOWN)
                 text.table(listed.rename(columns=str.capitalize), "Audit")
 
