@@ -185,3 +185,13 @@ def test_a_run_is_moved_renamed_and_removed(wiring, monday, diagnosed, page):
     press(page, "Remove the run")
     agree(page, "would turn from open to clear")
     assert [run.name for run in wiring.stored_runs()] == ["sunday"]
+
+
+def test_the_technicians_pages_fit_a_phone(monday, page):
+    page.set_viewport_size({"width": 400, "height": 800})
+    too_wide = """[...document.querySelectorAll('[data-testid=stMain], .fg-scroll')]
+        .filter(box => box.scrollWidth > box.clientWidth + 1).length"""
+    for link, shown in [("/", "2 real"), ("/airframe", "History"), ("/work-list", "Pins and")]:
+        page.goto(link)
+        sees(page, shown)
+        assert page.evaluate(too_wide) == 0

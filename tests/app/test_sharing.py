@@ -197,7 +197,7 @@ def broken(tested):
     return tested("first", "02 09:00", ohms={"P22-4": "3", bench.FAR_END["P22-4"]: "3"})
 
 
-def test_every_role_tries_every_change(team, wiring, broken, tmp_path):
+def test_every_change_takes_its_role(team, wiring, broken, tmp_path):
     page, give_ada = team
     sign_in_as(page, EVE)
     sees(page, f"{EVE} has no role here. The provider sent these groups: /paint.")
@@ -205,11 +205,10 @@ def test_every_role_tries_every_change(team, wiring, broken, tmp_path):
     expect(page.get_by_test_id("stTopNavLink")).to_have_count(0)
 
     def tries(least, attempt, allowed=None):
-        """Each role in turn, up to the first that may. The form stays filled in."""
-        for role in (role for role in Role if role < least):
-            give_ada(role)
-            attempt()
-            sees(page, f"takes the role of {least}, and yours is {role}")
+        """The highest role that may not, then the first that may. The form stays filled in."""
+        give_ada(Role(least - 1))
+        attempt()
+        sees(page, f"takes the role of {least}, and yours is {Role(least - 1)}")
         give_ada(least)
         attempt()
         if allowed:

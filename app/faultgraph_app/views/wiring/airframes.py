@@ -27,7 +27,9 @@ def figures(airframes: pd.DataFrame) -> None:
         "Open set-up faults": f"{airframes['open_pseudo'].sum():,}",
         "First-pass yield": f"{passed / counted:.0%}" if counted else "none yet",
     }
-    for column, (label, figure) in zip(st.columns(4), shown.items(), strict=True):
+    for column, (label, figure) in zip(
+        st.container(key="figures").columns(4), shown.items(), strict=True
+    ):
         column.metric(label, figure, border=True)
 
 
