@@ -42,6 +42,8 @@ def test_its_records_are_whole(store, assessed):
 def test_its_rig_and_its_models_are_whole(store):
     assert store.wiring.current_model().name == "wiring-1"
     before = store.rudder.runs("toy")
-    assert len(before) == 12 and before["healthy"].any()
-    assert before["healthy"].tolist() == (before["verdict"] == "ok").tolist()
-    assert store.rudder.diagnose("toy").runs["verdict"].tolist() == before["verdict"].tolist()
+    assert len(before) == 12 and before.at[0, "why_not"] == ["outdated"]
+    assert not store.query("rudder-all-clears", {"rig": "toy"})["healthy"].any()
+    after = store.rudder.diagnose("toy").runs
+    assert after["verdict"].tolist() == before["verdict"].tolist()
+    assert after["healthy"].tolist() == (before["verdict"] == "ok").tolist()

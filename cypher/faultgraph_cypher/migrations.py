@@ -28,7 +28,10 @@ STEPS: tuple[tuple[str | Step, ...], ...] = (
     (_CYPHER["v1_unique_keys"], _CYPHER["v1_names"], _CYPHER["await_indexes"]),
     (_step("format_2"),),
     (_step("format_3"),),
-    (_step("format_4"),),
+    (
+        _step("format_4"),
+        _step("format_4_rigs"),
+    ),
 )
 FORMAT_VERSION = len(STEPS)
 

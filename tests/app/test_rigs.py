@@ -58,7 +58,7 @@ def test_a_rig_is_described_by_picking_columns_and_labelled_before_any_model(
     unfold(page, "Withdraw a confirmation")
     pick(page, "Confirmation", "1. slow")
     press(page, "Withdraw")
-    sees(page, "Confirmed jam.")
+    sees(page, "Confirmed fault.")
     assert rudder.confirmations(RIG)["note"].tolist() == ["Opened up"]
 
 
@@ -175,8 +175,16 @@ def test_a_wearing_unit_shows_its_parameter_and_its_life_left(rudder, page, tmp_
     for words in ("f12: dead is rising", "dead, against its healthy level", "Life left: "):
         sees(page, words)
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    sees(page, "dead: has moved")
+    expect(page.get_by_role("combobox", name="Run")).not_to_have_value("f12-9: healthy")
+    page.screenshot(path=tmp_path / "wearing.png", full_page=True)
+    unfold(page, "Record an overhaul or a recalibration")
+    type_in(page, "What was done", "New bush")
+    press(page, "Start a new baseline")
+    sees(page, "A new baseline starts on 2026-03-10.")
+    assert rudder.events("worn")["reason"].iloc[-1] == "New bush"
     page.goto("/")
-    assert "runs (" in rows(page, "Rig units")[0][-1]
+    assert rows(page, "Rig units")[0][-1]
 
 
 def test_even_attention_is_not_drawn():

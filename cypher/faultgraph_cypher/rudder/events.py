@@ -1,16 +1,17 @@
-"""What people recorded about a run, kept apart from its file's labels and from diagnoses."""
+"""What people recorded: confirmations, failures and resets, and what models learned from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from faultgraph_cypher.rudder.rigs import Rig
-from faultgraph_cypher.rudder.runs import RigRun, find_runs
+from faultgraph_cypher.rudder.runs import RigRun, find_runs, read_labels
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_rules.rudder.all_clear import confirmation_states
-from faultgraph_schema.rudder.tables import CONFIRMATIONS
-from faultgraph_schema.rudder.verdicts import HOLDS
+from faultgraph_schema.rudder.tables import CONFIRMATIONS, EVENTS
+from faultgraph_schema.rudder.verdicts import HOLDS, RigEventKind
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.tables import checked
 
@@ -52,13 +53,65 @@ def withdraw(
     return tx.value(_CYPHER["withdraw"], run=run.key, **given)
 
 
-def record_failure(tx: Transaction, run: RigRun, signed: Signature | None) -> None:
-    """With no signature, it is taken back."""
-    tx.run(_CYPHER["fail"], run=run.key, at=signed and signed.at, by=signed and signed.by)
-
-
 def labels_in_use(tx: Transaction, rig: Rig) -> list[str]:
     """Those of the rig's files, and of the confirmations that hold."""
     [found] = tx.run(_CYPHER["labels"], rig=rig.key)
     confirmed = list(find_runs(tx, rig, found["confirmed"]).values())
     return [*found["labels"], *holding(tx, confirmed)["label"]]
+
+
+def record_event(
+    tx: Transaction, rig: Rig, kind: RigEventKind, signed: Signature, **said: object
+) -> None:
+    """`said` are other columns of `tables.EVENTS`."""
+    event = {"kind": kind.value, "by": signed.by, "recorded": signed.at, **said}
+    tx.run(_CYPHER["record"], rig=rig.key, event=event)
+
+
+def withdraw_event(tx: Transaction, rig: Rig, number: int, signed: Signature) -> None:
+    changes = {"withdrawn": signed.at, "withdrawn_by": signed.by}
+    tx.run(_CYPHER["amend"], rig=rig.key, number=int(number), changes=changes)
+
+
+def move_failure(tx: Transaction, rig: Rig, number: int, run: str) -> None:
+    tx.run(_CYPHER["amend"], rig=rig.key, number=int(number), changes={"run": run})
+
+
+def read_events(tx: Transaction, rig: Rig) -> pd.DataFrame:
+    """As `tables.EVENTS`, oldest first, with those that were withdrawn."""
+    found = tx.frame(_CYPHER["events"], rig=rig.key)
+    for name in ("date", "recorded", "withdrawn"):
+        found[name] = pd.to_datetime(found[name].astype("Int64"), unit="ms", utc=True)
+    return checked(EVENTS, found)
+
+
+def in_force(recorded: pd.DataFrame, kind: RigEventKind) -> pd.DataFrame:
+    """Of `tables.EVENTS`."""
+    return recorded[(recorded["kind"] == kind) & recorded["withdrawn"].isna()]
+
+
+def keep_learned(tx: Transaction, model_key: str, healthy: Mapping[str, np.ndarray]) -> None:
+    """By each training run's key: which of its moments the model learned as healthy."""
+    rows = [[key, _stretches(is_healthy)] for key, is_healthy in healthy.items()]
+    tx.run(_CYPHER["keep_learned"], model=model_key, rows=rows)
+
+
+def check_learned(tx: Transaction, rig: Rig, run: RigRun) -> bool:
+    """After a run's labels have changed, mark the models that learned as healthy what no longer
+    is, and unmark the others. True if any model's mark changed."""
+    labels = np.array(read_labels(tx, run), object)
+    for said in holding(tx, [run]).itertuples():
+        labels[said.first - 1 : said.last] = said.label
+    healthy = _stretches(labels == rig.description.healthy)
+    return tx.value(_CYPHER["check_learned"], run=run.key, healthy=healthy)
+
+
+def misled_models(tx: Transaction, rig: Rig) -> list[str]:
+    """Those that `check_learned` has marked."""
+    return tx.value(_CYPHER["misled"], rig=rig.key)
+
+
+def _stretches(marked: np.ndarray) -> list[list[int]]:
+    """The first and last moment of each, from 1."""
+    edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
+    return (edges + np.array([1, 0])).tolist()

@@ -23,8 +23,8 @@ ORDER BY rig
 // name: delete
 MATCH (rig:Faultgraph {key: $key})
 CALL (rig) {
-  MATCH (rig)-[:HAS_WATCHED]->(file)
-  DETACH DELETE file
+  MATCH (rig)-[:HAS_WATCHED|HAS_EVENT]->(node)
+  DETACH DELETE node
 }
 OPTIONAL MATCH (series:Faultgraph)
 WHERE series.key STARTS WITH 'series/' + $key + '/'

@@ -5,7 +5,8 @@ SET rig.runs_added = before + size($runs)
 WITH rig, before
 UNWIND range(0, size($runs) - 1) AS place
 CREATE (rig)-[:HAS_RUN]->(run:Faultgraph:RigRun)
-SET run = $runs[place], run.rig = rig.name, run.number = before + place + 1, run.added = datetime()
+SET run = $runs[place], run.rig = rig.name, run.number = before + place + 1, run.added = datetime(),
+    run.healthy = false, run.why_not = $why_not
 
 // name: create_moments
 // A row holds its run's key, the moment's properties, and those of each of its subsystems.
@@ -20,12 +21,12 @@ FOREACH (part IN row[2] |
 // name: list
 MATCH (:Faultgraph {key: $rig})-[:HAS_RUN]->(run)
 WITH run ORDER BY run.number
-RETURN run {.key, .name, .file, .unit, .moments, .fingerprint} AS run
+RETURN run {.key, .name, .file, .unit, .moments, .fingerprint, date: run.date.epochMillis} AS run
 
 // name: find
 UNWIND $keys AS key
 MATCH (run:Faultgraph {key: key})
-RETURN run {.key, .name, .file, .unit, .moments, .fingerprint} AS run
+RETURN run {.key, .name, .file, .unit, .moments, .fingerprint, date: run.date.epochMillis} AS run
 
 // name: rename
 // Every key of a run's nodes starts with the run's own.
@@ -37,6 +38,10 @@ CALL (run) {
 CALL (run) {
   MATCH (run)-[:HAS_MOMENT|HAS_WINDOW|HAS_DIAGNOSIS|HAS_CONFIRMATION]->(node)
   SET node.key = $key + substring(node.key, size($run))
+}
+CALL (run) {
+  MATCH (run)<-[:HAS_RUN]-()-[:HAS_EVENT]->(event {run: run.name})
+  SET event.run = $name
 }
 SET run.key = $key, run.name = $name
 

@@ -16,9 +16,11 @@ from faultgraph_cypher.transaction import Transaction, records
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder.moments import UNLABELLED
 from faultgraph_schema.rudder.recording import Recording
+from faultgraph_schema.rudder.verdicts import WhyNot
 
 _CYPHER = statements_beside(__file__)
 _MOMENTS_AT_ONCE = 2000
+_EPOCH = datetime.datetime.fromtimestamp(0, datetime.UTC)
 # Users' columns become properties under their own names, but for these.
 _OURS = frozenset({"key", "name", "locked", "moment", "subsystem", "time", "label", "rows"})
 
@@ -32,6 +34,7 @@ class RigRun:
     unit: str | None = field(compare=False)
     moments: int
     fingerprint: str
+    date: datetime.datetime | None = field(compare=False)
 
     def __len__(self) -> int:
         return self.moments
@@ -43,19 +46,19 @@ def run_key(rig: Rig, name: str) -> str:
 
 def run_of(rig: Rig, read: Recording) -> RigRun:
     key = run_key(rig, read.name)
-    return RigRun(key, read.name, read.file, read.unit, len(read), read.fingerprint)
+    return RigRun(key, read.name, read.file, read.unit, len(read), read.fingerprint, read.date)
 
 
 def create_runs(tx: Transaction, rig: Rig, recordings: Sequence[Recording]) -> None:
-    runs = [asdict(run_of(rig, read)) | _beside(read) for read in recordings]
-    tx.run(_CYPHER["create"], rig=rig.key, runs=runs)
+    runs = [_properties(rig, read) for read in recordings]
+    tx.run(_CYPHER["create"], rig=rig.key, runs=runs, why_not=[WhyNot.NOT_DIAGNOSED.value])
     rows = (row for read in recordings for row in _moment_rows(rig, read))
     while batch := list(islice(rows, _MOMENTS_AT_ONCE)):
         tx.run(_CYPHER["create_moments"], rows=batch)
 
 
-def _beside(read: Recording) -> dict[str, Any]:
-    return {"labels": _distinct(read.labels), "date": read.date}
+def _properties(rig: Rig, read: Recording) -> dict[str, Any]:
+    return asdict(run_of(rig, read)) | {"labels": _distinct(read.labels)}
 
 
 def regroup_run(tx: Transaction, rig: Rig, read: Recording) -> None:
@@ -63,9 +66,8 @@ def regroup_run(tx: Transaction, rig: Rig, read: Recording) -> None:
     rows = _moment_rows(rig, read)
     while batch := list(islice(rows, _MOMENTS_AT_ONCE)):
         tx.run(_CYPHER["regroup"], rows=batch)
-    known = {name: value for name, value in _beside(read).items() if value is not None}
-    run = run_of(rig, read)
-    tx.run(_CYPHER["restate"], run=run.key, properties=asdict(run) | known)
+    known = {name: value for name, value in _properties(rig, read).items() if value is not None}
+    tx.run(_CYPHER["restate"], run=known["key"], properties=known)
 
 
 def read_columns(tx: Transaction, run: RigRun) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -117,6 +119,9 @@ def list_runs(tx: Transaction, rig: Rig) -> list[RigRun]:
 def _runs(found: list[dict[str, Any]]) -> list[RigRun]:
     """A run that is being removed may have lost its properties by the time that they are read."""
     whole = [row["run"] for row in found if row["run"]]
+    for run in whole:
+        if run["date"] is not None:
+            run["date"] = _EPOCH + datetime.timedelta(milliseconds=run["date"])
     return [RigRun(**it) for it in whole if None not in (it["key"], it["name"], it["moments"])]
 
 
@@ -173,10 +178,10 @@ def place_run(
     tx.run(_CYPHER["place"], run=run.key, unit=unit, date=date)
 
 
-def complete_run(tx: Transaction, run: RigRun, date: datetime.datetime | None) -> None:
+def complete_run(tx: Transaction, run: RigRun) -> None:
     """Give a stored run the unit and the date that it lacks."""
-    if run.unit or date:
-        tx.run(_CYPHER["complete"], run=run.key, unit=run.unit, date=date)
+    if run.unit or run.date:
+        tx.run(_CYPHER["complete"], run=run.key, unit=run.unit, date=run.date)
 
 
 def unused_columns(tx: Transaction, rig: Rig) -> list[str]:

@@ -5,6 +5,8 @@ RETURN key, COLLECT {
   MATCH (run)-[:HAS_MOMENT]->(moment)
   RETURN [
     coalesce(moment.label, ''),
+    moment.time,
+    size(moment.rows),
     [name IN $conditions | moment[name]],
     [(moment)-[:HAS_SUBSYSTEM]->(node) | properties(node)]
   ] ORDER BY moment.moment

@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from faultgraph_cypher.rudder.runs import RigRun, property_names
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError
-from faultgraph_schema.rudder.moments import MetaPaths, Moments, starts_of
+from faultgraph_schema.rudder.moments import MetaPaths, Moments, as_numbers, starts_of
 
 if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
@@ -27,7 +28,7 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
     names, starts = property_names(layout.parameters), starts_of(runs)
     values = np.empty((sum(lengths), len(names)))
     conditions = np.empty((len(values), len(layout.conditions)), object)
-    labels = np.empty(len(values), object)
+    labels, times, samples = np.empty((3, len(values)), object)
     for first in range(0, len(runs), _RUNS_AT_ONCE):
         some = runs[first : first + _RUNS_AT_ONCE]
         found = tx.run(
@@ -39,8 +40,8 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
         for run, start in zip(some, starts[first:], strict=False):
             if len(stored.get(run.key, ())) != len(run):
                 raise ConflictError(f"The run '{run.name}' changed meanwhile. Repeat the command.")
-            for place, (label, condition, parts) in enumerate(stored[run.key], start):
-                labels[place], conditions[place] = label, condition
+            for place, (*known, parts) in enumerate(stored[run.key], start):
+                labels[place], times[place], samples[place], conditions[place] = known
                 values[place] = list(map(dict(ChainMap(*parts)).get, names))
 
     units = [run.unit or "" for run in runs]
@@ -52,17 +53,22 @@ def read_moments(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
         np.isin(np.arange(len(values)), starts),
         np.repeat([run.fingerprint for run in runs], lengths),
         np.repeat(units, lengths) if all(units) else None,
+        as_numbers(times.tolist()),
+        samples.astype(int),
+        np.repeat(as_numbers([run.date for run in runs]), lengths),
     )
 
 
 def read_labelled(tx: Transaction, rig: Rig, runs: Sequence[RigRun]) -> Moments:
     """What people confirmed takes the place of the files' labels."""
     moments = read_moments(tx, rig, runs)
+    is_confirmed = np.zeros(len(moments), bool)
     start_of = {run.name: start for run, start in zip(runs, starts_of(runs), strict=True)}
     for said in holding(tx, runs).itertuples():
         if (start := start_of.get(said.run)) is not None:
-            moments.labels[start + said.first - 1 : start + said.last] = said.label
-    return moments
+            stretch = slice(start + said.first - 1, start + said.last)
+            moments.labels[stretch], is_confirmed[stretch] = said.label, True
+    return replace(moments, is_confirmed=is_confirmed)
 
 
 def read_meta_paths(

@@ -22,3 +22,15 @@ UNWIND $rows AS row
 MATCH (run:Faultgraph {key: row.run})
 CREATE (rig)-[:HAS_UNIT]->(unit:Faultgraph:RigUnit)-[:LATEST_RUN]->(run)
 SET unit = row, unit.run = null
+
+// name: all_clears
+UNWIND $rows AS row
+MATCH (run:Faultgraph {key: row.key})
+SET run.healthy = size(row.why_not) = 0, run.why_not = row.why_not,
+    run.failed = row.failed, run.failed_by = row.failed_by
+
+// name: outdate
+MATCH (:Faultgraph {key: $rig})-[:HAS_RUN]->(run {healthy: true})
+WHERE any(change IN $changes WHERE change[0] = coalesce(run.unit, '')
+          AND NOT coalesce(run.date < change[1], false))
+SET run.healthy = false, run.why_not = $why_not

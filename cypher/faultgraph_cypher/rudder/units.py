@@ -1,5 +1,6 @@
 """A rig's units: what each run comes to, and each unit's outlook."""
 
+import datetime
 from collections.abc import Collection, Sequence
 
 import pandas as pd
@@ -9,6 +10,7 @@ from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import RigRun, run_key
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
+from faultgraph_schema.rudder.verdicts import WhyNot
 
 _CYPHER = statements_beside(__file__)
 
@@ -33,3 +35,15 @@ def replace_units(
         run=[run_key(rig, name) for name in latest["run"]],
     )
     tx.write_rows(_CYPHER["create"], rows, rig=rig.key)
+
+
+def store_all_clears(tx: Transaction, runs: pd.DataFrame) -> None:
+    """Each run's `key` and `why_not`, and when its unit `failed` at its end, and `failed_by`."""
+    tx.write_rows(_CYPHER["all_clears"], runs)
+
+
+def outdate(
+    tx: Transaction, rig: Rig, changes: Sequence[tuple[str, datetime.datetime | None]]
+) -> None:
+    """Take away some units' all-clears, each from a date or wholly, until they are judged again."""
+    tx.run(_CYPHER["outdate"], rig=rig.key, changes=list(changes), why_not=[WhyNot.OUTDATED.value])

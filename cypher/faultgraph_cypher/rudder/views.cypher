@@ -14,7 +14,13 @@ RETURN run.name AS run, it.verdict AS verdict, it.score AS score, it.share AS sh
        it.unfamiliar AS unfamiliar, it.without_edge AS without_edge,
        it.with_gaps AS with_gaps, it.drivers AS drivers, it.model AS model,
        run.moments AS moments, run.labels AS labels, run.unit AS unit, run.date AS date,
-       run.file AS file, run.added AS added
+       run.file AS file, run.added AS added, coalesce(run.why_not, [null]) AS why_not
+
+// name: cleared_by
+UNWIND $runs AS key
+MATCH (run:Faultgraph {key: key})-[:HAS_DIAGNOSIS]->(diagnosis {verdict: $healthy})
+WHERE diagnosis.model IN $models
+RETURN collect(DISTINCT run.name)
 
 // name: moments
 UNWIND $runs AS key

@@ -22,7 +22,7 @@ def read_verdicts(
     """By the `preferred` model where it has diagnosed the run, and otherwise by the latest.
 
     `holding` are the runs' confirmations. No run has an `outlook` or is `healthy` yet: those depend
-    on its unit's other runs.
+    on its unit's other runs. `why_not` is as it was last stored.
     """
     found = tx.frame(_CYPHER["runs"], runs=[run.key for run in runs], model=preferred)
     confirmed: dict[str, list[str]] = {}
@@ -46,9 +46,16 @@ def read_verdicts(
         confirmed=[list(dict.fromkeys(confirmed.get(name, []))) for name in found["run"]],
         outlook=None,
         healthy=False,
+        own_score=None,
         **{name: pd.to_datetime(found[name], utc=True) for name in ("date", "added")},
     )
     return checked(tables.RUNS, found)
+
+
+def cleared_by(tx: Transaction, rig: Rig, runs: Sequence[RigRun], models: list[str]) -> list[str]:
+    """The names of the runs that any of these models found healthy."""
+    keys, healthy = [run.key for run in runs], rig.description.healthy
+    return tx.value(_CYPHER["cleared_by"], runs=keys, healthy=healthy, models=models)
 
 
 def read_diagnosed_moments(tx: Transaction, runs: Sequence[RigRun], model: str) -> pd.DataFrame:

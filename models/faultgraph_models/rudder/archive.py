@@ -11,13 +11,14 @@ from safetensors import numpy as safetensors
 
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.life import Life
+from faultgraph_models.rudder.trend import Repeats
 from faultgraph_schema.errors import StoreVersionError
 
 if TYPE_CHECKING:
     from faultgraph_models.rudder.rig_model import RigModel
 
 # Raise it when a part's fields change. An older model isn't read: a successor is trained.
-FORMAT = 3
+FORMAT = 4
 
 # The only classes that a stored model can name. Each is imported when it is met.
 _PARTS = {
@@ -29,7 +30,9 @@ _PARTS = {
         "health.sensors": "Sensors",
         "features": "Scaler",
         "conditions": "Conditions NamedCondition NumericCondition",
-        "life": "Life",
+        "health.programme": "Programme Setting",
+        "trend": "Repeats",
+        "life": "Life LifeByAge LifeBySensors",
         "edges.linking": "Linker Encoder Alignment",
         "classifiers.classifier": "Classifier Members",
         "classifiers.blend": "Blend",
@@ -41,7 +44,7 @@ _PARTS = {
         "network.relation_attention": "Relations",
     }.items()
     for name in names.split()
-} | {"Layout": "faultgraph_schema.rudder.rig"}
+} | {"Layout": "faultgraph_schema.rudder.rig", "Coverage": "faultgraph_rules.rudder.whole_test"}
 
 
 def to_bytes(model: "RigModel", life: Life | None = None) -> bytes:
@@ -79,6 +82,10 @@ class Archive:
     @cached_property
     def health(self) -> Health:
         return _unpack(self._outline["model"]["RigModel"]["health"], self._arrays)
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return _unpack(self._outline["model"]["RigModel"]["repeats"], self._arrays)
 
     @cached_property
     def life(self) -> Life | None:

@@ -1,15 +1,18 @@
-"""Operating conditions, such as load, as the one-hot vector c."""
+"""Operating conditions, such as load, as the one-hot vector c and as smooth curves."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.chebyshev import chebvander
 
 # A number with more values than this varies freely, and is cut into bands.
 _MOST_LEVELS = 12
 _BANDS = 6
 _MOST_NAMES = 50
-# How far from what training saw, as a share of its range, a number may be and still be known.
+# Its curve gains a degree for so many distinct values, within these.
+_VALUES_A_DEGREE, _DEGREES = 15, (2, 6)
+# How far beyond what training saw, as a share of its range, a number may be and still be known.
 _TOLERANCE = 0.05
 # Or in its usual steps from one moment to the next, if that is more.
 _JITTERS = 3
@@ -28,28 +31,45 @@ class NamedCondition:
     def is_new(self, column: pd.Series) -> np.ndarray:
         return column.notna().to_numpy() & (self.level(column) < 0)
 
+    def curves(self, column: pd.Series) -> np.ndarray:
+        return self.level(column)[:, None] == np.arange(len(self))
+
 
 @dataclass(frozen=True)
 class NumericCondition:
     centres: np.ndarray
-    # Values that stand for all that training saw.
-    seen: np.ndarray
+    # The least and the most that training saw.
+    low: float
+    high: float
     tolerance: float
+    # Of its curve, where it varies freely. 0 where it is set to a few levels.
+    degree: int
 
     def __len__(self) -> int:
         return len(self.centres)
 
     def level(self, column: pd.Series) -> np.ndarray:
-        numbers = _numbers(column)
+        numbers = numbers_in(column)
         return np.where(np.isnan(numbers), -1, _nearest(self.centres, numbers))
 
     def is_new(self, column: pd.Series) -> np.ndarray:
-        numbers = _numbers(column)
-        is_near = np.abs(self.seen[_nearest(self.seen, numbers)] - numbers) <= self.tolerance
-        return column.notna().to_numpy() & ~is_near
+        numbers = numbers_in(column)
+        is_known = (numbers >= self.low - self.tolerance) & (numbers <= self.high + self.tolerance)
+        return column.notna().to_numpy() & ~is_known
+
+    def curves(self, column: pd.Series) -> np.ndarray:
+        """A polynomial's terms, or straight lines from level to level. 0 where it is blank."""
+        numbers = numbers_in(column)
+        half = max(self.high - self.low, self.tolerance / _TOLERANCE) / 2 or 1
+        place = (numbers - (self.low + self.high) / 2) / half
+        if self.degree:
+            return np.nan_to_num(chebvander(place.clip(-2, 2), self.degree)[:, 1:])
+        peaks = [np.interp(numbers, self.centres, level) for level in np.eye(len(self))]
+        # The slope is the cheaper to fit, so it stands in for a level that some runs lack.
+        return np.nan_to_num(np.column_stack([*peaks, 10 * place]))
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
+def numbers_in(column: pd.Series) -> np.ndarray:
     return pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
@@ -58,7 +78,7 @@ def _nearest(ordered: np.ndarray, numbers: np.ndarray) -> np.ndarray:
 
 
 def _fit_condition(column: pd.Series) -> NamedCondition | NumericCondition:
-    numbers = _numbers(column.dropna())
+    numbers = numbers_in(column.dropna())
     if not len(numbers) or np.isnan(numbers).any():
         commonest = column.dropna().astype("str").value_counts().index[:_MOST_NAMES]
         return NamedCondition(sorted(commonest))
@@ -66,7 +86,7 @@ def _fit_condition(column: pd.Series) -> NamedCondition | NumericCondition:
     size = float(np.abs(seen).max())
     # One setting that only jitters has no range to speak of, so its size stands in.
     span = np.ptp(seen) if np.ptp(seen) > 2 * _TOLERANCE * size else size
-    tolerance = span * _TOLERANCE
+    tolerance, degree = span * _TOLERANCE, 0
     if len(seen) > _MOST_LEVELS:
         tolerance = max(tolerance, min(_JITTERS * np.median(np.abs(np.diff(numbers))), span / 5))
         levels = np.split(seen, np.flatnonzero(np.diff(seen) > span * _TOLERANCE) + 1)
@@ -74,11 +94,10 @@ def _fit_condition(column: pd.Series) -> NamedCondition | NumericCondition:
             centres = np.array([np.median(level) for level in levels])
         else:
             centres = np.unique(np.quantile(numbers, (np.arange(_BANDS) + 0.5) / _BANDS))
-        step = span * _TOLERANCE / 5
-        seen = np.unique(np.round(seen / step)) * step
+            degree = int(np.clip(len(seen) // _VALUES_A_DEGREE, *_DEGREES))
     elif len(seen) > 1:
         tolerance = min(tolerance, np.ptp(seen) * _TOLERANCE) if _are_set(numbers) else tolerance
-    return NumericCondition(centres, seen, float(tolerance))
+    return NumericCondition(centres, float(seen[0]), float(seen[-1]), float(tolerance), degree)
 
 
 def _are_set(numbers: np.ndarray) -> bool:
@@ -102,18 +121,16 @@ class Conditions:
         ]
         return np.hstack(parts or [np.ones((len(conditions), 1))]).astype(float)
 
-    def trends(self, conditions: np.ndarray) -> np.ndarray:
-        """[moments, numeric conditions], each from about -1 to 1, and 0 where it is blank."""
+    def design(self, conditions: np.ndarray) -> np.ndarray:
+        """[moments, terms], on which the healthy level is regressed."""
         parts = [
-            (_numbers(pd.Series(column, dtype=object)) - it.seen.mean())
-            / (max(np.ptp(it.seen), it.tolerance / _TOLERANCE) / 2 or 1)
-            for it, column in zip(self.columns, conditions.T, strict=True)
-            if isinstance(it, NumericCondition)
+            condition.curves(pd.Series(column, dtype=object))
+            for condition, column in zip(self.columns, conditions.T, strict=True)
         ]
-        return np.nan_to_num(np.reshape(parts, (len(parts), len(conditions))).T)
+        return np.hstack(parts or [np.ones((len(conditions), 1))]).astype(float)
 
     def is_new(self, conditions: np.ndarray) -> np.ndarray:
-        """[moments, conditions]: True for a value that training never saw."""
+        """[moments, conditions]: True for a name or a number beyond those of training."""
         new = np.zeros(conditions.shape, bool)
         for index, condition in enumerate(self.columns):
             new[:, index] = condition.is_new(pd.Series(conditions[:, index], dtype=object))

@@ -58,7 +58,7 @@ def diagnose(model: RigModel, moments: Moments) -> RigDiagnosis:
         offsets = measured.offsets[rows]
         whole = {
             "run": run,
-            "causes": evidence.causes(health, measured.outages, rows) + _doubts(model, each),
+            "causes": evidence.causes(health, measured, rows) + _doubts(model, each),
             "label_verdicts": [
                 value if it.state == layout.healthy else it.state.removeprefix(f"{column}=")
                 for (column, value), it in zip(

@@ -54,7 +54,7 @@ class Drivers:
         settings = pd.DataFrame(moments.conditions).apply(pd.to_numeric, errors="coerce")
         no_range = np.full(is_odd.shape, np.nan)
         # A reading that is stuck isn't within any range.
-        is_stuck = outages.stuck | outages.frozen[:, None]
+        is_stuck = outages.stuck | outages.quiet | outages.frozen[:, None]
         return cls(
             np.array([*layout.parameters, *layout.conditions], object),
             np.array([*layout.subsystem_of.values(), *[CONDITIONS] * is_odd.shape[1]], object),
@@ -119,7 +119,7 @@ def _shares(
     # A shifted parameter also strains the relations of those that follow it, so its band counts.
     unexplained = (states != model.layout.healthy) & ~weights.any(axis=1)
     weights[unexplained] = (np.maximum(related, alone) ** 2 * alone)[unexplained]
-    dead = outages.blank | outages.stuck | outages.frozen[:, None]
+    dead = outages.blank | outages.stuck | outages.quiet | outages.frozen[:, None]
     unseen = np.where(outages.dead.any(axis=1, keepdims=True), dead, ~model.health.useful)
     weights[states == INCONCLUSIVE] = unseen[states == INCONCLUSIVE]
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)

@@ -79,9 +79,7 @@ class Scaler:
         return np.clip((_fill_gaps(moments, self.median) - self.mean) / self.scale, -1e6, 1e6)
 
     def design(self, moments: Moments) -> np.ndarray:
-        """The conditions, for a regression. Where a level is absent, its number stands in."""
-        levels = self.conditions.one_hot(moments.conditions)
-        return np.hstack([levels, 10 * self.conditions.trends(moments.conditions)])
+        return self.conditions.design(moments.conditions)
 
     def features(self, moments: Moments) -> Features:
         own = np.clip(self.standardise(moments), self.low, self.high)

@@ -10,6 +10,7 @@ from faultgraph_models.rudder.classifiers.signatures import signature_of
 from faultgraph_models.rudder.edges.linking import Linker
 from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.model import Health, Measured
+from faultgraph_models.rudder.trend import Repeats
 from faultgraph_rules.rudder.states import MomentStates, Naming, over_labels, states_by_label
 from faultgraph_schema.rudder.moments import MetaPaths, Moments, by_run
 from faultgraph_schema.rudder.rig import Layout
@@ -44,6 +45,7 @@ class Prediction:
 @dataclass(frozen=True)
 class RigModel:
     health: Health
+    repeats: Repeats
     linker: Linker
     # For each label that has faults to name, as in `Prediction.runs`.
     classifiers: dict[str, Classifier]

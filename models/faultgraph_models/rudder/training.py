@@ -14,6 +14,7 @@ from faultgraph_models.rudder.classifiers.fitting import fit_members
 from faultgraph_models.rudder.classifiers.signatures import Signatures, signature_of
 from faultgraph_models.rudder.edges.cevae import fit_encoder
 from faultgraph_models.rudder.edges.linking import Linker
+from faultgraph_models.rudder.false_alarms import learn_healthy
 from faultgraph_models.rudder.features import Scaler
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.network.graph_model import LabelledMoments
@@ -63,14 +64,14 @@ class Fitted:
     examples: LabelledMoments
     # For each healthy moment, its run's held-out score: infinite where it was left out as odd.
     held_out: np.ndarray
+    # And whether its run had no all-clear then, for whatever reason.
+    is_refused: np.ndarray
     # As `RigModel.classifiers`.
     validations: dict[str, Validation]
 
     def false_alarms(self, moments: Moments) -> tuple[int, int]:
         """How many healthy runs were marked while they were held out, and of how many."""
-        marked = np.any(
-            [self.held_out > 1, *(it.false_alarm for it in self.validations.values())], 0
-        )
+        marked = np.any([self.is_refused, *(it.false_alarm for it in self.validations.values())], 0)
         scored = ~np.isnan(self.held_out)
         return len(set(moments.run[marked & scored])), len(set(moments.run[scored]))
 
@@ -88,7 +89,7 @@ def train(
     _require_healthy(moments)
     progress("Training", 0)
     scaler = Scaler.fit(moments)
-    health, held_out = Health.fit(moments, scaler, settings.false_alarms)
+    health, repeats, held_out, is_refused = learn_healthy(moments, scaler, settings.false_alarms)
     features = scaler.features(moments)
     linker = Linker.fit(moments, features, settings, fit_encoder)
     with_faults = [column for column in labels if len(classes[column]) > 1]
@@ -105,7 +106,9 @@ def train(
         classifiers[column], validations[column] = _fit_classifier(
             labels[column], examples, health, settings, device, progress
         )
-    return Fitted(RigModel(health, linker, classifiers), examples, held_out, validations)
+    return Fitted(
+        RigModel(health, repeats, linker, classifiers), examples, held_out, is_refused, validations
+    )
 
 
 def _fit_classifier(

@@ -49,6 +49,8 @@ class Rudder(Store):
     trend = viewer(faultgraph.rudder.trends.trend)
     units = viewer(faultgraph.rudder.trends.units)
     failed = technician(faultgraph.rudder.events.failed)
+    reset = inspector(faultgraph.rudder.events.reset)
+    events = viewer(faultgraph.rudder.events.list_events)
     report = viewer(faultgraph.rudder.report.report)
 
     signals = viewer(faultgraph.rudder.browsing.signals)

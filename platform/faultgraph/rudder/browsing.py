@@ -23,6 +23,7 @@ from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.rudder import tables
+from faultgraph_schema.rudder.verdicts import OUT_OF_LIMITS
 from faultgraph_schema.tables import table
 
 if TYPE_CHECKING:
@@ -78,11 +79,19 @@ def bands_of(
         if model and not is_outdated(model):
             health = load_model(tx, model).health
             if health.layout.matches(rig.layout):
-                return health.bands(moments)
+                return _against_limits(health.bands(moments), rig)
     values = pd.DataFrame(moments.values, moments.position + 1, rig.layout.parameters)
     bare = values.melt(var_name="parameter", ignore_index=False).reset_index(names="moment")
     status = bare["value"].isna().map({True: tables.BLANK, False: tables.UNJUDGED})
-    return table(tables.BANDS, bare.assign(status=status))
+    return _against_limits(table(tables.BANDS, bare.assign(status=status)), rig)
+
+
+def _against_limits(bands: pd.DataFrame, rig: Rig) -> pd.DataFrame:
+    """A reading past its acceptance limit is that, however usual it may be."""
+    for name, limit in rig.description.limits.items():
+        is_outside = (bands["value"] < limit.low) | (bands["value"] > limit.high)
+        bands.loc[is_outside & (bands["parameter"] == name), "status"] = OUT_OF_LIMITS
+    return bands
 
 
 def broken_relations(store: Store, rig: str, run: str) -> pd.DataFrame:

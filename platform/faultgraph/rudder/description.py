@@ -7,11 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph.rudder.catalogue import shown_verdicts
+from faultgraph.rudder.events import keep_failures
 from faultgraph.rudder.units import record_units
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import events, rigs, runs
 from faultgraph_cypher.rudder.rigs import Rig
+from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder import drafting, regrouping
 from faultgraph_ingestion.rudder.description import read_description
@@ -20,12 +23,13 @@ from faultgraph_ingestion.tables import Table
 from faultgraph_rules.rudder.all_clear import Breach, BrokenLimit, outside_limit
 from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError
 from faultgraph_schema.rudder.recording import Recording
-from faultgraph_schema.rudder.rig import RigDescription, check_name
+from faultgraph_schema.rudder.rig import Limit, RigDescription, WholeTest, check_name
+from faultgraph_schema.wording import some
 
 # These cut files into runs and moments, and the files themselves aren't kept.
 _FIXED = ("run", "time", "cycle", "cycle_per_file", "cycle_length")
 # These change nothing that is stored with a run.
-_OUTSIDE_RUNS = {"healthy", "target", "labels"}
+_OUTSIDE_RUNS = {"healthy", "target", "labels", "test"}
 
 
 def columns(file: Files, *, columns: Sequence[str] = ()) -> pd.DataFrame:
@@ -53,11 +57,46 @@ def changes(store: Store, rig: str, path: str | Path) -> list[str]:
     said = []
     for name in _changed(old, new):
         before, after = (getattr(it.description, name) for it in (old, new))
-        how = "" if isinstance(after, dict) else f" from {before!r} to {after!r}"
+        how = "" if isinstance(after, dict | WholeTest) else f" from {before!r} to {after!r}"
         said.append(f"'{name}' changes{how}.")
+    if old.description.limits != new.description.limits:
+        said += _changed_limits(old.description.limits, new.description.limits)
+        said += store.database.read(lambda tx: _changed_rejections(tx, old, new))
     if _outdates_models(old, new):
-        said.append("Stored runs, verdicts and models stay, and new verdicts need a new model.")
+        said.append("Stored runs and models stay, but no model gives an all-clear: train again.")
     return said
+
+
+def _changed_limits(old: dict[str, Limit], new: dict[str, Limit]) -> list[str]:
+    def words(limit: Limit | None) -> str:
+        return "none" if limit is None else f"{limit.low:g} to {limit.high:g}"
+
+    return [
+        f"The limit of {name} was {words(old.get(name))}, and is now {words(new.get(name))}."
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+
+
+def _changed_rejections(tx: Transaction, old: Rig, new: Rig) -> list[str]:
+    stored = runs.list_runs(tx, old)
+    shown = shown_verdicts(tx, old, stored)
+    was = set(shown.loc[shown["outside_limits"].map(bool).astype(bool), "run"])
+    now = {run.name for run in stored if broken_limits(new, _reread(tx, run, old, new))}
+    changes = {"no longer out of limits": was - now, "now out of limits": now - was}
+    return [
+        f"Runs that are {how}: {len(names):,} ({some(sorted(names))})."
+        for how, names in changes.items()
+        if names
+    ]
+
+
+def _reread(tx: Transaction, run: RigRun, old: Rig, new: Rig) -> Recording:
+    """A stored run, as the new description reads it."""
+    assert new.signals is not None
+    stored = runs.read_columns(tx, run)
+    read = regrouping.reread(run.name, *stored, old.description, new.description, new.signals)
+    return replace(read, file=run.file, unit=read.unit or run.unit)
 
 
 def as_it_would_be(store: Store, rig: str, path: str | Path) -> Rig:
@@ -69,33 +108,30 @@ def load(store: Store, rig: str, path: str | Path) -> RigDescription:
     """Store a `rig.toml`. Stored runs are regrouped under it, and lose nothing."""
     given = Rig(check_name(rig, "A rig's name"), read_description(Path(path)))
 
-    def save(tx: Transaction) -> bool:
+    def save(tx: Transaction) -> list[str]:
         tx.lock(given.key)
         old = rigs.find_rig(tx, rig)
         new = _settled(tx, old, given)
         rigs.save_rig(tx, new)
         if old is None:
-            return False
+            return []
+        before = runs.list_runs(tx, old)
         if new.signals and set(_changed(old, new)) - _OUTSIDE_RUNS:
-            for run in runs.list_runs(tx, old):
-                stored = runs.read_columns(tx, run)
-                read = regrouping.reread(
-                    run.name, *stored, old.description, new.description, new.signals
-                )
-                read = replace(read, file=run.file, unit=read.unit or run.unit)
+            for run in before:
+                read = _reread(tx, run, old, new)
                 runs.regroup_run(tx, new, read)
                 record_limits(tx, new, [read])
-        if is_outdated := bool(
-            _outdates_models(old, new) and model_store.current_model(tx, old.key)
-        ):
+        said = keep_failures(tx, new, before)
+        if _outdates_models(old, new) and model_store.current_model(tx, old.key):
             model_store.make_current(tx, old.key, None)
+            said.append(
+                f"The models of '{rig}' were trained under its old description. Train again."
+            )
         record_units(tx, new)
-        return is_outdated
+        return said
 
-    if store.database.write(save):
-        store.progress(
-            f"The models of '{rig}' were trained under its old description. Train again."
-        )
+    for sentence in store.database.write(save):
+        store.progress(sentence)
     return given.description
 
 

@@ -83,10 +83,12 @@ def diagnose(
     asked = list(dict.fromkeys([*(run_store.run_of(found, it.read) for it in stored.runs), *asked]))
 
     new = diagnose_pending(store, found, model, asked)
-    if new or stored.files:
-        followed = store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
-    else:
+    followed = None
+    if not (new or stored.files):
         followed = store.database.read(lambda tx: follow(tx, found, units))
+    # All-clears are left to store where an earlier command was cut short.
+    if followed is None or len(followed.new_all_clears):
+        followed = store.database.write(lambda tx: record_units(tx, rigs.lock_rig(tx, rig), units))
     raise_first(refused)
     for run in asked:
         if run.name not in followed.stored:
@@ -99,17 +101,17 @@ def diagnose(
         model.name,
         table,
         new,
-        *_of_units(
-            followed, units_of([followed.stored[it] for it in told if it in followed.stored])
-        ),
+        *_of_units(followed, told),
         lambda: _input_rows(store, found, model, asked, read),
     )
 
 
-def _of_units(followed: Followed, units: set[str]) -> tuple[list[str], list[str]]:
+def _of_units(followed: Followed, told: list[str]) -> tuple[list[str], list[str]]:
+    units = units_of([followed.stored[run] for run in told if run in followed.stored])
     services = [service for service in followed.latest_services if service.unit in units]
     warnings = [warning_of(parameter) for service in services for parameter in service.moving()]
-    return warnings, doubts_of(followed.ordered[followed.ordered["unit"].fillna("").isin(units)])
+    ordered = followed.ordered[followed.ordered["unit"].fillna("").isin(units)]
+    return [*followed.drift.in_words(told), *warnings], doubts_of(ordered)
 
 
 def diagnose_pending(store: Store, rig: Rig, model: StoredModel, asked: list[RigRun]) -> list[str]:

@@ -1,12 +1,15 @@
 """Renaming, moving and removing runs, and removing rigs."""
 
 import datetime
+from collections.abc import Callable
 
 from faultgraph.rudder.catalogue import in_batches
+from faultgraph.rudder.events import keep_failures
 from faultgraph.rudder.units import record_units, units_of
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.rudder import rigs, runs
+from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError, FaultgraphError, Remedy
 from faultgraph_schema.rudder.recording import date_of
@@ -44,24 +47,30 @@ def move_run(
         None if date is None else date_of(date),
     )
 
-    def move(tx: Transaction) -> None:
-        found = rigs.lock_rig(tx, rig)
-        stored = runs.require_run(tx, found, run)
-        runs.place_run(tx, stored, *to)
-        record_units(tx, found, units_of([stored, runs.require_run(tx, found, run)]))
-
-    store.database.write(move)
+    _change_run(store, rig, run, lambda tx, stored: runs.place_run(tx, stored, *to))
 
 
 def remove_run(store: Store, rig: str, run: str) -> None:
     """With its diagnoses and confirmations. Models that learned from it stay."""
 
-    def remove(tx: Transaction) -> None:
-        found = rigs.lock_rig(tx, rig)
-        runs.delete_run(tx, stored := runs.require_run(tx, found, run))
-        record_units(tx, found, units_of([stored]))
+    _change_run(store, rig, run, runs.delete_run)
 
-    store.database.write(remove)
+
+def _change_run(
+    store: Store, rig: str, run: str, change: Callable[[Transaction, RigRun], None]
+) -> None:
+    def work(tx: Transaction) -> list[str]:
+        found = rigs.lock_rig(tx, rig)
+        stored, before = runs.require_run(tx, found, run), runs.list_runs(tx, found)
+        change(tx, stored)
+        said = keep_failures(tx, found, before)
+        # A run with the same readings may be a copy now, or no longer.
+        twins = [other for other in before if other.fingerprint == stored.fingerprint]
+        record_units(tx, found, units_of([*twins, *runs.find_runs(tx, found, [run]).values()]))
+        return said
+
+    for sentence in store.database.write(work):
+        store.progress(sentence)
 
 
 def remove_rig(store: Store, rig: str) -> None:

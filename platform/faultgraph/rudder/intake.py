@@ -1,5 +1,6 @@
 """Storing a rig's files."""
 
+import datetime
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -11,9 +12,12 @@ import pandas as pd
 
 from faultgraph.rudder.catalogue import find_rig, in_batches
 from faultgraph.rudder.description import as_it_would_be, broken_limits, record_limits
-from faultgraph.rudder.units import AHEAD, record_units
+from faultgraph.rudder.events import keep_failures
+from faultgraph.rudder.services import AHEAD
+from faultgraph.rudder.units import record_units
 from faultgraph.store import Store, attempt_each
 from faultgraph_cypher.rudder import events, rigs, runs
+from faultgraph_cypher.rudder import units as unit_store
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder.reading import read_source
@@ -57,6 +61,13 @@ class RunFiling:
     status: str
     # Those that the run then has.
     labels: list[str]
+
+    @property
+    def changes(self) -> list[tuple[str, datetime.datetime | None]]:
+        """Each unit whose other runs must be judged again, from a date or wholly."""
+        if self.status == UNCHANGED or (self.status == STORED and self.read.date is None):
+            return []
+        return [(run.unit or "", run.date) for run in (self.read, self.old) if run is not None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +188,10 @@ def store_files(
             store.database.read(lambda tx: _plan(tx, reading.rig, read.recordings, overwrite))
         filed: list[RunFiling] = []
         for batch in batches:
-            filed += store.database.write(partial(_store, reading.rig, batch, overwrite))
+            plan, of_failures = store.database.write(partial(_store, reading.rig, batch, overwrite))
+            filed += plan
+            for sentence in of_failures:
+                store.progress(sentence)
             if len(batches) > 1:
                 store.progress("Storing", len(filed) / len(read.recordings))
         return filed
@@ -200,7 +214,8 @@ class _Reading:
     """Files read one after another. The first good one settles what the patterns mean."""
 
     def __init__(self, rig: Rig, options: RecordingOptions) -> None:
-        self.rig, self._options = rig, options
+        label = options.label and rig.description.label_meant(options.label)
+        self.rig, self._options = rig, replace(options, label=label)
         self._source_of: dict[str, Source] = {}
 
     def sources(self, files: Files) -> list[Source]:
@@ -221,10 +236,15 @@ class _Reading:
             if run.name in self._source_of:
                 problem = f"the run '{run.name}' is also in {self._source_of[run.name]}"
                 raise InputError(problem, _RENAME, file=str(source))
+        read = replace(read, recordings=[self._with_labels_meant(run) for run in read.recordings])
         remarks = [remark for run in read.recordings for remark in self._doubts(run)]
         self._source_of |= {run.name: source for run in read.recordings}
         self.rig = replace(self.rig, signals=read.signals)
         return replace(read, remarks=[*read.remarks, *remarks[:_MOST_DOUBTS]])
+
+    def _with_labels_meant(self, run: Recording) -> Recording:
+        meant = {label: self.rig.description.label_meant(label) for label in set(run.labels)}
+        return replace(run, labels=[meant[label] for label in run.labels])
 
     def _doubts(self, run: Recording) -> list[str]:
         said = [
@@ -294,22 +314,29 @@ def _plan(
 
 def _store(
     rig: Rig, recordings: list[Recording], overwrite: Overwrite, tx: Transaction
-) -> list[RunFiling]:
+) -> tuple[list[RunFiling], list[str]]:
+    """What became of each run, and of any failure at the end of one that was replaced."""
     now = rigs.lock_rig(tx, rig.name)
     if now.description != rig.description or now.signals not in (None, rig.signals):
         raise ConflictError(f"The rig '{rig.name}' changed meanwhile. Repeat the command.")
     if now.signals is None:
         rigs.settle_signals(tx, rig)
     plan = _plan(tx, rig, recordings, overwrite)
+    is_replacing = any(filing.status == REPLACED for filing in plan)
+    before = runs.list_runs(tx, rig) if is_replacing else []
     for filing in plan:
         run = runs.run_of(rig, filing.read)
         if filing.status == LABELLED:
             runs.relabel(tx, run, filing.labels)
+            if events.check_learned(tx, rig, run):
+                record_units(tx, rig)
         if filing.status in (LABELLED, UNCHANGED):
-            runs.complete_run(tx, run, filing.read.date)
+            runs.complete_run(tx, run)
         if filing.status == REPLACED:
             runs.delete_run(tx, run)
     if fresh := [filing.read for filing in plan if filing.status in (STORED, REPLACED)]:
         runs.create_runs(tx, rig, fresh)
         record_limits(tx, rig, fresh)
-    return plan
+    if changes := [change for filing in plan for change in filing.changes]:
+        unit_store.outdate(tx, rig, changes)
+    return plan, keep_failures(tx, rig, before) if is_replacing else []

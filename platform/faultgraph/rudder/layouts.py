@@ -1,6 +1,6 @@
 """A rig's results laid out once, for the terminal, the report and the app."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -8,7 +8,11 @@ import pandas as pd
 from faultgraph.layout import Badge, Banner, Block, Link, Listing, Row, Section, Sentence, Tone
 from faultgraph.rudder.charts import in_digits
 from faultgraph_schema.rudder.tables import ABOVE, BELOW, WITHIN
-from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, OUT_OF_LIMITS, TOO_EARLY, WARNING
+from faultgraph_schema.rudder.verdicts import (
+    OUT_OF_LIMITS,
+    TOO_EARLY,
+    WhyNot,
+)
 
 if TYPE_CHECKING:
     from faultgraph.rudder.models import ModelReport
@@ -18,40 +22,41 @@ if TYPE_CHECKING:
 # Under each heading of a table, a column or what makes a row's cell.
 Headings = dict[str, str | Callable[[Row], object]]
 
+# Something was found, where the other reasons leave a doubt.
+_FOUND = {
+    *(WhyNot.CONFIRMED_FAULT, WhyNot.FAILED, WhyNot.OUT_OF_LIMITS, WhyNot.LABELLED_FAULT),
+    *(WhyNot.FAULT, WhyNot.UNFAMILIAR, WhyNot.WEAR, WhyNot.JUMP),
+}
+_MOST_WARNINGS = 5
 _MARKS = {ABOVE: "▲ above", BELOW: "▼ below"}
 
 
-def standing(run: Row, healthy: str) -> Badge:
-    """Of a row of `tables.RUNS`. People's word, or its file's, outranks the model's."""
+def standing(run: Row) -> Badge:
+    """A run's all-clear, or the weightiest reason why it has none."""
     if run["healthy"]:
         return Badge("healthy", Tone.GOOD)
-    if faults := [label for label in run["confirmed"] if label != healthy]:
-        return Badge(f"confirmed {', '.join(faults)}", Tone.BAD)
-    said = run["name"] or "not diagnosed"
-    if faults := [label for label in run["labels"] if label not in (healthy, run["verdict"])]:
-        return Badge(f"{said}, labelled {', '.join(faults)}", Tone.BAD)
-    if run["failed"]:
-        return Badge("failed", Tone.BAD)
-    if run["outside_limits"] and run["verdict"] in (healthy, INCONCLUSIVE):
-        return Badge(OUT_OF_LIMITS, Tone.BAD)
-    if run["verdict"] == healthy:
-        return Badge("wearing" if run["outlook"] == WARNING else "to diagnose again", Tone.UNSURE)
-    return Badge(said, Tone.UNSURE if run["verdict"] in (None, INCONCLUSIVE) else Tone.BAD)
+    reason = run["why_not"][0]
+    return Badge(run["name"] if reason == WhyNot.FAULT else reason, _tone(reason))
+
+
+def _tone(reason: str) -> Tone:
+    return Tone.BAD if reason in _FOUND else Tone.UNSURE
 
 
 def answer(said: "RunVerdict") -> list[Block]:
     """Whether a run is healthy, why, and what to do."""
     confirmed = said.confirmations
     summary = f"The model said: {said.summary}" if len(confirmed) else said.summary
-    tone = Tone.UNSURE if said.verdict == INCONCLUSIVE else Tone.BAD
     blocks: list[Block] = [
         Banner("Healthy.", summary, Tone.GOOD)
         if said.healthy
-        else Banner("Not healthy.", summary, tone)
+        else Banner("Not healthy.", summary, _tone(said.why_not[0]))
     ]
     if said.label_verdicts:
         blocks.append(Sentence("; ".join(said.label_verdicts)))
-    blocks += [Sentence(text, Tone.WARNING) for text in (*said.warnings, *said.causes)]
+    blocks += [
+        Sentence(text, Tone.WARNING) for text in (*said.warnings[:_MOST_WARNINGS], *said.causes)
+    ]
     if not said.healthy:
         actions = said.action, *(state.action for state in said.also)
         blocks += [Sentence(action, Tone.STRONG) for action in actions if action]
@@ -70,6 +75,8 @@ def answer(said: "RunVerdict") -> list[Block]:
     facts.append(f"Diagnosed by {said.model}.")
     if said.score is not None:
         facts.append(f"Its score is {said.score:.2f}, where 1 is the limit.")
+    if said.own_score is not None:
+        facts.append(f"Against its unit's earlier runs, it is {said.own_score:.2f}.")
     return [*blocks, Sentence(" ".join(facts), Tone.QUIET)]
 
 
@@ -110,11 +117,12 @@ def drivers_table(drivers: pd.DataFrame, name: str) -> Listing:
     return Listing(drivers.assign(**written), columns, name=name)
 
 
-def signal_state(signal: pd.DataFrame) -> str:
-    """How one parameter's rows of `tables.BANDS` lie."""
+def signal_state(signal: pd.DataFrame, changed: Collection[str]) -> str:
+    """How one parameter's rows of `tables.BANDS` lie. `changed` is as in a `RunVerdict`."""
     counts = signal["status"].value_counts().drop(WITHIN, errors="ignore")
     odd = ", ".join(f"{status} in {count:,}" for status, count in counts.items())
-    return f"{odd} of {len(signal):,} moments" if odd else "within its healthy band"
+    state = f"{odd} of {len(signal):,} moments" if odd else "within its healthy band"
+    return f"has moved, and is {state}" if signal["parameter"].iloc[0] in changed else state
 
 
 def telling_signals(bands: pd.DataFrame, said: "RunVerdict | None") -> list[str]:
@@ -122,14 +130,18 @@ def telling_signals(bands: pd.DataFrame, said: "RunVerdict | None") -> list[str]
     reach = (bands["value"] - bands["expected"]).abs() / (bands["high"] - bands["low"])
     means = reach.groupby(bands["parameter"], sort=False).mean()
     nearest = means.sort_values(ascending=False, kind="stable").index
-    named = [*said.drivers["parameter"], *said.broken_relations["parameter"]] if said else []
+    named = list(bands.loc[bands["status"] == OUT_OF_LIMITS, "parameter"].unique())
+    if said:
+        named += [*said.drivers["parameter"], *said.changed, *said.broken_relations["parameter"]]
     return [name for name in dict.fromkeys([*named, *nearest]) if name in nearest]
 
 
 def unit_outlook(trend: "Trend") -> list[Block]:
     """Where one unit is going, as of its latest run."""
     latest = trend.runs.iloc[-1]
-    blocks: list[Block] = [Sentence(text, Tone.WARNING) for text in trend.warnings + trend.doubts]
+    blocks: list[Block] = [
+        Sentence(text, Tone.WARNING) for text in trend.warnings[:_MOST_WARNINGS] + trend.doubts
+    ]
     blocks += [Sentence(text) for text in trend.earlier_warnings]
     if not trend.warnings:
         takes = ": a trend takes four like runs" if latest["outlook"] == TOO_EARLY else ""
@@ -143,12 +155,12 @@ def unit_outlook(trend: "Trend") -> list[Block]:
 
 def life_left(unit: Row) -> str | None:
     if unit.get("life_left") is None:
-        return None
+        return f"no figure, since it is {unit['no_life']}" if unit.get("no_life") else None
     return f"{unit['life_left']:g} runs ({unit['life_left_least']:g} to {unit['life_left_most']:g})"
 
 
 def units_table(units: pd.DataFrame) -> Listing:
-    """Of `tables.UNITS`, each with its latest run's `standing`."""
+    """Of `tables.UNITS`, those that are due first."""
 
     def wear(unit: Row) -> Badge | str:
         if not unit["warning"]:
@@ -162,12 +174,14 @@ def units_table(units: pd.DataFrame) -> Listing:
         "Latest run": lambda it: Link(it["run"], "rudder", {"rig": it["rig"], "run": it["run"]}),
         "Rig": "rig",
         "Unit": lambda unit: unit["unit"] or "",
-        "Health": "standing",
+        "Health": standing,
         "Trend": wear,
         "Runs": "runs",
         "Life left": life_left,
     }
-    return Listing(units.sort_values(["failed", "healthy", "life_left"]), columns, name="Rig units")
+    return Listing(
+        units.sort_values(["failed", "healthy", "no_life", "life_left"]), columns, name="Rig units"
+    )
 
 
 def model_sections(model: "ModelReport", most: int | None = None) -> list[Section]:

@@ -24,6 +24,9 @@ from faultgraph_schema.errors import ConflictError, NotFoundError
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.tables import table
 
+# With fewer, no unit was held out.
+_FEWEST_UNITS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class ModelReport:
@@ -43,11 +46,15 @@ class ModelReport:
     # How many healthy runs were marked while they were held out, and of how many.
     marked_runs: int
     healthy_runs: int
+    # How many units they were of. None where runs name no unit.
+    healthy_units: int | None
     # Pairs of classes that held-out runs didn't tell apart.
     alike: list[list[str]]
     # How many failed units it learned life from, and its held-out error in runs.
     failed_units: int
     life_error: float | None
+    # How far the sensors move the forecast from that by age alone, from 0 to 1.
+    sensors_in_life: float | None
     window: int
     # For each meta-path, the distance and Pearson thresholds, and its weight β.
     thresholds: dict[str, list[float]]
@@ -70,16 +77,7 @@ class ModelReport:
         """What it can and can't be trusted for, in sentences."""
         if self.false_alarms is None:
             return ["It is from an earlier release, and gives no all-clear. Diagnose again."]
-        said = [
-            f"False alarms: {self.false_alarms * 100:g}% of healthy runs were asked for, and "
-            f"{self.marked_runs:,} of {self.healthy_runs:,} were marked while held out "
-            f"({self.marked_runs / max(self.healthy_runs, 1):.1%})."
-        ]
-        if (supported := supported_rate(self.healthy_runs)) > self.false_alarms:
-            said.append(
-                f"So few healthy runs can only promise {supported:.0%}. It takes "
-                f"{math.ceil(1 / self.false_alarms) - 1:,} to promise {self.false_alarms * 100:g}%."
-            )
+        said = self._of_false_alarms(self.false_alarms)
         if names := ", ".join(self.unchecked_subsystems):
             said.append(
                 f"It can't vouch for {names}, so no run will be called healthy. Check the healthy "
@@ -97,8 +95,35 @@ class ModelReport:
                 f"Life left is learned from {self.failed_units:,} failed units. Held out, it is "
                 f"{self.life_error:.1f} runs off in the second half of a usual life."
             )
+            said.append(
+                f"The sensors have {self.sensors_in_life:.0%} of the say in it, and age the rest."
+                if self.sensors_in_life
+                else "The sensors add nothing to it that held-out units bear out: it goes by age."
+            )
         elif self.failed_units:
             said.append(f"Life left takes {FEWEST_FAILED} failed units, not {self.failed_units}.")
+        return said
+
+    def _of_false_alarms(self, rate: float) -> list[str]:
+        asked, units = (
+            f"False alarms: {rate * 100:g}% of healthy runs were asked for",
+            self.healthy_units,
+        )
+        takes = f"It takes {math.ceil(1 / rate) - 1:,} to promise {rate * 100:g}%."
+        if units is not None and units < _FEWEST_UNITS:
+            return [
+                f"{asked}, but too few units can promise nothing: most runs of another unit may be "
+                f"refused. Train on at least {_FEWEST_UNITS} units. {takes}"
+            ]
+        said = [
+            f"{asked}, and {self.marked_runs:,} of {self.healthy_runs:,} had no all-clear while "
+            f"held out ({self.marked_runs / max(self.healthy_runs, 1):.1%})."
+        ]
+        if units is None:
+            said.append("The runs name no unit, so that says nothing of another specimen.")
+        if (supported := supported_rate(units or self.healthy_runs)) > rate:
+            few = "units" if units else "runs"
+            said.append(f"So few healthy {few} can only promise {supported:.0%}. {takes}")
         return said
 
 
@@ -115,12 +140,14 @@ def report_of(model: StoredModel) -> ModelReport:
         details["trained_on"],
         details.get("odd_runs", []),
         details.get("unchecked_subsystems", []),
-        details.get("false_alarms"),
+        None if is_outdated(model) else details["false_alarms"],
         marked_runs,
         healthy_runs,
+        details.get("healthy_units"),
         details.get("alike", []),
         failed_units,
         life_error,
+        details.get("sensors_in_life"),
         details["window"],
         details["thresholds"],
         details["meta_path_weights"],

@@ -59,7 +59,7 @@ def _overview(listed: pd.DataFrame, classes: list[str]) -> Section:
         "Run": "run",
         "Unit": "unit",
         "Date": lambda run: run["date"] and run["date"].date(),
-        "Health": lambda run: layouts.standing(run, classes[0]),
+        "Health": layouts.standing,
         "Verdict": verdict,
         "Share": lambda run: None if run["share"] is None else f"{run['share']:.0%}",
         "Onset": "onset",
@@ -81,6 +81,7 @@ def _overview(listed: pd.DataFrame, classes: list[str]) -> Section:
 def _trends(trend: Trend) -> Section:
     key = "The green band is the healthy range. A dot marks a warning, or a run outside it."
     blocks: list[Block] = [Sentence(key, Tone.QUIET)]
+    blocks += [Sentence(drifted, Tone.WARNING) for drifted in trend.stand]
     for unit, its in trend.by_unit():
         runs = its.runs
         marked = runs["warning"] | (runs["distance"] > 1)
@@ -96,11 +97,11 @@ def _run(tx: Transaction, followed: Followed, said: RunVerdict) -> Section:
     models = [model for model in its_own_first if model.name == said.model or model.current]
     bands = bands_of(tx, followed.rig, followed.stored[said.run], models)
     bands["marked"] = ~bands["status"].isin([WITHIN, UNJUDGED])
-    named = {*said.drivers["parameter"], *said.broken_relations["parameter"]}
+    named = {*said.drivers["parameter"], *said.changed, *said.broken_relations["parameter"]}
     count = _MOST_SIGNALS if len(named) > _FEW_SIGNALS else _FEW_SIGNALS
     drawings = []
     for name in layouts.telling_signals(bands, said)[:count]:
         signal = bands[bands["parameter"] == name]
         line = over_band(signal, "moment 1", f"{said.moments:,}")
-        drawings.append(Drawing(f"{name}: {layouts.signal_state(signal)}", line))
+        drawings.append(Drawing(f"{name}: {layouts.signal_state(signal, said.changed)}", line))
     return Section(said.run, [*layouts.answer(said), *drawings, *layouts.explanation(said)])

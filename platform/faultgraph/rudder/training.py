@@ -23,30 +23,36 @@ from faultgraph.rudder.models import (
     require_model,
     scope_of,
 )
-from faultgraph.rudder.units import by_service, in_order, sum_up, with_summaries
+from faultgraph.rudder.services import by_service, in_order
+from faultgraph.rudder.units import record_units, sum_up, with_summaries
 from faultgraph.store import Store
 from faultgraph_cypher import model_store
 from faultgraph_cypher.model_store import StoredModel
-from faultgraph_cypher.rudder import diagnoses, rigs, runs, tensors
+from faultgraph_cypher.rudder import diagnoses, events, rigs, runs, tensors
 from faultgraph_cypher.rudder.rigs import Rig
 from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_models.rudder.archive import FORMAT, to_bytes
 from faultgraph_models.rudder.health.model import Health
 from faultgraph_models.rudder.life import FEWEST_FAILED, Life, learn_life
+from faultgraph_models.rudder.trend import in_half_ranges
 from faultgraph_schema.errors import ConflictError
-from faultgraph_schema.rudder.moments import MetaPaths, Moments
+from faultgraph_schema.rudder.moments import MetaPaths, Moments, by_run
 from faultgraph_schema.rudder.rig import MAX_RUN_MOMENTS
 from faultgraph_schema.rudder.settings import BLEND, FALSE_ALARMS, Settings
 from faultgraph_schema.rudder.tables import CHANGED_VERDICTS
 from faultgraph_schema.rudder.verdicts import OUT_OF_LIMITS
 from faultgraph_schema.tables import table
+from faultgraph_schema.wording import some
 
 if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
 
     from faultgraph_models.rudder.rig_model import RigModel
     from faultgraph_models.rudder.training import Fitted
+
+# A model that would turn so many refused runs healthy needs a person's say.
+_SEVERAL = 3
 
 
 def train(
@@ -78,7 +84,9 @@ def rig_and_model(store: Store, name: str) -> tuple[Rig, StoredModel]:
     if not is_outdated(model):
         return rig, model
     keys = store.database.read(lambda tx: model_store.training_runs(tx, model.key))
-    successor = _train(store, rig.name, Settings(model.name.rpartition("-")[0]), "auto", True, keys)
+    rate = model.details.get("false_alarms", FALSE_ALARMS)
+    settings = Settings(model.name.rpartition("-")[0], false_alarms=rate)
+    successor = _train(store, rig.name, settings, "auto", True, keys)
     store.progress(
         f"{model.name} is from an earlier release, and gives no all-clear. {successor.name} was "
         "trained on its runs, and takes its place."
@@ -104,10 +112,12 @@ def _train(
     trained = fitted.model
     life, *of_life = _life(store, found, trained.health)
     weights = to_bytes(trained, life)
-    objection = _objection(store, found, stored, moments, fitted)
     changes = _changed_verdicts(store, found, trained)
+    objection = _objection(store, found, stored, moments, fitted, changes)
     details = _details(fitted, stored, moments)
     details |= {"changes": changes, "false_alarms": settings.false_alarms, "life": of_life}
+    details["sensors_in_life"] = life.share if life else None
+    learned = by_run(np.isfinite(fitted.held_out), moments.starts)
     edges = trained.linker.edges(fitted.examples.features, moments.position)
 
     # One transaction, so that a model and its edges are wholly there or wholly absent.
@@ -124,6 +134,14 @@ def _train(
             health = trained.health
             rigs.store_relations(tx, saved.key, health.parameters(), health.relations())
             store_edges(tx, found, stored, saved.name, trained.linker.window, edges)
+        events.keep_learned(
+            tx, saved.key, dict(zip([run.key for run in stored], learned, strict=True))
+        )
+        # A confirmation may have been given or withdrawn while the model learned.
+        confirmed = set(events.history(tx, stored)["run"])
+        marked = [events.check_learned(tx, found, it) for it in stored if it.name in confirmed]
+        if any(marked):
+            record_units(tx, found)
         return model_life.admit(tx, scope_of(found), saved, objection, force=force), is_new
 
     saved, is_new = store.database.write(save)
@@ -136,29 +154,44 @@ def _train(
 def _life(store: Store, rig: Rig, health: Health) -> tuple[Life | None, int, float | None]:
     """From the units that failed: the model of life, their number, and its held-out error."""
 
-    def histories(tx: Transaction) -> list[np.ndarray]:
+    def read(tx: Transaction) -> tuple[list[np.ndarray], list[int]]:
         stored = runs.list_runs(tx, rig)
-        shown = shown_verdicts(tx, rig, stored)
-        ended = (its for its in by_service(in_order(shown)) if its["failed"].any())
-        names = {name for its in ended for name in its["run"]}
-        summed = sum_up(tx, rig, health, [run for run in stored if run.name in names])
-        services = by_service(with_summaries(shown, stored, summed))
-        return [np.stack(its["offsets"].tolist()) for its in services]
+        shown = shown_verdicts(tx, rig, stored).dropna(subset="unit")
+        services = list(by_service(in_order(shown)))
+        ended = {name for its in services if its["failed"].any() for name in its["run"]}
+        summed = sum_up(tx, rig, health, [run for run in stored if run.name in ended])
+        failed = by_service(with_summaries(shown, stored, summed))
+        running = [len(its) for its in services if not its["failed"].any()]
+        return [in_half_ranges(health, its["offsets"]) for its in failed], running
 
-    if len(found := store.database.read(histories)) < FEWEST_FAILED:
-        return None, len(found), None
-    life, error = learn_life(found)
-    return life, len(found), error
+    histories, running = store.database.read(read)
+    if len(histories) < FEWEST_FAILED:
+        return None, len(histories), None
+    life, error = learn_life(histories, running)
+    return life, len(histories), error
 
 
 def _objection(
-    store: Store, rig: Rig, stored: list[RigRun], moments: Moments, fitted: "Fitted"
+    store: Store,
+    rig: Rig,
+    stored: list[RigRun],
+    moments: Moments,
+    fitted: "Fitted",
+    changes: list[dict[str, str]],
 ) -> str | None:
     from faultgraph_models.rudder.validation.comparison import objection
 
     current = store.database.read(lambda tx: model_store.current_model(tx, rig.key))
-    if current is None or is_outdated(current):
+    misled = store.database.read(lambda tx: events.misled_models(tx, rig))
+    if current is None or is_outdated(current) or current.name in misled:
         return None
+    # People's word accounts for the runs that it was taught.
+    taught = {run.name for run in stored}
+    cleared = [
+        it["run"] for it in changes if it["now"] == rig.layout.healthy and it["run"] not in taught
+    ]
+    if len(cleared) >= _SEVERAL:
+        return f"it would call {len(cleared):,} runs healthy that were refused ({some(cleared)})"
     theirs, seen = store.database.read(
         lambda tx: (load_model(tx, current).model, model_store.training_runs(tx, current.key))
     )
@@ -200,6 +233,7 @@ def _details(fitted: "Fitted", stored: list[RigRun], moments: Moments) -> dict[s
         "odd_runs": [stored[number].name for number in np.unique(moments.run[is_odd])],
         "unchecked_subsystems": model.health.unchecked_subsystems,
         "marked": fitted.false_alarms(moments),
+        "healthy_units": None if moments.units is None else model.repeats.units,
         "alike": [pair for it in classifiers for pair in it.alike_pairs],
         "window": model.linker.window,
         "thresholds": {layout.meta_path(s): t for s, t in model.linker.thresholds.items()},

@@ -27,11 +27,13 @@ class Trend:
     courses: pd.DataFrame
     # A sentence for each run whose place among its unit's runs isn't known.
     doubts: list[str]
+    # One sentence, where the units' latest runs have moved with the stand.
+    stand: list[str]
 
     @property
     def warnings(self) -> list[str]:
-        """A sentence for each parameter that is moving."""
-        return [warning_of(it) for it in self.moving.to_dict("records")]
+        """A sentence for the stand, and for each parameter that is moving in a unit."""
+        return [*self.stand, *map(warning_of, self.moving.to_dict("records"))]
 
     @property
     def earlier_warnings(self) -> list[str]:
@@ -44,12 +46,12 @@ class Trend:
         ]
 
     def by_unit(self) -> list[tuple[str | None, "Trend"]]:
-        """Each unit's part, without the doubts."""
+        """Each unit's part, without the doubts and the stand."""
         parts = []
         for unit, runs in self.runs.groupby("unit", dropna=False):
             moving, courses = (it[it["unit"].isin([unit])] for it in (self.moving, self.courses))
             parts.append(
-                (None if pd.isna(unit) else unit, Trend(self.model, runs, moving, courses, []))
+                (None if pd.isna(unit) else unit, Trend(self.model, runs, moving, courses, [], []))
             )
         return parts
 
@@ -101,11 +103,16 @@ def trend(
 
 
 def trend_of(followed: Followed, model: str) -> Trend:
-    rows = [row for service in followed.services for row in service.outlooks()]
+    verdicts = dict(zip(followed.runs["run"], followed.runs["verdict"], strict=True))
+    rows = [
+        row | {"verdict": verdicts[row["run"]]}
+        for service in followed.services
+        for row in service.outlooks(followed.why_not)
+    ]
     moving, courses = [], []
     for service in followed.latest_services:
         for parameter in service.moving():
-            number = service.health.layout.parameters.index(parameter["parameter"])
+            number = service.archive.health.layout.parameters.index(parameter["parameter"])
             offsets = service.history.offsets[:, number] * parameter["limit"]
             moving.append(parameter)
             for run, offset in zip(service.runs["run"], offsets, strict=True):
@@ -117,6 +124,7 @@ def trend_of(followed: Followed, model: str) -> Trend:
         table(tables.MOVING, moving),
         table(tables.COURSES, courses),
         doubts_of(followed.ordered),
+        followed.drift.in_words([it.runs["run"].iloc[-1] for it in followed.latest_services]),
     )
 
 

@@ -15,13 +15,20 @@ from faultgraph.rudder.units import Followed, follow, follow_around
 from faultgraph.store import Store
 from faultgraph_cypher.rudder import rigs, views
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_schema.rudder.verdicts import INTERMITTENT, LATE, PASSING
+from faultgraph_schema.rudder.verdicts import INCONCLUSIVE, INTERMITTENT, LATE, PASSING, WhyNot
 from faultgraph_schema.wording import some
 
 _AS_LISTED = [
     *("run", "unit", "date", "healthy", "verdict", "name", "share", "onset", "course", "causes"),
     *("model", "labels", "score", "label_verdicts", "outside_limits", "outlook", "failed"),
+    *("why_not", "own_score"),
 ]
+_WITHHELD = {
+    WhyNot.FAILED: "Its unit failed at the end of this run.",
+    WhyNot.STAND: "It has moved with the stand.",
+    WhyNot.OUTDATED: "Its model isn't current, or is of an earlier release: diagnose it again.",
+    WhyNot.LABEL_WITHDRAWN: "A healthy label that the model learned is taken back: train again.",
+}
 _COURSES = {
     INTERMITTENT: " It comes and goes.",
     LATE: " It begins as the run ends.",
@@ -48,11 +55,15 @@ class RunVerdict:
     moments: int
     # The all-clear: what people found, and where they haven't spoken, the verdict.
     healthy: bool
+    # What withholds it, as `WhyNot`s.
+    why_not: list[str]
     verdict: str
     name: str
     action: str
     # Above 1, the run is unlike the healthy ones.
     score: float | None
+    # Above 1, it is unlike its unit's earlier runs.
+    own_score: float | None
     share: float | None
     onset: int | None
     course: str | None
@@ -64,6 +75,8 @@ class RunVerdict:
     failed: bool
     # Of its unit's wear as of this run, as sentences.
     warnings: list[str]
+    # The parameters that are wearing, have jumped from the unit's level, or moved with the stand.
+    changed: list[str]
     # What kept the run from being judged in full.
     causes: list[str]
     # All of the above that matters, in a sentence or two.
@@ -106,12 +119,12 @@ def verdict_of(tx: Transaction, followed: Followed, run: str) -> RunVerdict:
 
     main = state(row["verdict"], row["onset"])
     also = [state(*pair) for pair in zip_longest(row["also"], row["also_onsets"])]
-    moving = [
-        parameter
-        for service in followed.services
-        for place in np.flatnonzero(service.runs["run"] == run)
-        for parameter in service.moving(int(place))
-    ]
+    moving, jumped = [], []
+    for service in followed.services:
+        for place in np.flatnonzero(service.runs["run"] == run):
+            moving, jumped = service.moving(int(place)), service.jumped(int(place))
+    wearing = [parameter["parameter"] for parameter in moving]
+    changed = [*wearing, *jumped, *followed.drift.parameters.get(run, ())]
     row["causes"] = [*row["causes"], *doubts_of(ordered)]
     confirmations = followed.confirmations
     return RunVerdict(
@@ -119,8 +132,9 @@ def verdict_of(tx: Transaction, followed: Followed, run: str) -> RunVerdict:
         moments=len(stored),
         action=main.action,
         also=also,
-        warnings=[*map(warning_of, moving)],
-        summary=_summary(row, main, also, [it["parameter"] for it in moving]),
+        warnings=[*followed.drift.in_words([run]), *map(warning_of, moving)],
+        changed=list(dict.fromkeys(changed)),
+        summary=_summary(row, main, also, wearing, jumped),
         is_current=any(it.current and it.name == row["model"] for it in followed.models),
         drivers=views.read_drivers(tx, stored, row["model"], None),
         broken_relations=views.read_broken(tx, stored, row["model"]),
@@ -129,18 +143,21 @@ def verdict_of(tx: Transaction, followed: Followed, run: str) -> RunVerdict:
     )
 
 
-def _summary(row: Row, main: FoundState, also: list[FoundState], moving: list[str]) -> str:
+def _summary(
+    row: Row, main: FoundState, also: list[FoundState], wearing: list[str], jumped: list[str]
+) -> str:
     extent = "" if row["share"] is None else f" in {row['share']:.0%} of {row['moments']:,} moments"
     said = [f"{_named(main)}{extent}{_since(main)}.{_COURSES.get(row['course'], '')}"]
     said += [f"Also {_named(it)}{_since(it)}." for it in also]
-    said += row["outside_limits"]
-    if moving:
-        said.append(f"Its unit has a warning of wear, in {some(moving, 3)}.")
-    if row["failed"]:
-        said.append("Its unit failed at the end of this run.")
-    if row["score"] is None:
-        said.append("That was said by an earlier release, and is no all-clear: diagnose it again.")
-    return " ".join(said)
+    against = [*row["outside_limits"]]
+    if wearing:
+        against.append(f"Its unit has a warning of wear, in {some(wearing, 3)}.")
+    elif jumped:
+        against.append(f"It is unlike its unit's earlier runs, in {some(jumped, 3)}.")
+    against += [_WITHHELD[reason] for reason in row["why_not"] if reason in _WITHHELD]
+    if against and main.onset is None and row["verdict"] != INCONCLUSIVE:
+        return " ".join([*against, f"By itself, the run looks like {said[0]}"])
+    return " ".join(said + against)
 
 
 def _named(it: FoundState) -> str:

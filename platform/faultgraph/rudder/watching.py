@@ -8,7 +8,7 @@ from typing import Any
 
 from faultgraph.json_text import json_text
 from faultgraph.rudder.catalogue import find_rig
-from faultgraph.rudder.diagnosis import diagnose_pending
+from faultgraph.rudder.diagnosis import diagnose, diagnose_pending
 from faultgraph.rudder.intake import Overwrite, raise_first, store_files
 from faultgraph.rudder.report import report_of
 from faultgraph.rudder.training import rig_and_model
@@ -21,6 +21,7 @@ from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder.sources import is_recording
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.rudder.recording import RecordingOptions
+from faultgraph_schema.rudder.verdicts import WhyNot
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,13 @@ class _Recordings:
             rig = rigs.require_rig(tx, self.rig)
             return follow(tx, rig, units_of(list(runs.find_runs(tx, rig, subjects).values())))
 
-        listed = self.rudder.database.read(read).runs.dropna(subset="verdict")
+        followed = self.rudder.database.read(read)
+        outdated = [run for run in subjects if WhyNot.OUTDATED in followed.why_not.get(run, ())]
+        if outdated and any(model.current for model in followed.models):
+            # A new model has its say before an all-clear is taken away.
+            diagnose(self.rudder, self.rig, runs=outdated)
+            followed = self.rudder.database.read(read)
+        listed = followed.runs.dropna(subset="verdict")
         return {
             run["run"]: (run["healthy"], hashlib.sha256(json_text(run).encode()).hexdigest())
             for run in listed[listed["run"].isin(subjects)].to_dict("records")

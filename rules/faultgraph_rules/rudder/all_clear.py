@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_schema.rudder.rig import Limit
-from faultgraph_schema.rudder.verdicts import CORRECTED, HOLDS, INCONCLUSIVE, WITHDRAWN
+from faultgraph_schema.rudder.verdicts import (
+    CORRECTED,
+    HOLDS,
+    INCONCLUSIVE,
+    OUT_OF_LIMITS,
+    OWN_WORDS,
+    UNFAMILIAR,
+    WITHDRAWN,
+    WhyNot,
+)
 
 
 @dataclass(frozen=True)
@@ -22,22 +31,58 @@ class RunEvidence:
     labels: Sequence[str]
     confirmed: Sequence[tuple[str, int, int]]
     outside_limits: bool = False
-    # Whether its unit had a warning of wear as of this run.
-    warned: bool = False
-    # The verdict is by a model of an earlier release.
+    # Its unit failed at its end.
+    failed: bool = False
+    # Its readings are those of an earlier run of another unit or date.
+    is_copy: bool = False
+    # The verdict isn't by the current model.
     is_outdated: bool = False
+    # The model learned as healthy what people have since taken back, and no other cleared the run.
+    rests_on_withdrawn: bool = False
+    # Its unit has a warning of wear, or it is unlike the unit's earlier runs.
+    is_wearing: bool = False
+    has_jumped: bool = False
+    # Most units moved as it did.
+    stand_drifted: bool = False
 
 
-def all_clear(healthy: str, run: RunEvidence) -> bool:
-    """Nobody clears a run that broke an acceptance limit, and no model clears a fault that a
-    person or the file names. People clear a run by confirming all of it as healthy."""
-    if run.outside_limits or any(label != healthy for label, _, _ in run.confirmed):
-        return False
+def why_not(healthy: str, run: RunEvidence) -> list[WhyNot]:
+    """All that withholds the all-clear, which a run has only where this is empty.
+
+    People clear a run by confirming all of it as healthy. Nobody clears one that broke an
+    acceptance limit, or in which its unit failed.
+    """
+    against = {
+        WhyNot.CONFIRMED_FAULT: any(label != healthy for label, _, _ in run.confirmed),
+        WhyNot.FAILED: run.failed,
+        WhyNot.OUT_OF_LIMITS: run.outside_limits,
+    }
     checked = np.zeros(run.moments, bool)
     for _, first, last in run.confirmed:
         checked[first - 1 : last] = True
-    by_model = run.verdict == healthy and set(run.labels) <= {healthy}
-    return bool(checked.all() or (by_model and not run.warned and not run.is_outdated))
+    if not checked.all():
+        against |= {
+            WhyNot.LABELLED_FAULT: not set(run.labels) <= {healthy},
+            WhyNot.NOT_DIAGNOSED: run.verdict is None,
+            WhyNot.FAULT: run.verdict not in (None, healthy, *OWN_WORDS),
+            WhyNot.UNFAMILIAR: run.verdict == UNFAMILIAR,
+            WhyNot.COPY: run.is_copy,
+            WhyNot.INCONCLUSIVE: run.verdict == INCONCLUSIVE
+            and not (run.is_copy or run.stand_drifted),
+            WhyNot.WEAR: run.is_wearing,
+            WhyNot.JUMP: run.has_jumped,
+            WhyNot.STAND: run.stand_drifted,
+            WhyNot.OUTDATED: run.verdict is not None and run.is_outdated,
+            WhyNot.LABEL_WITHDRAWN: run.verdict == healthy and run.rests_on_withdrawn,
+            WhyNot.OUT_OF_LIMITS: run.outside_limits or run.verdict == OUT_OF_LIMITS,
+        }
+    return [reason for reason, holds in against.items() if holds]
+
+
+def is_faulty(reasons: Sequence[WhyNot]) -> bool:
+    """Whether a fault was named or a limit broken, and the run isn't merely in doubt."""
+    faults = WhyNot.CONFIRMED_FAULT, WhyNot.OUT_OF_LIMITS, WhyNot.LABELLED_FAULT, WhyNot.FAULT
+    return any(reason in faults for reason in reasons)
 
 
 def confirmation_states(stretches: Sequence[tuple[int, int, bool]]) -> list[str]:

@@ -74,9 +74,14 @@ def _course(counts: np.ndarray, onset: int) -> str:
     return PASSING if spell.mean() >= _NEEDED / _SPAN else INTERMITTENT
 
 
-def supported_rate(runs: int) -> float:
-    """A new healthy run scores higher than all of 19 others one time in 20."""
-    return 1 / (runs + 1)
+def supported_rate(seen: int) -> float:
+    """A new healthy run, or unit, scores higher than all of 19 others one time in 20."""
+    return 1 / (seen + 1)
+
+
+def widening(seen: int, rate: float) -> float:
+    """How far beyond so many runs or units a limit must lie, where they are too few for a rate."""
+    return max(supported_rate(seen) / rate, 1) ** (1 / _TAIL)
 
 
 def limit_for(scores: np.ndarray, rate: float) -> np.ndarray:
@@ -84,5 +89,4 @@ def limit_for(scores: np.ndarray, rate: float) -> np.ndarray:
 
     With too few runs for the rate, it lies beyond the highest score, by an assumption.
     """
-    beyond = max(supported_rate(len(scores)) / rate, 1) ** (1 / _TAIL)
-    return np.quantile(scores, 1 - rate, axis=0, method="weibull") * beyond
+    return np.quantile(scores, 1 - rate, axis=0, method="weibull") * widening(len(scores), rate)

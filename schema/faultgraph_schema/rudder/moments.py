@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
+import pandas as pd
 
 from faultgraph_schema.rudder.rig import BETWEEN_FAULTS, UNKNOWN, Layout
 
@@ -36,6 +37,13 @@ class Moments:
     groups: np.ndarray
     # The specimen that each moment tested, where every run names one.
     units: np.ndarray | None = None
+    # [moments], or None where they aren't known: each one's time, or NaN; how many samples it sums
+    # up; and its run's date in seconds, or NaN.
+    times: np.ndarray | None = None
+    samples: np.ndarray | None = None
+    dates: np.ndarray | None = None
+    # [moments]: whether its label is a confirmation's.
+    is_confirmed: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -73,6 +81,7 @@ class Moments:
     def take(self, keep: np.ndarray) -> "Moments":
         """The moments that a mask keeps. A run is split where moments are left out of it."""
         after_a_cut = np.concatenate([[True], ~keep[:-1]])
+        beside = self.units, self.times, self.samples, self.dates, self.is_confirmed
         return Moments(
             self.layout,
             self.values[keep],
@@ -80,10 +89,20 @@ class Moments:
             self.labels[keep],
             (self.starts | after_a_cut)[keep],
             self.groups[keep],
-            None if self.units is None else self.units[keep],
+            *(None if known is None else known[keep] for known in beside),
         )
 
 
 def by_run(values: np.ndarray, starts: np.ndarray) -> list[np.ndarray]:
     """An array with a row for each moment, cut into its runs."""
     return np.split(values, np.flatnonzero(starts)[1:])
+
+
+def as_numbers(times: Sequence[object]) -> np.ndarray:
+    """Times or dates, with NaN for a blank. A time of day counts in seconds."""
+    given = pd.Series(times, dtype=object)
+    numbers = pd.to_numeric(given, errors="coerce").astype(float)
+    if (is_clock := numbers.isna() & given.notna()).any():
+        clock = pd.to_datetime(given[is_clock], utc=True, format="ISO8601")
+        numbers[is_clock] = (clock - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return numbers.to_numpy()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_schema.errors import FaultgraphError, Remedy
-from faultgraph_schema.rudder.moments import Moments
+from faultgraph_schema.rudder.moments import Moments, as_numbers
 from faultgraph_schema.rudder.rig import Layout, check_name
 
 
@@ -60,6 +60,9 @@ def moments_of(recordings: Sequence[Recording], layout: Layout) -> Moments:
         np.concatenate([np.arange(length) == 0 for length in lengths]),
         np.repeat([recording.fingerprint for recording in recordings], lengths),
         np.repeat(units, lengths) if all(units) else None,
+        as_numbers([time for recording in recordings for time in recording.times]),
+        np.array([len(rows) for recording in recordings for rows in recording.rows]),
+        np.repeat(as_numbers([recording.date for recording in recordings]), lengths),
     )
 
 

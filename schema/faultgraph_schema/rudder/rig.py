@@ -26,10 +26,8 @@ MAX_TRAINING_MOMENTS = 250_000
 # What a raw signal is summed up by, for each cycle.
 CYCLE_QUARTERS = 4
 QUARTER_STATISTICS = ("mean", "std", "min", "max")
-CYCLE_FEATURES = (
-    *("mean", "std", "roughness"),
-    *(f"q{part + 1}_{name}" for part in range(CYCLE_QUARTERS) for name in QUARTER_STATISTICS),
-)
+_OF_QUARTERS = [f"q{n + 1}_{name}" for n in range(CYCLE_QUARTERS) for name in QUARTER_STATISTICS]
+CYCLE_FEATURES = ("mean", "std", "roughness", *_OF_QUARTERS)
 # And a vibration signal. Each band is an octave, and the last ends at half the sampling rate.
 BANDS = 8
 VIBRATION_FEATURES = (
@@ -102,6 +100,18 @@ class Limit(BaseModel):
         return self
 
 
+class WholeTest(BaseModel):
+    """What a run must cover. Whatever isn't stated is learned from the healthy runs."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    moments: Annotated[int, Field(ge=1)] | None = None
+    # Samples for each unit of the time column.
+    sample_rate: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    # The values that each of these conditions must take.
+    conditions: dict[Name, list[float | str]] = {}
+
+
 class RigDescription(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True
@@ -120,6 +130,7 @@ class RigDescription(BaseModel):
     cycle_per_file: bool = False
     labels: dict[Name, Annotated[Meaning, BeforeValidator(_as_meaning)]] = {}
     limits: dict[Name, Limit] = {}
+    test: WholeTest = WholeTest()
     # In samples, for a recording that is cut into cycles by their length.
     cycle_length: Annotated[int, Field(ge=8)] | None = None
     vibration: Names = []
@@ -160,6 +171,15 @@ class RigDescription(BaseModel):
     def meaning(self, state: str) -> Meaning:
         return self.labels.get(state) or _OWN_MEANINGS.get(state) or Meaning(name=state)
 
+    def label_meant(self, given: str) -> str:
+        """The label that was meant by its plain name, by other capitals, or by "healthy"."""
+        if given in (self.healthy, *self.labels):
+            return given
+        spellings = {ALL_HEALTHY: self.healthy}
+        spellings |= {meaning.name.casefold(): label for label, meaning in self.labels.items()}
+        spellings |= {label.casefold(): label for label in (*self.labels, self.healthy)}
+        return spellings.get(given.casefold(), given)
+
     @property
     def bookkeeping(self) -> list[str]:
         """The columns that say which moment a row is and what it was; never parameters."""
@@ -188,6 +208,11 @@ class RigDescription(BaseModel):
             raise ValueError("'vibration' needs cycles: add cycle_length = 2048, in samples")
         if len(set(self.conditions)) < len(self.conditions):
             raise ValueError("a condition is named twice")
+        for name in self.test.conditions:
+            if name not in self.conditions:
+                raise ValueError(f"[test] names '{name}', which isn't one of the conditions")
+        if self.test.sample_rate and not self.time:
+            raise ValueError("a sample_rate in [test] needs a time column")
         return self
 
 
@@ -201,6 +226,10 @@ class Layout:
     healthy: str
     # As in the description.
     label_columns: dict[str, str] = field(default_factory=dict)
+    # What [test] states, as the fields of a `WholeTest`.
+    test: dict[str, Any] = field(default_factory=dict)
+    # The parameters that sum up only a quarter of a cycle.
+    details: list[str] = field(default_factory=list)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -232,11 +261,19 @@ class Layout:
 
 
 def layout_of(description: RigDescription, signals: Signals) -> Layout:
-    parameters = signals
+    parameters, details = signals, []
     if description.has_cycles:
         parameters = {
             subsystem: [f"{it}_{name}" for it in columns for name in description.features(it)]
             for subsystem, columns in signals.items()
         }
+        details = [
+            f"{signal}_{name}"
+            for columns in signals.values()
+            for signal in columns
+            for name in description.features(signal)
+            if name in _OF_QUARTERS
+        ]
+    test = description.test.model_dump(exclude_defaults=True)
     named = description.target, description.conditions, description.healthy
-    return Layout(parameters, *named, description.label_columns)
+    return Layout(parameters, *named, description.label_columns, test, details)

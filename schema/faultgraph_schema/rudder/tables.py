@@ -114,6 +114,10 @@ RUNS: Columns = {
     "confirmed": "object",
     # The all-clear: what people found, and where they haven't spoken, the verdict.
     "healthy": "bool",
+    # What withholds it, as `WhyNot`s, the weightiest first.
+    "why_not": "object",
+    # Above 1, the run is unlike its unit's earlier runs. Blank where that can't be told.
+    "own_score": "float64",
     "unit": "str",
     "date": _TIME,
     "file": "str",
@@ -153,6 +157,21 @@ CONFIRMATIONS: Columns = {
     "withdrawn": _TIME,
     "withdrawn_by": "str",
     "reason": "str",
+}
+# A unit's failure, at the end of a `run`; or a reset of a `unit` and a `parameter`, or of all where
+# they are blank, from a `date`.
+EVENTS: Columns = {
+    "number": "int64",
+    "kind": "str",
+    "unit": "str",
+    "run": "str",
+    "parameter": "str",
+    "date": _TIME,
+    "reason": "str",
+    "by": "str",
+    "recorded": _TIME,
+    "withdrawn": _TIME,
+    "withdrawn_by": "str",
 }
 # The API adds a column `p_…` for each class in place of `probabilities`.
 MOMENTS: Columns = {
@@ -210,7 +229,8 @@ BANDS: Columns = {
     "status": "str",
 }
 WITHIN, ABOVE, BELOW = "within", "above", "below"
-BLANK, STUCK, UNSEEN, UNJUDGED = "blank", "stuck", "unseen condition", "no healthy range"
+BLANK, STUCK, QUIET = "blank", "stuck", "too quiet"
+UNSEEN, UNJUDGED = "unseen condition", "no healthy range"
 # `strain` is 1 at the limit, `share` is of the run's moments, and `residual` is how far the
 # parameter lay from what those that it `follows` predict.
 BROKEN_RELATIONS: Columns = {"parameter": "str", "subsystem": "str", "follows": "object", **_BREAK}
@@ -236,6 +256,8 @@ _OUTLOOK: Columns = {
     "life_left": "float64",
     "life_left_least": "float64",
     "life_left_most": "float64",
+    # Why it has no such figure where other units do, as a `NoLife`.
+    "no_life": "str",
 }
 # A row for each run, from what was known when it was the unit's latest.
 TREND: Columns = {"unit": "str", "run": "str", "date": _TIME, "verdict": "str", **_OUTLOOK}
@@ -268,6 +290,7 @@ UNITS: Columns = {
     "verdict": "str",
     "name": "str",
     "healthy": "bool",
+    "why_not": "object",
     "failed": "bool",
     "model": "str",
     **_OUTLOOK,

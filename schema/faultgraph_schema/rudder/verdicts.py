@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,6 +16,39 @@ STEADY, INTERMITTENT, LATE, PASSING = "steady", "intermittent", "late", "passing
 WARNING, NO_WARNING, TOO_EARLY = "warning", "no warning", "too early to tell"
 # What became of a confirmation. None is ever deleted: a later one overrules it.
 HOLDS, CORRECTED, WITHDRAWN = "holds", "corrected", "withdrawn"
+
+
+class WhyNot(StrEnum):
+    """Why a run has no all-clear, the weightiest first."""
+
+    CONFIRMED_FAULT = "confirmed fault"
+    FAILED = "failed"
+    OUT_OF_LIMITS = OUT_OF_LIMITS
+    LABELLED_FAULT = "labelled fault"
+    NOT_DIAGNOSED = "not diagnosed"
+    FAULT = "fault"
+    UNFAMILIAR = UNFAMILIAR
+    COPY = "copy"
+    INCONCLUSIVE = INCONCLUSIVE
+    WEAR = "wearing"
+    JUMP = "unlike its unit"
+    STAND = "stand drifted"
+    OUTDATED = "outdated"
+    LABEL_WITHDRAWN = "label withdrawn"
+
+
+class RigEventKind(StrEnum):
+    FAILURE = "failure"
+    RESET = "reset"
+
+
+class NoLife(StrEnum):
+    """Why a unit is given no life left."""
+
+    FAULTY = "faulty"
+    OUT_OF_RANGE = "out of range"
+    UNLIKE = "unlike any that failed"
+
 
 # Okabe and Ito's colour-blind-safe palette, and then some of Paul Tol's.
 _HEALTHY_COLOUR = "#009E73"

@@ -66,14 +66,14 @@ def test_simulating_never_overwrites_unasked(cli, tmp_path):
 
 
 def test_verdicts_a_report_and_exit_codes(trained, cli, save, tmp_path):
-    runs = [run_table(name, [state] * 9, 1) for name, state in (("<b>", "jam"), ("fine", "ok"))]
+    runs = [run_table(name, [state] * 20, 1) for name, state in (("<b>", "jam"), ("fine", "ok"))]
     new = save(pd.concat([*runs, runs[1].assign(run="dead", lag=None)]).drop(columns="state"))
     page, rows = tmp_path / "report.html", tmp_path / "verdicts.csv"
     printed = cli("rudder", "diagnose", "toy", new, "--report", page, "--verdicts", rows).out
     assert "dead: lag is blank" in printed
     assert pd.read_csv(rows)["verdict"].tolist() == ["jam", "ok", "inconclusive"]
     html = page.read_text(encoding="utf-8")
-    assert "Healthy: 1 of 3" in html and "travel: above in 9" in html and "What broke" in html
+    assert "Healthy: 1 of 3" in html and "travel: above in 20" in html and "What broke" in html
     assert "<h2>&lt;b&gt;" in html and "src=" not in html
 
     said = json.loads(cli("rudder", "verdict", "toy", "<b>", "--format", "json", code=1).out)

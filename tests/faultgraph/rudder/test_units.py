@@ -84,12 +84,17 @@ def test_life_left_is_learned_from_failures_and_written_to_the_graph(fleet, work
     assert soon.life_left_least <= 2 <= soon.life_left_most and abs(soon.life_left - 2) < 1
     due = cli("query", "rudder-due-first", "--param", "rig=toy").out.splitlines()
     assert due[1].startswith("soon") and not any(line.startswith("f1") for line in due)
+    odd = worn("odd", [0, 0, 0], 77)
+    fleet.add("toy", odd.assign(lag=odd["lag"] - 30))
+    due = workspace.query("rudder-due-first", {"rig": "toy"})
+    assert due.loc[0, ["unit", "no_life"]].tolist() == ["odd", "out of range"]
+    assert pd.isna(due.at[0, "life_left"])
     fleet.move_run("toy", "soon-9", "other")
     stored = workspace.query("MATCH (u:RigUnit {name: 'soon'}) RETURN u.life_left AS left")
     assert stored["left"].tolist() == [fleet.trend("toy", "soon").runs["life_left"].iloc[-1]]
 
 
-def test_an_acceptance_limit_fails_a_run_whatever_the_model_says(trained, described, cli):
+def test_an_acceptance_limit_fails_a_run_whatever_the_model_says(trained, described, cli, tmp_path):
     run = run_table("r", ["ok"] * 20, 1).drop(columns="state")
     assert trained.diagnose("toy", run).runs.at[0, "healthy"]
     highest = run["lag"].max()
@@ -101,6 +106,10 @@ def test_an_acceptance_limit_fails_a_run_whatever_the_model_says(trained, descri
     assert trained.diagnose("toy", run.assign(run="again")).runs.at[0, "verdict"] == "out of limits"
     with pytest.raises(InputError, match="no column 'lagg'"):
         described(f"{DESCRIPTION}[limits]\nlagg = [0, 1]")
+    (tmp_path / "bare.toml").write_text(DESCRIPTION)
+    lifted = " ".join(trained.changes("toy", tmp_path / "bare.toml"))
+    assert "rise was 0 to 99, and is now none" in lifted and "no longer out of limits" in lifted
+    assert "out of limits" in set(trained.bands("toy", "r").query("parameter == 'lag'")["status"])
     described(f"{DESCRIPTION}[limits]\nlag = {{ high = {highest} }}")
     assert trained.verdict("toy", "again").healthy
 
@@ -143,3 +152,18 @@ def test_a_preview_tells_a_known_run_a_changed_one_and_a_future_date(rudder):
         rudder.preview("toy", run.assign(lag=1))
     assert rudder.preview("toy", run.assign(lag=1), replace=True).runs.at[0, "status"] == "replaced"
     assert "in the future" in rudder.preview("toy", run, date="2099-01-01").remarks[0]
+
+
+def test_a_label_that_means_healthy_is_no_new_fault(described):
+    rudder = described(DESCRIPTION + '[labels]\njam = "Jammed"')
+    for number, label in enumerate(["Healthy", "OK", "jammed"]):
+        rudder.add("toy", run_table(label, ["ok"] * 5, number).drop(columns="state"), label=label)
+    rudder.confirm("toy", "jammed", "Healthy")
+    assert rudder.runs("toy")["labels"].tolist() == [["ok"], ["ok"], ["jam"]]
+    assert rudder.classes("toy") == ["ok", "jam"]
+
+
+def test_two_units_promise_nothing(described):
+    rudder = described('unit = "unit"' + DESCRIPTION)
+    rudder.add("toy", pd.concat([worn("a", [0] * 6, 1), worn("b", [1] * 6, 2)]).assign(state="ok"))
+    assert "can promise nothing" in rudder.train("toy").remarks[0]

@@ -27,6 +27,8 @@ def test_each_run_gets_a_verdict_and_an_all_clear_that_ends_is_rewritten(trained
     sound = run_table("a", ["ok"] * 20, 1)
     two = pd.concat([run_table("b", ["ok"] * 20, 2), run_table("c", ["jam"] * 20, 3)])
     assert once(one=sound, two=two) == {"one.csv": True, "two.csv.b": True, "two.csv.c": False}
+    trained.train("toy", "lda", window=20)
+    assert once()["one.csv"] is True
     trained.confirm("toy", "a", "slow")
     assert once()["one.csv"] is False
     trained.remove_run("toy", "b")

@@ -57,7 +57,7 @@ def test_dead_sensors_are_named_and_a_jittering_load_is_no_fault(model):
 
 
 def outlooks(model, said):
-    history = History.of(model.health, said.assign(is_healthy=said["score"] <= 1))
+    history = History.of(model.health, model.repeats, said.assign(is_healthy=said["score"] <= 1))
     wear = history.wear(np.ones(len(said), bool))
     found = [history.outlook(run, it) | {"outlook": it.outlook} for run, it in enumerate(wear)]
     return pd.DataFrame(found, said.index), history.forecasts(wear[-1])

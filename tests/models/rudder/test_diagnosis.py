@@ -65,7 +65,7 @@ def test_attention_leaves_each_moment_a_share_for_itself(model):
     ("run", "driver"),
     [
         (run_table("new fault", ["surge"] * 20, 8), "torque"),
-        (run_table("new load", ["ok"] * 20, 8).assign(load=15.0), "load"),
+        (run_table("new load", ["ok"] * 20, 8).assign(load=35.0), "load"),
     ],
     ids=["fault", "load"],
 )

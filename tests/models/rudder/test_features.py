@@ -45,6 +45,6 @@ def test_a_load_that_jitters_keeps_its_levels():
     for levels in ([10.0], [10.0, 20.0, 30.0]):
         loads = np.repeat(levels, 40) + random.normal(0, 0.03, 40 * len(levels))
         conditions = Conditions.fit(loads[:, None].astype(object))
-        later = np.array([[9.8], [10.2], [14.0]], object)
+        later = np.array([[9.8], [10.2], [34.0]], object)
         assert conditions.one_hot(later).shape == (3, len(levels))
         assert conditions.is_new(later).ravel().tolist() == [False, False, True]

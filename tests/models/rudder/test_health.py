@@ -1,5 +1,7 @@
 """The model of healthy behaviour, with no classifier."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -155,3 +157,50 @@ def test_a_signal_that_swings_slowly_is_no_sign_of_a_model_that_notices_nothing(
 def test_even_one_short_healthy_run_gives_finite_limits(length):
     health, _ = learned(run_table("r", ["ok"] * length), campaign(["jam"]))
     assert np.isfinite(health.noticed).all()
+
+
+def lacking(health, moments):
+    [covered] = health.measure(moments).covered
+    return " ".join(health.programme.missing(covered, ["load"]))
+
+
+def test_a_run_must_be_sampled_as_fast_and_as_long_as_the_healthy_ones():
+    def timed(table, step):
+        moments = moments_from(table)
+        return replace(moments, times=moments.position * step)
+
+    known, run = timed(campaign(["ok"], repeats=8), 0.1), run_table("r", ["ok"] * 20, 1)
+    health = Health.fit(known, Scaler.fit(known), 0.05)[0]
+    assert lacking(health, timed(run, 0.1)) == ""
+    assert "and the run has 2." in lacking(health, timed(run, 0.5))
+    assert "too short" in lacking(health, timed(run, 0.02))
+    assert "no times" in lacking(health, moments_from(run))
+
+
+def test_one_aborted_training_run_excuses_no_other_and_a_stated_test_outranks_them():
+    known = moments_from(campaign(["ok"], repeats=8), run_table("cut", ["ok"] * 3))
+    short = moments_from(run_table("r", ["ok"] * 6, 1))
+    assert "6 of the 16" in lacking(Health.fit(known, Scaler.fit(known), 0.05)[0], short)
+    known = replace(
+        known, layout=replace(LAYOUT, test={"moments": 5, "conditions": {"load": [20.0]}})
+    )
+    said = lacking(Health.fit(known, Scaler.fit(known), 0.05)[0], short)
+    assert said == "The run has too few moments, or none, at load 20."
+
+
+def test_parameters_that_follow_one_condition_do_not_follow_each_other():
+    table = campaign(["ok"], repeats=12, length=50)
+    load = np.random.default_rng(0).uniform(0, 30, len(table))
+    bent = {name: table[name] + load**2 for name in ("torque", "lag")}
+    assert (
+        learned(table.assign(load=load, current=table["current"] - table["load"] / 2, **bent))[0]
+        .relations()
+        .empty
+    )
+
+
+def test_a_fault_is_marked_no_wider_than_it_is_on_a_day_that_is_a_little_off():
+    health, _ = learned(campaign(["ok"], repeats=20))
+    run = run_table("r", ["ok"] * 60 + ["jam"] * 30 + ["ok"] * 60, 1)
+    marks = marked(health, run.assign(lag=run["lag"] + 1.5))
+    assert marks[60:90].all() and marks.sum() < 34

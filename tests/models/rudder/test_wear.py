@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from faultgraph_models.rudder.false_alarms import learn_healthy
 from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.health.model import Health
-from faultgraph_models.rudder.life import learn_life
-from faultgraph_models.rudder.trend import History, summaries
+from faultgraph_models.rudder.life import LifeByAge, learn_life
+from faultgraph_models.rudder.trend import History, Repeats, summaries
 from tests.models.rudder.toy import moments_from, run_table
 
 
@@ -14,7 +14,9 @@ def history_of(offsets, noise=0.02):
     count = offsets.shape[1]
     is_healthy = np.abs(offsets).max(axis=1) < 1
     noises, ones = np.full_like(offsets, noise), np.ones(count)
-    return History(offsets, noises, 2, is_healthy, ones > 0, ones, True)
+    return History(
+        offsets, noises, Repeats(noises[0], 2, 9), is_healthy, noises < 0, ones > 0, ones
+    )
 
 
 def wear_of(history):
@@ -51,9 +53,9 @@ def test_a_change_within_a_unit_shows_however_much_the_units_differ(units):
 
     owns = np.random.default_rng(0).normal(0, 4, units)
     known = moments_from(*(run for n, own in enumerate(owns) for run in unit(n, own, [0] * 4)))
-    health = Health.fit(known, Scaler.fit(known), 0.05)[0]
+    health, repeats, *_ = learn_healthy(known, Scaler.fit(known), 0.05)
     runs = summaries(health, moments_from(*unit(99, owns.mean() + 1, [0, 0, 0, 0, -4])))
-    wear = wear_of(History.of(health, runs.assign(is_healthy=True)))
+    wear = wear_of(History.of(health, repeats, runs.assign(is_healthy=True)))
     assert [list(it.moving) for it in wear] == [[], [], [], [], [1]]
 
 
@@ -72,3 +74,27 @@ def test_life_left_is_learned_from_units_that_failed():
     assert error < 1 and np.abs(left - truth)[truth < 8].mean() < 0.6
     assert 0.85 < np.mean((least <= truth) & (truth <= most)) < 0.99
     np.testing.assert_array_equal(life.forecast(others[0][:9]), life.forecast(others[0])[:9])
+
+
+def test_sensors_that_tell_nothing_leave_the_forecast_to_age():
+    random, lives = np.random.default_rng(0), [12, 20, 25, 31, 44, 60]
+    life, _ = learn_life([random.normal(0, 0.1, (runs, 4)) for runs in lives])
+    history = random.normal(0, 0.1, (70, 4))
+    assert life.share == 0
+    assert life.forecast(history)[[0, 29], 0].tolist() == [31, 15]
+    assert life.is_like_failed(history).tolist() == [True] * 60 + [False] * 10
+    assert not life.is_like_failed(history + 3).any()
+
+
+def test_units_that_are_still_running_lengthen_the_forecast():
+    failed, age = np.array([10, 20, 30]), np.array([5])
+    assert LifeByAge.fit(failed, np.array([], int)).likeliest(age) == pytest.approx(15)
+    assert LifeByAge.fit(failed, np.array([3, 40])).likeliest(age) == pytest.approx(20)
+
+
+@pytest.mark.parametrize("own", [0.2, 0.0, -0.25])
+def test_running_in_is_no_wear_and_the_wear_after_it_is(own):
+    offsets = np.random.default_rng(0).normal(0, 0.02, (20, 3))
+    offsets[:, 0] += own + 0.5 * 0.6 ** np.arange(20) + 0.1 * (np.arange(20) - 14).clip(0)
+    warned = [bool(run.moving) for run in wear_of(history_of(offsets))]
+    assert not any(warned[:14]) and all(warned[17:])

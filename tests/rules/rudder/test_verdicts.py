@@ -9,9 +9,9 @@ from faultgraph_rules.rudder.all_clear import (
     Breach,
     BrokenLimit,
     RunEvidence,
-    all_clear,
     confirmation_states,
     outside_limit,
+    why_not,
 )
 from faultgraph_rules.rudder.verdicts import limit_for, supported_rate
 from faultgraph_schema.rudder.rig import Limit
@@ -107,12 +107,18 @@ def test_a_confirmation_holds_until_later_ones_cover_it():
         (RunEvidence(9, "ok", [], [("jam", 2, 3)]), False),
         (RunEvidence(9, "jam", [], [("ok", 1, 8)]), False),
         (RunEvidence(9, "jam", ["jam"], [("ok", 1, 9)]), True),
-        (RunEvidence(9, "ok", [], [], warned=True), False),
+        (RunEvidence(9, "ok", [], [], is_wearing=True), False),
+        (RunEvidence(9, "ok", [], [], has_jumped=True), False),
+        (RunEvidence(9, "ok", [], [], is_copy=True), False),
+        (RunEvidence(9, "ok", [], [], is_outdated=True), False),
+        (RunEvidence(9, "ok", [], [], stand_drifted=True), False),
+        (RunEvidence(9, "ok", [], [], rests_on_withdrawn=True), False),
+        (RunEvidence(9, "ok", [], [("ok", 1, 9)], failed=True), False),
         (RunEvidence(9, "ok", [], [("ok", 1, 9)], outside_limits=True), False),
     ],
 )
 def test_the_all_clear_needs_evidence_and_nothing_against_it(run, is_clear):
-    assert all_clear("ok", run) == is_clear
+    assert (not why_not("ok", run)) == is_clear
 
 
 def test_a_limit_is_met_only_by_readings_within_it():
@@ -128,6 +134,7 @@ def test_a_limit_is_met_only_by_readings_within_it():
     [
         (0.1, True, True, "no warning"),
         (0.9, True, True, "warning"),
+        (-3, True, True, "warning"),
         (np.nan, True, True, "warning"),
         (0.1, False, True, "warning"),
         (0.1, True, False, "warning"),
@@ -139,10 +146,45 @@ def test_a_warning_stays_until_the_unit_is_shown_to_recover(last, is_healthy, is
 
     offsets = np.array([[0, 0, 0, 0, 1, last]]).T
     flags = (np.array([True] * 5 + [it]) for it in (is_healthy, is_placed))
-    found = [it.outlook for it in wear.follow(offsets, *flags, find)]
+    found = [
+        it.outlook for it in wear.follow(offsets, *flags, offsets > 9, find, lambda _: np.zeros(1))
+    ]
     assert found == [*["too early to tell"] * 3, "no warning", "warning", outlook]
 
 
 def test_each_state_has_its_own_colour():
     palette = colours(["NOR", *(f"F{n}" for n in range(1, 10))], "NOR")
     assert len(set(palette.values())) == 13
+
+
+def test_only_a_healthy_verdict_with_nothing_against_it_clears_without_people():
+    for verdict in (None, "ok", "jam", "unfamiliar", "inconclusive", "out of limits"):
+        for flags in product([False, True], repeat=8):
+            is_clear = not why_not("ok", RunEvidence(9, verdict, [], [], *flags))
+            assert is_clear == (verdict == "ok" and not any(flags))
+
+
+@pytest.mark.parametrize(
+    ("jump", "is_reset", "outlook"), [(2, False, "warning"), (2, True, "too early to tell")]
+)
+def test_a_run_that_jumps_in_another_parameter_has_not_come_back(jump, is_reset, outlook):
+    def find(runs):
+        return {0: wear.Movement(0, 1)} if runs[-1] == 4 else {}
+
+    offsets, yes = np.array([[0, 0, 0, 0, 1, 0], [0] * 6]).T, np.ones(6, bool)
+    restarts = np.zeros((6, 2), bool)
+    restarts[5] = is_reset
+    *_, last = wear.follow(
+        offsets, yes, yes, restarts, find, lambda runs: np.array([0, jump * (runs[-1] == 5)])
+    )
+    assert last.outlook == outlook
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "is_the_stand"),
+    [(6, [5, 7], True), (6, [6], False), (6, [6, 6, 0, 0], False), (20, [5, 6, 7], False)],
+)
+def test_the_stand_has_drifted_where_most_units_moved_alike(own, others, is_the_stand):
+    units = np.array([[own, *others]], float).T
+    shifts = wear.Shifts(units[0], np.ones(1)), wear.Shifts(units, np.ones_like(units))
+    assert wear.moved_with_the_stand(*shifts).tolist() == [is_the_stand]

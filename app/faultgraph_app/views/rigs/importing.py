@@ -15,7 +15,7 @@ from faultgraph.layout import Link
 from faultgraph_app import forms, jobs, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
-from faultgraph_app.uploads import Upload, as_uploaded, saved, taken
+from faultgraph_app.uploads import Upload, as_uploaded, saved, upload_field
 from faultgraph_app.views.rigs.describing import pick_description
 
 
@@ -25,13 +25,11 @@ def tables(asking: Column, answer: Column) -> None:
         rig = st.text_input(
             "Rig", st.query_params.get("rig", ""), help="A stored rig, or a new name."
         ).strip()
-        files = taken(
-            st.file_uploader(
-                "Tables, and a rig.toml if you have one", accept_multiple_files=True, key=key
-            )
-        )
+        files = upload_field("Tables, and a rig.toml if you have one", key, several=True)
         options = _options(key)
-        options["replace"] = st.checkbox(problems.label("replace"), key=f"{key} replace")
+        options["replace"] = st.checkbox(
+            problems.label("replace"), key=f"{key} replace", persist_state="page"
+        )
     if not (rig and files):
         answer.caption("Name the rig and add its files, to see how they would be read.")
         return
@@ -71,13 +69,21 @@ def _store(
 def _options(key: str) -> dict[str, Any]:
     given: dict[str, Any] = {}
     with st.container(horizontal=True):
-        given["unit"] = st.text_input("Unit", key=f"{key} unit").strip()
-        given["date"] = st.date_input("Date", None, key=f"{key} date")
+        given["unit"] = st.text_input("Unit", key=f"{key} unit", persist_state="page").strip()
+        given["date"] = st.date_input("Date", None, key=f"{key} date", persist_state="page")
     with st.expander("Name, label and headers"):
-        given["name"] = st.text_input("Name", key=f"{key} name").strip()
-        label = st.text_input("Label", help="For files with no label column.", key=f"{key} label")
+        given["name"] = st.text_input("Name", key=f"{key} name", persist_state="page").strip()
+        label = st.text_input(
+            "Label",
+            help="For files with no label column.",
+            key=f"{key} label",
+            persist_state="page",
+        )
         header = st.text_input(
-            "Columns", help="For files with no header: a, b, c", key=f"{key} header"
+            "Columns",
+            help="For files with no header: a, b, c",
+            key=f"{key} header",
+            persist_state="page",
         )
     given |= {
         "label": label.strip(),

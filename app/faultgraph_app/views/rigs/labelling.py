@@ -85,7 +85,8 @@ def _withdraw_form(rig: str, run: str, in_force: pd.DataFrame) -> None:
                 forms.finish(f"Confirmation {number} is withdrawn. It stays in the history.")
 
 
-def failure_form(rig: str, unit: str, has_failed: bool) -> None:
+def failure_form(rig: str, run: pd.Series) -> None:
+    unit, has_failed = run.unit, bool(run.failed)
     key = forms.fresh(f"failed {rig} {unit}")
     title = "Take back the unit's failure" if has_failed else "Record that the unit failed"
     with st.expander(title), st.form(key, border=False):
@@ -93,13 +94,35 @@ def failure_form(rig: str, unit: str, has_failed: bool) -> None:
         by = forms.signer(key)
         if st.form_submit_button("Take it back" if has_failed else "It failed"):
             with problems.in_place():
-                workspace().rudder.failed(rig, unit, undo=has_failed, by=by)
+                meant = run.run if has_failed else None
+                workspace().rudder.failed(rig, unit, undo=has_failed, run=meant, by=by)
                 forms.finish(f"{unit} {'has not ' * has_failed}failed. Train again to use this.")
+
+
+def reset_form(rig: str, run: pd.Series) -> None:
+    rudder, key = workspace().rudder, forms.fresh(f"reset {rig} {run.run}")
+    with st.expander("Record an overhaul or a recalibration"), st.form(key, border=False):
+        text.quiet("Runs from that day on start a new baseline, and earlier warnings end.")
+        whose, what, when = st.columns(3)
+        units = [None] if pd.isna(run.unit) else [run.unit, None]
+        unit = whose.selectbox("Of", units, format_func=lambda name: name or "every unit")
+        parameters = [None, *rudder.layout(rig).parameters]
+        parameter = what.selectbox(
+            "In", parameters, format_func=lambda name: name or "every parameter"
+        )
+        day = when.date_input("From", run.date.date() if pd.notna(run.date) else "today")
+        reason = st.text_input("What was done", key=f"{key} done")
+        by = forms.signer(key)
+        if st.form_submit_button("Start a new baseline"):
+            with problems.in_place():
+                rudder.reset(rig, date=day, reason=reason, unit=unit, parameter=parameter, by=by)
+                forms.finish(f"A new baseline starts on {day}.")
 
 
 def correct_form(rig: str, run: pd.Series) -> None:
     rudder = workspace().rudder
     key = forms.fresh(f"correct {rig} {run.run}")
+    stays = " Its unit's failure stays with that unit, at its last run." if run.failed else ""
     was = run.date.date() if pd.notna(run.date) else None
     # A form each, since Enter presses a form's first button.
     with st.expander("Move, rename or remove this run"):
@@ -115,7 +138,7 @@ def correct_form(rig: str, run: pd.Series) -> None:
             if move:
                 # An unchanged day keeps its time.
                 rudder.move_run(rig, run.run, unit, date=None if day == was else day)
-                forms.finish(f"{run.run} is moved.")
+                forms.finish(f"{run.run} is moved.{stays}")
             if rename:
                 rudder.rename_run(rig, run.run, name)
                 forms.finish(f"{run.run} is now {name}.", {"rig": rig, "run": name})
@@ -126,4 +149,6 @@ def correct_form(rig: str, run: pd.Series) -> None:
         forms.finish(f"{run.run} is removed.", {} if is_last else {"rig": rig})
 
     if remove:
-        forms.ask_to_remove(f"{run.run} goes with its diagnoses and confirmations.", remove_run)
+        forms.ask_to_remove(
+            f"{run.run} goes with its diagnoses and confirmations.{stays}", remove_run
+        )

@@ -18,6 +18,7 @@ def signals(
     chosen: Sequence[str],
     timeline: pd.DataFrame | None,
     colours: dict[str, str],
+    changed: Sequence[str],
 ) -> None:
     """The states in a strip, then each signal on a scale that takes in its healthy band."""
     each = [bands[bands["parameter"] == name] for name in chosen]
@@ -31,7 +32,7 @@ def signals(
         shared_xaxes=True,
         row_heights=heights,
         vertical_spacing=34 / (height - 60),
-        subplot_titles=[""] * len(strips) + list(map(_title, each)),
+        subplot_titles=[""] * len(strips) + [_title(signal, changed) for signal in each],
     )
     figure.update_annotations(x=0, xanchor="left", font_size=13)
     if timeline is not None:
@@ -54,8 +55,8 @@ def signals(
     charts.draw(figure.update_layout(barmode="overlay"), height, top=24)
 
 
-def _title(signal: pd.DataFrame) -> str:
-    return f"<b>{charts.label(signal['parameter'].iloc[0])}</b>: {signal_state(signal)}"
+def _title(signal: pd.DataFrame, changed: Sequence[str]) -> str:
+    return f"<b>{charts.label(signal['parameter'].iloc[0])}</b>: {signal_state(signal, changed)}"
 
 
 def _signal(signal: pd.DataFrame) -> list[go.Scatter]:

@@ -29,13 +29,13 @@ def show() -> None:
     with rig_box:
         rig = links.choose("Rig", rigs.index[rigs["runs"] > 0].tolist(), lambda it: {"rig": it})
     runs = rudder.runs(rig).set_index("run", drop=False)
-    names = runs["name"].fillna("not diagnosed")
+    standings = {run["run"]: layouts.standing(run) for run in records(runs)}
     with run_box:
         chosen = links.choose(
             "Run",
             runs.index[::-1].tolist(),
             lambda name: {"run": name},
-            shown=lambda name: f"{name}: {names[name]}",
+            shown=lambda name: f"{name}: {standings[name].words}",
             keep=["rig"],
         )
     run, current = runs.loc[chosen], rigs.at[rig, "model"]
@@ -47,7 +47,7 @@ def show() -> None:
         if verdict:
             text.sections([Section(None, layouts.answer(verdict))])
         else:
-            state = layouts.standing(records(runs.loc[[chosen]])[0], rigs.at[rig, "healthy"])
+            state = standings[chosen]
             word = state.words[0].upper() + state.words[1:]
             text.verdict(f"{word}.", "No model has diagnosed it.", state.tone)
     signals, reasons = text.beside(3, 2)
@@ -64,7 +64,8 @@ def show() -> None:
     labelling.confirm_form(rig, run)
     labelling.correct_form(rig, run)
     if pd.notna(run.unit):
-        labelling.failure_form(rig, run.unit, bool(run.failed))
+        labelling.failure_form(rig, run)
+    labelling.reset_form(rig, run)
 
 
 def _diagnose(rig: str, busy: Workspace) -> list[Notice]:
@@ -100,7 +101,7 @@ def _signals(rig: str, run: str, verdict: RunVerdict | None) -> None:
         max_selections=_MOST_SIGNALS,
     )
     timeline = rudder.timeline(rig, run) if verdict else None
-    plots.signals(bands, chosen, timeline, rudder.colours(rig))
+    plots.signals(bands, chosen, timeline, rudder.colours(rig), verdict.changed if verdict else ())
 
 
 def _trend(rig: str, run: pd.Series) -> None:
@@ -108,5 +109,5 @@ def _trend(rig: str, run: pd.Series) -> None:
     whose = "the runs with no unit" if pd.isna(run.unit) else f"unit {run.unit}"
     text.sections([Section(f"Trend of {whose}", layouts.unit_outlook(trend))])
     plots.trend(trend.runs, trend.courses, run.run)
-    if pd.notna(trend.runs["life_left"].iloc[-1]):
+    if trend.runs["life_left"].notna().any():
         plots.life(trend.runs, run.run)

@@ -17,6 +17,8 @@ SPREAD, STEP = 2 * len(LENGTHS), 2 * len(LENGTHS) + 1
 # Spread is measured within blocks of so many moments, so that a slow drift isn't taken for it.
 _BLOCK = 10
 _RIDGE = 1e-6
+# A moment is wild, as at a start-up, where it lies so many times as far out as the usual one.
+WILD = 3
 # A parameter follows so many partners at most. Each must explain so many times what chance would.
 _MOST_PARTNERS, _LEAST_GAIN = 6, 10
 
@@ -59,7 +61,7 @@ class Behaviour:
     # [1 + columns of the design, parameters].
     levels: np.ndarray
     covariance: np.ndarray
-    # Along the covariance's principal axes, and along each parameter.
+    # Along the principal axes of all parameters but the details, and along each parameter.
     together: Scatter
     alone: Scatter
     # [2, axes]: the mean and the variance, over runs, of the log of the variance within a run.
@@ -75,8 +77,10 @@ class Behaviour:
         starts: np.ndarray,
         resolution: np.ndarray,
         wander: np.ndarray,
+        is_detail: np.ndarray,
     ) -> "Behaviour":
-        """`wander` is how far each parameter may drift beyond what these runs show."""
+        """`wander` is how far each parameter may drift beyond what these runs show. Details are
+        many and say little, so each is only judged alone."""
         run = np.cumsum(starts) - 1
         lengths = np.bincount(run)
         # A long run counts for no more than a usual one.
@@ -90,15 +94,17 @@ class Behaviour:
 
         covariance = offsets.T * weights @ offsets
         # With few moments for each parameter, the tightest relations are accidents.
-        ridge = _RIDGE + min(len(mean) / len(values), 1) ** 8 / 10
+        ridge = _RIDGE + min((~is_detail).sum() / len(values), 1) ** 8 / 10
         least = resolution**2 + wander**2 + ridge * np.diag(covariance)
         covariance += np.diag(least)
-        scale = np.sqrt(np.diag(covariance))
-        variances, axes = np.linalg.eigh(covariance / scale / scale[:, None])
-        axes = axes / np.sqrt(variances) / scale[:, None]
+        scale, main = np.sqrt(np.diag(covariance)), np.flatnonzero(~is_detail)
+        correlation = (covariance / scale / scale[:, None])[np.ix_(main, main)]
+        variances, directions = np.linalg.eigh(correlation)
+        axes = np.zeros((len(mean), len(main)))
+        axes[main] = directions / np.sqrt(variances) / scale[main, None]
 
         runs = by_run(offsets, starts)
-        logs = [_log_variance(it @ axes) for it in runs if len(it) > 2] or [np.zeros(len(mean))]
+        logs = [_log_variance(it @ axes) for it in runs if len(it) > 2] or [np.zeros(len(main))]
         steps = np.diff(offsets, axis=0)[~starts[1:]] if (~starts).any() else scale[None]
         return cls(
             np.vstack([mean - centre @ slopes, slopes]),
@@ -116,7 +122,8 @@ class Behaviour:
         """What wasn't read is put where the other readings predict, so it says nothing."""
         offsets = np.where(unread, 0, offsets)
         if len(rows := np.flatnonzero(unread.any(axis=1))):
-            precision = self.together.axes @ self.together.axes.T
+            axes = self.together.axes
+            precision = axes @ axes.T + np.diag(~axes.any(axis=1))
             patterns, which = np.unique(unread[rows], axis=0, return_inverse=True)
             groups = np.split(rows[np.argsort(which)], np.cumsum(np.bincount(which))[:-1])
             for pattern, its in zip(patterns, groups, strict=True):
@@ -128,10 +135,18 @@ class Behaviour:
 
     def of_stretches(self, run: np.ndarray, length: int) -> np.ndarray:
         """[2, stretches]: each mean's Mahalanobis distance, and its farthest parameter."""
+        means = (
+            self._core_mean(run) if length == WHOLE else _stretch_means(run, min(length, len(run)))
+        )
         length = min(length, len(run))
-        means = _stretch_means(run, length)
         together = np.sqrt(np.mean(self.together.sizes(means, length) ** 2, axis=1))
         return np.stack([together, np.abs(means / self.alone.spread(length)).max(axis=1)])
+
+    def _core_mean(self, run: np.ndarray) -> np.ndarray:
+        """[1, parameters]: without the run's wild moments, which the short stretches judge."""
+        along = run @ self.together.axes
+        apart = np.linalg.norm(along - np.median(along, axis=0), axis=1)
+        return run[apart <= WILD * np.median(apart)].mean(axis=0, keepdims=True)
 
     def change_of_spread(self, run: np.ndarray) -> np.ndarray:
         """Along each axis, the log of the run's variance over the usual one."""
@@ -153,10 +168,10 @@ class Behaviour:
 
     def noise_limits(self, rate: float) -> np.ndarray:
         """What normal noise alone gives each distance: the first at the rate, others never."""
-        count, never = len(self.step), 1e-8
+        (count, axes), never = self.together.axes.shape, 1e-8
         limits = np.full(STEP + 1, -ndtri(never / count))
-        limits[TOGETHER] = np.sqrt(chdtri(count, never) / count)
-        limits[0] = np.sqrt(chdtri(count, rate / 2) / count)
+        limits[TOGETHER] = np.sqrt(chdtri(axes, never) / axes)
+        limits[0] = np.sqrt(chdtri(axes, rate / 2) / axes)
         limits[[ALONE.start, SPREAD]] = -ndtri(rate / 100 / count)
         return limits
 
@@ -174,7 +189,7 @@ def _stretch_means(run: np.ndarray, length: int) -> np.ndarray:
     return (sums[length:] - sums[:-length]) / length
 
 
-def residuals_from_partners(covariance: np.ndarray, moments: int) -> np.ndarray:
+def residuals_from_partners(covariance: np.ndarray, moments: float) -> np.ndarray:
     """[parameters, parameters]: each column is a parameter less what its partners predict.
 
     By forward selection: each step takes the partner that explains most of what is left.

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from faultgraph_models.rudder.health.model import RANGE, Health
-from faultgraph_models.rudder.health.sensors import Outages
+from faultgraph_models.rudder.health.model import RANGE, Health, Measured
 from faultgraph_schema.wording import some
 
 _MOST_BROKEN = 20
 
 
-def causes(health: Health, outages: Outages, rows: np.ndarray) -> list[str]:
+def causes(health: Health, measured: Measured, rows: np.ndarray) -> list[str]:
     """What kept the run from being judged in full."""
-    layout, frozen = health.layout, outages.frozen[rows]
+    layout, outages = health.layout, measured.outages
+    frozen = outages.frozen[rows]
 
     def extent(marked: np.ndarray) -> str:
         return f"in {marked.sum():,} of {len(rows):,} moments, from moment {marked.argmax() + 1}."
@@ -21,13 +21,16 @@ def causes(health: Health, outages: Outages, rows: np.ndarray) -> list[str]:
     found = [f"The logger is frozen: every sensor repeats {extent(frozen)}"] if frozen.any() else []
     blank = np.hstack([outages.blank[rows], outages.blank_conditions[rows]])
     stuck = outages.stuck[rows] & ~frozen[:, None]
-    for word, marks in (("blank", blank), ("stuck at one value", stuck)):
-        columns = [*layout.parameters, *layout.conditions]
+    for word, columns, marks in (
+        ("blank", [*layout.parameters, *layout.conditions], blank),
+        ("stuck at one value", layout.parameters, stuck),
+        ("far quieter than when alive", layout.parameters, outages.quiet[rows]),
+        ("beyond what training saw", layout.conditions, measured.new_conditions[rows]),
+    ):
         if names := [columns[number] for number in np.flatnonzero(marks.any(axis=0))]:
             verb = "is" if len(names) == 1 else "are"
             found.append(f"{some(names)} {verb} {word} {extent(marks.max(axis=1))}")
-    if outages.too_short[rows[0]]:
-        found.append(f"The run is too short: it takes {health.sensors.shortest_run} moments.")
+    found += health.programme.missing(measured.covered[measured.run[rows[0]]], layout.conditions)
     for subsystem in health.unchecked_subsystems:
         useful = health.useful[layout.columns[subsystem]]
         names = [n for n, ok in zip(layout.subsystems[subsystem], useful, strict=True) if not ok]

@@ -6,15 +6,26 @@ import numpy as np
 import pandas as pd
 
 from faultgraph_models.rudder.features import Scaler
-from faultgraph_models.rudder.health.behaviour import Behaviour
-from faultgraph_rules.rudder.verdicts import limit_for
+from faultgraph_models.rudder.health.behaviour import WILD, Behaviour
+from faultgraph_rules.rudder.verdicts import limit_for, widening
 from faultgraph_schema.rudder.moments import Moments, by_run
 
 _FOLDS = 20
 # With fewer runs than this, each is cut into pieces that stand for runs.
 _FEWEST_RUNS, _PIECES = 3, 5
 # A run is odd where it lies so many times as far out as all the others: among ten, or fewer.
-_APART, _APART_AMONG_FEW = 3, 8
+_APART, _APART_AMONG_FEW = 1.5, 8
+# The other distances have long tails of their own, and a wild moment that recurs is usual.
+_APART_IN_TAILS = 3
+# The run's mean has nearly all of the rate of false alarms.
+_OF_MEAN = 0.8
+# It takes so many confirmed runs to make usual what ten or more others would refuse.
+_FEWEST_CONFIRMED, _ENOUGH = 3, 10
+# Several runs so many times as far out as the usual one hide each other from that test. They shape
+# nothing, up to this share of the runs, and nor does a lone wild one.
+_SUSPECT, _MOST_SUSPECT = 2, 0.1
+# At most this share of the healthy moments is too wild to learn from.
+_MOST_WILD = 0.05
 _SHORTEST_DRIFT = 20
 
 
@@ -30,51 +41,104 @@ class Learned:
 
 
 def learn(healthy: Moments, scaler: Scaler, unread: np.ndarray, rate: float) -> Learned:
-    """A faulty run that was labelled healthy would hide its like, so odd runs are left out."""
-    behaviour, drift, distances, run = _fit(healthy, scaler, unread)
-    odd = _odd(distances[:, 0], rate)
-    keep = ~odd[run]
-    if odd.any():
-        behaviour, drift, distances, run = _fit(healthy.take(keep), scaler, unread[keep])
+    """A faulty run that was labelled healthy would hide its like. So the farthest runs are scored
+    but shape nothing, and those that stand apart from all others are left out altogether."""
+    behaviour, drift, distances, run = _fit(healthy, scaler, unread, np.ones(len(healthy), bool))
+    of_mean = distances[:, 0]
+    is_odd = _odd(of_mean, 2 * rate, _APART)
+    usual, far = np.nanquantile(np.append(of_mean, 1), [0.5, 1 - _MOST_SUSPECT])
+    is_suspect = (of_mean > max(_SUSPECT * usual, far)) & (len(of_mean) >= _ENOUGH)
+    if is_suspect.sum() == 1:
+        is_suspect &= of_mean > WILD * usual
+    is_overruled = _confirmed_but_refused(healthy, scaler, unread, rate)
+    if is_overruled.sum() >= _FEWEST_CONFIRMED:
+        is_odd, is_suspect = is_odd & ~is_overruled, is_suspect & ~is_overruled
+    else:
+        is_odd |= is_overruled
+    keep = ~is_odd[run]
+    if (is_odd | is_suspect).any():
+        is_trusted = ~is_suspect[run][keep]
+        behaviour, drift, distances, run = _fit(
+            healthy.take(keep), scaler, unread[keep], is_trusted
+        )
+
     limits = behaviour.noise_limits(rate)
     for number, column in enumerate(distances.T):
-        if len(scores := column[~np.isnan(column) & ~_odd(column, rate)]):
-            limits[number] = max(limits[number], _limit(scores, rate, is_main=number == 0))
+        if len(scores := column[~np.isnan(column) & ~_odd(column, rate, _APART_IN_TAILS)]):
+            limit = _tail_limit(scores, rate) if number else _mean_limit(scores, rate, healthy)
+            limits[number] = max(limits[number], limit)
     held_out = np.full(len(healthy), np.inf)
     held_out[keep] = (distances / limits).max(axis=1)[run]
     return Learned(behaviour, limits, drift, held_out)
 
 
+def _mean_limit(scores: np.ndarray, rate: float, healthy: Moments) -> float:
+    """A unit's runs are alike, so a few units widen the limit however many runs they make."""
+    units = 0 if healthy.units is None else len(set(healthy.units))
+    seen = units if units >= _FEWEST_RUNS else len(scores)
+    beyond = max(widening(seen, rate) / widening(len(scores), rate), 1)
+    return float(limit_for(scores, _OF_MEAN * rate)) * beyond
+
+
+def _tail_limit(scores: np.ndarray, rate: float) -> float:
+    """The limit lies the further out, the longer the tail is."""
+    return float(limit_for(scores, rate / 10) * (scores.max() / (np.median(scores) + 1e-9)) ** 0.25)
+
+
+def _confirmed_but_refused(
+    healthy: Moments, scaler: Scaler, unread: np.ndarray, rate: float
+) -> np.ndarray:
+    """The runs that a person confirmed as healthy, and that a model of the others would refuse."""
+    run = np.cumsum(_folds(healthy)[0]) - 1
+    is_confirmed = np.zeros(run[-1] + 1, bool)
+    if healthy.is_confirmed is not None:
+        is_confirmed[run[healthy.is_confirmed]] = True
+    if not is_confirmed.any() or (~is_confirmed).sum() < _ENOUGH:
+        return np.zeros_like(is_confirmed)
+    distances = _fit(healthy, scaler, unread, ~is_confirmed[run])[2][:, 0]
+    others = distances[~is_confirmed & ~np.isnan(distances)]
+    return is_confirmed & (distances > limit_for(others, _OF_MEAN * rate))
+
+
 def _fit(
-    healthy: Moments, scaler: Scaler, unread: np.ndarray
+    healthy: Moments, scaler: Scaler, unread: np.ndarray, is_trusted: np.ndarray
 ) -> tuple[Behaviour, np.ndarray, np.ndarray, np.ndarray]:
     """The behaviour, the drift, each run's distances while held out, and each moment's run."""
     measured, design = scaler.standardise(healthy), scaler.design(healthy)
     values, resolution = np.clip(measured, scaler.low, scaler.high), _resolution(healthy, scaler)
+    is_detail = np.isin(healthy.layout.parameters, healthy.layout.details)
     starts, fold = _folds(healthy)
-    behaviour = Behaviour.fit(values, design, starts, resolution, resolution)
-    expected = behaviour.expected(design)
-    for _ in range(3 * bool(unread.any())):
-        values = expected + behaviour.completed(values - expected, unread)
-        behaviour = Behaviour.fit(values, design, starts, resolution, resolution)
+    run = np.cumsum(starts) - 1
+
+    def fit(rows: np.ndarray, wander: np.ndarray) -> Behaviour:
+        begins = np.diff(run[rows], prepend=-1) > 0
+        return Behaviour.fit(values[rows], design[rows], begins, resolution, wander, is_detail)
+
+    is_tame = is_trusted
+    behaviour = fit(is_tame, resolution)
+    for _ in range(3):
         expected = behaviour.expected(design)
-    drift = _drift(by_run(values - expected, healthy.starts))
+        values = expected + behaviour.completed(values - expected, unread)
+        apart = np.linalg.norm((values - expected) @ behaviour.together.axes, axis=1)
+        wild = max(WILD * np.median(apart), np.quantile(apart[is_trusted], 1 - _MOST_WILD))
+        is_tame = is_trusted & (apart <= wild)
+        behaviour = fit(is_tame, resolution)
+    drift = _drift(by_run(values - behaviour.expected(design), healthy.starts))
     # Many runs show where a drift leads, and a few don't.
     wander = 2 * drift / healthy.starts.sum()
 
-    run = np.cumsum(starts) - 1
     distances = np.full((run[-1] + 1, len(behaviour.noise_limits(1))), np.nan)
     is_seen = np.ones(len(distances), bool)
     levels = scaler.conditions.one_hot(healthy.conditions) > 0
     for test in (fold == number for number in range(fold.max() + 1) if fold.any()):
-        fitted = Behaviour.fit(values[~test], design[~test], starts[~test], resolution, wander)
+        fitted = fit(~test & is_tame if (~test & is_tame).any() else ~test, wander)
         offsets = fitted.completed(measured[test] - fitted.expected(design[test]), unread[test])
         distances[run[test & starts]] = [*map(fitted.distances, by_run(offsets, starts[test]))]
         is_seen[run[test & levels[:, ~levels[~test].any(axis=0)].any(axis=1)]] = False
     # The only run under its condition shows what the condition does, not how healthy runs differ.
     if is_seen.mean() >= 0.5:
         distances[~is_seen] = np.nan
-    return Behaviour.fit(values, design, starts, resolution, wander), drift, distances, run
+    return fit(is_tame, wander), drift, distances, run
 
 
 def _folds(healthy: Moments) -> tuple[np.ndarray, np.ndarray]:
@@ -87,18 +151,10 @@ def _folds(healthy: Moments) -> tuple[np.ndarray, np.ndarray]:
     return starts, (np.cumsum(starts) - 1) % _FOLDS
 
 
-def _limit(scores: np.ndarray, rate: float, *, is_main: bool) -> float:
-    """The run's mean has the rate nearly to itself. The other distances have long tails, and
-    their limits lie the further out the longer those are."""
-    if is_main:
-        return float(limit_for(scores, 0.8 * rate))
-    return float(limit_for(scores, rate / 10) * (scores.max() / (np.median(scores) + 1e-9)) ** 0.25)
-
-
-def _odd(distances: np.ndarray, rate: float) -> np.ndarray:
+def _odd(distances: np.ndarray, share: float, apart: float) -> np.ndarray:
     """The few runs that lie far beyond all the others. One would blind the limit to most faults."""
     ranked = np.sort(distances[~np.isnan(distances)])[::-1].clip(1)
-    most, apart = max(2, int(2 * rate * len(ranked))), _APART
+    most = max(2, int(share * len(ranked)))
     if len(ranked) < 10:
         most, apart = int(len(ranked) > 4), _APART_AMONG_FEW
     most = min(most, len(ranked) // 5)

@@ -14,6 +14,8 @@ from faultgraph_rules.rudder.states import spells
 
 # The log-likelihood that a spell must gain for each start and end, and the most spells sought.
 _COST, _ROUNDS = 4.0, 5
+# Beside a spell of so many moments, what scores under this share of the run is its background.
+_SPELL, _BACKGROUND = 5, 1 / 3
 
 
 def scores_of_moments(behaviour: Behaviour, limits: np.ndarray, run: np.ndarray) -> np.ndarray:
@@ -22,13 +24,16 @@ def scores_of_moments(behaviour: Behaviour, limits: np.ndarray, run: np.ndarray)
 
 
 def marked(behaviour: Behaviour, limits: np.ndarray, run: np.ndarray) -> np.ndarray:
-    """The worst spell is marked and taken out, until the rest of the run is within its limits."""
+    """The worst spell is marked and taken out, until the rest is within its limits or is slight
+    beside it: a day's small offset would otherwise stretch a fault over the whole run."""
+    slight = max(_BACKGROUND * (behaviour.distances(run) / limits).max(), 1)
     marks = scores_of_moments(behaviour, limits, run) > 1
     for _ in range(_ROUNDS):
         if marks.all():
             break
         rest = np.flatnonzero(~marks)
-        if (scores := behaviour.distances(run[rest]) / limits).max() <= 1:
+        scores = behaviour.distances(run[rest]) / limits
+        if scores.max() <= (slight if marks.sum() >= _SPELL else 1):
             break
         found = _worst_spells(behaviour, limits, run[rest], scores)
         marks[rest[found if found.any() else slice(None)]] = True
@@ -52,7 +57,7 @@ def _worst_spells(
         first = int(_of_stretches(behaviour, limits, run, which).argmax())
         found = np.isin(np.arange(len(run)), range(first, min(first + LENGTHS[which], len(run))))
         # The shift is known better once its spells are.
-        for _ in range(2):
+        for _ in range(4):
             shift = along[found].mean(axis=0)
             better = spells(along @ shift - shift @ shift / 2, _COST)
             found = better if better.any() else found

@@ -16,8 +16,10 @@ from faultgraph_models.rudder.health.behaviour import (
     residuals_from_partners,
 )
 from faultgraph_models.rudder.health.learning import learn
+from faultgraph_models.rudder.health.programme import Programme
 from faultgraph_models.rudder.health.sensors import LEAST_READ, Outages, Sensors
 from faultgraph_rules.rudder.states import Observed
+from faultgraph_rules.rudder.whole_test import Coverage, lacks
 from faultgraph_schema.rudder import tables
 from faultgraph_schema.rudder.moments import Moments, by_run
 from faultgraph_schema.rudder.rig import Layout
@@ -40,6 +42,9 @@ class Measured:
     # [moments, parameters]: the readings that are evidence, and their standardised offsets.
     usable: np.ndarray
     offsets: np.ndarray
+    # [moments]: the number of each one's run; and what each run covers.
+    run: np.ndarray
+    covered: list[Coverage]
 
     def runs(self, starts: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         return list(zip(by_run(self.offsets, starts), by_run(self.usable, starts), strict=True))
@@ -50,6 +55,7 @@ class Health:
     layout: Layout
     scaler: Scaler
     sensors: Sensors
+    programme: Programme
     behaviour: Behaviour
     # The limit of each of the behaviour's distances.
     limits: np.ndarray
@@ -57,20 +63,15 @@ class Health:
     related: Scatter
     # [3, parameters], standardised: the least, median and most that the conditions expect.
     levels: np.ndarray
-    # For each parameter: how far it drifts in a usual run,
+    # How far each parameter drifts in a usual run.
     drift: np.ndarray
-    # and how far one unit's runs differ, with the number of runs that showed it.
-    within_unit: np.ndarray
-    repeats: int
-    # How many units were trained on. With one, or none named, the healthy level is its own.
-    units: int
 
     @classmethod
     def fit(cls, moments: Moments, scaler: Scaler, rate: float) -> tuple["Health", np.ndarray]:
         """Also gives each healthy moment its run's held-out score, as `Learned.held_out` does."""
         is_healthy = moments.labels == moments.layout.healthy
         healthy = moments.take(is_healthy)
-        sensors = Sensors.fit(healthy)
+        sensors = Sensors.fit(healthy, scaler.conditions)
         unread = sensors.unread(healthy, sensors.outages(healthy))
         learned = learn(healthy, scaler, unread, rate)
         held_out = np.full(len(moments), np.nan)
@@ -81,20 +82,27 @@ class Health:
         expected = behaviour.expected(scaler.design(healthy))
         offsets = behaviour.completed(scaler.standardise(healthy) - expected, unread)
         runs = by_run(offsets, healthy.starts)
-        partners = residuals_from_partners(behaviour.covariance, len(healthy))
+        partners = residuals_from_partners(behaviour.covariance, _independent(healthy, behaviour))
         related = Scatter.fit(runs, partners, behaviour.alone.between / 1e4)
         levels = np.quantile(expected, [0, 0.5, 1], axis=0)
-        return cls(
-            *(moments.layout, scaler, sensors, behaviour, learned.limits, related, levels),
-            *(learned.drift, *_within_units(healthy, runs)),
-        ), held_out
+        # A faulty run's healthy beginning says nothing of how long a test is.
+        is_sound = np.bincount(moments.run, moments.labelled & ~is_healthy) == 0
+        is_sound &= np.bincount(moments.run, is_healthy) > 0
+        whole = is_sound if is_sound.any() else np.ones_like(is_sound)
+        programme = Programme.fit(moments.take(whole[moments.run]), scaler.conditions)
+        parts = sensors, programme, behaviour, learned.limits, related, levels, learned.drift
+        return cls(moments.layout, scaler, *parts), held_out
 
     def measure(self, moments: Moments) -> Measured:
         outages, scaler = self.sensors.outages(moments), self.scaler
         is_new = scaler.conditions.is_new(moments.conditions)
         unread = self.sensors.unread(moments, outages) | is_new.any(axis=1, keepdims=True)
         offsets = scaler.standardise(moments) - self.behaviour.expected(scaler.design(moments))
-        return Measured(outages, is_new, ~unread, self.behaviour.completed(offsets, unread))
+        offsets, covered = (
+            self.behaviour.completed(offsets, unread),
+            self.programme.covered(moments),
+        )
+        return Measured(outages, is_new, ~unread, offsets, moments.run, covered)
 
     def score(self, run: np.ndarray, usable: np.ndarray) -> float:
         """Of one run's part of `Measured`. Above 1, it is unlike the healthy runs."""
@@ -110,7 +118,8 @@ class Health:
         is_wrong = self.marked(run, usable)
         novelty = marking.scores_of_moments(self.behaviour, self.limits, run)
         novelty[is_wrong] = np.maximum(novelty[is_wrong], self.score(run, usable))
-        is_whole = not (outages.too_short[rows[0]] or self.unchecked_subsystems)
+        lacking = lacks(measured.covered[measured.run[rows[0]]], self.programme.least)
+        is_whole = not (lacking or self.unchecked_subsystems)
         is_new, is_dead = measured.new_conditions[rows].any(axis=1), outages.dead[rows].any(axis=1)
         return Observed(is_wrong, is_new, is_dead, is_whole), novelty
 
@@ -130,7 +139,7 @@ class Health:
         """The smallest shift of each parameter alone, through a usual run, that scores 1."""
         together, alone = self.behaviour.together, self.behaviour.alone
         each = together.sizes(np.eye(len(self.drift)), together.usual_length)
-        by_distance = self.limits[0] / np.sqrt(np.mean(each**2, axis=1))
+        by_distance = self.limits[0] / np.sqrt(np.mean(each**2, axis=1) + 1e-30)
         return np.minimum(by_distance, self.limits[ALONE][0] * alone.spread(alone.usual_length))
 
     @property
@@ -159,6 +168,7 @@ class Health:
         cases = {
             tables.BLANK: np.isnan(values),
             tables.STUCK: outages.stuck | outages.frozen[:, None],
+            tables.QUIET: outages.quiet,
             tables.UNSEEN: unseen,
             tables.ABOVE: values > high,
             tables.BELOW: values < low,
@@ -201,13 +211,9 @@ class Health:
         return table(tables.RELATIONS, columns)
 
 
-def _within_units(healthy: Moments, runs: list[np.ndarray]) -> tuple[np.ndarray, int, int]:
-    """The spread of runs about their own unit's level, so that it doesn't grow with the fleet."""
-    means = pd.DataFrame([run.mean(axis=0) for run in runs])
-    units = np.zeros(len(runs)) if healthy.units is None else healthy.units[healthy.starts]
-    own = np.abs(means - means.groupby(units).transform("mean")).to_numpy()
-    repeats = len(runs) - len(set(units))
-    # With long tails, the spread is that at which the farthest run would be a usual one.
-    by_farthest = own.max(axis=0) / np.sqrt(2 * np.log(len(runs) + 1))
-    usual = np.sqrt((own**2).sum(axis=0) / max(repeats, 1))
-    return np.maximum(usual, by_farthest), repeats, len(set(units))
+def _independent(healthy: Moments, behaviour: Behaviour) -> float:
+    """How many moments' worth a covariance is known from. What units or runs share counts once."""
+    groups = len(set(healthy.groups if healthy.units is None else healthy.units))
+    alone = behaviour.alone
+    shared = np.median(alone.between / (alone.between + alone.within)) if groups > 2 else 0
+    return 1 / (shared**2 / groups + (1 - shared) ** 2 / len(healthy))

@@ -1,11 +1,13 @@
-"""Whether the sensors were alive: not blank, not stuck at one value, and the logger not frozen."""
+"""Whether the sensors were alive: not blank, stuck or far too quiet, and the logger not frozen."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
+from faultgraph_models.rudder.conditions import Conditions
 from faultgraph_models.rudder.features import CONTEXT
 from faultgraph_schema.rudder.moments import Moments, by_run
 
@@ -15,9 +17,11 @@ _BLANK, _STUCK, _FROZEN = 3, 5, 4
 _MARGIN, _CHANCE = 3, 1e-7
 # In a long run, even a live sensor may hold still for nearly so many moments.
 _LULL = 30
-# A sensor needs a share of its usual readings. A run needs a share of the usual length, or so
-# many moments.
-LEAST_READ, _LEAST_LENGTH, _ENOUGH_MOMENTS = 0.85, 0.1, 10
+# A sensor needs this share of its usual readings.
+LEAST_READ = 0.85
+# Noise is measured over stretches of so many moments. A sensor is quiet under this share of its
+# usual noise, if chance would hardly give that, and under a quarter of the least in healthy runs.
+_STRETCH, _QUIET, _QUIET_BY_CHANCE = 20, 0.2, 1e-3
 NEVER = np.iinfo(np.int32).max
 
 
@@ -26,16 +30,17 @@ class Outages:
     # [moments, parameters].
     blank: np.ndarray
     stuck: np.ndarray
+    quiet: np.ndarray
     # [moments, conditions].
     blank_conditions: np.ndarray
-    # [moments]: every reading repeats, and the run is too short to be judged.
+    # [moments]: every reading repeats.
     frozen: np.ndarray
-    too_short: np.ndarray
 
     @cached_property
     def dead(self) -> np.ndarray:
         """[moments, parameters]: readings that are no evidence of anything."""
-        return self.blank | self.stuck | (self.frozen | self.blank_conditions.any(axis=1))[:, None]
+        all_at_once = self.frozen | self.blank_conditions.any(axis=1)
+        return self.blank | self.stuck | self.quiet | all_at_once[:, None]
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,13 @@ class Sensors:
     frozen_after: int
     # Which conditions healthy runs give.
     given: np.ndarray
-    shortest_run: int
+    # Each parameter's usual noise in a healthy stretch, and the least.
+    usual_noise: np.ndarray
+    least_noise: np.ndarray
+    conditions: Conditions
 
     @classmethod
-    def fit(cls, healthy: Moments) -> "Sensors":
+    def fit(cls, healthy: Moments, conditions: Conditions) -> "Sensors":
         values, starts = healthy.values, healthy.starts
         is_blank, same = np.isnan(values), repeats(values, starts)
         # The fullest runs say what to expect, so that gaps in training excuse no dead sensor.
@@ -76,6 +84,8 @@ class Sensors:
         )
         stuck_after = np.where((same & moving).any(axis=0), stuck_after, _STUCK)
         frozen = _usual_longest(_frozen_streaks(values, starts)[:, None], starts)[0]
+        noise = pd.DataFrame(_noise(healthy, conditions)[0])
+        quietest = np.sort(noise.groupby(healthy.run).min(), axis=0)
         return cls(
             shares.where(shares > 0).quantile(0.9, interpolation="higher").fillna(1).to_numpy(),
             np.maximum(_MARGIN * usual_gap.to_numpy(int), _BLANK),
@@ -83,7 +93,10 @@ class Sensors:
             rests_at,
             int(max(_MARGIN * frozen, _FROZEN)),
             np.not_equal(healthy.conditions, None).mean(axis=0) > 0.5,  # type: ignore[call-overload]
-            int(min(lengths.min(), _LEAST_LENGTH * np.median(lengths), _ENOUGH_MOMENTS)),
+            noise.median().fillna(0).to_numpy(),
+            # Of three runs or more, the quietest is left out: its sensor may have been dead.
+            np.nan_to_num(quietest[1 if len(quietest) > 2 else 0]),
+            conditions,
         )
 
     def outages(self, moments: Moments) -> Outages:
@@ -92,12 +105,19 @@ class Sensors:
         read = pd.DataFrame(~is_blank).groupby(moments.run).transform("sum").to_numpy()
         is_sparse = read < np.maximum(np.floor(LEAST_READ * self.usual_share * length), 1)
         held = np.maximum(self.stuck_after, np.minimum(length // 4, _LULL))
+        stuck = (streaks(repeats(values, starts)) >= held) & (values != self.rests_at)
+        noise, steps = _noise(moments, self.conditions)
+        # Neighbouring steps share a reading, so they count for less than one each.
+        freedom = 0.7 * np.arange(1, 2 * _STRETCH + 1)
+        by_chance = np.sqrt(chdtri(freedom, 1 - _QUIET_BY_CHANCE / values.shape[1]) / freedom)
+        share = np.minimum(by_chance, _QUIET)[steps.clip(1) - 1]
+        is_quiet = noise < np.minimum(share * self.usual_noise, self.least_noise / 4)
         return Outages(
             is_blank & (is_sparse | (streaks(repeats(is_blank, starts)) >= self.blank_after)),
-            (streaks(repeats(values, starts)) >= held) & (values != self.rests_at),
+            stuck,
+            is_quiet & (noise > 0) & ~stuck & ~is_blank,
             np.equal(moments.conditions, None) & self.given,  # type: ignore[call-overload]
             _frozen_streaks(values, starts) >= self.frozen_after,
-            length[:, 0] < self.shortest_run,
         )
 
     def unread(self, moments: Moments, outages: Outages) -> np.ndarray:
@@ -105,6 +125,23 @@ class Sensors:
         is_blank = pd.DataFrame(moments.values).groupby(moments.run).ffill(limit=CONTEXT).isna()
         is_slow = self.usual_share <= 0.5
         return outages.dead | np.where(is_slow, is_blank, np.isnan(moments.values))
+
+
+def _noise(moments: Moments, conditions: Conditions) -> tuple[np.ndarray, np.ndarray]:
+    """[moments, parameters]: the usual step in each one's stretch, and how many steps showed it.
+
+    A step to another condition isn't noise. It takes three steps to show anything.
+    """
+    levels = conditions.one_hot(moments.conditions)
+    steps = moments.values - np.roll(moments.values, 1, axis=0)
+    steps[~repeats(levels, moments.starts).all(axis=1)] = np.nan
+    # What is left at a run's end joins its last stretch.
+    left = np.bincount(moments.run)[moments.run] - moments.position
+    begins = moments.starts | ((moments.position % _STRETCH == 0) & (left >= _STRETCH))
+    firsts, stretch = np.flatnonzero(begins), np.cumsum(begins) - 1
+    counts = np.add.reduceat(~np.isnan(steps), firsts, dtype=int)
+    squares = np.add.reduceat(np.nan_to_num(steps) ** 2, firsts)
+    return np.sqrt(squares / np.where(counts >= 3, counts, np.nan))[stretch], counts[stretch]
 
 
 def _commonest(values: np.ndarray) -> float:

@@ -15,6 +15,7 @@ for command in (
     diagnosis.verdict,
     units.trend,
     units.failed,
+    units.reset,
     training.evaluate,
     intake.simulate,
     runs.confirm,

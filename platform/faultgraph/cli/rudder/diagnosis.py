@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 _VERDICT = [
     "run",
     "healthy",
+    "why_not",
     "verdict",
     "name",
     "score",

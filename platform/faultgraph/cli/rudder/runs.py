@@ -10,7 +10,19 @@ from faultgraph.cli.rudder.diagnosis import say_verdict
 from faultgraph.cli.rudder.options import Date, RigName, RunName, Unit, show_table
 from faultgraph_schema.errors import FaultgraphError, Remedy
 
-_LISTED = ["run", "unit", "date", "moments", "healthy", "verdict", "name", "onset", "also", "model"]
+_LISTED = [
+    "run",
+    "unit",
+    "date",
+    "moments",
+    "healthy",
+    "why_not",
+    "verdict",
+    "name",
+    "onset",
+    "also",
+    "model",
+]
 
 
 def list_stored(
@@ -102,8 +114,12 @@ def history(
     rig: RigName,
     run: Annotated[str | None, typer.Argument(metavar="[RUN]")] = None,
 ) -> None:
-    """List every confirmation, with those that were corrected or withdrawn. Times are in UTC."""
-    show_table(workspace(context).rudder.confirmations(rig, run, history=True))
+    """List every confirmation, failure and reset, with those taken back. Times are in UTC."""
+    rudder = workspace(context).rudder
+    show_table(rudder.confirmations(rig, run, history=True))
+    if run is None and len(events := rudder.events(rig)):
+        say()
+        show_table(events)
 
 
 def withdraw(

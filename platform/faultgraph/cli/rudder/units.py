@@ -1,4 +1,4 @@
-"""Units over their runs: wear, life left, and failures."""
+"""Units over their runs: wear, life left, failures and resets."""
 
 from pathlib import Path
 from typing import Annotated
@@ -37,8 +37,8 @@ def trend(
     latest = found.runs.drop_duplicates("unit", keep="last")
     show_table((latest if out else found.runs).drop(columns="warning").dropna(axis=1, how="all"), 3)
     say(f"\nBy {found.model}. At a distance of 1, a parameter leaves its healthy range.")
-    for doubt in found.doubts:
-        say(doubt)
+    for sentence in (*found.stand, *found.doubts):
+        say(sentence)
     say_sections(Section(name or "The rig", unit_outlook(its)) for name, its in found.by_unit())
 
 
@@ -47,9 +47,32 @@ def failed(
     rig: RigName,
     units: Annotated[list[str], typer.Argument(metavar="UNIT...")],
     undo: Annotated[bool, typer.Option("--undo", help="Take the failure back.")] = False,
+    run: Annotated[
+        str | None, typer.Option(help="The run at whose end. Default: the last.")
+    ] = None,
     by: By = None,
 ) -> None:
     """Record that units failed at the end of their last run, for `train` to learn life from."""
-    runs = workspace(context).rudder.failed(rig, units, undo=undo, by=by)
+    runs = workspace(context).rudder.failed(rig, units, undo=undo, run=run, by=by)
     done = "taken back" if undo else "recorded"
     say(f"Failures {done}: {len(runs):,}, at the end of {some(runs) or 'no run'}. Train again.")
+
+
+def reset(
+    context: typer.Context,
+    rig: RigName,
+    date: Annotated[
+        str, typer.Option(help="Runs from then on, like 2025-03-31 or 2025-03-31 14:05.")
+    ],
+    reason: Annotated[str, typer.Option(help="What was done.")] = "",
+    unit: Annotated[str | None, typer.Option(help="Default: every unit.")] = None,
+    parameter: Annotated[str | None, typer.Option(help="Default: every parameter.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take that reset back.")] = False,
+    by: By = None,
+) -> None:
+    """Record an overhaul, a recalibration or the end of running in, and start a new baseline."""
+    workspace(context).rudder.reset(
+        rig, date=date, reason=reason, unit=unit, parameter=parameter, undo=undo, by=by
+    )
+    what = f"{parameter or 'every parameter'} of {unit or 'every unit'}"
+    say(f"The new baseline of {what}, from {date}, is {'taken back' if undo else 'recorded'}.")
