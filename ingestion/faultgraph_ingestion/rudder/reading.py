@@ -1,12 +1,13 @@
 """From a source and what the user says of it to runs."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from faultgraph_ingestion.rudder.recordings import RigFile, read_runs
-from faultgraph_ingestion.rudder.sources import IN_MEMORY, Source, open_tables, stem
+from faultgraph_ingestion.rudder.sources import IN_MEMORY, Source, one_table, open_tables, stem
 from faultgraph_ingestion.tables import Table
 from faultgraph_schema.errors import InputError
 from faultgraph_schema.rudder.recording import Recording, RecordingOptions, date_of
@@ -34,9 +35,7 @@ def read_source(
     label = source.folder if options.label_from_folder else options.label
     given = {description.label: label, description.unit: options.unit}
     read: list[RigFile] = []
-    for recorded in source.files:
-        file = readable(recorded.name) if isinstance(recorded, Path) else IN_MEMORY
-        tables = open_tables(recorded, expected, options.columns)
+    for file, tables in _opened(source, description, expected, options):
         for part, table in tables.items():
             below = f"/{part}" if len(tables) > 1 else ""
             if description.cycle_per_file:
@@ -58,6 +57,21 @@ def read_source(
     skipped = {row: why for it in read for row, why in it.skipped.items()}
     remarks = list(dict.fromkeys(remark for it in read for remark in it.remarks))
     return replace(read[0], recordings=runs, skipped=skipped, remarks=remarks)
+
+
+def _opened(
+    source: Source, description: RigDescription, expected: list[str], options: RecordingOptions
+) -> Iterator[tuple[str, dict[str, Table]]]:
+    """Each file's name, and its tables by their names."""
+    if options.side_by_side:
+        if description.cycle_per_file:
+            raise InputError("can't be read side by side: each file is a cycle", file=str(source))
+        table = one_table(source, expected, options.columns, description.time)
+        yield Path(str(source)).name, {"": table}
+        return
+    for recorded in source.files:
+        file = readable(recorded.name) if isinstance(recorded, Path) else IN_MEMORY
+        yield file, open_tables(recorded, expected, options.columns)
 
 
 def _filled(table: Table, given: dict[str, str]) -> Table:

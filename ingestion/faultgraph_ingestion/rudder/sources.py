@@ -10,7 +10,9 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from faultgraph_ingestion.rudder.columns import read_note, read_times
 from faultgraph_ingestion.rudder.formats import READERS, channels, mdf, read_parts
+from faultgraph_ingestion.rudder.formats.arrays import CLOCKS
 from faultgraph_ingestion.tables import Table, plain_name, read_numbers, read_table, table_files
 from faultgraph_ingestion.tables.files import (
     TABLE_SUFFIXES,
@@ -32,7 +34,7 @@ _DAT = ".dat"
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """What is read, and stored or refused, as one: a file, or a folder of cycles."""
+    """What is read, and stored or refused, as one: a file, or a folder that is one run."""
 
     files: list[Recorded]
     # The name of its run, unless a column names them.
@@ -55,7 +57,7 @@ def stem(path: Path) -> str:
 
 
 def find_sources(
-    files: Files, *, cycle_per_file: bool = False, by_folder: bool = False
+    files: Files, *, run_per_folder: bool = False, by_folder: bool = False
 ) -> list[Source]:
     """A run is named by its path below the folder that was given. Its own folder's name comes
     first where two would otherwise share a name, and `by_folder`."""
@@ -71,7 +73,7 @@ def find_sources(
         for path in paths:
             below = path.parent.relative_to(top).parts if top.is_dir() else ()
             sources.append(Source([path], readable("/".join([*below, stem(path)]))))
-    if cycle_per_file:
+    if run_per_folder:
         return _by_folder(sources)
     counts = Counter(name for name, _ in {(it.name, it.folder) for it in sources})
     return [
@@ -111,7 +113,7 @@ def _walk(path: Path, depth: int) -> list[Path]:
 
 
 def _by_folder(sources: list[Source]) -> list[Source]:
-    """A folder is a run, and its files are its cycles, with 2.csv before 10.csv."""
+    """A folder is a run, and its files are its cycles or its parts, with 2.csv before 10.csv."""
 
     def order(path: Recorded) -> list[str]:
         return [
@@ -149,6 +151,48 @@ def open_tables(
         name: replace(table_of(part.rows, file), details={"date": str(part.date or "")})
         for name, part in parts.items()
     }
+
+
+def one_table(
+    source: Source, expected: Sequence[str], names: Sequence[str], time: str | None
+) -> Table:
+    """The files of one run as one table. They share a row where their times agree.
+
+    A column that several have gets its file's name in front, as in `servo_1/position`. One that
+    only repeats the run's label or its like is kept once.
+    """
+    groups: dict[str, list[channels.Channel]] = {}
+    details, words = dict[str, str](), dict[str, set[str]]()
+    for file in source.files:
+        table, *others = open_tables(file, expected, names).values()
+        if others:
+            raise table.error("holds several runs, so it can't be a part of one")
+        column = table.find(*([time] if time else CLOCKS))
+        clock = read_times(table, column, pd.Series(0, table.cells.index)) if column else None
+        if clock is not None and clock.dtype.kind == "M":
+            details.setdefault("date", str(clock.min()))
+            clock = (clock - pd.Timestamp(details["date"])).dt.total_seconds()
+        name = stem(file) if isinstance(file, Path) else IN_MEMORY
+        if name in groups:
+            raise table.error(f"has the name of another file of its run, '{name}'; rename one")
+        seconds = None if clock is None else clock.to_numpy(float)
+        groups[name] = []
+        for header in (header for header in table.columns if header != column):
+            values = read_note(table, header)
+            if header in expected or values.dtype.kind != "f":
+                own = set(table.text(header))
+                if words.get(header) == own:
+                    continue
+                words[header] = own
+            groups[name].append(channels.Channel(header, values.to_numpy(), clock=seconds))
+        details = table.details | details
+    whole = channels.Recorded(b"", str(source), is_packed=False)
+    rows = channels.in_rows(channels.named_apart(groups, "/"), whole)
+    # What one file says of the run holds at the other files' times too.
+    for header in (header for header, own in words.items() if len(own) == 1 and header in rows):
+        rows[header] = rows[header].ffill().bfill()
+    rows = rows.rename(columns={channels.CLOCK: time or channels.CLOCK})
+    return replace(table_of(rows, str(source)), details=details)
 
 
 def _headed(table: Table, expected: Sequence[str]) -> Table:

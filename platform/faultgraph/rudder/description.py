@@ -18,7 +18,7 @@ from faultgraph_cypher.rudder.runs import RigRun
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_ingestion.rudder import drafting, regrouping
 from faultgraph_ingestion.rudder.description import read_description
-from faultgraph_ingestion.rudder.sources import Files, find_sources, open_tables
+from faultgraph_ingestion.rudder.sources import Files, find_sources, one_table, open_tables
 from faultgraph_ingestion.tables import Table
 from faultgraph_rules.rudder.all_clear import Breach, BrokenLimit, outside_limit
 from faultgraph_schema.errors import ConflictError, FaultgraphError, InputError
@@ -37,13 +37,17 @@ def columns(file: Files, *, columns: Sequence[str] = ()) -> pd.DataFrame:
     return drafting.found_columns(_first_table(file, columns))
 
 
-def describe(file: Files, *, columns: Sequence[str] = (), **picked: Any) -> str:
+def describe(
+    file: Files, *, columns: Sequence[str] = (), side_by_side: bool = False, **picked: Any
+) -> str:
     """The text of a rig.toml for a table. Any setting that isn't `picked` is guessed."""
-    return drafting.draft(_first_table(file, columns), picked)
+    return drafting.draft(_first_table(file, columns, as_one=side_by_side), picked)
 
 
-def _first_table(file: Files, names: Sequence[str]) -> Table:
-    for source in find_sources(file):
+def _first_table(file: Files, names: Sequence[str], *, as_one: bool = False) -> Table:
+    for source in find_sources(file, run_per_folder=as_one):
+        if as_one:
+            return one_table(source, (), names, None)
         return next(iter(open_tables(source.files[0], (), names).values()))
     raise FaultgraphError("There is no table among the files given.")
 

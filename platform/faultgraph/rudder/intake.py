@@ -221,7 +221,7 @@ class _Reading:
     def sources(self, files: Files) -> list[Source]:
         found = find_sources(
             files,
-            cycle_per_file=self.rig.description.cycle_per_file,
+            run_per_folder=self.rig.description.cycle_per_file or self._options.side_by_side,
             by_folder=self._options.label_from_folder,
         )
         if not found:

@@ -80,6 +80,8 @@ class RecordingOptions:
     date: str | datetime.date | None = None
     # For a table with no header row, or a MAT file's matrix.
     columns: Sequence[str] = ()
+    # A folder's files are one run, each with some of its columns.
+    side_by_side: bool = False
 
     def __post_init__(self) -> None:
         for what, text in (

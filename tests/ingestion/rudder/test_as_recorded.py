@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from faultgraph_ingestion.rudder.sources import find_sources, open_tables
+from faultgraph_ingestion.rudder.description import described
+from faultgraph_ingestion.rudder.reading import read_source
+from faultgraph_ingestion.rudder.sources import find_sources, one_table, open_tables
 from faultgraph_schema.errors import InputError
+from faultgraph_schema.rudder.recording import RecordingOptions
 from tests.ingestion.files import CASES
 
 FILES = CASES / "files"
@@ -149,3 +152,23 @@ def test_a_long_text_takes_memory_once(tmp_path, kind):
 def test_chunks_of_one_value_are_read_in_order(tmp_path):
     values = np.arange(4500.0)
     assert cells(hdf5(tmp_path, values, chunks=(1,)))["current"].tolist() == values.tolist()
+
+
+def test_the_files_of_a_folder_may_be_one_run():
+    rig = 'label = "state"\nhealthy = "ok"\ntime = "time"\n[subsystems]\nservos = ["servo_*"]'
+    [source] = find_sources(FILES / "one-run-in-two-files", run_per_folder=True)
+    read = read_source(source, described(rig, "rig"), None, RecordingOptions(side_by_side=True))
+    [run] = read.recordings
+    assert (run.name, run.times) == ("one-run-in-two-files", [0, 1, 2])
+    assert run.parameters["servo_1/temperature"].tolist() == [30, 30, 31]
+    assert run.parameters["servo_2/temperature"].tolist() == [30, 38, 45]
+
+
+def test_such_files_may_each_repeat_the_label(tmp_path):
+    for name, start in (("left", 0), ("right", 1)):
+        rows = "".join(f"2026-03-04 09:00:0{n},worn,{n}\n" for n in (start, start + 1))
+        (tmp_path / f"{name}.csv").write_text(f"time,state,angle\n{rows}")
+    cells = one_table(*find_sources(tmp_path, run_per_folder=True), (), (), "time").cells
+    assert list(cells) == ["state", "left/angle", "right/angle", "time"]
+    assert cells["state"].tolist() == ["worn"] * 3
+    assert cells.dropna()["time"].tolist() == [1]

@@ -19,7 +19,7 @@ RUN = pd.DataFrame({"amps": [2.013, 1.987, 2.0, 1e-7], "angle": [-1.01, 0.209, n
 def read(files, options=None, **settings):
     rig, options = RigDescription(**RIG | settings), RecordingOptions(**options or {})
     sources = find_sources(
-        files, cycle_per_file=rig.cycle_per_file, by_folder=options.label_from_folder
+        files, run_per_folder=rig.cycle_per_file, by_folder=options.label_from_folder
     )
     return [run for it in sources for run in read_source(it, rig, None, options).recordings]
 

@@ -30,6 +30,8 @@ class Recorded:
     file: str
     # What the user calls the columns of a matrix.
     names: Sequence[str] = ()
+    # Its values come out of `content`, so they are held to what a file of that size may unpack to.
+    is_packed: bool = True
 
     def refusal(self, problem: str, channel: str | None = None) -> InputError:
         return InputError(problem, file=self.file, column=channel)
@@ -38,7 +40,7 @@ class Recorded:
         return self.refusal(f"is cut short: {sign}. Copy it again once it is written whole")
 
     def check_bytes(self, size: int, limit: int = limits.MAX_TABLE_BYTES) -> None:
-        if size > (most := unpacked_limit(len(self.content), limit)):
+        if self.is_packed and size > (most := unpacked_limit(len(self.content), limit)):
             raise too_large(self.file, most, packed=True)
 
     def check_table(self, rows: int, columns: int) -> None:

@@ -27,6 +27,7 @@ from faultgraph.cli.rudder.options import (
     Replace,
     RigName,
     RunName,
+    SideBySide,
     Unit,
     flattened,
     names_in,
@@ -72,6 +73,7 @@ def diagnose(
     unit: Unit = None,
     date: Date = None,
     columns: ColumnNames = None,
+    side_by_side: SideBySide = False,
     replace: Replace = False,
 ) -> None:
     """Store and diagnose files or, with none, every run that the model hasn't seen."""
@@ -135,6 +137,7 @@ def watch(
     settle: Settle = 1.0,
     unit: Unit = None,
     columns: ColumnNames = None,
+    side_by_side: SideBySide = False,
 ) -> None:
     """Diagnose each file that lands in a folder, and leave its verdicts and reports."""
     files = workspace(context).rudder.watch(

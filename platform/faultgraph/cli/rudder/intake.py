@@ -16,6 +16,7 @@ from faultgraph.cli.rudder.options import (
     Refusals,
     Replace,
     RigName,
+    SideBySide,
     Unit,
     names_in,
     read_options,
@@ -34,6 +35,7 @@ def describe(
     ] = None,
     healthy: Annotated[str | None, typer.Option(help="The label of the healthy state.")] = None,
     columns: ColumnNames = None,
+    side_by_side: SideBySide = False,
 ) -> None:
     """Draft a rig.toml from a table."""
     from faultgraph.exports import whole_file
@@ -42,7 +44,9 @@ def describe(
     if out and out.exists():
         raise ConflictError(f"{out} exists.", Remedy("Choose another file", "out"))
     picked = {name: it for name, it in {"label": label, "healthy": healthy}.items() if it}
-    text = description.describe(file, columns=names_in(columns), **picked)
+    text = description.describe(
+        file, columns=names_in(columns), side_by_side=side_by_side, **picked
+    )
     if out is None:
         say(text.rstrip())
         return
@@ -78,6 +82,7 @@ def add(
     unit: Unit = None,
     date: Date = None,
     columns: ColumnNames = None,
+    side_by_side: SideBySide = False,
     replace: Replace = False,
     dry_run: DryRun = False,
 ) -> None:

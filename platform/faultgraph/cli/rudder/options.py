@@ -20,6 +20,10 @@ Label = Annotated[str | None, typer.Option(help="The state of every moment in th
 LabelFromFolder = Annotated[
     bool, typer.Option("--label-from-folder", help="Each file's folder is named after its state.")
 ]
+SideBySide = Annotated[
+    bool,
+    typer.Option("--side-by-side", help="A folder's files are one run, joined by their times."),
+]
 Unit = Annotated[str | None, typer.Option(help="The specimen that was tested.")]
 Date = Annotated[str | None, typer.Option(help="When it was tested, like 2025-03-31.")]
 ColumnNames = Annotated[
@@ -33,8 +37,8 @@ def names_in(text: str | None) -> list[str]:
 
 def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """The command's options that say how files are read."""
-    named = {name: given[name] for name in ("name", "label", "label_from_folder", "unit", "date")}
-    return named | {"columns": names_in(given["columns"])}
+    as_given = "name", "label", "label_from_folder", "unit", "date", "side_by_side"
+    return {name: given[name] for name in as_given} | {"columns": names_in(given["columns"])}
 
 
 @dataclass
