@@ -4,7 +4,13 @@
 swapped. Each pin of P01 to P24 is wired to the same pin of one of P25 to P48.
 """
 
+from dataclasses import replace
+
 import pandas as pd
+
+from faultgraph.wiring.record.assessing import assess_outdated
+from faultgraph_cypher.wiring.aircraft import find_aircraft, store_required
+from faultgraph_cypher.wiring.verdicts import mark_outdated
 
 PLUGS = [f"P{number:02}" for number in range(1, 49)]
 NODES = [f"{plug}-{pin}" for plug in PLUGS for pin in range(1, 5)]
@@ -48,6 +54,17 @@ TRUTH = {
     ]
     for node in both_ends(nodes)
 }
+
+
+def leave_shorts_out(wiring, aircraft):
+    """For tests of other rules, whose logs have no test for shorts. It leaves no waiver to list."""
+
+    def write(tx):
+        store_required(tx, aircraft, replace(find_aircraft(tx, aircraft).required, shorts=False))
+        mark_outdated(tx, aircraft)
+
+    wiring.database.write(write)
+    assess_outdated(wiring, aircraft)
 
 
 def write_aircraft(folder, rename=None):

@@ -73,6 +73,7 @@ def cli(shared_workspace, capsys):
 def wiring(workspace, tmp_path):
     """An empty workspace's wiring side, with the aircraft of `tests.bench` loaded as `bench`."""
     workspace.wiring.load("bench", bench.write_aircraft(tmp_path / "aircraft"))
+    bench.leave_shorts_out(workspace.wiring, "bench")
     return workspace.wiring
 
 

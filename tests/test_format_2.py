@@ -18,11 +18,11 @@ def store(module_workspace):
     return module_workspace
 
 
-@pytest.mark.parametrize("assessed", ["as stored", "afresh"])
-def test_its_records_are_whole(store, assessed):
+def test_its_records_are_whole(store):
     wiring = store.wiring
-    if assessed == "afresh":
-        wiring.require("bench", wiring.required("bench"))
+    assert wiring.required("bench") == ["insulation"]
+    assert wiring.verdict("bench", "0018").verdict == "incomplete"
+    bench.leave_shorts_out(wiring, "bench")
     first = wiring.run("bench", "first", "0017")
     work = wiring.work_list(first)
     assert work["state"].tolist() == ["cleared", "cleared", "intermittent", "cleared"]
@@ -30,8 +30,10 @@ def test_its_records_are_whole(store, assessed):
     kinds = wiring.history(first)["type"].tolist()
     assert kinds == ["test", "repair", "repair", "test", "confirmation", "withdrawal"]
     moved = wiring.verdict("bench", "0018")
-    assert (moved.verdict, moved.overrides["reason"].tolist()) == ("clear", ["The wrong file"])
-    assert wiring.required("bench") == ["insulation"]
+    assert (moved.verdict, moved.overrides["reason"].dropna().tolist()) == (
+        "clear",
+        ["The wrong file"],
+    )
 
 
 def test_its_wiring_model_gives_what_it_gave(store, tmp_path):

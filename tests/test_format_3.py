@@ -14,11 +14,20 @@ def store(module_workspace):
     return module_workspace
 
 
-@pytest.mark.parametrize("assessed", ["as stored", "afresh"])
-def test_its_records_are_whole(store, assessed):
+def test_what_it_released_stays_released_and_the_rest_owes_a_test_for_shorts(store):
     wiring = store.wiring
-    for aircraft in wiring.aircraft()["aircraft"] if assessed == "afresh" else ():
-        wiring.require(aircraft, wiring.required(aircraft))
+    released = wiring.verdict("eco", "1")
+    assert released.released["by"] == "maker" and released.owes_only_deferred_work
+    assert "Evidence: continuity" in wiring.release_report(wiring.airframe("eco", "1"))
+    owes = wiring.verdict("bench", "0018")
+    assert (owes.verdict, set(owes.owed["requirement"])) == ("incomplete", {"isolation"})
+
+
+def test_its_records_are_whole(store):
+    wiring = store.wiring
+    for aircraft in wiring.aircraft()["aircraft"]:
+        wiring.require(aircraft, drop=["shorts"])
+    wiring.inspect(wiring.airframe("parts", "1"))
     assert wiring.airframes().set_index(["aircraft", "serial"])["verdict"].to_dict() == {
         ("bench", "0017"): "open",
         ("bench", "0018"): "clear",

@@ -30,6 +30,7 @@ STEPS: tuple[tuple[str | Step, ...], ...] = (
     (_step("format_3"),),
     (
         _step("format_4"),
+        _step("format_4_releases"),
         _step("format_4_rigs"),
     ),
 )

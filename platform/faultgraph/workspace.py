@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 def _catch_up(write: Write) -> None:
-    from faultgraph.wiring.record.assessing import catch_up
+    from faultgraph.wiring.record.upgrading import catch_up
 
     catch_up(write)
 

@@ -5,7 +5,7 @@
 MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_AIRFRAME]->(airframe)
 USING INDEX SEEK aircraft:Faultgraph(name)
 WHERE airframe.verdict IS NOT NULL AND ($serial IS NULL OR airframe.serial = $serial)
-OPTIONAL MATCH (airframe)-[:HAS_FAULT]->(fault) WHERE fault.state <> 'cleared'
+OPTIONAL MATCH (airframe)-[:HAS_FAULT]->(fault) WHERE NOT fault.state IN ['cleared', 'deferred']
 WITH airframe, fault ORDER BY airframe.serial, airframe.runs[0], fault.order
 RETURN airframe.serial AS serial, airframe.verdict AS verdict, fault.id AS fault,
        fault.cause AS cause, fault.real AS real, fault.where AS where, fault.state AS state,

@@ -17,6 +17,19 @@ CUT_TORN_LOGS = "internal.dbms.tx_log.fail_on_corrupted_log_files=false"
 _TORN = re.compile(rb"Fail to read transaction log version|fail_on_corrupted_log_files=false'")
 # The entry that ends a transaction: type 5, its number, and its time in milliseconds.
 _COMMIT = re.compile(rb"\x05(.{5})\x00{3}.{5}[\x01\x02]\x00\x00", re.DOTALL)
+_NOTE_LOSS = """
+MATCH (store:Faultgraph {key: 'store'}) SET store.catching_up = true
+WITH store
+MATCH (aircraft:Aircraft:Faultgraph)
+WITH aircraft, 'L' + left(randomUUID(), 8) AS id
+CREATE (aircraft)-[:HAS_EVENT]->(:Faultgraph:LostWrites {
+  key: 'loss/' + id, id: id, recorded: datetime(), verified: false
+})
+WITH aircraft
+MATCH (aircraft)-[:HAS_AIRFRAME]->(airframe) WHERE airframe.verdict IS NOT NULL
+SET airframe.outdated = true, airframe.release = null, airframe.released_by = null,
+    airframe.verdict = replace(airframe.verdict, 'clear', 'incomplete')
+"""
 
 
 class DeadStoreError(ServerError):
@@ -37,6 +50,13 @@ def is_open(address: Address) -> bool:
     except (exceptions.Neo4jError, exceptions.DriverError):
         return False
     return True
+
+
+def note_loss(address: Address) -> None:
+    """From now on no airframe is clear, until someone acknowledges that writes were lost."""
+    auth = address.username, address.password
+    with neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver:
+        driver.execute_query(_NOTE_LOSS, database_=address.database)
 
 
 def is_torn(debug_log: Path) -> bool:

@@ -105,10 +105,12 @@ class PrivateServer:
             self._write_config(self._configured_port())
         # One is the write that failed, and was never acknowledged.
         if address and (lost := damage.writes_cut_off(self._data, aside)) > 1:
+            damage.note_loss(address)
             raise ServerError(
                 f"The transaction log was damaged before its end, and the last {lost} or more "
                 "writes are lost. The store opens as it was before them: restore a backup, or "
-                f"enter the latest runs and confirmations again. The old logs are in {aside}."
+                "enter the latest runs and confirmations again. Until `faultgraph db acknowledge`, "
+                f"no airframe is clear. The old logs are in {aside}."
             )
         return address
 

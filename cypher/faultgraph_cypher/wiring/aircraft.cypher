@@ -26,7 +26,7 @@ RETURN aircraft {
 
 // name: require
 MATCH (aircraft:Faultgraph {key: $key})
-SET aircraft.required = $kinds, aircraft.required_volts = $volts
+SET aircraft += $properties
 
 // name: built_to
 MATCH (:Faultgraph {key: $key})-[:BUILT_TO]->(revision) RETURN revision.number
@@ -154,7 +154,7 @@ RETURN properties(revision) AS revision, properties(packed) AS tables
 
 // name: delete
 MATCH (aircraft:Faultgraph {key: $key})
-      -[:HAS_REVISION|HAS_AIRFRAME|HAS_FLEET|HAS_SAMPLE|HAS_PATTERN|HAS_ASSOCIATION|HAS_EQUIPMENT]->(owned)
+      -[:HAS_EVENT|HAS_REVISION|HAS_AIRFRAME|HAS_FLEET|HAS_SAMPLE|HAS_PATTERN|HAS_ASSOCIATION|HAS_EQUIPMENT]->(owned)
 CALL (owned) {
   MATCH (owned)-[:HAS_NODE|HAS_PLUG|HAS_WIRE|HAS_BUNDLE|HAS_PART|HAS_EQUIPMENT|HAS_PACKED|HAS_FAULT|HAS_CHANGE]->(part)
   DETACH DELETE part

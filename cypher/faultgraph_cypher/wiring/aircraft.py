@@ -65,12 +65,18 @@ class Aircraft:
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Aircraft":
-        name, volts = stored["name"], json.loads(stored.get("required_volts", "{}"))
+        name, kinds = stored["name"], tuple(stored.get("required", ()))
+        required = Required(
+            kinds,
+            json.loads(stored.get("required_volts", "{}")),
+            shorts=not stored.get("shorts_waived"),
+            stated=stored.get("requirements_stated", bool(kinds)),
+        )
         return cls(
             name,
             [Revision(aircraft=name, **revision) for revision in stored["revisions"]],
             {"columns": {}, "revisions": {}} | json.loads(stored.get("read_options", "{}")),
-            Required(tuple(stored.get("required", ())), volts),
+            required,
             stored["has_unread_logs"],
         )
 
@@ -121,8 +127,13 @@ def find_revision(tx: Transaction, aircraft: str, number: int | None = None) -> 
 
 
 def store_required(tx: Transaction, aircraft: str, required: Required) -> None:
-    volts = json.dumps(dict(required.volts))
-    tx.run(_CYPHER["require"], key=aircraft_key(aircraft), kinds=list(required.kinds), volts=volts)
+    properties = {
+        "required": list(required.kinds),
+        "required_volts": json.dumps(dict(required.volts)),
+        "shorts_waived": not required.shorts,
+        "requirements_stated": required.stated,
+    }
+    tx.run(_CYPHER["require"], key=aircraft_key(aircraft), properties=properties)
 
 
 def built_to(tx: Transaction, aircraft: str, serial: str | None) -> int | None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from faultgraph_cypher.packing import store_packed, unpacked
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction, native
 from faultgraph_cypher.wiring.aircraft import (
@@ -23,7 +24,10 @@ from faultgraph_cypher.wiring.readings import read_judged_runs
 from faultgraph_cypher.wiring.runs import with_offset
 from faultgraph_rules.wiring.design.builds import for_serial
 from faultgraph_rules.wiring.design.netlist import Netlist, netlist_of
+from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_rules.wiring.record.events import (
+    Accepted,
+    Acknowledgement,
     Change,
     ChangeKind,
     Confirmation,
@@ -31,10 +35,14 @@ from faultgraph_rules.wiring.record.events import (
     Disposition,
     Entry,
     LoggedTest,
+    LostWrites,
     Record,
     RecordedFinding,
+    RequirementChange,
+    Signed,
     UnreadLog,
     Withdrawal,
+    Work,
 )
 from faultgraph_rules.wiring.rows import as_rows
 from faultgraph_schema.errors import FaultgraphError, NotFoundError
@@ -42,13 +50,27 @@ from faultgraph_schema.tables import table
 from faultgraph_schema.times import Span
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import Reading
+from faultgraph_schema.wiring.record_tables import AirframeState
 from faultgraph_schema.wiring.tables import JUDGED, HookUp
 
 _CYPHER = statements_beside(__file__)
 _RECORD = _CYPHER["record"].replace("AS_AIRCRAFT", f"\n{AS_AIRCRAFT}\n")
 
-_ENTRIES = {k.__name__: k for k in (Change, Confirmation, Disposition, UnreadLog, Withdrawal)}
-_PLAIN_OF_A_FINDING = ("rank", "kind", "where", "action", "evidence", "check", "retest")
+_ENTRIES = {
+    kind.__name__: kind
+    for kind in (
+        Change,
+        Confirmation,
+        Disposition,
+        UnreadLog,
+        Withdrawal,
+        Work,
+        RequirementChange,
+        LostWrites,
+        Acknowledgement,
+    )
+}
+_PLAIN_OF_A_FINDING = ("rank", "kind", "where", "action", "evidence", "check")
 _PLAIN_OF_A_TEST = (
     *("id", "name", "revision", "received", "first_received", "date", "by", "verified"),
     *("tester", "digest", "failures_only", "says_failed", "serial_in_doubt"),
@@ -129,11 +151,11 @@ def _logged_test(
         run,
         readings=as_rows(readings),
         follows=follows,
-        hooked_up=_hooked_up(run["hook_up"]) if "hook_up" in run else None,
+        hook_up=_connectors(run["hook_up"]) if "hook_up" in run else None,
         operator=next((text for name, text in header.items() if "operator" in name.lower()), None),
         findings=list(map(_finding, findings)) if run["diagnosed"] else None,
         labels=dict(run["labels"]),
-        once_real=frozenset(as_readings(run.get("once_real", "[]"))),
+        contested=frozenset(as_readings(run.get("once_real", "[]"))),
     )
 
 
@@ -149,8 +171,9 @@ def _finding(stored: dict[str, Any]) -> RecordedFinding:
     )
 
 
-def _hooked_up(hook_up: str) -> frozenset[str]:
-    return frozenset(HookUp.from_json(hook_up).pins.dropna(subset="equipment")["node"])
+def _connectors(hook_up: str) -> dict[str, str]:
+    pins = HookUp.from_json(hook_up).pins.dropna(subset="equipment")
+    return dict(zip(pins["node"].tolist(), pins["equipment"].tolist(), strict=True))
 
 
 def _replaced(stored: dict[str, Any], successor: LoggedTest) -> LoggedTest:
@@ -191,21 +214,82 @@ def _entry(stored: dict[str, Any]) -> Entry:
         }
     if kind is Change:
         given["kind"] = ChangeKind(stored["kind"])
+    if kind in (Disposition, Work):
+        given["done"] = _span(stored, "done")
     if kind is Disposition:
-        accepts = {Reading(*row[:3]): tuple(row[3:]) for row in json.loads(stored["accepts"])}
-        given |= {"type": Decision(stored["type"]), "accepts": accepts}
+        accepts = {Reading(*row[:3]): Accepted(*row[3:]) for row in json.loads(stored["accepts"])}
+        given |= {"type": Decision(stored["type"]), "accepts": accepts, "signed": _signed(stored)}
+    if kind is RequirementChange:
+        given |= {when: _required(stored[when]) for when in ("before", "after")}
     return kind(**given)
 
 
+def _signed(stored: dict[str, Any]) -> Signed | None:
+    if "signs" not in stored:
+        return None
+    return Signed(
+        frozenset(stored["signs"]),
+        _required(stored["requirements"]),
+        AirframeState(stored["verdict"]),
+        stored.get("newer_revision"),
+        stored.get("lapsed_by"),
+    )
+
+
+def _required(stored: str) -> Required:
+    given = json.loads(stored)
+    return Required(**given | {"kinds": tuple(given["kinds"])})
+
+
 def store_entry(tx: Transaction, holder: str, entry: Entry, **more: Any) -> None:
-    """It hangs on that run or airframe. What hangs on a run goes with it, when that is moved."""
+    """It hangs on that run, airframe or aircraft. What hangs on a run is moved with it."""
     properties = vars(entry) | more
+    if isinstance(entry, Disposition | Work):
+        first, last = (entry.done.earliest, entry.done.latest) if entry.done else (None, None)
+        properties |= {"done": None, "done_from": first, "done_until": last}
     if isinstance(entry, Disposition):
         accepts = json.dumps([[*reading, *ohms] for reading, ohms in entry.accepts.items()])
-        properties |= {"type": str(entry.type), "accepts": accepts, "items": list(entry.items)}
+        properties |= {"type": str(entry.type), "accepts": accepts, "signed": None}
+    if isinstance(entry, Disposition) and entry.signed:
+        properties |= {
+            "signs": sorted(entry.signed.events),
+            "requirements": json.dumps(vars(entry.signed.required)),
+            "verdict": str(entry.signed.verdict),
+            "newer_revision": entry.signed.newer_revision,
+            "lapsed": False,
+        }
     if isinstance(entry, Change):
-        properties |= {"kind": str(entry.kind), "faults": list(entry.faults)}
+        properties["kind"] = str(entry.kind)
+    if isinstance(entry, RequirementChange):
+        properties |= {when: json.dumps(vars(properties[when])) for when in ("before", "after")}
+        properties |= {"required": entry.after.kinds, "shorts_waived": not entry.after.shorts}
     tx.run(_CYPHER[type(entry).__name__], holder=holder, entry=properties)
+
+
+def mark_lapsed(tx: Transaction, lapses: Mapping[str, str]) -> None:
+    """For good. It is given the id of each release, with that of the event that ended it."""
+    tx.run(_CYPHER["lapse"], lapses=list(map(list, lapses.items())))
+
+
+def keep_with_release(tx: Transaction, release: str, evidence: pd.DataFrame, report: str) -> None:
+    """What was signed stays as it was, whatever becomes of the runs."""
+    page = pd.DataFrame({"html": [report]})
+    store_packed(tx, f"disposition/{release}", evidence=evidence, report=page)
+
+
+def kept_evidence(tx: Transaction, release: str) -> pd.DataFrame | None:
+    kept = tx.value(_CYPHER["kept"], release=release, table="evidence")
+    return unpacked(kept) if kept else None
+
+
+def kept_report(tx: Transaction, release: str) -> str | None:
+    kept = tx.value(_CYPHER["kept"], release=release, table="report")
+    return unpacked(kept)["html"].item() if kept else None
+
+
+def aircraft_with_lost_writes(tx: Transaction) -> list[str]:
+    """Those for which nobody has acknowledged the loss."""
+    return tx.value(_CYPHER["unacknowledged"])
 
 
 def store_confirmation(

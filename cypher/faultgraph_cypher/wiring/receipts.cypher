@@ -31,6 +31,13 @@ RETURN properties(receipt) AS receipt, run.key AS run,
        } AS worked_on_since
 ORDER BY receipt.taken DESC
 
+// name: twins
+// Runs of other serials that came from a log with the same header, time and readings.
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_RECEIPT]->(receipt {digest: $digest, header: $header})
+WHERE coalesce(receipt.when, '') = coalesce($when, '')
+MATCH (receipt)-[:OF_RUN]->(run {digest: $digest}) WHERE run.serial <> $serial
+RETURN [run.name, run.serial]
+
 // name: known
 // For each run of a log, the stored run whose last receipt of that name has its fingerprint.
 UNWIND $rows AS row

@@ -72,6 +72,13 @@ def earlier_receipts(tx: Transaction, aircraft: str, new: Receipt) -> list[Filed
     return [Filed(_receipt(row.pop("receipt")), **row) for row in rows]
 
 
+def under_another_serial(tx: Transaction, aircraft: str, new: Receipt) -> tuple[str, str] | None:
+    """The name and the serial of a run that this very log gave."""
+    same = {"digest": new.digest, "header": new.header, "when": new.when, "serial": new.serial}
+    found = tx.value(_CYPHER["twins"], aircraft=aircraft_key(aircraft), **same)
+    return (found[0], found[1]) if found else None
+
+
 def known_runs(tx: Transaction, aircraft: str, new: Sequence[Receipt]) -> dict[int, str]:
     """By place in the list, the keys of the stored runs whose lines in the log are unchanged."""
     rows = [

@@ -45,7 +45,7 @@ WITH run
 // name: serials_like
 MATCH (airframe:Faultgraph {name: $name})
 USING INDEX SEEK airframe:Faultgraph(name)
-WHERE airframe:Airframe AND airframe.serial <> $serial
+WHERE airframe:Airframe AND EXISTS { (airframe)-[:HAS_TEST|HAS_DISPOSITION]->() }
 RETURN collect(airframe.serial)
 
 // name: airframe

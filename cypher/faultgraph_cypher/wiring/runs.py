@@ -156,9 +156,9 @@ def plain_serial(serial: str) -> str:
 
 
 def serials_like(tx: Transaction, aircraft: str, serial: str) -> list[str]:
-    """The other serials that may be this one, typed in another way."""
+    """The serials on record that are this one, or may be it typed in another way."""
     name = airframe_key(aircraft, plain_serial(serial))
-    return sorted(tx.value(_CYPHER["serials_like"], name=name, serial=serial))
+    return sorted(tx.value(_CYPHER["serials_like"], name=name))
 
 
 def get_airframe(tx: Transaction, airframe: str) -> Airframe:

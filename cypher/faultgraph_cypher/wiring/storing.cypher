@@ -77,10 +77,10 @@ MATCH (run:Faultgraph {key: $key})
 SET run += $given
 
 // name: carry_changes
-MATCH (run:Faultgraph {key: $key})<-[:OF_RUN]-(change)<-[before:HAS_CHANGE]-()
+MATCH (run:Faultgraph {key: $key})<-[:OF_RUN]-(event)<-[before:HAS_CHANGE|HAS_DISPOSITION]-()
 MATCH (airframe:Faultgraph {key: run.airframe})
+CREATE (airframe)-[:$(type(before))]->(event)
 DELETE before
-CREATE (airframe)-[:HAS_CHANGE]->(change)
 
 // name: carry_faults
 MATCH (:Faultgraph {key: $source})-[before:HAS_FAULT]->(fault) WHERE fault.id IN $faults
@@ -93,9 +93,11 @@ REMOVE fault.number
 
 // name: delete_run
 MATCH (run:Faultgraph {key: $key})
-OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|HAS_DISPOSITION|REPLACED|HAS_PACKED|STATES]->(event)
-DETACH DELETE event, run
+OPTIONAL MATCH (run)-[:HAS_CONFIRMATION|HAD_CONFIRMATION|HAS_WITHDRAWAL|REPLACED|HAS_PACKED|STATES]->(event)
+OPTIONAL MATCH (run)<-[:OF_RUN]-(concession:Disposition)
+DETACH DELETE event, concession, run
 
 // name: delete_entries
-MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->()-[:HAS_WITHDRAWAL|HAS_DISPOSITION|HAS_UNREAD_LOG]->(entry)
-DETACH DELETE entry
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->()-[:HAS_WITHDRAWAL|HAS_DISPOSITION|HAS_UNREAD_LOG|HAS_WORK]->(entry)
+OPTIONAL MATCH (entry)-[:HAS_PACKED]->(packed)
+DETACH DELETE entry, packed

@@ -93,7 +93,7 @@ def carry_confirmations(tx: Transaction, run: Run, to: str, changed: Collection[
 
 
 def keep_replaced(tx: Transaction, run: Run, faults: list[dict[str, Any]], rows: list[Any]) -> None:
-    """Keep a test's real faults and their rows, which other readings in its place don't clear."""
+    """Keep a test's failures and their rows, which other readings in its place don't clear."""
     failed = json.dumps(records(table(JUDGED, rows)))
     tx.run(_CYPHER["keep_replaced"], run=run.key, faults=json.dumps(faults), failed=failed)
 

@@ -28,13 +28,13 @@ RETURN airframe {
 
 // name: faults
 MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
-WHERE $cleared OR fault.state <> 'cleared'
+WHERE $cleared OR NOT fault.state IN ['cleared', 'deferred']
 OPTIONAL MATCH (fault)-[:IN_PATTERN]->(pattern)
 WITH fault, pattern ORDER BY fault.order
 RETURN collect(fault {
   .state, .why, .diagnosis, .cause, .real, .where, .action, .evidence, .check, .kind, .nodes, .run,
   .rank, .first_seen, .last_seen, .confirmed, .confirmed_by, .repair, .note, .token,
-  .needs, .number, fault: fault.id, recurring: pattern IS NOT NULL,
+  .needs, .cleared_by, .conceded, .number, fault: fault.id, recurring: pattern IS NOT NULL,
   serials: coalesce(pattern.airframes, 1), pattern: pattern.kind + ': ' + pattern.where,
   set_up_suspected: fault.real AND coalesce(pattern.set_up, false)
 })
@@ -86,8 +86,12 @@ RETURN collect(DISTINCT run.airframe)
 
 // name: store_airframe
 MATCH (airframe:Faultgraph {key: $airframe})
+// For as long as one release stands, what it says stays as it was signed.
+WITH airframe, CASE WHEN airframe.release = $row.release
+                    THEN airframe {.*, runs: $row.runs, outdated: null} ELSE {} END AS signed
 SET airframe = airframe {.key, .aircraft, .serial, .faults_numbered}
 SET airframe += $row
+SET airframe += signed
 WITH airframe
 CALL (airframe) {
   MATCH (airframe)<-[:HAS_AIRFRAME]-()-[:HAS_REVISION]->(revision {number: $row.revision})
@@ -154,10 +158,17 @@ FOREACH (_ IN CASE WHEN inForce THEN [] ELSE [1] END | CREATE (run)-[:HAD_CONFIR
 // name: drop_unused
 // One with a serial stays, for the revision that it is built to.
 MATCH (airframe:Faultgraph {key: $airframe}) WHERE airframe.serial IS NULL
-OPTIONAL MATCH (airframe)-[:HAS_CHANGE|HAS_DISPOSITION|HAS_WITHDRAWAL]->(entry)
+OPTIONAL MATCH (airframe)-[:HAS_CHANGE|HAS_DISPOSITION|HAS_WITHDRAWAL|HAS_WORK]->(entry)
 DETACH DELETE entry, airframe
 
-// name: of_aircraft
+// name: unreleased
 MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->(airframe)
-WHERE EXISTS { (airframe)-[:HAS_TEST|HAS_UNREAD_LOG]->() }
-RETURN collect(airframe.key)
+WHERE airframe.verdict IS NOT NULL AND airframe.release IS NULL
+RETURN collect([airframe.key, airframe.verdict])
+
+// name: mark_outdated
+MATCH (:Faultgraph {key: $aircraft})-[:HAS_AIRFRAME]->(airframe)
+WHERE airframe.verdict IS NOT NULL AND airframe.release IS NULL
+SET airframe.outdated = true, airframe.owes_only_deferred_work = false
+WITH airframe WHERE airframe.verdict = 'clear'
+SET airframe.verdict = 'incomplete', airframe.summary = 'It is waiting to be assessed again.'

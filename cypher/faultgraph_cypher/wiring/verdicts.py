@@ -22,7 +22,7 @@ _CYPHER = statements_beside(__file__)
 
 _PLAIN = (
     *("aircraft", "summary", "revision", "runs", "inconclusive", "retest_pins", "rests_on"),
-    *("requirements_owed", "owes_only_deferred_work", "digest"),
+    *("rests_on_events", "requirements_owed", "owes_only_deferred_work", "digest"),
 )
 _TABLES = {
     "coverage": tables.COVERAGE,
@@ -32,6 +32,10 @@ _TABLES = {
     "concessions": tables.DISPOSITIONS,
     "deferrals": tables.DISPOSITIONS,
 }
+
+
+class OutdatedError(Exception):
+    """The airframe is waiting to be assessed again."""
 
 
 def list_airframes(tx: Transaction, aircraft: str | None = None) -> pd.DataFrame:
@@ -49,20 +53,23 @@ def read_digests(tx: Transaction, airframes: list[str]) -> dict[str, tuple[str, 
     return {row[0]: (row[1], row[2]) for row in tx.value(_CYPHER["digests"], airframes=airframes)}
 
 
-def read_verdict(tx: Transaction, airframe: str) -> Verdict:
+def read_verdict(tx: Transaction, airframe: str, *, even_outdated: bool = True) -> Verdict:
     stored = tx.value(_CYPHER["airframe"], airframe=airframe)
     if stored is None:
         raise NotFoundError("That airframe's runs have been removed.")
+    if stored.get("outdated") and not even_outdated:
+        raise OutdatedError
     serial = stored.get("serial")
     return Verdict(
         **{name: stored[name] for name in _PLAIN},
         **{name: table(columns, json.loads(stored[name])) for name, columns in _TABLES.items()},
         serial=serial,
         verdict=AirframeState(stored["verdict"]),
-        name=f"serial {serial}" if serial else stored["runs"][0],
+        name=f"serial {serial}" if serial else next(iter(stored["runs"]), "its removed run"),
         faults=read_faults(tx, airframe, cleared=False),
         marginal=read_marginal(tx, airframe),
         released=next(iter(json.loads(stored["released"])), None),
+        lapsed=json.loads(stored["lapsed"]) if "lapsed" in stored else None,
         caveats=[*stored["caveats"], *_beyond_its_record(stored)],
     )
 
@@ -162,8 +169,14 @@ def with_new_diagnoses(tx: Transaction, run_keys: Iterable[str]) -> list[str]:
     return tx.value(_CYPHER["with_new_diagnoses"], runs=list(run_keys))
 
 
-def airframe_keys(tx: Transaction, aircraft: str) -> list[str]:
-    return tx.value(_CYPHER["of_aircraft"], aircraft=aircraft_key(aircraft))
+def unreleased(tx: Transaction, aircraft: str) -> dict[str, str]:
+    """The verdict of each airframe that no release stands for, by its key."""
+    return dict(tx.value(_CYPHER["unreleased"], aircraft=aircraft_key(aircraft)))
+
+
+def mark_outdated(tx: Transaction, aircraft: str) -> None:
+    """None of those is clear from now on, until it has been assessed again."""
+    tx.run(_CYPHER["mark_outdated"], aircraft=aircraft_key(aircraft))
 
 
 def outdated_airframes(tx: Transaction) -> list[tuple[str, str]]:

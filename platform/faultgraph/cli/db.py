@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from faultgraph.cli.console import say, workspace
+from faultgraph.cli.outcomes import By
 from faultgraph_schema.errors import FaultgraphError
 
 app = typer.Typer(
@@ -74,6 +75,17 @@ def time_zone(
 ) -> None:
     """Show, or set, the zone in which a log's time is taken where it has no offset."""
     say(f"Times with no offset are taken in {workspace(context).time_zone(name)}.")
+
+
+@app.command()
+def acknowledge(
+    context: typer.Context,
+    by: By = None,
+    reason: Annotated[str | None, typer.Option(help="What was entered again.")] = None,
+) -> None:
+    """After the store has lost writes, say that they are made good. Until then none is clear."""
+    waiting = workspace(context).wiring.acknowledge_loss(by=by, reason=reason)
+    say(f"Acknowledged for {', '.join(waiting)}.")
 
 
 def _counted(counts: dict[str, int]) -> str:

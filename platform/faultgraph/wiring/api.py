@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import faultgraph.wiring.demo
     import faultgraph.wiring.design.loading
     import faultgraph.wiring.design.planning
+    import faultgraph.wiring.design.requiring
     import faultgraph.wiring.diagnosis.diagnosing
     import faultgraph.wiring.diagnosis.exploring
     import faultgraph.wiring.diagnosis.graphs
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     import faultgraph.wiring.record.correcting
     import faultgraph.wiring.record.deciding
     import faultgraph.wiring.record.owed
+    import faultgraph.wiring.record.releasing
     import faultgraph.wiring.record.verdicts
     import faultgraph.wiring.reports.fleet
     import faultgraph.wiring.reports.record
@@ -79,10 +81,12 @@ class Wiring(WiringStore):
     evidence = viewer(faultgraph.wiring.record.owed.evidence)
     history = viewer(faultgraph.wiring.record.owed.history)
 
-    required = viewer(faultgraph.wiring.design.planning.required)
-    required_volts = viewer(faultgraph.wiring.design.planning.required_volts)
-    require = admin(faultgraph.wiring.design.planning.require)
+    requirements = viewer(faultgraph.wiring.design.requiring.requirements)
+    required = viewer(faultgraph.wiring.design.requiring.required)
+    required_volts = viewer(faultgraph.wiring.design.requiring.required_volts)
+    require = admin(faultgraph.wiring.design.requiring.require)
     plan = viewer(faultgraph.wiring.design.planning.plan)
+    plan_notes = viewer(faultgraph.wiring.design.planning.plan_notes)
     audit = viewer(faultgraph.wiring.design.planning.audit)
 
     fleet = viewer(faultgraph.wiring.fleet.analysing.fleet)
@@ -96,13 +100,17 @@ class Wiring(WiringStore):
 
     find_fault = viewer(faultgraph.wiring.record.confirming.find_fault)
     confirm = technician(faultgraph.wiring.record.confirming.confirm)
+    confirm_set_up = technician(faultgraph.wiring.record.confirming.confirm_set_up)
+    work = technician(faultgraph.wiring.record.deciding.work)
     withdraw = inspector(faultgraph.wiring.record.confirming.withdraw)
     preview = viewer(faultgraph.wiring.record.verdicts.preview)
 
     concede = inspector(faultgraph.wiring.record.deciding.concede)
     defer = inspector(faultgraph.wiring.record.deciding.defer)
     inspect = inspector(faultgraph.wiring.record.deciding.inspect)
-    release = inspector(faultgraph.wiring.record.deciding.release)
+    release = inspector(faultgraph.wiring.record.releasing.release)
+    release_report = viewer(faultgraph.wiring.record.releasing.release_report)
+    acknowledge_loss = inspector(faultgraph.wiring.design.requiring.acknowledge_loss)
 
     # Moving or dating a run can clear an airframe, just as withdrawing it can.
     move_run = inspector(faultgraph.wiring.record.correcting.move_run)

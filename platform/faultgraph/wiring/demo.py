@@ -7,7 +7,7 @@ import numpy as np
 
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
 from faultgraph.wiring.intake.adding import store_simulated
-from faultgraph.wiring.record.deciding import release
+from faultgraph.wiring.record.releasing import release
 from faultgraph.wiring.record.verdicts import verdict_of
 from faultgraph.wiring.simulating import store_demo_line
 from faultgraph.wiring.store import WiringStore

@@ -33,11 +33,21 @@ class WiringStore(Store):
 
     def at_once(self, reading: Callable[[Self], T]) -> T:
         """Let several workflows that only read share one transaction."""
-        return self.database.read(lambda tx: reading(self.within(tx)))
+        return self.database.read(lambda tx: reading(self.inside(tx)))
 
-    def within(self, tx: Transaction) -> Self:
-        """The same store, for workflows that are to run inside that transaction."""
-        return type(self)(cast(Database, OneTransaction(tx)), silent)
+    @classmethod
+    def inside(cls, tx: Transaction) -> Self:
+        """A store for workflows that are to run inside that transaction."""
+        return cls(cast(Database, OneTransaction(tx)), silent)
+
+    def holding(self, airframe: str, reading: Callable[[Self], T]) -> T:
+        """As `at_once`, while no change to that airframe's record can be committed."""
+
+        def hold(tx: Transaction) -> T:
+            tx.lock(airframe)
+            return reading(self.inside(tx))
+
+        return self.database.read_with_locks(hold)
 
     def _topology(self, key: str) -> Topology:
         at_hand = aircraft_store.topology_at_hand(key)

@@ -88,6 +88,6 @@ class _Logs:
         def read(store: WiringStore) -> tuple[Verdict, str]:
             airframe = store.database.read(lambda tx: runs.get_airframe(tx, subject))
             verdict = verdict_of(store, airframe)
-            return verdict, report_of(store, {airframe: verdict})
+            return verdict, report_of(store, airframe, verdict)
 
-        return self.wiring.at_once(read)
+        return self.wiring.holding(subject, read)

@@ -9,9 +9,12 @@ import pandas as pd
 
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.tables import JUDGED
+from faultgraph_schema.wiring.tables import EXACT, JUDGED
 
 Rows = np.ndarray
+
+# Further over its limit than this, and than the limit itself, a wire is open.
+_OPEN_OHMS = 1e3
 
 _FIELDS = np.dtype([(name, object if kind == "str" else float) for name, kind in JUDGED.items()])
 _Row = namedtuple("_Row", JUDGED)  # type: ignore[misc]
@@ -50,3 +53,8 @@ def by_reading(readings: Rows) -> dict[Reading, list[Any]]:
 def nodes_of(readings: Iterable[Reading]) -> set[str]:
     """Every pin at which one of these readings ends."""
     return {node for reading in readings for node in reading.ends}
+
+
+def is_open(row: Any) -> bool:
+    """Whether a failed reading of continuity found no path, or doesn't say what it found."""
+    return row.qualifier != EXACT or row.ohms > row.max_ohms + max(_OPEN_OHMS, row.max_ohms)

@@ -10,11 +10,14 @@ DAMAGED_WIRE = "Fault4"
 SHORT = "Short"
 # What a check can find instead of a cause.
 NO_FAULT_FOUND = "NoFaultFound"
+# Two more causes that only a person can give. The harness was sound, or not yet whole.
+WRONG_DRAWING, NOT_FITTED = "WrongDrawing", "NotFitted"
 # The cause of a failed reading that no finding explains. It is real until one does.
 UNDIAGNOSED = "Undiagnosed"
 
 PSEUDO_FAULTS = (TESTER_CONNECTION, SWAPPED_PLUGS)
 REAL_FAULTS = (CROSSED_PINS, DAMAGED_WIRE, SHORT)
+OTHER_CAUSES = (NO_FAULT_FOUND, WRONG_DRAWING, NOT_FITTED)
 FAULTS = (TESTER_CONNECTION, SWAPPED_PLUGS, CROSSED_PINS, DAMAGED_WIRE)
 LABELS = (SUCCESS, *FAULTS)
 
@@ -27,6 +30,8 @@ PLAIN_NAMES = {
     SHORT: "short circuit",
     INCONCLUSIVE: "inconclusive",
     NO_FAULT_FOUND: "no fault found",
+    WRONG_DRAWING: "wrong drawing",
+    NOT_FITTED: "not fitted",
     UNDIAGNOSED: "not diagnosed",
 }
 
@@ -40,5 +45,7 @@ COLOURS = {
     SHORT: "#CC79A7",
     INCONCLUSIVE: "#999999",
     NO_FAULT_FOUND: "#444444",
+    WRONG_DRAWING: "#444444",
+    NOT_FITTED: "#444444",
     UNDIAGNOSED: "#7A1C12",
 }

@@ -70,8 +70,11 @@ RETEST_ROWS: Columns = {
     "max_ohms": "float64",
     **_texts("serial", "fault"),
 }
-# A program has these too where it has a diode, or a test voltage.
-PROGRAM_VOLTS: Columns = dict.fromkeys(["min_volts", "max_volts", "volts"], "float64")
+# A program has these too where it has a diode, a test voltage, or a breaker to pull.
+PROGRAM_OPTIONS: Columns = {
+    **dict.fromkeys(["min_volts", "max_volts", "volts"], "float64"),
+    "operated": "str",
+}
 UNTESTED: Columns = _texts("serial", "node", "plug", "pin", "test")
 STATUS: Columns = {
     **_texts("node", "plug", "pin", "state", "reason", "diagnosis"),

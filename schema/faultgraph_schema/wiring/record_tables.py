@@ -22,6 +22,8 @@ class FaultState(StrEnum):
     UNCOVERED = "uncovered"
     INTERMITTENT = "intermittent"
     OPEN = "open"
+    # Its wire is left for later. It is owed again once that work is done.
+    DEFERRED = "deferred"
     CLEARED = "cleared"
 
 
@@ -93,6 +95,9 @@ FAULTS: Columns = {
     "set_up_suspected": "bool",
     # One of `Needs`, while it is open.
     "needs": "str",
+    # Once it is cleared: by a pass in this run, or under the concession with this reference.
+    "cleared_by": "str",
+    "conceded": "str",
 }
 # A fault as one run saw it.
 FAILURES: Columns = {
@@ -134,13 +139,15 @@ UNPROVED: Columns = dict.fromkeys(["requirement", "what", "item"], "str")
 DISPOSITIONS: Columns = dict.fromkeys(
     ["event", "by", "recorded", "what", "reference", "reason"], "str"
 )
+# A verdict that a change of requirements changes. `run` names an airframe with no serial.
+VERDICT_CHANGES: Columns = dict.fromkeys(["serial", "run", "before", "after"], "str")
 UNREAD: Columns = dict.fromkeys(["event", "recorded", "file", "error"], "str")
 # A reading that stands as evidence.
 EVIDENCE: Columns = {
     **dict.fromkeys(["requirement", "node", "other", "against", "qualifier", "unit"], "str"),
     **dict.fromkeys(["ohms", "min_ohms", "max_ohms", "value", "min_value", "max_value"], "float64"),
     "volts": "float64",
-    **dict.fromkeys(["result", "run", "tester"], "str"),
+    **dict.fromkeys(["result", "run", "tester", "operated"], "str"),
 }
 NODE_STATES: Columns = {
     **dict.fromkeys(["node", "state", "reason", "diagnosis"], "str"),
@@ -168,12 +175,14 @@ class Verdict:
     inconclusive: int
     # How many are on the retest list, those included.
     retest_pins: int
-    # `OVERRIDES`: where a person's word stands in place of a repair.
+    # `OVERRIDES`: where a person's word or correction stands in place of a reading or a repair.
     overrides: pd.DataFrame
     # What else the verdict rests on.
     caveats: list[str]
     # The same, with overrides and concessions, in a few words for beside the verdict.
     rests_on: str
+    # The ids of all people's events that it rests on.
+    rests_on_events: list[str]
     # `UNPROVED`: the first of the requirements that lack evidence, and how many there are in all.
     owed: pd.DataFrame
     requirements_owed: int
@@ -186,6 +195,9 @@ class Verdict:
     owes_only_deferred_work: bool
     # A row of `DISPOSITIONS`. None until it is released, and once the record has changed since.
     released: dict[str, str | None] | None
+    # The last release, if a later event has ended it and none stands: its row of `DISPOSITIONS`,
+    # with the id of that event as `lapsed_by`, and `why` in words.
+    lapsed: dict[str, str | None] | None
     # Of the record. A release signs it.
     digest: str
     # `fleet.MARGINAL`. It is advice, and no part of the record.

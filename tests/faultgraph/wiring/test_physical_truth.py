@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from faultgraph_cypher.wiring.aircraft import store_topology
-from tests.rules.wiring.harnesses import SERIAL, Harness, topology_of
+from faultgraph_rules.wiring.design.proofs import unprovable
+from tests.rules.wiring.harnesses import SERIAL, Harness, design_of, topology_of
 from tests.rules.wiring.histories import DRAWINGS, EVERYTHING
 
 FAR_ENDS = {"ALL": "all", "GND": "ground"}
@@ -19,6 +20,7 @@ def test_a_hidden_fault_is_never_clear_and_its_repair_is(workspace, tmp_path, se
     workspace.database.write(lambda tx: store_topology(tx, "A", topology_of(harness.drawing)))
     wiring.require("A", EVERYTHING.kinds)
     harness.faults = {harness.random_fault(random.Random(seed))}
+    twins = unprovable(design_of(harness.drawing))
 
     def read_by_its_plan(day, results=("pass", "fail")):
         rows = [
@@ -40,4 +42,6 @@ def test_a_hidden_fault_is_never_clear_and_its_repair_is(workspace, tmp_path, se
         cause, day = None if real else "damaged wire", datetime.date(2026, 3, 3)
         wiring.confirm(wiring.run("A", "day-2"), fault, cause, repair="Reworked", repaired_on=day)
     harness.faults = set()
+    if twins:
+        wiring.inspect(wiring.airframe("A", SERIAL))
     assert read_by_its_plan(4).verdict == "clear"

@@ -8,6 +8,7 @@ import pytest
 
 from faultgraph import FaultgraphError, RunOptions
 from faultgraph_schema.errors import ConflictError
+from tests import bench
 from tests.designs import CASES, write_design
 
 PROOF, LINE = CASES / "proof", CASES / "line"
@@ -16,7 +17,15 @@ HEADER = "From,To,Test,Meas,Units"
 
 
 @pytest.fixture
-def wiring(workspace):
+def wiring(workspace, monkeypatch):
+    """Its aircraft owe no test for shorts, which `test_verdict_cases.py` is about."""
+    load = workspace.wiring.load
+
+    def load_without_shorts(_, aircraft, *files):
+        load(aircraft, *files)
+        bench.leave_shorts_out(workspace.wiring, aircraft)
+
+    monkeypatch.setattr(type(workspace.wiring), "load", load_without_shorts)
     return workspace.wiring
 
 
@@ -64,7 +73,7 @@ def passed(program, folder, day, serial=1):
         ("term-program", "term-shorted", "open", "real fault"),
         ("bus-wires", "hipot-first hipot-fail", "open", "real fault"),
         ("zone-wires zone-hookup-nose", "zone-errors-only", "incomplete", "T1-1 meets T2-1"),
-        ("parts-wires parts", "parts-good", "clear", "part"),
+        ("parts-wires parts", "parts-good", "incomplete", "pulling"),
         ("bus-wires", "bus-ground", "clear", "insulation"),
         ("option-wires", "option-s5", "clear", "continuity"),
     ],
@@ -84,7 +93,8 @@ def test_a_verdict_is_a_proof(wiring, design, steps, verdict, says):
 def test_a_required_voltage_and_a_reading_far_above_its_wire(wiring, cli):
     wiring.load("A", case("bus-wires"))
     run = stored(wiring, case("bus-ground"))
-    assert "500 V or more" in cli("wiring", "require", "A", "insulation", "--volts", "500").out
+    asked = "wiring", "require", "A", "insulation", "shorts", "--volts", "500"
+    assert "500 V or more" in cli(*asked).out
     assert wiring.verdict_of(run).owed["what"][0] == "P1-1 is insulated from the structure"
     assert wiring.plan("A", "3")[["from", "to", "volts"]].to_numpy().tolist() == [
         ["P1-1", "ALL", 500]
@@ -200,13 +210,16 @@ def test_an_open_circuit_or_a_short_cannot_be_conceded(wiring, file):
         wiring.concede(stored(wiring, case(file)), "F1", "C-1", "In a hurry")
 
 
-def test_deferred_wires_make_no_findings_and_are_owed_until_they_pass(wiring, cli, tmp_path):
+def test_deferred_wires_are_no_open_faults_and_are_owed_until_they_pass(wiring, cli, tmp_path):
     wiring.load("A", case("eco-rev1"))
     run = stored(wiring, case("deferred"))
-    cli("wiring", "defer", "A", "--serial", 3, "--wire", "W1", "W2", "--reference", "D-2")
+    paper = "--reference", "D-2", "--at", "2026-03-04"
+    cli("wiring", "defer", "A", "--serial", 3, "--wire", "W1", "W2", *paper)
     verdict = wiring.verdict_of(run)
-    assert (verdict.verdict, len(verdict.faults), len(wiring.findings(run))) == ("incomplete", 0, 0)
-    assert set(wiring.nodes(run)["diagnosis"]) == {"Success", "Inconclusive"}
+    assert (verdict.verdict, len(verdict.faults)) == ("incomplete", 0)
+    assert set(wiring.work_list(run)["state"]) == {"deferred"}
+    for fault in wiring.faults(run)["fault"]:
+        wiring.confirm(run, fault, "not fitted")
     with pytest.raises(ConflictError, match="--with-deferred"):
         wiring.release(run, by="Ada")
     wiring.release(run, by="Ada", with_deferred=True)
@@ -222,7 +235,8 @@ def test_deferred_wires_make_no_findings_and_are_owed_until_they_pass(wiring, cl
 
 def test_a_deferral_may_come_before_the_first_test_and_be_withdrawn(wiring, cli):
     wiring.load("A", case("eco-rev1"))
-    cli("wiring", "defer", "A", "--serial", 3, "--wire", "W1", "--wire", "W2", "--reference", "D-2")
+    paper = "--reference", "D-2", "--at", "2026-03-01"
+    cli("wiring", "defer", "A", "--serial", 3, "--wire", "W1", "--wire", "W2", *paper)
     wiring.diagnose("A", case("eco-s1"))
     wiring.diagnose("A", case("deferred"))
     run = wiring.run("A", "deferred")

@@ -61,7 +61,10 @@ def logged(day, readings, failed=(), findings=(), revision=1, cells=None, **more
 
 
 def state(*tests, said=(), **more):
-    return assess(Record("A", "17", tests, DESIGNS, said, **more))
+    """Shorts are waived unless a test says otherwise, so that each shows one rule."""
+    return assess(
+        Record("A", "17", tests, DESIGNS, said, **{"required": Required(shorts=False)} | more)
+    )
 
 
 def owed(*tests, **more):
@@ -109,8 +112,8 @@ def test_nets_are_apart_by_a_reading_between_them_or_against_all_but_not_against
 
 
 def test_all_means_the_pins_of_that_hook_up():
-    nose = logged(2, [A2, A3, ALL[0]], hooked_up=frozenset({"A1", "A2", "A3"}))
-    tail = logged(3, [B, *ALL[1:]], hooked_up=frozenset({"B1", "B2", "STUB"}))
+    nose = logged(2, [A2, A3, ALL[0]], hook_up=dict.fromkeys(["A1", "A2", "A3"], "Z"))
+    tail = logged(3, [B, *ALL[1:]], hook_up=dict.fromkeys(["B1", "B2", "STUB"], "Z"))
     assert state(nose, tail).verdict == "clear"
     required = {"required": Required(("isolation",))}
     assert owed(nose, tail, **required) == ["A1 is apart from 2 other nets, such as STUB's"]
@@ -118,13 +121,13 @@ def test_all_means_the_pins_of_that_hook_up():
 
     # A short between two zones is never answered from within one.
     shorted = logged(1, CONTINUITY, [JOINED], [finding("Short", [JOINED])])
-    zones = logged(3, [A2, A3, ALL[0]], hooked_up=nose.hooked_up), replace(tail, id="tail")
+    zones = logged(3, [A2, A3, ALL[0]], hook_up=nose.hook_up), replace(tail, id="tail")
     assert state(shorted, *zones, said=repaired(shorted)).verdict == "open"
 
 
 def test_a_reading_below_the_required_voltage_or_with_none_is_no_evidence():
     cells = {GROUND[0]: {"volts": 500}, GROUND[1]: {"volts": 5}}
-    required = Required(volts={"insulation": 500})
+    required = Required(volts={"insulation": 500}, shorts=False)
     lacking = owed(logged(1, CONTINUITY + GROUND, cells=cells), required=required)
     assert [claim.split()[0] for claim in lacking] == ["B1", "STUB"]
 
@@ -161,15 +164,18 @@ def test_a_wire_that_arrived_on_the_wrong_pin_is_cleared_by_its_continuity():
     assert state(first, logged(3, [A2, A3]), said=repaired(first)).verdict == "open"
 
 
-def test_low_insulation_that_a_swap_explains_owes_only_its_retest():
+def test_low_insulation_that_a_swap_explains_owes_a_word_and_its_retest():
     both = CONTINUITY + GROUND
-    swap = finding("Fault2", [A2, B, JOINED, GROUND[0]], retest=["A1", "A2", "A3", "B1", "B2"])
+    swap = finding("Fault2", [A2, B, JOINED, GROUND[0]])
     first = logged(1, both, [A2, B, JOINED, GROUND[0]], [swap])
-    assert state(first, logged(3, CONTINUITY)).verdict == "open"
-    assert state(first, logged(3, both)).verdict == "clear"
+    assert state(first, logged(3, both)).verdict == "open"
+    assert state(first, logged(3, CONTINUITY), said=checked(first)).verdict == "open"
+    assert state(first, logged(3, both), said=checked(first)).verdict == "clear"
 
     leaking = logged(1, both, [*first.failed, GROUND[1]], [swap, finding("Fault4", GROUND[1:2])])
-    states = [fault.state for fault in state(leaking, logged(3, both)).faults]
+    states = [
+        fault.state for fault in state(leaking, logged(3, both), said=checked(leaking)).faults
+    ]
     assert states == ["cleared", "intermittent"]
 
 
@@ -179,27 +185,26 @@ def test_a_failure_that_no_finding_explains_is_real():
 
 
 def test_repairing_one_branch_of_a_net_does_not_repair_the_other():
-    first = logged(
-        1, CONTINUITY, [A2, A3], [finding("Fault4", [A2]), finding("Fault4", [A3], (), 2)]
-    )
+    first = logged(1, CONTINUITY, [A2, A3], [finding("Fault4", [A2]), finding("Fault4", [A3], 2)])
     after = state(first, logged(3, CONTINUITY), said=repaired(first))
     assert [fault.state for fault in after.faults] == ["cleared", "intermittent"]
 
 
 def test_a_pass_behind_a_set_up_fault_clears_nothing():
     first = logged(1, CONTINUITY, [A2], [finding("Fault4", [A2])])
-    behind = logged(3, CONTINUITY, [B], [finding("Fault1", [B], retest=["A2", "B1", "B2"])])
+    behind = logged(3, [A2], [A3], [finding("Fault1", [A3])])
     assert all(fault.owed for fault in state(first, behind, said=repaired(first)).faults)
 
 
 def test_a_pin_that_two_set_up_faults_hide_is_owed_once_and_by_whichever_remains():
-    findings = [finding("Fault1", [A2], ["A1", "A2"]), finding("Fault1", [B], ["A1", "B1"], rank=2)]
+    findings = [finding("Fault1", [A2]), finding("Fault1", [B], rank=2)]
     first = logged(1, CONTINUITY, [A2, B], findings)
     assert [list(fault.owed) for fault in state(first).faults] == [[A2, A3], [B]]
-    partly = state(first, logged(2, [A2, B]))
+    words = [*checked(first), *checked(first, 1)]
+    partly = state(first, logged(2, [A2, B]), said=words)
     assert [list(fault.owed) for fault in partly.faults] == [[A3], []]
     found_real = state(first, said=checked(first, cause="Fault4"))
-    assert [list(fault.owed) for fault in found_real.faults] == [[B, A3], [A2]]
+    assert [list(fault.owed) for fault in found_real.faults] == [[B], [A2]]
 
 
 @pytest.mark.parametrize(
@@ -241,11 +246,9 @@ def test_a_repair_that_falls_with_its_cause_has_still_touched_the_net():
 def test_a_new_model_keeps_a_fault_s_id_and_cannot_clear_it():
     (before,) = state(logged(1, CONTINUITY, [A2, B], [finding("Fault3", [A2, B])])).faults
     named = {"Fknown": anchors(list(before.failures))}
-    first = logged(1, CONTINUITY, [A2, B], [finding("Fault2", [A2, B])], once_real={A2, B})
+    first = logged(1, CONTINUITY, [A2, B], [finding("Fault2", [A2, B])], contested={A2, B})
     (after,) = state(first, logged(3, CONTINUITY), named=named).faults
-    assert after.id == "Fknown" and "an earlier model called it real" in why(after.owed)
-    with pytest.raises(FaultgraphError, match="Say why"):
-        checked(first)
+    assert after.id == "Fknown" and "needs a person's word" in why(after.owed)
     said = checked(first, reason="The leads were swapped")
     assert state(first, logged(3, CONTINUITY), said=said).verdict == "clear"
 
@@ -257,7 +260,7 @@ def test_a_person_s_real_cause_holds_when_the_model_blames_the_set_up_again():
 
 
 def test_a_deferred_branch_excuses_no_other_branch_and_no_short():
-    first = logged(1, CONTINUITY, [A2, A3, JOINED], findings=[])
+    first = logged(1, CONTINUITY, [A2, A3, JOINED], [], cells={A3: {"qualifier": "open"}})
     deferral = decisions.deferral(state(first), ["WA3"], "D-1", None, ADA)
     after = state(first, said=[deferral])
     assert {reading for fault in after.faults for reading in fault.owed} == {A2, JOINED}
@@ -265,18 +268,22 @@ def test_a_deferred_branch_excuses_no_other_branch_and_no_short():
 
 def test_a_wire_that_had_passed_is_owed_again_once_it_is_deferred():
     first = logged(1, CONTINUITY)
-    deferral = decisions.deferral(state(first), ["WB"], "D-1", None, ADA)
+    on_day_2 = stated(datetime.date(2026, 3, 2), None, datetime.UTC)
+    deferral = decisions.deferral(state(first), ["WB"], "D-1", None, ADA, on_day_2)
     assert state(first, said=[deferral]).owes_only_deferred_work
     done = replace(logged(3, [B]), received=later(5).at)
     assert state(first, done, said=[deferral]).verdict == "clear"
+    assert state(first, done, said=[replace(deferral, done=None)]).verdict == "incomplete"
 
 
 def test_a_signed_in_inspector_cannot_release_their_own_repair():
     first = logged(1, CONTINUITY, [B], [finding("Fault4", [B])])
     clear = state(first, logged(3, [B]), said=repaired(first))
     with pytest.raises(FaultgraphError, match="another inspector"):
-        decisions.release(clear, False, None, replace(ADA, verified=True))
-    assert decisions.release(clear, False, None, Signature("Bob", NOW, True)).digest == clear.digest
+        decisions.release(clear, False, None, replace(ADA, verified=True), 1)
+    assert (
+        decisions.release(clear, False, None, Signature("Bob", NOW, True), 1).digest == clear.digest
+    )
 
 
 def test_times_are_instants():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from faultgraph.exports import csv_file
-from faultgraph.wiring.design.planning import KINDS_OF_TEST
+from faultgraph.wiring.design.requiring import KINDS_OF_TEST
 from faultgraph.words import counted
 from faultgraph_app import forms, links, problems, text
 from faultgraph_app.connection import workspace
@@ -63,7 +63,7 @@ def _require(aircraft: str) -> None:
             needs = ", ".join([KINDS_OF_TEST[0], *kinds])
 
             def require() -> None:
-                workspace().wiring.require(aircraft, kinds, least)
+                workspace().wiring.require(aircraft, kinds, least, drop=sorted({*now} - {*kinds}))
                 clear = workspace().wiring.airframes(aircraft)["verdict"] == "clear"
                 forms.finish(f"{aircraft} needs {needs}. Airframes now clear: {clear.sum()}.")
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from faultgraph.cli.console import pairs, say, workspace
-from faultgraph.cli.outcomes import exit_unless_good
+from faultgraph.cli.console import pairs, remark, say, show, workspace
+from faultgraph.cli.outcomes import By, exit_unless_good
 from faultgraph.cli.wiring import options as o
 from faultgraph.wiring.run_options import RunOptions
 from faultgraph_schema.errors import FaultgraphError
@@ -17,7 +17,8 @@ def require(
     context: typer.Context,
     aircraft: o.Aircraft,
     tests: Annotated[
-        list[str] | None, typer.Argument(help="continuity, insulation, isolation, hipot; or none.")
+        list[str] | None,
+        typer.Argument(help="To add: insulation, isolation, hipot, shorts. Or none, to drop all."),
     ] = None,
     volts: Annotated[
         list[str] | None,
@@ -26,8 +27,18 @@ def require(
             help="The least test voltage: 500 for insulation, or hipot=1500. 0 takes it away.",
         ),
     ] = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="TEST", help="No longer require it.")
+    ] = None,
+    reason: o.Reason = None,
+    by: By = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only list the verdicts that would change.")
+    ] = False,
 ) -> None:
-    """Set, or show, the kinds of test that every airframe needs to be clear."""
+    """Add to, or show, the kinds of test that every airframe needs to be clear."""
+    from faultgraph.wiring.record.history import in_words
+
     wiring = workspace(context).wiring
     unnamed = "hipot" if "hipot" in (tests or ()) and "insulation" not in (tests or ()) else None
     given = [text if "=" in text else f"{unnamed or 'insulation'}={text}" for text in volts or ()]
@@ -35,12 +46,13 @@ def require(
         least = {kind: float(text.rstrip("Vv ")) for kind, text in pairs("--volts", given).items()}
     except ValueError as error:
         raise FaultgraphError("--volts takes a number of volts, as 500 or hipot=1500.") from error
-    if tests == ["none"]:
-        wiring.require(aircraft, [], dict.fromkeys(wiring.required_volts(aircraft), 0))
-    elif tests or least:
-        wiring.require(aircraft, tests or wiring.required(aircraft), least)
-    kinds = ", ".join(dict.fromkeys(["continuity", *wiring.required(aircraft)]))
-    say(f"An airframe of {aircraft} needs {kinds}, and each kind of test that it has had.")
+    if tests or least or drop:
+        changes = wiring.require(
+            aircraft, tests or (), least, drop=drop or (), by=by, reason=reason, dry_run=dry_run
+        )
+        if len(changes):
+            show(changes)
+    say(f"An airframe of {aircraft} needs {in_words(wiring.requirements(aircraft))}.")
     for kind, value in wiring.required_volts(aircraft).items():
         say(f"A reading of {kind} counts only at {value:g} V or more.")
 
@@ -77,6 +89,8 @@ def plan(
             )
         else:
             say(csv_text(rows).removesuffix("\n"))
+        for note in wiring.plan_notes(aircraft, serial, revision):
+            (say if out else remark)(note)
     if audit:
         owed = wiring.audit(
             aircraft, audit, serial, revision, columns=options.columns, units=options.units

@@ -1,66 +1,43 @@
-"""What an aircraft requires, the program that proves it, and what another program leaves out."""
+"""The program that proves an airframe, and what another program leaves out."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from faultgraph.wiring.design.loading import filled, read_options
-from faultgraph.wiring.record.assessing import read_state, update_airframe
+from faultgraph.wiring.record.assessing import read_state
 from faultgraph.wiring.record.verdict_rows import owed_row
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import runs, verdicts
-from faultgraph_cypher.wiring.aircraft import built_to, find_aircraft, lock_aircraft, store_required
+from faultgraph_cypher.wiring import runs
+from faultgraph_cypher.wiring.aircraft import built_to, find_aircraft
 from faultgraph_cypher.wiring.events import read_designs
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_ingestion.wiring.logs.runs import read_program
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof import programs
-from faultgraph_rules.wiring.proof.requirements import KINDS_OF_TEST, Required
+from faultgraph_rules.wiring.proof.proof import Owed, all_owed, prove
+from faultgraph_rules.wiring.proof.requirements import (
+    BREAKER,
+    INSPECTION,
+    Demands,
+    Required,
+)
+from faultgraph_rules.wiring.record.clearance import worst
 from faultgraph_rules.wiring.record.state import State
 from faultgraph_rules.wiring.rows import reading_of
-from faultgraph_schema.errors import FaultgraphError, NotFoundError
+from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.findings import Reading
-from faultgraph_schema.wiring.listings import PROGRAM_VOLTS, RETEST_ROWS
-from faultgraph_schema.wiring.record_tables import UNPROVED
-from faultgraph_schema.wiring.tables import ALL, CONTINUITY, DIODE, GROUND
+from faultgraph_schema.wiring.listings import PROGRAM_OPTIONS, RETEST_ROWS
+from faultgraph_schema.wiring.record_tables import UNPROVED, Needs
+from faultgraph_schema.wiring.tables import ALL, DIODE, GROUND, ISOLATION
+from faultgraph_schema.wording import counted, some
 
-
-def required(store: WiringStore, aircraft: str) -> list[str]:
-    return list(store.find_aircraft(aircraft).required.kinds)
-
-
-def required_volts(store: WiringStore, aircraft: str) -> dict[str, float]:
-    return dict(store.find_aircraft(aircraft).required.volts)
-
-
-def require(
-    store: WiringStore,
-    aircraft: str,
-    kinds: Sequence[str],
-    volts: Mapping[str, float] | None = None,
-) -> None:
-    """Set the kinds of test that every airframe needs, beside those that it has had.
-
-    `volts` gives a kind its least test voltage, which stays until it is given as 0.
-    """
-    if unknown := sorted({*kinds, *(volts or {})} - set(KINDS_OF_TEST)):
-        raise FaultgraphError(f"'{unknown[0]}' isn't one of: {', '.join(KINDS_OF_TEST)}.")
-    if CONTINUITY in (volts or {}) or not all(0 <= v < 1e6 for v in (volts or {}).values()):
-        raise FaultgraphError("A test voltage is in volts, for insulation, isolation or hipot.")
-
-    def write(tx: Transaction) -> None:
-        lock_aircraft(tx, aircraft)
-        given = {**find_aircraft(tx, aircraft).required.volts, **(volts or {})}
-        least = {kind: float(value) for kind, value in given.items() if value}
-        store_required(tx, aircraft, Required(tuple(sorted(set(kinds))), least))
-        for airframe in verdicts.airframe_keys(tx, aircraft):
-            update_airframe(tx, airframe)
-
-    store.database.write(write)
+_MOST_NAMED = 20
 
 
 def plan(
@@ -69,14 +46,74 @@ def plan(
     """A smallest program that proves an airframe, or what that serial still owes."""
 
     def read(tx: Transaction) -> pd.DataFrame:
-        try:
-            airframe = runs.airframe_key(aircraft, serial) if serial else ""
-            return _owed(read_state(tx, airframe, revision))
-        except NotFoundError:  # it has no record yet, and owes it all
-            design, needs = _asked_of(tx, aircraft, serial, revision)
-            return _as_rows(programs.smallest_program(design, needs.kinds, needs), serial, {})
+        if state := _state_of(tx, aircraft, serial, revision):
+            return _owed(state)
+        design, needs = _asked_of(tx, aircraft, serial, revision)
+        return _as_rows(programs.smallest_program(design, Demands.of(needs), needs), serial, {})
 
     return store.database.read(read)
+
+
+def plan_notes(
+    store: WiringStore, aircraft: str, serial: str | None = None, revision: int | None = None
+) -> list[str]:
+    """What that plan's readings can't give, in a sentence each."""
+
+    def read(tx: Transaction) -> list[str]:
+        if state := _state_of(tx, aircraft, serial, revision):
+            return [*_owed_by_people(state), *_beside_readings(state.owed), *_together(state)]
+        design, needs = _asked_of(tx, aircraft, serial, revision)
+        return list(_beside_readings(all_owed(prove(design, Demands.of(needs), []))))
+
+    return store.database.read(read)
+
+
+def _state_of(
+    tx: Transaction, aircraft: str, serial: str | None, revision: int | None
+) -> State | None:
+    """None where it has no record yet, and owes it all."""
+    try:
+        return read_state(tx, runs.airframe_key(aircraft, serial), revision) if serial else None
+    except NotFoundError:
+        return None
+
+
+def _owed_by_people(state: State) -> Iterator[str]:
+    needs = Counter(worst(fault.owed).needs for fault in state.faults if fault.owed)
+    if needs[Needs.REPAIR]:
+        yield f"Before it is run, record the repair of {counted(needs[Needs.REPAIR], 'fault')}."
+    if needs[Needs.CAUSE]:
+        yield f"A person's word is owed for {counted(needs[Needs.CAUSE], 'set-up fault')}."
+    if needs[Needs.TIME]:
+        yield f"The times of the events are owed for {counted(needs[Needs.TIME], 'fault')}."
+    if unread := [log.file for log in state.record.unread]:
+        yield f"Store or withdraw {some(unread)}, which couldn't be read."
+    if deferred := [wire for deferral in state.open_deferrals for wire in deferral.items]:
+        yield f"Before it is run, fit the deferred {some(deferred)}."
+
+
+def _beside_readings(owed: Sequence[Owed]) -> Iterator[str]:
+    if items := dict.fromkeys(one.item for one in owed if one.requirement == INSPECTION):
+        yield f"No reading can show {some(items, _MOST_NAMED)}. An inspection is owed."
+    if items := dict.fromkeys(one.item for one in owed if one.requirement == BREAKER):
+        yield f"Pull {some(items, _MOST_NAMED)} for the rows that name them, or inspect them."
+
+
+def _together(state: State) -> Iterator[str]:
+    """Across zones, a reading against all counts only against the plugs that are on."""
+    design, hook_ups = state.design, [r for r in state.retests.values() if r.test.hook_up]
+    if (state.record.required.across_zones or hook_ups) and (
+        apart := [one for one in state.owed if one.requirement == ISOLATION]
+    ):
+        zones = state.demands.zones or [design.wired]
+        read = design.marked([pin for one in apart for pin in (one.node, one.neighbour) if pin])
+        needed = {
+            tuple(sorted(set(design.topology.nodes["plug"][zone & design.wired].dropna())))
+            for zone in zones
+            if (zone & read).any()
+        }
+        for plugs in sorted(p for p in needed if not any({*p} < {*other} for other in needed)):
+            yield f"For the rows against ALL, have these on together: {some(plugs, _MOST_NAMED)}."
 
 
 def retest_rows(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
@@ -109,7 +146,7 @@ def _as_rows(
         serial=serial,
         fault=[faults.get(reading) for reading in readings],
     ).rename(columns={"node": "from", "kind": "test"})
-    used = {name: dtype for name, dtype in PROGRAM_VOLTS.items() if rows[name].notna().any()}
+    used = {name: dtype for name, dtype in PROGRAM_OPTIONS.items() if rows[name].notna().any()}
     return table(RETEST_ROWS | used, rows)
 
 
@@ -123,11 +160,17 @@ def audit(
     columns: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """What a tester's program, or a log, can't show of a whole airframe.
+    """What a tester's program, or a log, can't show of an airframe, or of what a serial owes.
 
     Rows whose `requirement` is "inspection" are what no program can.
     """
     design, needs = store.database.read(lambda tx: _asked_of(tx, aircraft, serial, revision))
     reading = read_options(store.find_aircraft(aircraft), ReadOptions(columns or {}, filled(units)))
     rows = read_program(Path(program), design.topology, reading)
-    return table(UNPROVED, list(map(owed_row, programs.audit(design, needs, rows))))
+    if state := store.database.read(lambda tx: _state_of(tx, aircraft, serial, revision)):
+        evidence, _ = state.foreseen()
+        design, needs = state.design, state.record.required
+        owed = programs.audit(design, state.demands, needs, rows, evidence, state.inspected)
+    else:
+        owed = programs.audit(design, Demands.of(needs), needs, rows)
+    return table(UNPROVED, list(map(owed_row, owed)))

@@ -85,7 +85,9 @@ def add_log(
     try:
         logged_runs = _find_runs(intake, paths, reading)
     except REFUSALS as error:
-        if tests := getattr(error, "headers", ()):
+        given = (intake.options.serial or "").strip()
+        tests = getattr(error, "headers", ()) or [(given, None, None)]
+        if (given or tests[0][0]) and all(path.is_file() for path in paths):
             files, name = LogFiles(paths), _name(intake, paths)
             named = [(files.receipt(serial, name, *when), error) for serial, *when in tests]
             unread.note(store, intake, files, [], named)
@@ -114,7 +116,7 @@ def add_log(
     outcomes = list(zip(came, added, strict=True))
     stored = [receipt for receipt, one in outcomes if not one.error]
     refused = [(receipt, one.error) for receipt, one in outcomes if one.error]
-    unread.note(store, replace(intake, batch=intake.batch or len(came) > 1), files, stored, refused)
+    unread.note(store, intake, files, stored, refused)
     return added
 
 
@@ -210,7 +212,7 @@ def _add_run(
         date=results.date,
         time=results.time,
         revision=arrival.revision.number,
-        remarks=[*remarks, *_remarks(intake, arrival, decided)],
+        remarks=[*remarks, *_remarks(intake, arrival, decided), *decided.lapses],
     )
     return added, judged
 

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from faultgraph.wiring.intake.receipts import Filing, Log
+from faultgraph.wiring.intake.unread import StoredElsewhereError
 from faultgraph.wiring.record.assessing import read_state, update_airframe
 from faultgraph.wiring.record.fault_rows import action
 from faultgraph_cypher.time_zone import kept_zone, read_zone
@@ -62,6 +63,8 @@ class Decided:
     run: Run | None = None
     # The receipt that it was known by.
     earlier: Receipt | None = field(default=None, compare=False)
+    # That a release has lapsed through it, in words.
+    lapses: Sequence[str] = ()
 
 
 def decide(tx: Transaction, arrival: Arrival) -> Decided:
@@ -95,6 +98,8 @@ def decide(tx: Transaction, arrival: Arrival) -> Decided:
         if run and surely and test.receipt.run == receipt.run and not log.unattended:
             return _instead_of(tx, arrival, run, test.receipt)
     _refuse_bad_link(tx, arrival)
+    if log.serial_in_question and (twin := receipts.under_another_serial(tx, aircraft, receipt)):
+        raise StoredElsewhereError(receipt, *twin)
     if stored is None or log.unattended:
         return Decided(Filing.NEW)
     return _instead_of(tx, arrival, stored, None)
@@ -201,9 +206,9 @@ def file_run(tx: Transaction, arrival: Arrival) -> Decided:
     facts = fact_table(results.facts)
     run = storing.write_run(tx, revision, given, arrival.judged, labels, facts, retest_of, stored)
     receipts.store_receipt(tx, revision.aircraft, run.key, arrival.receipt)
-    for affected in dict.fromkeys([(stored or run).airframe, run.airframe]):
-        update_airframe(tx, affected)
-    return Decided(decided.filing, run)
+    affected = dict.fromkeys([(stored or run).airframe, run.airframe])
+    lapses = [lapse for airframe in affected for lapse in update_airframe(tx, airframe)]
+    return Decided(decided.filing, run, lapses=lapses)
 
 
 def _link(arrival: Arrival, stored: Run | None, filing: Filing) -> Run | None:
@@ -240,8 +245,8 @@ def _take_place_of(
     if same_test:
         given["id"] = stored.id
     else:
-        real = [s for fault in state.faults for s in fault.failures if s.test is former and s.real]
-        _keep_real_faults(tx, stored, real)
+        seen = [s for fault in state.faults for s in fault.failures if s.test.id == former.id]
+        _keep_failures(tx, stored, seen)
         if arrival.reason and former.id not in state.record.withdrawn:
             withdrawal = Withdrawal(**signed("W", signature, arrival.reason), withdraws=former.id)
             events.store_entry(tx, stored.key, withdrawal)
@@ -265,7 +270,7 @@ def _take_place_of(
     return both.drop_duplicates("node")
 
 
-def _keep_real_faults(tx: Transaction, run: Run, real: Sequence[Failure]) -> None:
+def _keep_failures(tx: Transaction, run: Run, failures: Sequence[Failure]) -> None:
     faults = [
         {
             "kind": failure.finding.kind if failure.finding else "",
@@ -275,7 +280,7 @@ def _keep_real_faults(tx: Transaction, run: Run, real: Sequence[Failure]) -> Non
             "evidence": failure.finding.evidence if failure.finding else "",
             "readings": failure.readings,
         }
-        for failure in real
+        for failure in failures
     ]
-    rows = [row for seen in real for reading in seen.readings for row in seen.test.doubts[reading]]
+    rows = [row for s in failures for reading in s.readings for row in s.test.doubts[reading]]
     storing.keep_replaced(tx, run, faults, rows)

@@ -48,7 +48,7 @@ class Intake:
     options: RunOptions
     signature: Signature
     dry_run: bool = False
-    # Among many, a refusal is easily missed, so it goes on its airframe's record.
+    # Of several files, one may store what another left unread.
     batch: bool = False
     # Nobody is there to ask, as in `watch`. A taken name then gives way.
     unattended: bool = False

@@ -10,6 +10,7 @@ import pandas as pd
 from faultgraph.wiring.intake.filing import Arrival
 from faultgraph.wiring.intake.outcomes import Intake
 from faultgraph.wiring.intake.receipts import Log, LogFiles
+from faultgraph.wiring.intake.unread import LookAlikeError
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
@@ -64,6 +65,7 @@ def read_arrival(
         (),
         files.begins_with,
         deliberate=bool(options.name or options.retest_of),
+        serial_in_question=_may_be_of_another_serial(intake, logged),
         unattended=intake.unattended,
     )
 
@@ -71,10 +73,14 @@ def read_arrival(
         related = retest_of or _taken_before(tx, intake, log)
         revision, remarks = _revision_for(tx, intake, logged, serial, related, retest_of)
         if serial and not related:
+            alike = runs.serials_like(tx, intake.aircraft.name, serial)
+            if alike and serial not in alike and not options.serial:
+                raise LookAlikeError(logged.name, serial, alike)
             remarks += [
                 f"Serial {other} is stored too, as another airframe than {serial}. If they are "
                 "one, move the runs of one to the other."
-                for other in runs.serials_like(tx, intake.aircraft.name, serial)
+                for other in alike
+                if other != serial
             ]
         return revision, aircraft_store.read_topology(tx, revision.key), related, remarks
 
@@ -138,6 +144,12 @@ def _at_volts(readings: pd.DataFrame, volts: float | None) -> pd.DataFrame:
         return readings
     unsaid = (readings["kind"] == INSULATION) & readings["volts"].isna()
     return readings.assign(volts=readings["volts"].mask(unsaid, volts))
+
+
+def _may_be_of_another_serial(intake: Intake, logged: LoggedRun) -> bool:
+    """Whether its header marks it as one test, to which the user may have given a second serial."""
+    header = read_header(logged.header.details)
+    return bool(header.serial or (header.time and intake.options.serial))
 
 
 def _taken_before(tx: Transaction, intake: Intake, log: Log) -> Run | None:

@@ -42,6 +42,8 @@ class Log:
     # The user has said that it is a run of its own, by naming it or what it retests.
     deliberate: bool = False
     unattended: bool = False
+    # The same log may be stored under another serial.
+    serial_in_question: bool = False
 
     def same_log(self, *, has_failures: bool) -> Filed | None:
         return next((one for one in self.earlier if self._is(one, has_failures)), None)

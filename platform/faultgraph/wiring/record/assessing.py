@@ -7,24 +7,21 @@ import json
 from collections.abc import Collection, Iterable
 from functools import partial
 
-import pandas as pd
-
-from faultgraph.wiring.intake.older_runs import complete_runs
 from faultgraph.wiring.record import fault_rows
-from faultgraph.wiring.record.verdict_rows import airframe_row, airframe_tables
-from faultgraph_cypher.formats import Write
+from faultgraph.wiring.record.history import why_lapsed
+from faultgraph.wiring.record.verdict_rows import airframe_row
+from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
-from faultgraph_cypher.wiring import diagnoses, readings, runs, verdicts
-from faultgraph_cypher.wiring.aircraft import lock_aircraft, read_topology
-from faultgraph_cypher.wiring.events import read_record
-from faultgraph_cypher.wiring.runs import Run
+from faultgraph_cypher.wiring import runs, verdicts
+from faultgraph_cypher.wiring.aircraft import lock_aircraft
+from faultgraph_cypher.wiring.events import mark_lapsed, read_record
 from faultgraph_cypher.wiring.verdicts import Assessment, Row
-from faultgraph_rules.wiring.record.events import DEFERRED
-from faultgraph_rules.wiring.record.failures import ever_called_real
+from faultgraph_rules.wiring.record.events import DEFERRED, Decision, Disposition, Record
+from faultgraph_rules.wiring.record.failures import ever_contested
 from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.faults import anchors
+from faultgraph_rules.wiring.record.releases import lapses
 from faultgraph_rules.wiring.record.state import State, assess
-from faultgraph_rules.wiring.record.validity import passes_lost
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.findings import Reading
 
@@ -32,18 +29,41 @@ from faultgraph_schema.wiring.findings import Reading
 def read_state(tx: Transaction, airframe: str, revision: int | None = None) -> State:
     """Worked out afresh, down to each reading; against that revision, if one is given."""
     record = read_record(tx, airframe, revision)
-    if not (record.tests or record.unread_logs):
+    if not (record.tests or record.unread_logs or _has_decisions(record)):
         raise NotFoundError("That airframe's runs have been removed.")
     return assess(record, revision)
 
 
-def update_airframe(tx: Transaction, airframe: str) -> None:
-    """Call it last in any transaction that changes its events, with the aircraft locked."""
+def update_airframe(tx: Transaction, airframe: str) -> list[str]:
+    """Call it last in any transaction that changes its events, with the aircraft locked.
+
+    It returns a sentence for each release that has lapsed just now.
+    """
     record = read_record(tx, airframe)
-    if record.tests or record.unread:
-        verdicts.store_assessment(tx, airframe, _assessment(assess(record)))
-    else:
+    if not (record.tests or record.unread or _has_decisions(record)):
         verdicts.drop_assessment(tx, airframe)
+        return []
+    verdicts.store_assessment(tx, airframe, _assessment(assess(record)))
+    new = {
+        made: by
+        for made, by in lapses(record).items()
+        if not (made.signed and made.signed.lapsed_by)
+    }
+    if new:
+        mark_lapsed(tx, {release.id: event for release, event in new.items()})
+    whose = f"serial {record.serial}" if record.serial else "its airframe"
+    return [
+        f"The release of {whose} by {release.by} ({release.id}) has lapsed: "
+        f"{why_lapsed(record, event)}."
+        for release, event in new.items()
+        if release.id not in record.withdrawn
+    ]
+
+
+def _has_decisions(record: Record) -> bool:
+    """A release stays readable when its runs are gone, and a deferral may come before any run."""
+    releases = [e for e in record.entries if isinstance(e, Disposition) and e.signed]
+    return bool(releases or record.decided(Decision.DEFERRAL))
 
 
 def update_records(tx: Transaction, run_keys: Iterable[str]) -> None:
@@ -52,33 +72,25 @@ def update_records(tx: Transaction, run_keys: Iterable[str]) -> None:
         update_airframe(tx, airframe)
 
 
-def catch_up(write: Write) -> None:
-    """Assess each airframe that a migration has marked, in a transaction of its own."""
+def assess_outdated(store: WiringStore, aircraft: str) -> None:
+    """Each of its airframes that is waiting. Others can write between any two."""
 
-    def assess_again(tx: Transaction, aircraft: str, airframe: str) -> None:
+    def assess_again(tx: Transaction, airframe: str) -> None:
         lock_aircraft(tx, aircraft)
-        for run in runs.take_runs_to_judge_again(tx, airframe):
-            _judge_again(tx, run)
-        complete_runs(tx, airframe)
         update_airframe(tx, airframe)
 
-    for aircraft, airframe in write(verdicts.outdated_airframes):
-        write(partial(assess_again, aircraft=aircraft, airframe=airframe))
-
-
-def _judge_again(tx: Transaction, run: Run) -> None:
-    before = readings.read_judged(tx, run.key, None)
-    if len(lost := passes_lost(before, read_topology(tx, run.revision_key))):
-        now = pd.concat([before.drop(index=lost.index), lost])
-        readings.write_readings(tx, run.key, run.revision_key, run.readings or "", now)
-        diagnoses.take_back_passes(tx, run.key, [*lost["node"], *lost["other"].dropna()])
+    waiting = [
+        key for of, key in store.database.read(verdicts.outdated_airframes) if of == aircraft
+    ]
+    for done, airframe in enumerate(waiting, 1):
+        store.database.write(partial(assess_again, airframe=airframe))
+        store.progress("Assessing airframes", done / len(waiting))
 
 
 def _assessment(state: State) -> Assessment:
     record = state.record
     tests = sorted((t for t in record.tests if not t.replaced_by), key=lambda test: test.order)
     airframe = airframe_row(state) | _owed(state.undecided)
-    airframe |= {name: json.dumps(rows) for name, rows in airframe_tables(state).items()}
     airframe["runs"] = [test.name for test in tests]
     if record.serial:
         # The index on `name` then finds the serials that are typed alike.
@@ -89,7 +101,7 @@ def _assessment(state: State) -> Assessment:
         | {
             "id": test.id,
             "withdrawn": test.id in record.withdrawn,
-            "once_real": json.dumps(sorted(ever_called_real(test))),
+            "once_real": json.dumps(sorted(ever_contested(test))),
             "overruled": json.dumps(fault_rows.overruled(state, test)),
             "deferred": json.dumps(sorted(r for r in test.results if test.results[r] == DEFERRED)),
         }

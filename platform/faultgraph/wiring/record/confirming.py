@@ -12,17 +12,32 @@ from faultgraph_cypher.time_zone import kept_zone
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import events, runs, verdicts
 from faultgraph_cypher.wiring.aircraft import lock_aircraft
-from faultgraph_cypher.wiring.runs import Run
-from faultgraph_rules.wiring.record.confirming import Check, confirmations
+from faultgraph_cypher.wiring.runs import Airframe, Run
+from faultgraph_rules.wiring.record.confirming import Check, confirmations, set_up_confirmations
 from faultgraph_rules.wiring.record.events import Confirmation, Withdrawal, signed
 from faultgraph_rules.wiring.record.failures import Failure
 from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.state import State
+from faultgraph_rules.wiring.record.work import pins_named
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import sign
-from faultgraph_schema.wiring.classes import FAULTS, NO_FAULT_FOUND, PLAIN_NAMES, SHORT
+from faultgraph_schema.wiring.classes import (
+    FAULTS,
+    NOT_FITTED,
+    OTHER_CAUSES,
+    PLAIN_NAMES,
+    SHORT,
+    TESTER_CONNECTION,
+    WRONG_DRAWING,
+)
 
-CAUSES = (*FAULTS, SHORT, NO_FAULT_FOUND)
+CAUSES = (*FAULTS, SHORT, *OTHER_CAUSES)
+# Other names that people give a cause, in lower case and with letters alone.
+_ALSO_CALLED = {
+    "setup": TESTER_CONNECTION,
+    **dict.fromkeys(["drawing", "drawingerror"], WRONG_DRAWING),
+    **dict.fromkeys(["wirenotfitted", "notfittedyet", "notinstalled"], NOT_FITTED),
+}
 
 
 def find_fault(store: WiringStore, aircraft: str, fault: str, serial: str | None = None) -> Run:
@@ -55,13 +70,14 @@ def confirm(
     by: str | None = None,
     seen: str | None = None,
     correct_repair: str | None = None,
+    on: Sequence[str] = (),
 ) -> Confirmation:
     """Record what the check of a finding found: by default, what the finding says.
 
     `rank` may be a fault's id. `repair` is always a new repair; `correct_repair` gives the last one
     other words. `repaired_on`, a date or a datetime, dates either. `nodes` narrows it to some of
     the finding's nodes. With `seen`, the fault's `token` as it was shown, a fault that has changed
-    since is refused.
+    since is refused. `on` names the plugs, wires and parts that the repair disturbed too.
     """
     signature = sign(by)
     day, time = repaired_on, None
@@ -91,13 +107,43 @@ def confirm(
         if seen is not None and seen != fault_row(fault, state)["token"]:
             raise _stale(f"The fault at {named.where} has changed since it was shown.", check)
         zone = getattr(repaired_on, "tzinfo", None) or kept_zone(tx)
-        said, *parts = confirmations(fault, named, replace(check, zone=zone), signature)
+        disturbed = pins_named(state.design, on) if on else ()
+        whole_check = replace(check, zone=zone, on=list(on), disturbed=disturbed)
+        said, *parts = confirmations(fault, named, whole_check, signature)
         whole = named.finding.rank if named.finding and not check.nodes else None
         events.store_confirmation(tx, now.airframe, said, whole)
         for part in parts:
             events.store_confirmation(tx, now.airframe, part, None)
         update_airframe(tx, now.airframe)
         return said
+
+    return store.database.write(write)
+
+
+def confirm_set_up(
+    store: WiringStore,
+    run: Run | Airframe,
+    *,
+    note: str | None = None,
+    by: str | None = None,
+    seen: str | None = None,
+) -> list[Confirmation]:
+    """Give a person's word for each open set-up fault of the airframe. Each still owes its pass.
+
+    `seen` is the verdict's `digest`, as it was shown.
+    """
+    signature = sign(by)
+
+    def write(tx: Transaction) -> list[Confirmation]:
+        lock_aircraft(tx, run.aircraft)
+        state = read_state(tx, run.airframe)
+        if seen not in (None, state.digest):
+            raise _stale("The record has changed since it was shown.", Check(note=note))
+        made = set_up_confirmations(state.faults, (note or "").strip() or None, signature)
+        for said, rank in made:
+            events.store_confirmation(tx, run.airframe, said, rank)
+        update_airframe(tx, run.airframe)
+        return [said for said, _ in made]
 
     return store.database.write(write)
 
@@ -183,6 +229,8 @@ def _cause_named(text: str) -> str:
     def squeezed(name: str) -> str:
         return "".join(filter(str.isalnum, name.lower()))
 
+    if squeezed(text) in _ALSO_CALLED:
+        return _ALSO_CALLED[squeezed(text)]
     for cause in CAUSES:
         if squeezed(text) in (cause.lower(), squeezed(PLAIN_NAMES[cause])):
             return cause

@@ -19,7 +19,13 @@ from faultgraph_rules.wiring.record.failures import Failure
 from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.state import State
 from faultgraph_schema.tables import table
-from faultgraph_schema.wiring.classes import INCONCLUSIVE, PLAIN_NAMES, PSEUDO_FAULTS, UNDIAGNOSED
+from faultgraph_schema.wiring.classes import (
+    INCONCLUSIVE,
+    PLAIN_NAMES,
+    PSEUDO_FAULTS,
+    UNDIAGNOSED,
+    WRONG_DRAWING,
+)
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.record_tables import NODE_STATES, FaultState, Needs
 from faultgraph_schema.wiring.tables import CONTINUITY
@@ -44,34 +50,41 @@ _REASONS = {
     ),
     Reason.NOT_READ_AGAIN: "needs a pass of {kinds}",
     Reason.RETEST_MAY_PRECEDE_TEST: "{test} may have come before {origin}; give the time of both",
-    Reason.ONCE_CALLED_REAL: "passed, but an earlier model called it real; confirm its cause",
+    Reason.UNCONFIRMED: "needs a person's word that it was the set-up; and a pass of {kinds}",
+    Reason.PASSED_UNCONFIRMED: "passed, but needs a person's word that it was the set-up",
+    Reason.RELEASED: "was answered when the airframe was released",
+    Reason.DEFERRED: "deferred: {reference}",
 }
 
 
 def why(clearances: Clearances) -> str:
     """How the worst of these readings stands, in words."""
     clearance = worst(clearances)
-    test, origin, concession = clearance.test, clearance.origin, clearance.concession
+    test, origin, decision = clearance.test, clearance.origin, clearance.decision
     words = _REASONS[clearance.reason].format(
         test=test and test.name,
         origin=origin and origin.name,
-        reference=concession and concession.reference,
+        reference=decision and decision.reference,
         kinds=" and ".join(sorted({reading.kind for reading in still_owed(clearances)})),
     )
     if test and clearance.needs is Needs.REPAIR:
         words = f"failed again in {test.name}, after its repair; {words}"
-    return words if clearance.cleared else _background(clearance) + words
+    return _background(clearance) + words if clearance.is_owed else words
 
 
 def _background(clearance: Clearance) -> str:
     origin, milder = clearance.origin, clearance.milder
-    if origin is None or clearance.reason is Reason.RETEST_MAY_PRECEDE_TEST:
+    if origin is None or not origin.failed:
         return ""
     if origin.replaced_by:
         return f"failed in the replaced {origin.name} (if wrongly, withdraw {origin.id}); "
     if origin.findings is None:
         return f"failed in {origin.name}, which isn't diagnosed yet; "
-    return f"{milder.name} doesn't meet the limit or voltage of {origin.name}; " if milder else ""
+    return (
+        f"{milder.name} doesn't meet the limit, voltage or far end of {origin.name}; "
+        if milder
+        else ""
+    )
 
 
 def action(failure: Failure) -> str:
@@ -82,6 +95,8 @@ def action(failure: Failure) -> str:
         return f"Diagnose {failure.test.name}."
     if failure.finding and failure.cause == failure.finding.diagnosis:
         return failure.finding.action
+    if failure.cause == WRONG_DRAWING:
+        return f"Load the corrected design, and retest {failure.where} to it."
     if failure.real:
         return f"Repair the {PLAIN_NAMES[failure.cause]} at {failure.where}."
     return f"Retest {failure.where}."
@@ -124,10 +139,18 @@ def fault_row(fault: Fault, state: State) -> Row:
     ]
     clearances = fault.owed or fault.failures[shown]
     needs = worst(clearances).needs
+    ends = [clearance for of in fault.failures.values() for clearance in of.values()]
+    passed = sorted({c.test for c in ends if c.test}, key=lambda test: test.order)
+    conceded = [c for c in ends if c.reason is Reason.CONCEDED]
     return failure_row(shown) | {
         "state": str(fault.state),
         "why": why(clearances),
         "needs": needs and str(needs),
+        "cleared_by": passed[-1].name if passed and fault.cleared else None,
+        "conceded": next((c.decision.reference for c in conceded if c.decision), None),
+        "opened": seen[0].test.moment,
+        "repaired": max((r.span.earliest for r in fault.repairs), default=None),
+        "cleared": fault.cleared,
         "evidence": found and found.evidence,
         "check": found and found.check,
         "kind": found and found.kind,

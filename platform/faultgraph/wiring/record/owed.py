@@ -15,6 +15,7 @@ from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_rules.wiring.record.state import State
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import listings
+from faultgraph_schema.wiring.record_tables import EVIDENCE
 
 _PLACES = ["node", "plug", "pin", "equipment"]
 
@@ -26,6 +27,10 @@ def history(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
 
 def evidence(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     """Each reading that shows a requirement now, with its limits, its run and its tester."""
+    if released := verdict_of(store, run).released:
+        kept = store.database.read(lambda tx: events.kept_evidence(tx, str(released["event"])))
+        if kept is not None:
+            return table(EVIDENCE, kept)
     return verdict_rows.evidence_table(_state(store, run))
 
 

@@ -1,25 +1,44 @@
 """An airframe's verdict, with what it owes and what it rests on, in words and rows."""
 
-import datetime
+import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from faultgraph.wiring.record.history import described, moment, why_lapsed
 from faultgraph_cypher.wiring.verdicts import Row
 from faultgraph_rules.wiring.design.limits import far_above
 from faultgraph_rules.wiring.proof.evidence import at_test_voltage
 from faultgraph_rules.wiring.proof.proof import Owed
-from faultgraph_rules.wiring.proof.requirements import INSPECTION, PART
-from faultgraph_rules.wiring.record.events import Decision, Disposition, Entry, LoggedTest
-from faultgraph_rules.wiring.record.failures import is_real, predicted
+from faultgraph_rules.wiring.proof.requirements import BREAKER, INSPECTION, PART, REMOVAL
+from faultgraph_rules.wiring.record.events import (
+    Change,
+    Confirmation,
+    Decision,
+    Disposition,
+    Entry,
+    LoggedTest,
+    UnreadLog,
+)
+from faultgraph_rules.wiring.record.failures import Failure, predicted
+from faultgraph_rules.wiring.record.grounds import Basis, Ground, grounds
+from faultgraph_rules.wiring.record.releases import lapses
 from faultgraph_rules.wiring.record.state import State
-from faultgraph_rules.wiring.rows import each, nodes_of, reading_of
+from faultgraph_rules.wiring.rows import each, nodes_of, of_kind, reading_of
 from faultgraph_schema.tables import table
 from faultgraph_schema.times import LONG_AGO
 from faultgraph_schema.wiring.classes import PLAIN_NAMES
 from faultgraph_schema.wiring.record_tables import EVIDENCE, AirframeState
-from faultgraph_schema.wiring.tables import CONTINUITY, HIPOT, INSULATION, ISOLATION
+from faultgraph_schema.wiring.tables import (
+    CONTINUITY,
+    HIPOT,
+    IN_OHMS,
+    INSULATION,
+    ISOLATION,
+    VERDICT,
+)
 from faultgraph_schema.wording import counted, some
 
 _EXAMPLES = 5
@@ -30,16 +49,30 @@ _CLAIMS = {
     INSULATION: "{node} is insulated from the structure",
     ISOLATION: "{node} is apart from {neighbour}",
     HIPOT: "{node} withstands voltage",
+    BREAKER: "pulling {item} parts {node} from {other}",
+    REMOVAL: "the wire that was taken out between {node} and {other} is gone",
     INSPECTION: "{item} is sound: {why}",
 }
-
-
-def moment(recorded: datetime.datetime) -> str:
-    return f"{recorded:%Y-%m-%d %H:%M}"
+_COUNTED = {
+    Basis.OVERRIDE: "override",
+    Basis.SET_UP: "confirmed set-up fault",
+    Basis.CORRECTION: "correction",
+    Basis.LATE_REPAIR: "backdated repair",
+    Basis.CONCESSION: "concession",
+    Basis.INSPECTION: "inspection",
+    Basis.LOWER_REQUIREMENT: "lowered requirement",
+}
+_NAMED = {
+    Basis.SHORTS_WAIVED: "a waiver of the test for shorts",
+    Basis.OLDER_REVISION: "a release to an older revision",
+    Basis.LOST_WRITES: "an acknowledged loss of writes",
+}
+_IN_THEIR_OWN_TABLES = (Basis.CONCESSION, Basis.INSPECTION, Basis.OLDER_REVISION)
 
 
 def airframe_row(state: State) -> Row:
-    """Its plain values."""
+    """The properties of its node. Its tables are JSON."""
+    listed = grounds(state)
     tests = [test for test in state.record.standing_tests if not test.replaced_by]
     open_faults = [fault.shown for fault in state.faults if fault.owed]
     real = sum(shown.real for shown in open_faults)
@@ -68,16 +101,20 @@ def airframe_row(state: State) -> Row:
         "first_pass": complete and not at_first and not any(t.failed_unseen for t in firsts),
         "first_pass_wiring": complete and not any(failure.real for failure in at_first),
         "caveats": list(_caveats(state, tests)),
-        "rests_on": _rests_on(state, tests),
+        "rests_on": _rests_on(state, tests, listed),
+        "rests_on_events": [ground.entry.id for ground in listed],
         "requirements_owed": len(state.owed),
         "progress": 1 - sum(int(kind.lacking.sum()) for kind in state.shown) / max(required, 1),
         "owes_only_deferred_work": state.owes_only_deferred_work,
         "released_by": state.released and state.released.by,
+        "release": state.released and state.released.id,
+        "lapsed": _lapsed(state),
         "digest": state.digest,
+        **{name: json.dumps(rows) for name, rows in _tables(state, listed).items()},
     }
 
 
-def airframe_tables(state: State) -> dict[str, list[Row]]:
+def _tables(state: State, listed: Sequence[Ground]) -> dict[str, list[Row]]:
     lacking = untested(state)
     coverage = [
         {
@@ -93,7 +130,7 @@ def airframe_tables(state: State) -> dict[str, list[Row]]:
     return {
         "coverage": coverage,
         "owed": [owed_row(one) for kind in state.shown for one in kind.owed[:_OWED_LISTED]],
-        "overrides": _overrides(state),
+        "overrides": [_override(g) for g in listed if g.basis not in _IN_THEIR_OWN_TABLES],
         "unread": [
             {"event": log.id, "recorded": moment(log.recorded), "file": log.file}
             | {"error": log.reason}
@@ -133,6 +170,8 @@ def evidence_table(state: State) -> pd.DataFrame:
     """Each reading that stands as evidence, from the last test that made it."""
     parts = [table(EVIDENCE)]
     for test, evidence in state.evidence.items():
+        special = pd.DataFrame(evidence.special).assign(run=test.name, tester=test.tester)
+        parts.append(table(EVIDENCE, special.assign(requirement=special["kind"])))
         rows = pd.DataFrame(evidence.readings)
         far_end = np.where(evidence.second < 0, evidence.first, evidence.second)
         one_net = state.design.net[evidence.first] == state.design.net[far_end]
@@ -140,7 +179,7 @@ def evidence_table(state: State) -> pd.DataFrame:
         requirement = rows["kind"].mask(through & ~one_net, PART)
         named = rows.assign(requirement=requirement, run=test.name, tester=test.tester)
         parts.append(table(EVIDENCE, named))
-    identity = ["requirement", "node", "other", "against"]
+    identity = ["requirement", "node", "other", "against", "operated"]
     latest = pd.concat(parts).drop_duplicates(identity, keep="last")
     return latest.sort_values(identity, ignore_index=True)
 
@@ -158,6 +197,11 @@ def _summary(state: State, counts: dict[str, int]) -> str:
     if state.verdict == AirframeState.CLEAR:
         kinds = [kind.requirement for kind in state.shown]
         return f"Every requirement is shown ({', '.join(kinds)}), and nothing is owed."
+    if state.record.lost_writes:
+        return (
+            "The store has lost writes. Enter the latest runs and events again, and then run "
+            "`faultgraph db acknowledge`."
+        )
     if state.owes_only_deferred_work:
         return "It owes only deferred work."
     things = ["open real fault", "open set-up fault", "inconclusive pin", "untested pin"]
@@ -169,17 +213,23 @@ def _summary(state: State, counts: dict[str, int]) -> str:
     has = [counted(number, thing) for thing, number in numbers.items() if number]
     lacks = state.verdict == AirframeState.INCOMPLETE and state.owed
     first = f" Nothing shows that {claim(state.owed[0])}." if lacks else ""
+    if not has and first and state.evidence:
+        return first.lstrip()
     return f"It has {', '.join(has) or 'no test that counts'}.{first}"
 
 
-def _rests_on(state: State, tests: Sequence[LoggedTest]) -> str:
-    numbers = {
-        "override": len(_overrides(state)),
-        "concession": len(state.record.decided(Decision.CONCESSION)),
-        "inspection": len(state.record.decided(Decision.INSPECTION)),
-        "failures-only log": sum(test.failures_only for test in tests),
-    }
-    return ", ".join(counted(number, thing) for thing, number in numbers.items() if number)
+def _rests_on(state: State, tests: Sequence[LoggedTest], listed: Sequence[Ground]) -> str:
+    numbers = Counter(ground.basis for ground in listed)
+    words = [counted(numbers[basis], thing) for basis, thing in _COUNTED.items() if numbers[basis]]
+    words += [thing for basis, thing in _NAMED.items() if numbers[basis]]
+    if state.excused:
+        words.append(counted(len(state.excused), "re-seated tester connection"))
+    if failures_only := sum(test.failures_only for test in tests):
+        words.append(counted(failures_only, "failures-only log"))
+    passes = [evidence.readings for evidence in state.evidence.values()]
+    if bare := sum(int(((r["qualifier"] == VERDICT) & of_kind(r, *IN_OHMS)).sum()) for r in passes):
+        words.append(f"the tester's word for {counted(bare, 'reading')} with no value")
+    return ", ".join(words)
 
 
 def _caveats(state: State, tests: Sequence[LoggedTest]) -> Iterator[str]:
@@ -188,7 +238,7 @@ def _caveats(state: State, tests: Sequence[LoggedTest]) -> Iterator[str]:
         if test.failures_only:
             yield f"{name} lists failures only. That its other pins passed rests on that word."
         if test.findings is None and test.failed:
-            yield f"{name} has failures and isn't diagnosed, so its passes don't count yet."
+            yield f"{name} has failures and isn't diagnosed yet."
         if test.failed_unseen:
             yield f"{name} says that it failed, yet shows no failure. Only later passes count."
         if test.serial_in_doubt:
@@ -216,12 +266,13 @@ def _caveats(state: State, tests: Sequence[LoggedTest]) -> Iterator[str]:
         ]
         if values:
             yield f"Passed in {test.name}, but far above the design's value: {some(values)}."
-    if ISOLATION in state.kinds and len({test.hooked_up for test in tests} - {None}) > 1:
+    zones = {retest.reach.tobytes() for retest in state.retests.values() if retest.has_hook_up}
+    if ISOLATION in state.demands.kinds and len(zones) > 1:
         yield (
             "It was tested in several hook-ups, and a reading against all sees only its own. "
             + (
                 "Two nets are shown apart only where one hook-up had both."
-                if ISOLATION in state.record.required.kinds
+                if state.record.required.across_zones
                 else "To have the zones tested against each other, require isolation."
             )
         )
@@ -241,29 +292,31 @@ def _signed(entry: Entry, what: str) -> Row:
     }
 
 
-def _overrides(state: State) -> list[Row]:
-    """Each place where a person's word took a failure or a doubt away."""
-    record, listed = state.record, dict[Entry, str]()
-    seen = [failure for fault in state.faults for failure in fault.failures]
-    for failure in seen:
-        said, was = failure.confirmation, predicted(failure.finding)
-        if said and said.by and not failure.real and (said.reason or is_real(was)):
+def _override(ground: Ground) -> Row:
+    """Where a person's word stands in place of a reading or a repair."""
+    entry, what = ground.entry, described(ground.entry).removesuffix(".")
+    match ground.subject:
+        case Failure() as failure:
+            was = predicted(failure.finding)
             model = f" (diagnosed: {PLAIN_NAMES[was]})" if was != failure.cause else ""
-            listed[said] = f"{failure.where} is called {PLAIN_NAMES[failure.cause]}{model}"
-    for test in record.tests:
-        if test.id in record.withdrawn and (test.failed or test.failed_unseen):
+            what = f"{failure.where} is called {PLAIN_NAMES[failure.cause]}{model}"
+        case LoggedTest() as test:
             how = "replaced" if test.replaced_by else "withdrawn"
             what = f"{test.name} is {how}, with {counted(len(test.failed), 'failed reading')}"
-            listed[record.withdrawn[test.id]] = what
-    set_up = {(s.test.id, reading) for s in seen if not s.real for reading in s.readings}
-    for said in record.confirmations:
-        taken_back = said.id in record.withdrawn and is_real(said.cause)
-        if taken_back and any((said.test, reading) in set_up for reading in said.readings):
+        case Confirmation() as said:
             what = f"{PLAIN_NAMES[said.cause]} at {said.where} is withdrawn"
-            listed[record.withdrawn[said.id]] = what
-    for log in record.unread_logs:
-        if log.id in record.withdrawn and not log.stored:
-            listed[record.withdrawn[log.id]] = f"{log.file}, which couldn't be read, is withdrawn"
-    listed |= {one: f"{one.run} {one.what}" for one in record.changes if one.overrides}
-    in_order = sorted(listed, key=lambda entry: entry.recorded)
-    return list({entry.id: _signed(entry, listed[entry]) for entry in in_order}.values())
+        case UnreadLog() as log:
+            what = f"{log.file}, which couldn't be read, is withdrawn"
+    if isinstance(entry, Change):
+        what = f"{entry.run} {entry.what}"
+    return _signed(entry, what)
+
+
+def _lapsed(state: State) -> str | None:
+    """The last release that has lapsed, as JSON, unless another stands."""
+    record = state.record
+    ended = [(made, by) for made, by in lapses(record).items() if made.id not in record.withdrawn]
+    if state.released or not ended:
+        return None
+    release, event = ended[-1]
+    return json.dumps(_decided(release) | {"lapsed_by": event, "why": why_lapsed(record, event)})

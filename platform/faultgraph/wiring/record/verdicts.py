@@ -6,8 +6,10 @@ from typing import TypeVar
 import pandas as pd
 
 from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.database import Database
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import runs, verdicts
+from faultgraph_cypher.wiring.aircraft import lock_aircraft
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.wiring.record_tables import Verdict
@@ -52,7 +54,21 @@ def verdict(store: WiringStore, aircraft: str, serial: str) -> Verdict:
 
 
 def verdict_of(store: WiringStore, run: Run | Airframe) -> Verdict:
-    return store.database.read(lambda tx: verdicts.read_verdict(tx, run.airframe))
+    """The stored one. If a change of requirements hasn't reached it yet, it is assessed now."""
+    can_write = isinstance(store.database, Database)
+    try:
+        return store.database.read(
+            lambda tx: verdicts.read_verdict(tx, run.airframe, even_outdated=not can_write)
+        )
+    except verdicts.OutdatedError:
+        from faultgraph.wiring.record.assessing import update_airframe
+
+        def assess_again(tx: Transaction) -> Verdict:
+            lock_aircraft(tx, run.aircraft)
+            update_airframe(tx, run.airframe)
+            return verdicts.read_verdict(tx, run.airframe)
+
+        return store.database.write(assess_again)
 
 
 def faults(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
@@ -74,7 +90,7 @@ def preview(store: W, run: Run | Airframe, change: Callable[[W], object]) -> Ver
     """
 
     def rehearse(tx: Transaction) -> Verdict | None:
-        rehearsal = store.within(tx)
+        rehearsal = store.inside(tx)
         change(rehearsal)
         try:
             return verdict_of(rehearsal, run)

@@ -6,6 +6,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -43,6 +44,7 @@ from faultgraph.wiring.reports.verdict import (
     open_faults,
 )
 from faultgraph.wiring.store import WiringStore
+from faultgraph_cypher.wiring import events
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.tables import table
@@ -58,13 +60,30 @@ _LONGEST_MOVES, _LONGEST_TITLE = 400, 80
 def report(store: WiringStore, runs: Sequence[Run | Airframe]) -> str:
     """One HTML page that needs nothing else: the record of each of these runs' airframes."""
     airframes = _one_of_each_airframe(runs)
-    return report_of(store, {run: verdicts.verdict_of(store, run) for run in airframes})
+    # Reading a verdict may have to assess it first, which can't be done while it is held.
+    for run in airframes:
+        verdicts.verdict_of(store, run)
+    if len(airframes) == 1:
+        (run,) = airframes
+        return store.holding(run.airframe, lambda s: report_of(s, run, verdicts.verdict_of(s, run)))
+    return _html([store.holding(run.airframe, partial(_page_now, run=run)) for run in airframes])
 
 
-def report_of(store: WiringStore, airframes: dict[Run | Airframe, Verdict]) -> str:
-    """As `report`, for whoever has just read the verdicts."""
-    names = textwrap.shorten(", ".join(one.name for one in airframes.values()), _LONGEST_TITLE)
-    pages = [_page(store, run, verdict) for run, verdict in airframes.items()]
+def report_of(store: WiringStore, run: Run | Airframe, verdict: Verdict) -> str:
+    """As `report`, for whoever is holding the airframe. That of a release is the one it kept."""
+    if verdict.released:
+        release = str(verdict.released["event"])
+        if kept := store.database.read(lambda tx: events.kept_report(tx, release)):
+            return kept
+    return _html([_page(store, run, verdict)])
+
+
+def _page_now(store: WiringStore, run: Run | Airframe) -> Page:
+    return _page(store, run, verdicts.verdict_of(store, run))
+
+
+def _html(pages: Sequence[Page]) -> str:
+    names = textwrap.shorten("; ".join(page.title for page in pages), _LONGEST_TITLE)
     return report_html(f"Wiring record: {names}", pages)
 
 

@@ -45,6 +45,8 @@ def banner(verdict: Verdict, foreseen: str | None = None) -> Banner:
         words.append(f"Conceded under {', '.join(verdict.concessions['reference'].unique())}.")
     if verdict.released:
         words.append(f"Released by {verdict.released['by']}, {verdict.released['recorded']}.")
+    if lapsed := verdict.lapsed:
+        words.append(f"Its release by {lapsed['by']} has lapsed: {lapsed['why']}.")
     whose = f"{verdict.aircraft}, {verdict.name}"
     lead = f"{whose} {foreseen}." if foreseen else f"{whose}: {verdict.verdict}."
     return Banner(lead, " ".join(words), TONES[verdict.verdict])

@@ -155,6 +155,16 @@ class Netlist:
         return np.where(self.on_structure, NO_PIN, self.net)
 
     @cached_property
+    def plug(self) -> np.ndarray:
+        """A number for each pin's plug."""
+        return pd.factorize(self.topology.nodes["plug"].fillna(self.topology.nodes["node"]))[0]
+
+    @cached_property
+    def hooked_up(self) -> np.ndarray:
+        """The pins that the design puts on a tester connector."""
+        return self.topology.nodes["equipment"].notna().to_numpy()
+
+    @cached_property
     def net_sizes(self) -> np.ndarray:
         """By net, how many of its pins a tester reaches."""
         return np.bincount(self.net[self.reachable], minlength=self.net_count)

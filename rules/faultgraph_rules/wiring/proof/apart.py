@@ -2,33 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from faultgraph_rules.wiring.design.netlist import Netlist
-from faultgraph_rules.wiring.proof.evidence import APART, Evidence
+from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.requirements import STRUCTURE
 
-# The tests in which a net was present as it is now, and those that read it against all, as bits.
-Tests = tuple[int, int]
+
+class _Tests(NamedTuple):
+    """What is known of a net, with a bit for each test or zone."""
+
+    # It was present as it is now.
+    present: int
+    against_all: int
+    zones: int
 
 
 def not_shown_apart(
-    design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence]
+    design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence], zones: Sequence[np.ndarray]
 ) -> Iterator[tuple[int, int, int]]:
     """The fewest nets to read against all, taken greedily.
 
     Each comes as one of its pins, a pin that it may touch, and how many nets it may touch. Two
-    nets are apart if one test had both, and read between them or read either against all.
+    nets are apart if one test had both, and read between them or read either against all. Two
+    that were never in one of the `zones` needn't be.
     """
     # All that is grounded is one conductor. It is always there, and can't be read against all.
     group = np.where(design.grounded, STRUCTURE, design.group)
     numbers, first = np.unique(group[pins], return_index=True)
     pin_of = dict(zip(numbers.tolist(), np.flatnonzero(pins)[first].tolist(), strict=True))
-    tests = _tests(numbers, group, evidence)
+    tests = _tests(numbers, group, evidence, zones)
     read_between = _read_between(group, evidence)
 
-    alike: dict[Tests, dict[int, None]] = defaultdict(dict)
+    alike: dict[_Tests, dict[int, None]] = defaultdict(dict)
     for number, its_tests in tests.items():
         alike[its_tests][number] = None
     unproved = {one: [other for other in alike if not _apart(one, other)] for one in alike}
@@ -47,20 +55,28 @@ def not_shown_apart(
             del alike[tests[number]][number]
 
 
-def _apart(one: Tests, other: Tests) -> bool:
-    return bool(one[0] & other[0] & (one[1] | other[1]))
+def _apart(one: _Tests, other: _Tests) -> bool:
+    shown = one.present & other.present & (one.against_all | other.against_all)
+    return bool(shown or not one.zones & other.zones)
 
 
 def _tests(
-    numbers: np.ndarray, group: np.ndarray, evidence: Sequence[Evidence]
-) -> dict[int, Tests]:
-    present, against_all = np.zeros((2, len(numbers)), object)
+    numbers: np.ndarray,
+    group: np.ndarray,
+    evidence: Sequence[Evidence],
+    zones: Sequence[np.ndarray],
+) -> dict[int, _Tests]:
+    present, against_all, in_zones = np.zeros((3, len(numbers)), object)
     for place, test in enumerate(evidence):
         there = ~np.isin(numbers, group[~test.present]) | (numbers == STRUCTURE)
         present[there] += 1 << place
-        against_all[np.isin(numbers, group[test.against_all(*APART)])] += 1 << place
+        against_all[np.isin(numbers, group[test.apart_from_all])] += 1 << place
     against_all[numbers == STRUCTURE] = 0
-    return dict(zip(numbers.tolist(), zip(present, against_all, strict=True), strict=True))
+    for place, zone in enumerate(zones):
+        in_zones[np.isin(numbers, group[zone])] += 1 << place
+    # The structure is in every zone, and a net that no test has reached may be in any.
+    in_zones[(in_zones == 0) | (numbers == STRUCTURE)] = -1
+    return dict(zip(numbers.tolist(), map(_Tests, present, against_all, in_zones), strict=True))
 
 
 def _read_between(group: np.ndarray, evidence: Sequence[Evidence]) -> dict[int, set[int]]:
@@ -68,7 +84,9 @@ def _read_between(group: np.ndarray, evidence: Sequence[Evidence]) -> dict[int, 
     for test in evidence:
         pairs = group[test.pairs].T.tolist()
         if STRUCTURE in group:
-            pairs += [[number, STRUCTURE] for number in np.unique(group[test.insulated]).tolist()]
+            pairs += [
+                [number, STRUCTURE] for number in np.unique(group[test.off_structure]).tolist()
+            ]
         for one, other in pairs:
             if one != other:
                 others[one].add(other)

@@ -8,11 +8,13 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from faultgraph_rules.wiring.design.breakers import poles
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.design.proofs import part_checks, unprovable
 from faultgraph_rules.wiring.proof.apart import not_shown_apart
-from faultgraph_rules.wiring.proof.evidence import APART, Evidence, linked
-from faultgraph_rules.wiring.proof.requirements import INSPECTION, PART
+from faultgraph_rules.wiring.proof.evidence import Evidence, linked
+from faultgraph_rules.wiring.proof.requirements import BREAKER, INSPECTION, PART, REMOVAL, Demands
+from faultgraph_rules.wiring.rows import Rows
 from faultgraph_schema.wiring.tables import (
     ALL,
     CONTINUITY,
@@ -21,6 +23,8 @@ from faultgraph_schema.wiring.tables import (
     INSULATION,
     ISOLATION,
 )
+
+_NO_PULL = "no two pins that the tester reaches are parted by pulling it"
 
 
 class Owed(NamedTuple):
@@ -38,6 +42,8 @@ class Owed(NamedTuple):
     neighbour: str | None = None
     # For an inspection: why no reading can show it.
     why: str | None = None
+    # The part that is pulled for the reading.
+    operated: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +58,11 @@ class Shown:
 
 def prove(
     design: Netlist,
-    kinds: Collection[str],
+    demands: Demands,
     evidence: Sequence[Evidence],
     inspected: Collection[str] = (),
 ) -> list[Shown]:
-    """Continuity, parts and inspections are always required, and the rest if among `kinds`."""
+    """Continuity, parts, breakers and inspections are always required, and the rest on demand."""
 
     def anywhere(masks: Iterable[np.ndarray]) -> np.ndarray:
         return np.logical_or.reduce([np.zeros(len(design.pins), bool), *masks])
@@ -70,32 +76,26 @@ def prove(
     shown = [_joined(design, joined, continuous, evidence)]
     if part_checks(design):
         shown.append(_parts(design, evidence))
-    if INSULATION in kinds:
+    if INSULATION in demands.kinds:
         insulated = anywhere(test.insulated for test in evidence)
         shown.append(_each_net(design, INSULATION, GROUND, live, insulated))
-    if ISOLATION in kinds:
-        shown.append(_apart(design, wired, evidence))
-    if HIPOT in kinds:
+    if ISOLATION in demands.kinds:
+        shown.append(_apart(design, wired, evidence, demands.zones))
+    if HIPOT in demands.kinds:
         withstands = anywhere(test.withstands for test in evidence)
         shown.append(_each_net(design, HIPOT, ALL, live, withstands))
+    if poles(design):
+        shown.append(_breakers(design, evidence, inspected))
+    if demands.removed:
+        shown.append(_removed(design, demands.removed, evidence))
     if unprovable(design):
         shown.append(_inspected(design, inspected))
     return shown
 
 
-def kinds_read(test: Evidence, answering: np.ndarray) -> set[str]:
-    """The kinds of test that these readings make an airframe need on every net.
-
-    Readings on the pins that are `answering` only retest a short, so they add none.
-    """
-    wired, fresh = test.design.wired, ~answering
-    kinds = set(test.kind[fresh[test.first]]) & {INSULATION, HIPOT}
-    # A spare pin is no net to be apart from, and one that is grounded stands for the structure.
-    pairs = (wired & ~test.design.grounded)[test.pairs].all(axis=0) & fresh[test.pairs].any(axis=0)
-    pairs &= np.not_equal(*test.design.group[test.pairs])
-    if pairs.any() or (test.against_all(*APART) & fresh).any():
-        kinds.add(ISOLATION)
-    return kinds
+def kinds_read(rows: Rows) -> set[str]:
+    """The kinds of test that these readings make an airframe owe, where none are stated."""
+    return {kind for kind in (INSULATION, HIPOT) if (rows["kind"] == kind).any()}
 
 
 def _leaves_wires_out(design: Netlist, evidence: Sequence[Evidence]) -> bool:
@@ -159,12 +159,43 @@ def _each_net(
     return Shown(kind, pins, lacking, owed)
 
 
-def _apart(design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence]) -> Shown:
+def _apart(
+    design: Netlist, pins: np.ndarray, evidence: Sequence[Evidence], zones: Sequence[np.ndarray]
+) -> Shown:
     owed, names = [], design.pins.tolist()
-    for pin, other, nets in not_shown_apart(design, pins, evidence):
+    for pin, other, nets in not_shown_apart(design, pins, evidence, zones):
         owed.append(Owed(ISOLATION, names[pin], None, ISOLATION, ALL, None, nets, names[other]))
     lacking = design.whole_nets(design.marked([one.node for one in owed if one.node]))
     return Shown(ISOLATION, pins, lacking, owed)
+
+
+def _breakers(design: Netlist, evidence: Sequence[Evidence], inspected: Collection[str]) -> Shown:
+    """Each owes a reading with it pulled, or an inspection."""
+    pulled = set().union(*(test.pulled for test in evidence))
+    waiting = [
+        pole
+        for pole in poles(design)
+        if pole.part not in inspected
+        and (pole.part, design.point_ohmic[design.position[pole.terminal]]) not in pulled
+    ]
+    owed = [
+        Owed(BREAKER, node, other, ISOLATION, item=part, operated=part)
+        if node
+        else Owed(INSPECTION, item=part, why=_NO_PULL)
+        for part, _, node, other in waiting
+    ]
+    pins = design.marked([pole.terminal for pole in poles(design)])
+    return Shown(BREAKER, pins, design.marked([pole.terminal for pole in waiting]), owed)
+
+
+def _removed(
+    design: Netlist, ends: Sequence[tuple[str, str]], evidence: Sequence[Evidence]
+) -> Shown:
+    """A wire that a revision took out may still be there."""
+    waiting = [pair for pair in ends if not any(test.keeps_apart(*pair) for test in evidence)]
+    owed = [Owed(REMOVAL, node, other, ISOLATION) for node, other in waiting]
+    pins, lacking = (design.marked([pin for pair in of for pin in pair]) for of in (ends, waiting))
+    return Shown(REMOVAL, pins, lacking, owed)
 
 
 def _inspected(design: Netlist, inspected: Collection[str]) -> Shown:

@@ -1,7 +1,7 @@
 """What clears a reading that is in doubt. Where two times can't be ordered, it stays open.
 
-A real fault owes a repair after its last failure, and after the repair a pass. A pin behind a
-set-up fault wasn't seen, so it owes each reading that its test held.
+A failure owes a pass, and before that either a repair or another cause. A pin behind a set-up fault
+wasn't seen, so it owes each reading that its test held.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,6 +25,9 @@ class Reason(Enum):
     REPAIRED_AND_PASSED = auto()
     PASSED = auto()
     SEEN_AGAIN = auto()
+    # It was answered by the rules of the day on which the airframe was signed off.
+    RELEASED = auto()
+    DEFERRED = auto()
 
     UNREPAIRED = auto()
     PASSED_UNREPAIRED = auto()
@@ -34,7 +37,8 @@ class Reason(Enum):
     FAILURE_MAY_FOLLOW_REPAIR = auto()
     NOT_READ_AGAIN = auto()
     RETEST_MAY_PRECEDE_TEST = auto()
-    ONCE_CALLED_REAL = auto()
+    UNCONFIRMED = auto()
+    PASSED_UNCONFIRMED = auto()
 
 
 _NEEDS = {
@@ -46,8 +50,10 @@ _NEEDS = {
     Reason.PASS_MAY_PRECEDE_REPAIR: Needs.TIME,
     Reason.FAILURE_MAY_FOLLOW_REPAIR: Needs.TIME,
     Reason.RETEST_MAY_PRECEDE_TEST: Needs.TIME,
-    Reason.ONCE_CALLED_REAL: Needs.CAUSE,
+    Reason.UNCONFIRMED: Needs.CAUSE,
+    Reason.PASSED_UNCONFIRMED: Needs.CAUSE,
 }
+_FIRST = (Reason.UNREPAIRED, Reason.UNCONFIRMED)
 
 
 @dataclass(frozen=True)
@@ -60,11 +66,12 @@ class Clearance:
     origin: LoggedTest | None = None
     # A later test that passed it, but by a looser limit or at a lower voltage.
     milder: LoggedTest | None = None
-    concession: Disposition | None = None
+    # The concession or the deferral.
+    decision: Disposition | None = None
 
     @property
-    def cleared(self) -> bool:
-        return self.state == FaultState.CLEARED
+    def is_owed(self) -> bool:
+        return self.state not in (FaultState.CLEARED, FaultState.DEFERRED)
 
     @property
     def needs(self) -> Needs | None:
@@ -75,13 +82,13 @@ Clearances = Mapping[Reading, Clearance]
 
 
 def still_owed(clearances: Clearances) -> Clearances:
-    return {reading: owed for reading, owed in clearances.items() if not owed.cleared}
+    return {reading: owed for reading, owed in clearances.items() if owed.is_owed}
 
 
 def worst(clearances: Clearances) -> Clearance:
     """By state. Of two in one state, that which needs a person's work."""
     order = list(FaultState).index
-    return min(clearances.values(), key=lambda c: (order(c.state), c.reason != Reason.UNREPAIRED))
+    return min(clearances.values(), key=lambda c: (order(c.state), c.reason not in _FIRST))
 
 
 def of_real(failed: Sequence[LoggedTest], repairs: Sequence[Repair], answers: Answers) -> Clearance:
@@ -115,12 +122,20 @@ def _unrepaired(failed: Sequence[LoggedTest], repairs: Sequence[Repair], passed:
 
 
 def of_unseen(origin: LoggedTest, answers: Answers) -> Clearance:
-    """Of a reading that was hidden or inconclusive. A later failure is a fault of its own."""
+    """Of a reading that was hidden, inconclusive or the set-up's. A later failure is another."""
     for test, result in answers:
         if origin.before(test):
             reason = Reason.PASSED if result == PASS else Reason.SEEN_AGAIN
             return Clearance(FaultState.CLEARED, reason, test)
     for test, _ in answers:
         if not test.before(origin):
-            return Clearance(FaultState.OPEN, Reason.RETEST_MAY_PRECEDE_TEST, test, origin)
+            return Clearance(FaultState.OPEN, Reason.RETEST_MAY_PRECEDE_TEST, test)
     return Clearance(FaultState.OPEN, Reason.NOT_READ_AGAIN)
+
+
+def of_unconfirmed(origin: LoggedTest, repairs: Sequence[Repair], answers: Answers) -> Clearance:
+    """Of a failure that only a model lays to the set-up. It may as well be real."""
+    if any(repair.after(origin) for repair in repairs):
+        return of_real([origin], repairs, answers)
+    passed = any(result == PASS and origin.before(test) for test, result in answers)
+    return Clearance(FaultState.OPEN, Reason.PASSED_UNCONFIRMED if passed else Reason.UNCONFIRMED)

@@ -9,11 +9,18 @@ from faultgraph_rules.wiring.record.failures import Failure, is_real
 from faultgraph_rules.wiring.record.fault_states import Fault
 from faultgraph_rules.wiring.record.repairs import Repair
 from faultgraph_rules.wiring.rows import nodes_of
-from faultgraph_schema.errors import FaultgraphError, NotFoundError, Remedy
+from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.times import instant, stated, time_text
-from faultgraph_schema.wiring.classes import PLAIN_NAMES, UNDIAGNOSED
+from faultgraph_schema.wiring.classes import (
+    NOT_FITTED,
+    PLAIN_NAMES,
+    PSEUDO_FAULTS,
+    UNDIAGNOSED,
+    WRONG_DRAWING,
+)
 from faultgraph_schema.wiring.findings import Reading
+from faultgraph_schema.wiring.record_tables import FaultState
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,9 @@ class Check:
     reason: str | None = None
     nodes: Sequence[str] = ()
     zone: datetime.tzinfo = datetime.UTC
+    # What else the repair disturbed: plugs, wires and parts, and their pins.
+    on: Sequence[str] = ()
+    disturbed: Sequence[str] = ()
 
 
 def confirmations(
@@ -46,8 +56,10 @@ def confirmations(
     closed = [repair for repair in fault.repairs if repair.span.before(named.test.span)]
     seen = [named] + [
         failure
-        for failure in fault.unsettled
-        if failure is not named and not any(repair.after(failure.test) for repair in closed)
+        for failure, of in fault.failures.items()
+        if failure is not named
+        and any(clearance.state != FaultState.CLEARED for clearance in of.values())
+        and not any(repair.after(failure.test) for repair in closed)
     ]
     parts = {s: readings for s in seen if (readings := _readings(s, check.nodes))}
     if strangers := sorted(set(check.nodes) - set(named.nodes)):
@@ -62,6 +74,10 @@ def confirmations(
         readings=parts[named],
         note=check.note,
     )
+    if check.on and not (check.repair or check.corrected_repair):
+        raise FaultgraphError(
+            "Only a repair disturbs anything", Remedy("Say what was done", "repair")
+        )
     further = [
         replace(
             event,
@@ -74,6 +90,29 @@ def confirmations(
         if failure is not named
     ]
     return [_with_repair(event, fault, named, check, closed), *further]
+
+
+def set_up_confirmations(
+    faults: Sequence[Fault], note: str | None, signature: Signature
+) -> list[tuple[Confirmation, int | None]]:
+    """One for each open set-up finding that nobody has confirmed, with that finding's rank."""
+    made = []
+    for failure in (failure for fault in faults for failure in fault.unsettled):
+        unconfirmed = [r for r in failure.readings if not failure.has_a_word_for(r)]
+        if failure.cause in PSEUDO_FAULTS and unconfirmed:
+            said = Confirmation(
+                **signed("C", signature, None),
+                test=failure.test.id,
+                cause=failure.cause,
+                where=failure.where,
+                nodes=sorted(nodes_of(unconfirmed)),
+                readings=unconfirmed,
+                note=note,
+            )
+            made.append((said, failure.finding.rank if failure.finding else None))
+    if not made:
+        raise ConflictError("No open set-up fault of this airframe is waiting for a person's word.")
+    return made
 
 
 def _readings(failure: Failure, nodes: Sequence[str]) -> list[Reading]:
@@ -89,7 +128,7 @@ def _readings(failure: Failure, nodes: Sequence[str]) -> list[Reading]:
 def _reason(seen: Sequence[Failure], cause: str, check: Check) -> str | None:
     earlier = seen[0].confirmation
     new_note = check.note if not earlier or check.note != earlier.note else None
-    if not any(failure.real or failure.disputed for failure in seen):
+    if cause in (WRONG_DRAWING, NOT_FITTED) or not any(failure.real for failure in seen):
         return check.reason or (earlier.reason if earlier else None)
     if reason := check.reason or new_note:
         return reason
@@ -112,12 +151,14 @@ def _with_repair(
     retracts = dict.fromkeys(repair.first.id for repair in fallen if repair is not corrected)
     event = replace(event, retracts=list(retracts))
     if corrected:
-        kept = "repair", "repaired", "repaired_on", "repaired_at"
+        kept = "repair", "repaired", "repaired_on", "repaired_at", "on", "disturbed"
         event = replace(event, **{name: getattr(corrected.said, name) for name in kept})
         event = replace(event, corrects=corrected.first.id)
         event = replace(event, repair=check.corrected_repair or event.repair)
     elif check.repair:
         event = replace(event, repair=check.repair, repaired=instant(event.recorded))
+    if check.on:
+        event = replace(event, on=check.on, disturbed=check.disturbed)
     if check.repaired_on and event.repair:
         return _dated(event, check.repaired_on, check, corrected.test if corrected else named.test)
     return event

@@ -1,28 +1,49 @@
 """An inspector's decisions and corrections, checked against the record."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from faultgraph_rules.wiring.design.proofs import unprovable
-from faultgraph_rules.wiring.proof.requirements import INSPECTION
+from faultgraph_rules.wiring.proof.requirements import BREAKER, INSPECTION
 from faultgraph_rules.wiring.record.clearance import still_owed
 from faultgraph_rules.wiring.record.concessions import to_accept
-from faultgraph_rules.wiring.record.events import Decision, Disposition, LoggedTest, signed
+from faultgraph_rules.wiring.record.events import (
+    Decision,
+    Disposition,
+    LoggedTest,
+    Signed,
+    Work,
+    signed,
+)
 from faultgraph_rules.wiring.record.fault_states import Fault
+from faultgraph_rules.wiring.record.releases import signed_events
 from faultgraph_rules.wiring.record.state import State
+from faultgraph_rules.wiring.record.validity import inspectable
+from faultgraph_rules.wiring.record.work import pins_named
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError, Remedy
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.times import Span
 from faultgraph_schema.wiring.classes import CROSSED_PINS, UNDIAGNOSED
+from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.record_tables import AirframeState
 from faultgraph_schema.wording import some
 
 
 def concession(
-    state: State, fault: Fault, reference: str, reason: str, signature: Signature
+    state: State,
+    fault: Fault,
+    reference: str,
+    reason: str,
+    signature: Signature,
+    up_to: float | None = None,
+    *,
+    all_shown: bool = False,
 ) -> Disposition:
-    """Of the fault's readings that no repair has followed."""
+    """Of the fault's readings that no repair has followed, as far as `up_to` ohms.
+
+    Without that, each is accepted as its first test read it: a worse retest may have come in since
+    the inspector looked. With `all_shown`, the inspector has seen every one.
+    """
     shown = fault.shown
     if not fault.owed:
         raise ConflictError(f"{fault.id} is cleared, so there is nothing to concede.")
@@ -31,31 +52,43 @@ def concession(
             f"Only a diagnosed reading of the wiring can be conceded. Instead, put right what was "
             f"found at {shown.where}, and retest."
         )
-    failed = [
-        (reading, row)
-        for failure, of in fault.failures.items()
-        for reading in still_owed(of)
-        if failure.real
-        and not any(r.covers(reading) and r.after(failure.test) for r in fault.repairs)
-        for row in failure.test.doubts[reading]
-    ]
+    rows: dict[Reading, list[Any]] = {}
+    for failure, of in fault.failures.items():
+        for reading in still_owed(of) if failure.real else ():
+            repaired = any(r.covers(reading) and r.after(failure.test) for r in fault.repairs)
+            if not repaired and (reading not in rows or all_shown or up_to is not None):
+                rows.setdefault(reading, []).extend(failure.test.doubts[reading])
+    failed = [(reading, row) for reading, its_rows in rows.items() for row in its_rows]
     if not failed:
         raise ConflictError(f"{fault.id} has been repaired since it was read. Retest it first.")
-    accepts = to_accept(failed)
+    accepts = to_accept(failed, up_to)
     values = [f"{' to '.join(r.ends)} {r.kind} {row.ohms:.5g} ohm" for r, row in failed]
-    what = f"{shown.where} is accepted as it is: {some(dict.fromkeys(values))}"
+    how = "as it is" if up_to is None else f"up to {up_to:.5g} ohm"
+    what = f"{shown.where} is accepted {how}: {some(dict.fromkeys(values))}"
+    # It is a concession to the design that the fault was read against.
+    state = replace(state, revision=shown.test.revision)
     return _made(state, Decision.CONCESSION, what, signature, reason, reference, accepts=accepts)
 
 
 def deferral(
-    state: State, wires: Sequence[str], reference: str, reason: str | None, signature: Signature
+    state: State,
+    wires: Sequence[str],
+    reference: str,
+    reason: str | None,
+    signature: Signature,
+    done: Span | None = None,
 ) -> Disposition:
-    if unknown := sorted({*wires} - {*state.design.topology.wires["wire"]}):
+    known = {*state.design.topology.wires["wire"]}
+    any_case = {wire.casefold(): wire for wire in known}
+    wires = [wire if wire in known else any_case.get(wire.casefold(), wire) for wire in wires]
+    if unknown := sorted({*wires} - known):
         raise NotFoundError(
             f"This airframe's design, revision {state.revision}, has no wire {some(unknown)}."
         )
     what = f"{', '.join(wires)}: left for later"
-    return _made(state, Decision.DEFERRAL, what, signature, reason, reference, items=wires)
+    return _made(
+        state, Decision.DEFERRAL, what, signature, reason, reference, items=wires, done=done
+    )
 
 
 def inspection(
@@ -66,10 +99,11 @@ def inspection(
     signature: Signature,
 ) -> Disposition:
     """With no items, of all that owe one. An inspection never stands in for a reading."""
-    owed = [one.item for one in state.owed if one.requirement == INSPECTION and one.item]
+    owed = [one.item for one in state.owed if one.requirement in (INSPECTION, BREAKER) and one.item]
+    owed = list(dict.fromkeys(owed))
     deferred = [wire for one in state.open_deferrals for wire in one.items]
     items = owed if items is None else items
-    if strangers := sorted({*items} - {*unprovable(state.design), *deferred}):
+    if strangers := sorted({*items} - {*inspectable(state.design), *deferred}):
         raise NotFoundError(
             f"{some(strangers)}: only what no reading can show is inspected, and this airframe "
             f"owes that for {some(owed) or 'nothing'}."
@@ -81,8 +115,13 @@ def inspection(
 
 
 def release(
-    state: State, with_deferred: bool, reference: str | None, signature: Signature
+    state: State,
+    with_deferred: bool,
+    reference: str | None,
+    signature: Signature,
+    revision: int | None = None,
 ) -> Disposition:
+    """The record must hold the aircraft's latest design. `revision` names the one that is meant."""
     if earlier := state.released:
         raise ConflictError(f"It is released already, by {earlier.by}, as event {earlier.id}.")
     if state.owes_only_deferred_work and not with_deferred:
@@ -91,6 +130,18 @@ def release(
         )
     if state.verdict != AirframeState.CLEAR and not state.owes_only_deferred_work:
         raise ConflictError(f"It is {state.verdict}, so it can't be released.")
+    if revision not in (None, state.revision):
+        raise ConflictError(f"It is proved against revision {state.revision}, not {revision}.")
+    latest = max(state.record.designs)
+    design, newest = state.design, state.record.designs[latest]
+    outdated = design.differs_from(newest).any() or newest.differs_from(design).any()
+    if outdated and revision is None:
+        raise ConflictError(
+            f"It is proved to revision {state.revision}, which {latest} changes for this serial",
+            Remedy(
+                "Test it to that one, or release it as it is built", "revision", str(state.revision)
+            ),
+        )
     # A typed name is taken on trust, so only a signed-in one can be held to this.
     own = (r for r in state.repairs if r.of_wiring and signature.by in (r.first.by, r.said.by))
     if signature.verified and (repair := next(own, None)):
@@ -100,7 +151,25 @@ def release(
         )
     deferred = [wire for one in state.open_deferrals for wire in one.items]
     what = f"Released with {some(deferred)} deferred" if deferred else "Released"
-    return _made(state, Decision.RELEASE, what, signature, None, reference, digest=state.digest)
+    what += f" to revision {state.revision}, though {latest} changes it" if outdated else ""
+    events = frozenset(signed_events(state.record))
+    content = Signed(events, state.record.required, state.verdict, latest if outdated else None)
+    return _made(
+        state,
+        Decision.RELEASE,
+        what,
+        signature,
+        None,
+        reference,
+        digest=state.digest,
+        signed=content,
+    )
+
+
+def work(state: State, on: Sequence[str], what: str, done: Span, signature: Signature) -> Work:
+    """Work on those plugs, wires and parts."""
+    disturbed = pins_named(state.design, on)
+    return Work(**signed("J", signature, None), what=what, on=on, disturbed=disturbed, done=done)
 
 
 def _made(

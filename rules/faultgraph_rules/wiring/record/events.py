@@ -1,12 +1,13 @@
 """What happens to an airframe. Nothing here is ever edited: a later event corrects it."""
 
 import datetime
+import math
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.requirements import Required
@@ -14,10 +15,13 @@ from faultgraph_rules.wiring.rows import Rows, by_reading
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.times import LONG_AGO, Span, time_text
 from faultgraph_schema.wiring.findings import Reading
+from faultgraph_schema.wiring.record_tables import AirframeState
 from faultgraph_schema.wiring.tables import FAIL, PASS, UNDECIDED
 
 # In place of a reading's result: it didn't pass for want of a wire that is left for later.
 DEFERRED = "deferred"
+
+E = TypeVar("E", bound="Entry")
 
 
 def new_id(letter: str) -> str:
@@ -48,7 +52,6 @@ class RecordedFinding:
     check: str | None = None
     # The failed readings that it explains.
     readings: Sequence[Reading] = ()
-    retest: Sequence[str] = ()
     # In plain words, where those say more than its class.
     cause: str | None = None
 
@@ -76,8 +79,8 @@ class LoggedTest:
     # The tests that it is known to retest, directly or not.
     follows: frozenset[str] = frozenset()
     failures_only: bool = False
-    # The pins on the tester, where it had a hook-up of its own.
-    hooked_up: frozenset[str] | None = None
+    # The tester connector of each pin, where it had a hook-up of its own.
+    hook_up: Mapping[str, str] | None = None
     # Its log gives the whole test as failed.
     says_failed: bool = False
     # The failed run before it was moved to another serial, and it may be that one's retest.
@@ -86,10 +89,12 @@ class LoggedTest:
     findings: Sequence[RecordedFinding] | None = None
     # The real causes in its file's label column, by node.
     labels: Mapping[str, str] = field(default_factory=dict)
-    # The readings that any model has laid to a real fault.
-    once_real: frozenset[Reading] = frozenset()
-    # The test that took its place. Only its real faults are kept.
+    # The readings that any model has laid to something else than the tester's connection.
+    contested: frozenset[Reading] = frozenset()
+    # The test that took its place. Only its failures are kept.
     replaced_by: str | None = None
+    # Failures that stood when their wires were deferred, and that no test has passed since.
+    waiting: "Mapping[Reading, Disposition]" = field(default_factory=dict)
 
     @cached_property
     def doubts(self) -> dict[Reading, list[Any]]:
@@ -122,9 +127,8 @@ class LoggedTest:
 
     @property
     def counts(self) -> bool:
-        """Whether its passes are evidence. An undiagnosed failure may hide any of its pins."""
-        undiagnosed = self.findings is None and self.failed
-        return not (self.replaced_by or undiagnosed or self.failed_unseen or self.serial_in_doubt)
+        """Whether its passes are evidence."""
+        return not (self.replaced_by or self.failed_unseen or self.serial_in_doubt)
 
     @cached_property
     def dated(self) -> Span | None:
@@ -192,8 +196,22 @@ class Confirmation(Entry):
     # The repair whose words or date this corrects, and those that it takes back.
     corrects: str | None = None
     retracts: Sequence[str] = ()
+    # The plugs, wires and parts that the repair disturbed beside the fault's own, and their pins.
+    on: Sequence[str] = ()
+    disturbed: Sequence[str] = ()
     # It is kept for the history alone.
     superseded: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Work(Entry):
+    """Plugs, wires or parts were disturbed, though no fault called for it."""
+
+    what: str
+    on: Sequence[str]
+    # Their pins.
+    disturbed: Sequence[str]
+    done: Span
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -240,6 +258,29 @@ class Decision(StrEnum):
     RELEASE = "release"
 
 
+class Accepted(NamedTuple):
+    """The ohms that a concession accepts of a reading, and the limits that it then had."""
+
+    least: float
+    most: float
+    min_ohms: float = math.nan
+    max_ohms: float = math.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Signed:
+    """What a release signs."""
+
+    # Their ids.
+    events: frozenset[str]
+    required: Required
+    verdict: AirframeState
+    # The latest revision, where that differs for this serial from the one that was signed.
+    newer_revision: int | None = None
+    # The id of the event that ended it, which is kept whatever becomes of that event.
+    lapsed_by: str | None = None
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Disposition(Entry):
     """An inspector's decision."""
@@ -250,10 +291,33 @@ class Disposition(Entry):
     reference: str | None = None
     # The wires that are deferred, or the wires and parts that were inspected.
     items: Sequence[str] = ()
-    # A concession's readings, each with the least and the most ohms that it accepts.
-    accepts: Mapping[Reading, tuple[float, float]] = field(default_factory=dict)
+    # When wires were left for later, if that was before it was recorded.
+    done: Span | None = None
+    accepts: Mapping[Reading, Accepted] = field(default_factory=dict)
     # Of the record that a release signs.
     digest: str | None = None
+    signed: Signed | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AircraftEntry(Entry):
+    """It bears on all airframes of an aircraft, and is an event of none of them."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RequirementChange(AircraftEntry):
+    before: Required
+    after: Required
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LostWrites(AircraftEntry):
+    """The store was recovered without its last writes, any of which may have been a failure."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Acknowledgement(AircraftEntry):
+    """A person's word that what the store lost has been entered again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -295,9 +359,19 @@ class Record:
     def standing_confirmations(self) -> list[Confirmation]:
         return [c for c in self.confirmations if not (c.superseded or c.id in self.withdrawn)]
 
+    def standing(self, kind: type[E]) -> list[E]:
+        """The entries of that kind that aren't withdrawn, oldest first."""
+        return [e for e in self.in_order if isinstance(e, kind) and e.id not in self.withdrawn]
+
     @property
     def changes(self) -> list[Change]:
-        return [entry for entry in self.in_order if isinstance(entry, Change)]
+        return self.standing(Change)
+
+    @property
+    def lost_writes(self) -> bool:
+        """Whether the store has lost some, and nobody has acknowledged it."""
+        latest = [e for e in self.in_order if isinstance(e, LostWrites | Acknowledgement)][-1:]
+        return any(isinstance(entry, LostWrites) for entry in latest)
 
     @property
     def unread_logs(self) -> list[UnreadLog]:
@@ -310,5 +384,4 @@ class Record:
 
     def decided(self, type: Decision) -> list[Disposition]:
         """Those that stand, oldest first."""
-        made = (entry for entry in self.in_order if isinstance(entry, Disposition))
-        return [one for one in made if one.type == type and one.id not in self.withdrawn]
+        return [decision for decision in self.standing(Disposition) if decision.type == type]

@@ -1,8 +1,8 @@
 """Each failed reading's cause, by the model and by people. Every one belongs to one failure."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ from faultgraph_rules.wiring.record.events import Confirmation, LoggedTest, Reco
 from faultgraph_rules.wiring.record.repairs import Repair
 from faultgraph_rules.wiring.rows import nodes_of
 from faultgraph_schema.wiring.classes import (
-    NO_FAULT_FOUND,
+    OTHER_CAUSES,
     PSEUDO_FAULTS,
     REAL_FAULTS,
+    TESTER_CONNECTION,
     UNDIAGNOSED,
 )
 from faultgraph_schema.wiring.findings import Reading
@@ -22,7 +23,7 @@ _NODES_NAMED = 4
 
 
 def is_real(cause: str) -> bool:
-    return cause not in (*PSEUDO_FAULTS, NO_FAULT_FOUND)
+    return cause not in (*PSEUDO_FAULTS, *OTHER_CAUSES)
 
 
 def predicted(found: RecordedFinding | None) -> str:
@@ -37,7 +38,8 @@ class Failure:
     finding: RecordedFinding | None
     cause: str
     readings: Sequence[Reading]
-    confirmation: Confirmation | None = None
+    # What a person last said of each reading, where one has.
+    said: Mapping[Reading, Confirmation] = field(default_factory=dict)
     # Whether it holds all of the finding's readings.
     whole: bool = True
 
@@ -45,11 +47,14 @@ class Failure:
     def real(self) -> bool:
         return is_real(self.cause)
 
-    @property
-    def disputed(self) -> bool:
-        """A new model has made it a set-up fault, and no person has agreed."""
-        signed = self.confirmation and self.confirmation.by
-        return not (self.real or signed or self.test.once_real.isdisjoint(self.readings))
+    @cached_property
+    def confirmation(self) -> Confirmation | None:
+        """The latest."""
+        return max(self.said.values(), key=lambda said: said.recorded, default=None)
+
+    def has_a_word_for(self, reading: Reading) -> bool:
+        """Whether a named person has given that reading its cause."""
+        return reading in self.said and bool(self.said[reading].by)
 
     @cached_property
     def nodes(self) -> list[str]:
@@ -62,13 +67,6 @@ class Failure:
         ):
             return self.finding.where
         return some(self.nodes, _NODES_NAMED)
-
-    @cached_property
-    def hides(self) -> frozenset[str]:
-        """The nodes whose readings in this test mean nothing, good or bad."""
-        if self.finding and predicted(self.finding) in PSEUDO_FAULTS:
-            return frozenset([*self.nodes, *self.finding.retest] if not self.real else ())
-        return frozenset(self.nodes if self.cause in PSEUDO_FAULTS else ())
 
 
 class _Attribution(NamedTuple):
@@ -124,10 +122,14 @@ def explanations(test: LoggedTest) -> dict[Reading, RecordedFinding | None]:
     return {reading: behind.get(reading) for reading in test.failed}
 
 
-def ever_called_real(test: LoggedTest) -> frozenset[Reading]:
-    """The readings that this diagnosis, or an earlier one, has laid to a real fault."""
-    now = (r for r, found in explanations(test).items() if found and is_real(found.diagnosis))
-    return test.once_real.union(now)
+def ever_contested(test: LoggedTest) -> frozenset[Reading]:
+    """The readings that this diagnosis, or an earlier one, didn't lay to the tester's connection.
+
+    A model may add such a doubt. No later model takes it away.
+    """
+    findings = explanations(test).items()
+    now = (r for r, found in findings if found and found.diagnosis != TESTER_CONNECTION)
+    return test.contested.union(now)
 
 
 def _cause(
@@ -149,15 +151,14 @@ def _parts(test: LoggedTest, of_finding: Sequence[_Attribution]) -> list[Failure
     seen = []
     for (cause, _), members in parts.items():
         readings = [member.reading for member in members]
-        said = (member.confirmation for member in members if member.confirmation)
-        latest = max(said, key=lambda confirmation: confirmation.recorded, default=None)
-        seen.append(Failure(test, members[0].finding, cause, readings, latest, len(parts) == 1))
+        said = {member.reading: member.confirmation for member in members if member.confirmation}
+        seen.append(Failure(test, members[0].finding, cause, readings, said, len(parts) == 1))
     return sorted(seen, key=lambda failure: -len(failure.readings))
 
 
 def _without_what_is_seen_again(seen: list[Failure], record: Record) -> list[Failure]:
-    """A replaced test speaks only of the real faults that its replacement no longer shows."""
-    shown = {(s.test.id, reading) for s in seen if s.real for reading in s.readings}
+    """A replaced test speaks only of the failures that its replacement no longer shows."""
+    shown = {(s.test.id, reading) for s in seen for reading in s.readings}
     successor = {test.id: test.replaced_by for test in record.tests}
 
     def latest(test: str) -> str:
@@ -173,6 +174,5 @@ def _without_what_is_seen_again(seen: list[Failure], record: Record) -> list[Fai
         test = latest(failure.test.id)
         if lost := [reading for reading in failure.readings if (test, reading) not in shown]:
             whole = failure.whole and len(lost) == len(failure.readings)
-            said = failure.confirmation
-            kept.append(Failure(failure.test, failure.finding, failure.cause, lost, said, whole))
+            kept.append(replace(failure, readings=lost, whole=whole))
     return kept
