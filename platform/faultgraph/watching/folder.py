@@ -22,8 +22,9 @@ Stamp = tuple[int, int, int, int]
 
 def stamp(file: Path) -> Stamp:
     status = file.stat()
-    # On Windows, `st_ctime` is the time of creation.
-    changed = _change_time(file) if sys.platform == "win32" else status.st_ctime_ns
+    changed = status.st_ctime_ns
+    if sys.platform == "win32":  # where that is the time of creation
+        changed = _change_time(file)
     return status.st_mtime_ns, status.st_size, changed, status.st_ino
 
 

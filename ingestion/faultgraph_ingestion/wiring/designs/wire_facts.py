@@ -96,7 +96,7 @@ def effectivity(text: str) -> str | None:
 
 def bundles(text: str) -> tuple[str, ...]:
     """`B1; B2`, `B1 > B2`, `B1/B2` and `B1 B2` are two, while `Main trunk 1` is one."""
-    names = []
+    names: list[str] = []
     for written in re.split(r"[,;|\n→]|-?>", text):
         words = re.split(r"[\s/]+", written.strip())
         are_names = all(re.match(r"[^\W\d].*\d", word) for word in words)
