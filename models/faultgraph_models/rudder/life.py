@@ -22,6 +22,8 @@ _FORGETTING, _FIRST = (0.8, 0.4, 0.15), 4
 _SHARES, _SURE = (0.25, 0.5, 0.75, 1.0), 0.99
 # A unit is like the failed ones within their span, and this share of it to either side.
 _BEYOND = 0.25
+# They wore in a parameter that usually moved by this much of half its range.
+_WORN = 0.5
 # A score that healthy runs hardly reach.
 _CLEARLY_UNLIKE = 2
 
@@ -97,6 +99,8 @@ class Life:
     span: np.ndarray
     # The most that a failed unit had left while it was out of its healthy range.
     most_left_out_of_range: float
+    # The parameters in which the failed units wore.
+    is_worn: np.ndarray
 
     def forecast(self, history: np.ndarray) -> np.ndarray:
         """[runs, 3]: as of each run, the runs left, and the least and the most (90%)."""
@@ -171,6 +175,7 @@ def learn_life(histories: Sequence[np.ndarray], running: Sequence[int] = ()) -> 
         _intervals(shares[share], truth, len(lives)),
         np.stack([seen.min(axis=0) - beyond, seen.max(axis=0) + beyond]),
         float(truth[np.abs(seen).max(axis=1) >= 1].max(initial=-1)),
+        np.abs(np.median([it[-1] - it[0] for it in map(_filled, histories)], axis=0)) > _WORN,
     )
     return life, float(errors[share])
 

@@ -16,8 +16,8 @@ from faultgraph_schema.rudder.moments import as_numbers
 from faultgraph_schema.rudder.verdicts import UNFAMILIAR
 from faultgraph_schema.wording import some
 
-# Units are compared by their runs within so many days of each other.
-_DAYS, _DAY = 14, 86_400
+# Units are compared by their nearest runs to a date, within so many days of it.
+_NEAREST, _DAYS, _DAY = 3, 14, 86_400
 # The parameters that made a run unfamiliar are its farthest, if so many spreads of the fleet out,
 # and any other that is so many.
 _FARTHEST, _FAR = 2.5, 3.5
@@ -60,13 +60,16 @@ def find_drift(
     if len(units) < 2:
         return services, Drift()
 
-    health = services[0].archive.health
+    health, life = services[0].archive.health, services[0].archive.life
+    # Units that age side by side wear side by side. What failed units did is no drift.
+    is_worn = life.is_worn if life else np.zeros(len(health.drift), bool)
     fleet, names = _Fleet(histories(units), health), np.array(health.layout.parameters)
     drift, excused = Drift(units=units), {service: list(service.wear) for service in services}
     for (service, place), (day, far) in doubted.items():
         run, wear = service.runs["run"].iloc[place], service.wear[place]
         by_level, by_change = fleet.moved_with(run, day)
-        changed, shifted = wear.changed & (by_change | by_level), far & by_level
+        changed = wear.changed & (by_change | by_level) & ~is_worn
+        shifted = far & by_level & ~is_worn
         if (changed | shifted).any():
             drift.parameters[run] = names[changed | shifted].tolist()
             excused[service][place] = wear.without(changed)
@@ -125,9 +128,11 @@ class _Fleet:
         ]
 
     def _means_around(self, day: float) -> list[Shifts]:
-        is_near = np.abs(self._days - day) <= _DAYS
+        apart = pd.Series(np.abs(self._days - day))
+        near = apart[apart <= _DAYS].sort_values(kind="stable")
+        rows = near.groupby(self._units[near.index]).head(_NEAREST).index
 
         def by_unit(values: np.ndarray) -> np.ndarray:
-            return pd.DataFrame(values[is_near]).groupby(self._units[is_near]).mean().to_numpy()
+            return pd.DataFrame(values[rows]).groupby(self._units[rows]).mean().to_numpy()
 
         return [Shifts(by_unit(view.sizes), by_unit(view.spreads)) for view in self._views]
