@@ -1,6 +1,7 @@
 """Simulated test campaigns of an electric rudder. The nine faults are ours, not the paper's."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -90,9 +91,15 @@ def description_text() -> str:
 
 
 def simulate(
-    runs: int = 200, moments: int = 100, seed: int = 0, series: str = "s", *, faults: bool = True
+    runs: int = 200,
+    moments: int = 100,
+    seed: int = 0,
+    series: str = "s",
+    *,
+    faults: bool = True,
+    healthy_runs: int = 10,
 ) -> pd.DataFrame:
-    """Each unit is a new rudder that makes ten runs, one in each state, or all healthy.
+    """Each unit is a new rudder that makes ten runs, one in each state, or else `healthy_runs`.
 
     Campaigns that differ in their seed or their series share no unit.
     """
@@ -100,7 +107,7 @@ def simulate(
         raise FaultgraphError(f"Simulate from 1 to {MAX_TRAINING_MOMENTS:,} moments in all.")
     random = np.random.default_rng([seed, *series.encode()])
     run, position = np.divmod(np.arange(runs * moments), moments)
-    unit, state = np.divmod(run, len(LABELS))
+    unit, state = np.divmod(run, len(LABELS) if faults else healthy_runs)
     late = random.random(runs) < _LATE_ONSET
     onset = np.where(late, random.uniform(0.2, 0.5, runs) * moments, 0)
     labels = np.array(LABELS)[np.where(position >= onset[run], state * faults, 0)]
@@ -127,6 +134,17 @@ def simulate(
         "fault": labels,
     }
     return pd.DataFrame(campaign).join(_readings(plant, load, random))
+
+
+def wearing(lives: Sequence[int], moments: int, seed: int = 0) -> pd.DataFrame:
+    """Sound units that lose outward travel ever faster, a degree by the end of their lives."""
+    runs = simulate(
+        len(lives) * max(lives), moments, seed, "worn", faults=False, healthy_runs=max(lives)
+    )
+    unit, age = np.divmod(np.arange(len(runs)) // moments, max(lives))
+    left = np.array(lives)[unit] - age - 1
+    runs["travel_outward_deg"] -= np.exp(-0.45 * left).round(4)
+    return runs[left >= 0]
 
 
 def _readings(

@@ -35,6 +35,7 @@ class LifeByAge:
     lives: np.ndarray
     chances: np.ndarray
     failures: int
+    longest_failed: int
 
     @classmethod
     def fit(cls, failed: np.ndarray, running: np.ndarray) -> "LifeByAge":
@@ -45,7 +46,7 @@ class LifeByAge:
         chances = -np.diff(alive, prepend=1)
         if alive[-1] > 0:
             lives, chances = np.append(lives, running.max()), np.append(chances, alive[-1])
-        return cls(lives.astype(float), chances, len(failed))
+        return cls(lives.astype(float), chances, len(failed), int(failed.max()))
 
     def likeliest(self, ages: np.ndarray) -> np.ndarray:
         """The mean of what was left to those that reached each age, or 0."""
@@ -117,10 +118,10 @@ class Life:
         return self.share >= 0.5
 
     def is_like_failed(self, history: np.ndarray) -> np.ndarray:
-        """As of each run. By age alone, a unit that has outlived all others is like none."""
+        """As of each run. A unit that has outlived all others is like none."""
         is_within = ~((history < self.span[0]) | (history > self.span[1])).any(axis=1)
         ages = np.arange(len(history)) + 1
-        return is_within & (self.reads_sensors | (ages <= self.by_age.lives.max()))
+        return is_within & (ages <= self.by_age.longest_failed)
 
     def is_in_range(self, history: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """As of each run. A forecast that reads the sensors isn't lost to a mere false alarm."""

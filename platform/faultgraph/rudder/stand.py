@@ -19,8 +19,8 @@ from faultgraph_schema.wording import some
 # Units are compared by their nearest runs to a date, within so many days of it.
 _NEAREST, _DAYS, _DAY = 3, 14, 86_400
 # The parameters that made a run unfamiliar are its farthest, if so many spreads of the fleet out,
-# and any other that is so many.
-_FARTHEST, _FAR = 2.5, 3.5
+# and any other that would be noticed by itself.
+_FARTHEST = 2.5
 
 # Gives the runs and the history of each service of the units named.
 Histories = Callable[[set[str]], list[tuple[pd.DataFrame, History]]]
@@ -87,8 +87,10 @@ def _between_units(health: Health) -> np.ndarray:
 def _far(service: Service) -> np.ndarray:
     """[runs, parameters]: those that made a run unfamiliar."""
     health, runs = service.archive.health, service.runs
-    sizes = np.nan_to_num(np.abs(in_half_ranges(health, runs["offsets"]))) / _between_units(health)
-    is_far = sizes >= sizes.max(axis=1, keepdims=True).clip(_FARTHEST, _FAR)
+    offsets = np.nan_to_num(np.abs(in_half_ranges(health, runs["offsets"])))
+    sizes = offsets / _between_units(health)
+    is_far = sizes >= sizes.max(axis=1, keepdims=True).clip(_FARTHEST)
+    is_far |= offsets >= health.noticed / health.half_range
     return is_far & ((runs["verdict"] == UNFAMILIAR) & (runs["alone"] > 1)).to_numpy()[:, None]
 
 

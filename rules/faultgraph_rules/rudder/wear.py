@@ -11,8 +11,8 @@ FEWEST_RUNS = 4
 # The stand has drifted where this share of at least so many units has moved together.
 _FEWEST_UNITS, _MOST_UNITS = 3, 2 / 3
 # In spreads of a run: each has moved so far, and lies so near the common shift, or within this
-# share of it. The run in question has more room, since a drift may still be going on.
-_MOVED, _NEAR, _NEAR_SHARE, _OWN_ROOM = 1.5, 2.5, 0.25, 1.4
+# share of it.
+_MOVED, _NEAR, _NEAR_SHARE = 1.5, 2.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -116,15 +116,13 @@ def moved_with_the_stand(own: Shifts, units: Shifts) -> np.ndarray:
     """
     common = np.median(np.nan_to_num(units.sizes), axis=0)
 
-    def is_near(shifts: Shifts, times: float = 1) -> np.ndarray:
+    def is_near(shifts: Shifts) -> np.ndarray:
         room = np.maximum(_NEAR * shifts.spreads, _NEAR_SHARE * np.abs(common))
-        return np.abs(shifts.sizes - common) <= times * room
+        return np.abs(shifts.sizes - common) <= room
 
     has_moved = units.sizes * np.sign(common) > _MOVED * units.spreads
     together = (has_moved & is_near(units)).sum(axis=0)
-    return is_near(own, _OWN_ROOM) & (
-        together >= max(_FEWEST_UNITS, _MOST_UNITS * len(units.sizes))
-    )
+    return is_near(own) & (together >= max(_FEWEST_UNITS, _MOST_UNITS * len(units.sizes)))
 
 
 def why_no_life(

@@ -133,6 +133,9 @@ def test_the_demo_diagnoses_a_new_unit_and_can_be_repeated(workspace):
     first = simulation.demo(workspace.rudder, runs=40, moments=8)
     expected = ["NOR", *(f"F{n}" for n in range(1, 10))]
     assert (first.rows.groupby("run")["diagnosis"].last() == expected).sum() >= 8
+    units = workspace.rudder.units().set_index("unit")
+    assert units["verdict"].notna().all()
+    assert units.at["worn0-unit06", "warning"] and units.at["worn0-unit06", "life_left"] > 0
     assert simulation.demo(workspace.rudder, runs=40, moments=8).new == []
 
 
