@@ -50,12 +50,12 @@ def write_run(
 ) -> Run:
     """`given` holds its properties, with its name and serial. It takes `stored`'s place, if any."""
     key = runs.run_key(revision.aircraft, given["serial"], given["name"])
+    design = read_topology(tx, revision.key)
     given = given | {
-        "nodes": pd.concat([judged["node"], judged["other"]]).nunique(),
+        "nodes": int(design.nodes["node"].isin(pd.concat([judged["node"], judged["other"]])).sum()),
         "tests": sorted(judged["kind"].unique()),
         "readings": secrets.token_hex(8),
     }
-    design = read_topology(tx, revision.key)
     tx.run(
         f"{_CYPHER['merge_run']}\n{WRITE_CIRCUMSTANCES}",
         key=key,

@@ -34,7 +34,8 @@ def test_operated_parts_and_spare_pins_are_stored_with_a_run(wiring, tmp_path):
     wiring.diagnose_runs([run])
     readings = wiring.readings(run).query("kind == 'isolation'")
     assert set(zip(readings["operated"], readings["result"], strict=True)) == {("CB1", "pass")}
-    assert wiring.verdict("A1", "1").verdict != "clear"
+    assert wiring.summaries([run])["tested"].item() == 2
+    assert wiring.verdict("A1", "1").verdict == "open"
 
 
 def test_a_log_of_another_aircraft_is_asked_about_once(wiring, tmp_path):

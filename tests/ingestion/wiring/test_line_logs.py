@@ -80,6 +80,16 @@ def test_a_lines_log_of_steps_has_serials_retests_and_the_air(tmp_path):
     assert runs[0].facts.items() >= {"Temperature": "21.6", "Humidity": "40.5"}.items()
 
 
+def test_the_steps_in_one_column_share_its_unit(read):
+    topology = read_topology([FILES / "named-steps-program.csv"])[0]
+    log = "Step,Value\ncore-screen,35\n"
+    with pytest.raises(InputError, match="--unit value=ohm"):
+        read(topology, log, units={"insulation": "Mohm"})
+    named_otherwise = "Measurement,Resistance\ncore-screen,35\n"
+    for text in (log, named_otherwise):
+        assert outcomes(read(topology, text, units={"resistance": "ohm"})[0]) == [SHORTED[1]]
+
+
 def test_a_serial_that_was_saved_as_a_number_is_the_same_airframe(tmp_path):
     log = write(tmp_path, "log.csv", "Serial,Step,Resistance\n17.0,core,50\n18.0,core,50\n")
     assert [run.header.serial for run in find_runs([log])] == ["17", "18"]
@@ -220,6 +230,11 @@ def test_a_test_of_a_spare_pin_is_kept(design, read, row, kept):
     results, report = read(design(WIRES), f"{LOG}J1-1,P1-1,continuity,0.2,ohm\n{row}\n")
     assert outcomes(results) == [SOUND[0], kept]
     assert "No wire of the design reaches" in str(report.warnings())
+
+
+def test_a_spare_pins_row_may_leave_its_continuity_blank(design, read):
+    log = "node,resistance (ohm),insulation (Mohm)\nJ1-1,0.2,2000\nJ1-9,,2000\n"
+    assert outcomes(read(design(WIRES), log)[0])[2:] == ["J1-9 insulation pass"]
 
 
 def test_a_remark_on_a_fault_fails_its_row(design, read):

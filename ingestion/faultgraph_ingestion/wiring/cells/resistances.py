@@ -94,12 +94,15 @@ class OhmColumn:
 
     def _size(self, ours: str, unit: str, high: bool) -> float:
         quantity = "insulation" if high else "resistance"
-        # One column may hold both kinds of reading, and a unit may be given for all of it.
-        is_mixed = self.measured == "resistance" and self.uses_unit_column
-        names = [quantity, self.measured] if is_mixed or self.measured == "value" else [quantity]
+        names = [quantity, "value"] if self.measured == "value" else [quantity]
+        ask = f"{quantity}={'Mohm' if high else 'ohm'}"
+        if self.measured == "resistance" and self.uses_unit_column:
+            # It may hold both kinds of reading, and have one unit for all.
+            names.append("resistance")
+        if self.by_step and self.measured != "insulation":
+            names, ask = [self.measured, "resistance", "value"], f"{self.measured}=ohm"
         option = next(filter(None, map(self.options.units.get, names)), None)
         asked = None if option is None else named_ohms(option)
-        ask = f"{quantity}={'Mohm' if high else 'ohm'}"
         if unit:
             return _written_size(unit, high, asked, quantity)
 

@@ -10,7 +10,7 @@ from faultgraph_ingestion.wiring.logs import keywords, other_tests
 from faultgraph_ingestion.wiring.logs.fault_words import read_fault_words, with_arrivals
 from faultgraph_ingestion.wiring.logs.resistance_tests import read_resistances
 from faultgraph_ingestion.wiring.logs.run_columns import MEASURED, names_pins
-from faultgraph_ingestion.wiring.logs.run_ends import DesignIndex, check_spares, read_ends, sides
+from faultgraph_ingestion.wiring.logs.run_ends import DesignIndex, checked_spares, read_ends, sides
 from faultgraph_ingestion.wiring.logs.settings import by_settings, split_sections
 from faultgraph_ingestion.wiring.logs.statuses import meanings, objections
 from faultgraph_ingestion.wiring.logs.steps import with_steps_written_out
@@ -176,6 +176,5 @@ def _settled(
             if ours == measured[0]:
                 its = with_arrivals(its, rows, design)
         settled.append(its)
-    cells = pd.concat(settled)
-    check_spares(cells, columns, design)
+    cells = checked_spares(pd.concat(settled), columns, design)
     return cells.assign(volts=other_tests.read_volts(columns, cells, options).to_numpy())

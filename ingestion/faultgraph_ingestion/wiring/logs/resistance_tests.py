@@ -92,7 +92,7 @@ def read_resistances(
         if column in columns:
             own = read_node_limit(columns, column, options, report)
             cells[bound] = _STRICTER[bound](cells[bound], own.where(rows))
-    cells = _with_kinds(cells, tests, columns, ours, report)
+    cells = _with_kinds(cells, tests, columns, ours)
     cells = _with_words_as_values(cells, columns, ours)
     return _with_retests(cells, resistances, has_its_values=alone or ours != "insulation")
 
@@ -211,7 +211,6 @@ def _with_kinds(
     tests: pd.Series,
     columns: Columns,
     measured: str,
-    report: FileReport,
 ) -> pd.DataFrame:
     """Add each reading's `kind`: the one that its test type names, or else that its limits show.
 
@@ -261,13 +260,6 @@ def _with_kinds(
         continuity & untyped & no_limits & is_high & (readings["status"] == PASS) & ~through_parts,
         f"{{}} passed, so it isn't a continuity reading, but its kind is unclear; {_HOW_TO_SAY}",
     )
-    if (unwired := continuity & apart).any():
-        report.warnings.append(
-            f"row {columns.list_rows(unwired)} tests continuity between pins that the design "
-            "doesn't join, so it can't pass; check that the design is the right revision. If a "
-            "part such as a fuse lies between them, declare it in a table of parts "
-            "(Part,Kind,From,To), and load that with the design"
-        )
     # A lower limit of zero would let a dead short pass as insulation.
     least = least.mask(~continuity & (least <= 0))
     # Where an open circuit is asked for, a tester passes the top of its range, or a value that

@@ -36,6 +36,15 @@ from faultgraph_schema.wiring.tables import (
 from faultgraph_schema.wording import some
 
 _IF_FAILURES_ONLY = Remedy("If the tester lists failures only, say so", "failures-only")
+_TOO_LOW = (
+    "the value in row {} is less than its wire can have, so it doesn't pass; check the meter's "
+    "zero and the leads' resistance"
+)
+_NOT_JOINED = (
+    "row {} tests continuity between pins that the design doesn't join, so it can't pass; check "
+    "that the design is the right revision. If a part such as a fuse lies between them, declare it "
+    "in a table of parts (Part,Kind,From,To), and load that with the design"
+)
 _OUTCOMES = (*MEASURED, "status")
 
 
@@ -94,11 +103,7 @@ def read_run(
             "check that the log is complete."
         )
     judged, facts = judged.loc[readings.index], run_facts(header, tables)
-    if (is_low := impossibly_low(judged) & (judged["result"] == UNDECIDED)).any():
-        report.overall_warnings.append(
-            f"Row {some(readings['row'][is_low])} reads less than its wire can, so it doesn't "
-            "pass. Check the meter's zero and the leads' resistance."
-        )
+    _say_what_cannot_pass(readings, judged, report)
     if failures_only and (why := _why_not_whole(header, failures + absent, alarms, options)):
         if readings.empty:
             raise first.error(f"the log has no readings, and isn't of a whole test: {why}")
@@ -145,6 +150,14 @@ def read_run(
         facts,
         judged=judged,
     ), report
+
+
+def _say_what_cannot_pass(readings: pd.DataFrame, judged: pd.DataFrame, report: ReadReport) -> None:
+    is_low = impossibly_low(judged) & (judged["result"] == UNDECIDED)
+    is_stray = (readings["kind"] == CONTINUITY) & (judged["kind"] != CONTINUITY)
+    for marked, problem in ((is_low, _TOO_LOW), (is_stray, _NOT_JOINED)):
+        for file, rows in readings[marked].groupby("file")["row"] if marked.any() else ():
+            report.overall_warnings.append(f"{file}: {problem.format(some(rows.unique()))}")
 
 
 def _without_pins(cells: pd.DataFrame, report: ReadReport) -> list[str]:

@@ -54,6 +54,10 @@ def run_columns(table: Table, options: ReadOptions) -> Columns:
         verdicts = meanings(table.cells[result], result)
         is_value = verdicts.isna().any() and not any(ours in headers for ours in MEASURED)
         headers.setdefault("value" if is_value else "status", result)
+    has_places = names_pins(Columns(table, headers)) or "step" in headers
+    if {"value", "resistance"} <= set(headers) and not has_places:
+        # `Measurement` may stand over what is measured.
+        headers["step"] = headers.pop("value")
     if "value" in headers and "resistance" in headers:
         chosen = [ours for ours in ("value", "resistance") if options.chooses(ours, table)]
         if len(chosen) != 1:

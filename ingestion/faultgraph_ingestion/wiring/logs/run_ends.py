@@ -19,6 +19,7 @@ from faultgraph_schema.wiring.parts import WHEN_OPERATED
 from faultgraph_schema.wiring.tables import (
     ALL,
     BETWEEN_OPERATED,
+    BLANK,
     CONTINUITY,
     DIODE,
     GROUND,
@@ -226,14 +227,19 @@ def unknown_pin(columns: Columns, side: str, row: int, index: PinIndex) -> Input
     return columns.error(problem, row, column)
 
 
-def check_spares(cells: pd.DataFrame, columns: Columns, design: DesignIndex) -> None:
-    """Continuity looks for a wire, so on a spare pin it is a slip, or of another design."""
-    is_spare = cells["spare"].fillna("") != ""
-    for row in cells.index[is_spare & cells["kind"].isin([CONTINUITY, DIODE])][:1]:
+def checked_spares(cells: pd.DataFrame, columns: Columns, design: DesignIndex) -> pd.DataFrame:
+    """Continuity looks for a wire, so on a spare pin it is a slip, or of another design.
+
+    A row of two readings may leave that one blank, which is then no cell.
+    """
+    seeks_wire = (cells["spare"].fillna("") != "") & cells["kind"].isin([CONTINUITY, DIODE])
+    is_blank = (cells["qualifier"] == BLANK) & cells.index.duplicated(keep=False)
+    for row in cells.index[seeks_wire & ~is_blank][:1]:
         for side in sides(columns):
             place, pin = (columns[ours or ""][row] for ours in columns.end(side) or ("", ""))
             if not design.pins.find(place, pin) and design.pins.spare(place, pin):
                 raise unknown_pin(columns, side, row, design.pins)
+    return cells[~seeks_wire] if seeks_wire.any() else cells
 
 
 def _read_operated(columns: Columns, design: DesignIndex) -> pd.Series:

@@ -13,8 +13,9 @@ from faultgraph_schema.wiring.parts import OPEN_CONTACT, WHEN_OPERATED
 # A passing reading is marked when it is this many times its expected value, and this much more.
 _FAR_TIMES, _FAR_OHMS = 1.25, 0.5
 
-# A meter may read this much too low, and a cold or short wire this share of its expected value.
-_METER_ERROR_OHMS, _LEAST_SHARE = 0.1, 0.5
+# A meter may read this much too low, and a wire that is cold, and shorter or thicker than drawn,
+# this share of its expected value.
+_METER_ERROR_OHMS, _LEAST_SHARE = 0.1, 0.25
 
 _OPTIONAL = ("min_ohms", "max_ohms", "min_value", "max_value", "qualifier", "against")
 
