@@ -46,7 +46,7 @@ def rudder(data: Path) -> None:
 
 
 def paper(data: Path) -> None:
-    moments = simulated(moments=25)
+    moments = simulated(100, 20)
     beside_baselines(moments, folds.at_random(moments, 10, 0))
 
 
@@ -58,9 +58,9 @@ def beside_baselines(moments: Moments, split: folds.Folds) -> None:
 
 
 def ablations(data: Path) -> None:
-    moments = simulated(moments=25)
+    moments = simulated(100, 20)
     table = ablate(moments, folds.honest_folds(moments, 2, 0), Settings())
-    show("Simulated rudder, 5,000 moments in two folds of whole units: one network", table)
+    show("Simulated rudder, 2,000 moments in two folds of whole units: one network", table)
 
 
 PARTS = {

@@ -11,8 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.functional import dropout
 
-from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
-from faultgraph_models.rudder.network.neighbours import Neighbours
+from faultgraph_models.rudder.network.attention import Neighbours, NodeAttention, SemanticAttention
 
 PUBLISHED = 91.67
 # The HAN paper's settings, but for a shorter patience.

@@ -2,8 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
-from faultgraph_models.rudder.network.neighbours import Neighbours
+from faultgraph_models.rudder.network.attention import Neighbours, NodeAttention, SemanticAttention
 
 
 @pytest.fixture(autouse=True)

@@ -1,14 +1,49 @@
 """The two attention layers of a heterogeneous graph attention network, for any graph."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.network.neighbours import Neighbours
-
 HEADS = 8
 SEMANTIC_WIDTH = 128
 ATTENTION_DROPOUT = 0.6
+# Up to so many edges, as in a training batch, a message for each is the quickest way to sum them.
+_FEW_EDGES = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Edges from `sources` nodes to `targets` nodes, ordered by target."""
+
+    source: Tensor
+    target: Tensor
+    sources: int
+    targets: int
+
+    @classmethod
+    def of(cls, edge_index: Tensor, nodes: int) -> "Neighbours":
+        """From PyG's `edge_index` [2, edges] among one type of node, in any order."""
+        source, target = edge_index[:, torch.argsort(edge_index[1], stable=True)]
+        return cls(source.contiguous(), target.contiguous(), nodes, nodes)
+
+    def weighted_sum(self, weights: Tensor, values: Tensor) -> Tensor:
+        """Σⱼ wᵢⱼ · vⱼ for each head: [edges, heads] and [sources, heads, width] in."""
+        if len(self.source) <= _FEW_EDGES:
+            messages = values.index_select(0, self.source) * weights.unsqueeze(2)
+            empty = values.new_zeros(self.targets, *values.shape[1:])
+            return empty.index_add(0, self.target, messages)
+        degrees = torch.bincount(self.target, minlength=self.targets)
+        starts = degrees.cumsum(0) - degrees
+        heads = zip(weights.T.contiguous(), values.transpose(0, 1).contiguous(), strict=True)
+        sums = [
+            functional.embedding_bag(
+                self.source, head, starts, mode="sum", per_sample_weights=weight
+            )
+            for weight, head in heads
+        ]
+        return torch.stack(sums, dim=1)
 
 
 class NodeAttention(nn.Module):

@@ -7,8 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from faultgraph_models.rudder.network.attention import NodeAttention, SemanticAttention
-from faultgraph_models.rudder.network.neighbours import Neighbours
+from faultgraph_models.rudder.network.attention import Neighbours, NodeAttention, SemanticAttention
 from faultgraph_models.rudder.network.relation_attention import RelationAttention
 
 WIDTH = 64
