@@ -177,7 +177,6 @@ def test_a_wearing_unit_shows_its_parameter_and_its_life_left(rudder, page, tmp_
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     sees(page, "dead: has moved")
     expect(page.get_by_role("combobox", name="Run")).not_to_have_value("f12-9: healthy")
-    page.screenshot(path=tmp_path / "wearing.png", full_page=True)
     unfold(page, "Record an overhaul or a recalibration")
     type_in(page, "What was done", "New bush")
     press(page, "Start a new baseline")

@@ -62,7 +62,8 @@ class Service:
         return [names[number] for number in np.argsort(-jumps) if jumps[number] > 1]
 
     def _lives(self, life: Life, why_not: dict[str, list[WhyNot]]) -> list[dict[str, Any]]:
-        offsets, found = in_half_ranges(self.archive.health, self.runs["offsets"]), []
+        offsets = in_half_ranges(self.archive.health, self.runs["offsets"])
+        found: list[dict[str, Any]] = []
         is_in_range = life.is_in_range(offsets, self.runs["alone"].to_numpy())
         each = zip(
             self.runs["run"], life.forecast(offsets), life.is_like_failed(offsets), strict=True

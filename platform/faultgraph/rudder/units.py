@@ -44,6 +44,8 @@ class Followed:
     model: str | None
     services: list[Service]
     drift: Drift
+    # Other units whose runs may have changed with these: their copies, or the stand's drift.
+    related: set[str]
     # What the graph doesn't hold yet: summaries, and all-clears that have changed.
     new_summaries: pd.DataFrame
     new_all_clears: pd.DataFrame
@@ -90,7 +92,8 @@ def follow(
     shown = views.read_verdicts(tx, rig, stored, current, holding)
     as_stored = shown[["why_not", "failed"]]
     shown["failed"] = shown["run"].isin(failures["run"])
-    evidence = _evidence(tx, rig, shown, stored, holding, models)
+    evidence, copies = _evidence(tx, rig, shown, stored, holding, models), _copies(rig, everything)
+    evidence = {run: replace(known, is_copy=run in copies) for run, known in evidence.items()}
 
     # With no current model, the latest still stands behind the verdicts that are shown.
     usable = [model for model in models if not is_outdated(model)]
@@ -102,7 +105,7 @@ def follow(
         name, histories = behind[-1].name, _Histories(tx, rig, behind[-1], everything, recorded)
         services, fresh = histories.services(shown, stored, evidence, baseline)
         services, drift = find_drift(services, everything, histories.of_units)
-    shown = _judged(rig, shown, evidence, services, drift, _copies(rig, everything))
+    shown = _judged(rig, shown, evidence, services, drift, copies)
 
     is_new = (shown[["why_not", "failed"]] != as_stored).any(axis=1)
     by_name, failure = {run.name: run for run in stored}, failures.set_index("run")
@@ -112,7 +115,12 @@ def follow(
     changed = changed.join(
         failure[["recorded", "by"]].set_axis(["failed", "failed_by"], axis=1), on="run"
     )
-    return Followed(rig, by_name, shown, holding, models, name, services, drift, fresh, changed)
+    related = units_of([run for run in everything if copies.get(run.name) in by_name])
+    if drift.parameters:
+        related |= drift.units
+    return Followed(
+        rig, by_name, shown, holding, models, name, services, drift, related, fresh, changed
+    )
 
 
 def follow_around(
@@ -126,9 +134,8 @@ def follow_around(
 def record_units(tx: Transaction, rig: Rig, units: Collection[str] | None = None) -> Followed:
     """End a change to a rig's runs, events or current model with this, under the rig's lock."""
     followed = follow(tx, rig, units)
-    if units is not None and followed.drift.parameters and followed.drift.units - set(units):
-        # These runs may be what shows that the others' changes were the stand's.
-        units = followed.drift.units | set(units)
+    if units is not None and followed.related - set(units):
+        units = followed.related | set(units)
         followed = follow(tx, rig, units)
     if followed.model and len(followed.new_summaries):
         unit_store.keep_summaries(tx, followed.new_summaries, followed.model)
@@ -207,7 +214,6 @@ def _judged(
         known = replace(
             known,
             verdict=INCONCLUSIVE if shows_nothing else known.verdict,
-            is_copy=run in copies,
             is_wearing=its is not None and its.outlook == WARNING,
             has_jumped=its is not None and its.own_score > 1,
             stand_drifted=run in drift.parameters,

@@ -99,10 +99,10 @@ def confirmation_states(stretches: Sequence[tuple[int, int, bool]]) -> list[str]
 
 
 def counts_as_healthy(healthy: str, run: RunEvidence, score: float) -> bool:
-    """Whether a run shows its unit's healthy level: within its limit, and with no fault named by
-    people, or else by its file, or by the model."""
+    """Whether a run shows its unit's healthy level: a whole test of its own, within its limit, and
+    with no fault named by people, or else by its file, or by the model."""
     by_people = [label for label, _, _ in run.confirmed] or run.labels
-    return score <= 1 and {*by_people, run.verdict} <= {healthy, INCONCLUSIVE, None}
+    return score <= 1 and not run.is_copy and {*by_people, run.verdict} <= {healthy, None}
 
 
 class Breach(StrEnum):

@@ -53,6 +53,13 @@ def test_a_unit_with_a_warning_gets_no_all_clear_until_it_recovers(fleet, cli, t
     assert outlooks[5:] == ["warning"] * 3 + ["no warning"]
 
 
+def test_half_a_test_or_a_replayed_file_ends_no_warning(fleet):
+    table = worn("U", [0, 0, 0, -0.5, -1.5, -2.5, -2.5, 0])
+    replayed = table[:20].assign(run="U-8", date="2026-03-09")
+    fleet.diagnose("toy", pd.concat([table[:-12], replayed]))
+    assert fleet.runs("toy")["outlook"][-3:].tolist() == ["warning"] * 3
+
+
 @pytest.mark.parametrize("date", [None, "2099-01-01"])
 def test_a_run_with_no_sure_date_hides_no_warning(fleet, date):
     table = worn("U", [0, 0, 0, 0, -1, -2, -3])

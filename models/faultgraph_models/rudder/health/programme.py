@@ -49,7 +49,7 @@ class Programme:
     @classmethod
     def fit(cls, healthy: Moments, conditions: Conditions) -> "Programme":
         stated, lengths = healthy.layout.test, np.bincount(healthy.run)
-        length = _SLACK * _least(lengths) ** 2 / np.median(lengths)
+        length: float = _SLACK * _least(lengths) ** 2 / np.median(lengths)
         if len(lengths) == 1:
             length = min(_OF_ONE_RUN * lengths[0], _ENOUGH_MOMENTS)
 
@@ -109,7 +109,8 @@ def _least(of_runs: np.ndarray) -> float:
 
 def _settings(healthy: Moments, conditions: Conditions) -> tuple[list[Setting], np.ndarray]:
     """Those that are stated, or that healthy runs visit regularly, and the visits needed."""
-    stated, needed = healthy.layout.test.get("conditions", {}), {}
+    stated = healthy.layout.test.get("conditions", {})
+    needed: dict[Setting, float] = {}
     for number, condition in enumerate(conditions.columns):
         reach = 0.0
         if isinstance(condition, NumericCondition):
