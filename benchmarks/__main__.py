@@ -7,6 +7,7 @@ from pathlib import Path
 ON_DATA = [
     "wiring_circuit",
     "wiring_accuracy",
+    "wiring_wide",
     "wiring_fleet",
     "wiring_files",
     "harness_counts",

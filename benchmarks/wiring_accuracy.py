@@ -10,14 +10,14 @@ from benchmarks import wiring_truth as truth
 from benchmarks.wiring_graphs import graph_of_log
 from faultgraph_ingestion.wiring.designs.topology import read_topology
 from faultgraph_models.wiring.diagnosis import diagnose
-from faultgraph_models.wiring.learning import training
-from faultgraph_models.wiring.learning.networks import Examples, examples_of
+from faultgraph_models.wiring.learning import evaluation, training
+from faultgraph_models.wiring.learning.tensors import Examples, examples_of, hetero_data
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.netlist import nets
 from faultgraph_schema.wiring.classes import CROSSED_PINS, FAULTS
 from faultgraph_schema.wiring.tables import Topology
 
-SEEDS = range(3)
+SEEDS = range(1)
 
 
 def read_causes(file: Path, topology: Topology) -> pd.DataFrame:
@@ -50,11 +50,11 @@ def measure(folder: Path) -> dict[str, dict[str, float]]:
         )
 
     def trained(runs: list[training.LabelledRun], seed: int) -> dict[str, float]:
-        model, _ = training.train(runs, seed)
+        model, _ = evaluation.learn(runs, seed=seed)
         ann = training.fit_baseline(Examples.joined([run.examples for run in runs]), seed)
         return scored(model) | {
             "mean F1, TN-GTN alone": of_network(model.probabilities(graph)),
-            "mean F1, ANN": of_network(ann.logits(examples_of(graph, graph.failed))),
+            "mean F1, ANN": of_network(ann.logits(examples_of(hetero_data(graph), graph.failed))),
         }
 
     def over_seeds(rows: list[dict[str, float]]) -> dict[str, float]:
@@ -64,11 +64,13 @@ def measure(folder: Path) -> dict[str, dict[str, float]]:
     def a_fifth(seed: int) -> list[training.LabelledRun]:
         partly = graph_of_log(topology, files[0])
         partly.y[np.random.default_rng(seed).random(len(graph.y)) > 0.2] = -1
-        return [training.labelled_run(partly, "run1", "run1")]
+        return [training.labelled_run(hetero_data(partly), "run1", "run1")]
 
     files = sorted(folder.glob("run*-confirmed.csv"))
     confirmed = [graph_of_log(topology, file) for file in files]
-    four = [training.labelled_run(one, str(n), str(n)) for n, one in enumerate(confirmed)]
+    four = [
+        training.labelled_run(hetero_data(one), str(n), str(n)) for n, one in enumerate(confirmed)
+    ]
     starter = TnGtn.starter()
     return {
         "circuit alone": scored(starter, "circuit"),

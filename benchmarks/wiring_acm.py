@@ -13,6 +13,7 @@ from torch.nn.functional import cross_entropy
 from torch_geometric.data import HeteroData
 
 from faultgraph_models.wiring.learning.networks import GraphTransformer
+from faultgraph_models.wiring.learning.tensors import path_table
 from faultgraph_models.wiring.meta_paths import MetaPaths
 
 PUBLISHED = 91.91
@@ -26,10 +27,8 @@ class Gtn(nn.Module):
     def __init__(self, graph: HeteroData, classes: int) -> None:
         super().__init__()
         paths, self.x = MetaPaths(graph.edge_types, "paper", LENGTH, KINDS[1:]), graph["paper"].x
-        rows = np.arange(len(self.x))
-        others = {kind: graph[kind].x.numpy() for kind in KINDS[1:]}
-        table = paths.table(self.x.numpy(), paths.matrices(graph), rows, **others)
-        self.table = torch.from_numpy(table)
+        features = {kind: graph[kind].x for kind in KINDS}
+        self.table = path_table(paths, graph, features, torch.arange(len(self.x)))
         self.transformer = GraphTransformer(paths, CHANNELS)
         nn.init.normal_(self.transformer.selection, std=0.1)
         self.project = nn.Linear(graph["paper"].x.shape[1], WIDTH, bias=False)

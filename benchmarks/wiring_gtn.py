@@ -22,7 +22,8 @@ from faultgraph_ingestion.wiring.simulator.aircraft import (
     simulate_aircraft,
 )
 from faultgraph_models.wiring.learning.networks import GraphTransformer
-from faultgraph_models.wiring.meta_paths import MetaPaths
+from faultgraph_models.wiring.learning.tensors import path_table
+from faultgraph_models.wiring.meta_paths import MetaPaths, mean_matrix
 from faultgraph_schema.wiring import graph as g
 
 EDGE_TYPES, LENGTH, CHANNELS, FEATURES = (g.NP, g.PN, g.NE, g.EN), 4, 2, 6
@@ -43,7 +44,7 @@ def aircraft(nodes: int) -> HeteroData:
 
 def factorised(layer: GraphTransformer, graph: HeteroData, x: Tensor) -> Callable[[], Tensor]:
     """As the product trains: the table of paths once, and then dense steps."""
-    table = torch.from_numpy(PATHS.table(x.numpy(), PATHS.matrices(graph), np.arange(len(x))))
+    table = path_table(PATHS, graph, {g.NODE: x}, torch.arange(len(x)))
     return lambda: layer(table)
 
 
@@ -51,8 +52,9 @@ def explicit(layer: GraphTransformer, graph: HeteroData, x: Tensor) -> Callable[
     sizes = {kind: graph[kind].num_nodes for kind in graph.node_types}
     starts = dict(zip(sizes, np.cumsum([0, *sizes.values()]).tolist(), strict=False))
     size, places, values = sum(sizes.values()), [], []
-    for (source, _, target), matrix in PATHS.matrices(graph).items():
-        entries = matrix.tocoo()
+    for source, relation, target in PATHS.edge_types:
+        edges = graph[source, relation, target]
+        entries = mean_matrix(edges.edge_index.numpy(), edges.size()).tocoo()
         places.append(
             torch.tensor(np.array([entries.row + starts[source], entries.col + starts[target]]))
         )

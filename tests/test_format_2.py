@@ -36,13 +36,12 @@ def test_its_records_are_whole(store):
     )
 
 
-def test_its_wiring_model_gives_what_it_gave(store, tmp_path):
+def test_its_wiring_model_s_successor_gives_the_classes_that_it_gave(store, tmp_path):
     wiring = store.wiring
     file = bench.write_run(tmp_path / "first.csv", **bench.FOUR_FAULTS)
     wiring.diagnose("bench", file, RunOptions(serial="0019"))
     then, now = (wiring.nodes(wiring.run("bench", "first", serial)) for serial in ("0017", "0019"))
-    kept = "^(node|diagnosis|model|p_)"
-    pd.testing.assert_frame_equal(then.filter(regex=kept), now.filter(regex=kept), atol=1e-3)
+    pd.testing.assert_frame_equal(then[["node", "diagnosis"]], now[["node", "diagnosis"]])
 
 
 def test_its_rig_is_whole_and_only_its_models_successor_gives_an_all_clear(store):

@@ -73,6 +73,8 @@ def _train(rig: str | None, busy: Workspace) -> list[Notice]:
     else:
         trained = busy.wiring.train()
         name, current, remarks = trained.model, trained.current, ""
+        if changes := len(trained.changes):
+            remarks = f"It gives another cause to {changes:,} of the newest runs' stored findings."
     fate = "is the current model" if current else "is stored, but wasn't made current"
     address = {"model": name} | ({"rig": rig} if rig else {})
     return [Notice(f"{name} {fate}. {remarks}".strip(), Link("See its scores", "models", address))]
@@ -106,6 +108,11 @@ def _scores(name: str, scores: HeldOutScores) -> None:
         text.heading(f"Mean F1 {scores.mean_f1:.3f} on your runs, where {rival}")
     else:
         text.heading(f"Mean F1 {scores.mean_f1:.3f} on your runs")
+    for sentence in scores.learned:
+        text.quiet(sentence)
+    if len(scores.gain):
+        text.quiet("Mean F1 by the number of labels that were trained on")
+        text.table(scores.gain.rename(columns={"labels": "Labels"}), "Gain by labels")
     text.quiet(f"F1 by class, on the same pins for every model: {scores.method}")
     faults = scores.by_class[scores.by_class["class"] != SUCCESS]
     f1 = faults.pivot_table("f1", "model", "name", sort=False)

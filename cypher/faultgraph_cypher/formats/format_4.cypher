@@ -67,6 +67,14 @@ SET finding.reading_nodes = [reading IN row.readings | reading[0]],
     finding.reading_others = [reading IN row.readings | reading[1]],
     finding.reading_tests = [reading IN row.readings | reading[2]]
 
+// name: share_findings
+MATCH (:Faultgraph {key: $run})-[:HAS_DIAGNOSIS]->(diagnosis)-[:FOUND]->(finding)
+MATCH (finding)-[:EXPLAINS]->()-[link:ASSOCIATED_WITH {diagnosis: diagnosis.key}]->(partner)
+WITH DISTINCT finding, link, partner
+WHERE EXISTS { (partner)<-[:EXPLAINS]-(finding) }
+WITH link, min(finding.rank) AS rank
+SET link.finding = rank
+
 // name: kinds_of_change
 MATCH (change:Change:Faultgraph) WHERE change.kind IS NULL
 SET change.kind = CASE

@@ -50,6 +50,7 @@ def _upgrade_run(aircraft: str, run: str, tx: Transaction) -> None:
     for diagnosis in tx.run(_CYPHER["diagnoses"], run=run):
         rows = _with_readings(diagnosis["findings"], sorted(failed))
         tx.run(_CYPHER["keep_readings"], rows=rows)
+    tx.run(_CYPHER["share_findings"], run=run)
 
 
 def _with_readings(findings: list[dict[str, Any]], failed: list[_Reading]) -> list[dict[str, Any]]:

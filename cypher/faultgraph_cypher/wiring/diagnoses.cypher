@@ -74,8 +74,19 @@ UNWIND $rows AS row
 MATCH (node:Faultgraph {key: $revision + '/node/' + row.node})
 MATCH (partner:Faultgraph {key: $revision + '/node/' + row.partner})
 CREATE (node)-[:ASSOCIATED_WITH {
-  diagnosis: $diagnosis, score: row.score, meta_path: row.meta_path, weight: row.weight
+  diagnosis: $diagnosis, score: row.score, meta_path: row.meta_path, weight: row.weight,
+  finding: row.finding
 }]->(partner)
+
+// name: newest_with_findings
+MATCH (:Aircraft:Faultgraph)-[:HAS_RUN]->(run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+WHERE EXISTS { (diagnosis)-[:FOUND]->() }
+WITH run, diagnosis ORDER BY diagnosis.created DESC LIMIT $most
+MATCH (diagnosis)-[:FOUND]->(finding)
+WITH run, finding ORDER BY run.key, finding.rank
+RETURN run.key AS run, collect([
+  finding.where, finding.diagnosis, finding.cause, [(finding)-[:EXPLAINS]->(node) | node.name]
+]) AS findings
 
 // name: point_to_current
 UNWIND $runs AS runKey

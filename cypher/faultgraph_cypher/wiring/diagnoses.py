@@ -146,6 +146,14 @@ def _by_node(readings: Iterable[Reading]) -> list[dict[str, object]]:
     ]
 
 
+def newest_with_findings(
+    tx: Transaction, most: int
+) -> dict[str, list[tuple[str, str, str, list[str]]]]:
+    """By the key of each run that was last diagnosed: its findings' place, class, cause, nodes."""
+    rows = tx.run(_CYPHER["newest_with_findings"], most=most)
+    return {row["run"]: row["findings"] for row in rows}
+
+
 def point_to_current(tx: Transaction, run_keys: list[str]) -> list[str]:
     """Each run shows the current model's diagnosis or, failing that, its newest.
 

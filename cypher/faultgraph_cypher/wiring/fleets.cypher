@@ -114,7 +114,7 @@ RETURN collect([
   fault.confirmed IS NOT NULL,
   [(finding)-[:AT]->(part) | [
     CASE WHEN part:TestNode THEN 'pin' WHEN part:Plug THEN 'plug'
-         WHEN part:Equipment THEN 'equipment' END,
+         WHEN part:Equipment THEN 'equipment' WHEN part:Bundle THEN 'bundle' END,
     part.name
   ]],
   fault.pins

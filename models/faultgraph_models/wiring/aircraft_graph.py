@@ -23,6 +23,7 @@ class AircraftGraph:
         self.node_names, self.pin_names = _texts(nodes["node"]), _texts(nodes["pin"])
         self.plug_names, self.plug_types = _texts(plugs["plug"]), _texts(plugs["type"])
         self.equipment_names = _texts(equipment["equipment"])
+        self.part_names = _texts(topology.parts["part"])
         self.counts = {g.NODE: len(nodes), g.PLUG: len(plugs), g.EQUIPMENT: len(equipment)}
 
         plug_at = pd.Index(plugs["plug"]).get_indexer
@@ -70,6 +71,31 @@ class AircraftGraph:
         steps = range(1, neighbours.MOST_FAR_ENDS + 1)
         pairs = np.hstack([[pins[:-step], pins[step:]] for step in steps])
         return pairs[:, net[pairs[0]] == net[pairs[1]]]
+
+    @cached_property
+    def bundle_names(self) -> np.ndarray:
+        return np.array(self.topology.bundles["bundle"].unique().tolist(), dtype=object)
+
+    @cached_property
+    def routes(self) -> np.ndarray:
+        """[2, pairs]: a wire of the netlist and a bundle, in their order along each wire."""
+        rows, netlist = self.topology.bundles, self.netlist
+        wire = pd.Index(netlist.conductor_names[: len(netlist.wire_rows)]).get_indexer(rows["wire"])
+        return np.array([wire, pd.Index(self.bundle_names).get_indexer(rows["bundle"])])[
+            :, wire >= 0
+        ]
+
+    @cached_property
+    def bundles_of(self) -> list[list[int]]:
+        """By wire, its route."""
+        return members(self.routes[0], len(self.netlist.wire_rows), self.routes[1])
+
+    @cached_property
+    def bundle_pins(self) -> np.ndarray:
+        """[2, pairs]: a pin, and a bundle that one of its wires runs in."""
+        ends = pd.DataFrame(self.netlist.ends.T, columns=["pin", "wire"])
+        pairs = ends.merge(pd.DataFrame(self.routes.T, columns=["wire", "bundle"]))
+        return pairs[["pin", "bundle"]].drop_duplicates().to_numpy(np.int64).T
 
     @cached_property
     def gauges(self) -> np.ndarray:

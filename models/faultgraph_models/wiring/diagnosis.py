@@ -8,9 +8,11 @@ import pandas as pd
 
 from faultgraph_models.wiring.association import strongest_partners
 from faultgraph_models.wiring.circuit.causes import find_causes
+from faultgraph_models.wiring.circuit.follow_ups import marking_the_many
 from faultgraph_models.wiring.circuit.hypothesis import Cause
+from faultgraph_models.wiring.circuit.overruling import overruled
 from faultgraph_models.wiring.run_graph import RunGraph
-from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_models.wiring.tn_gtn import CIRCUIT_ALONE, TnGtn
 from faultgraph_models.wiring.wording.findings import describe
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring import findings as kinds
@@ -40,21 +42,33 @@ def diagnose(model: TnGtn, graph: "RunGraph | HeteroData", method: str = kinds.B
         confidence[run.failed] = probabilities.max(axis=1)
         findings = network_findings(run, by_node)
     else:
-        odds = probabilities if method == kinds.BOTH else np.ones_like(probabilities)
-        causes = find_causes(run, odds)
+        weight = model.network_weights[run.has_wires] if method == kinds.BOTH else CIRCUIT_ALONE
+        causes = find_causes(run, probabilities, weight.trust)
+        causes = overruled(run, causes, probabilities, weight.overrules_above)
+        causes = marking_the_many(run, causes)
         labels, confidence = node_classes(run, causes)
         findings = [_finding(run, cause) for cause in causes]
     nodes = pd.DataFrame({"node": run.names_of(g.NODE), "label": labels, "confidence": confidence})
     nodes[PROBABILITIES] = by_node
 
     findings.sort(key=lambda found: (kinds.KINDS.index(found.kind), -len(found.nodes), found.where))
-    path_weights = model.path_weights
     return Diagnosis(
         nodes[run.result != g.UNTESTED].reset_index(drop=True),
         tuple(findings),
-        strongest_partners(run, path_weights),
+        _with_shared_findings(strongest_partners(run, model.path_weights), findings),
         tuple(run.names_of(g.NODE)[run.unsure]),
     )
+
+
+def _with_shared_findings(associations: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
+    """With the rank of the first `finding` that explains both nodes, if any does."""
+    ranks: dict[str, set[int]] = defaultdict(set)
+    for rank, finding in enumerate(findings, 1):
+        for node in finding.nodes:
+            ranks[node].add(rank)
+    pairs = zip(associations["node"].tolist(), associations["partner"].tolist(), strict=True)
+    shared = [min(ranks[node] & ranks[partner], default=None) for node, partner in pairs]
+    return associations.assign(finding=pd.Series(shared, associations.index, object))
 
 
 def node_classes(run: RunGraph, causes: list[Cause]) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +93,7 @@ def _finding(run: RunGraph, cause: Cause) -> Finding:
         action=words.action,
         evidence=words.evidence,
         confidence=cause.confidence,
-        review=cause.confidence < kinds.REVIEW_BELOW or fault.kind in _UNPROVEN,
+        review=cause.confidence < REVIEW_BELOW or fault.kind in _UNPROVEN or cause.one_of_many > 0,
         runner_up=cause.runner_up,
         places=words.places,
         nodes=tuple(names[np.unique(run.read[:, cause.explains])]),

@@ -5,16 +5,11 @@ is a softmax (TN-GTN, equations 4 to 7). The layer gives D⁻¹ A_P X.
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from faultgraph_schema.wiring.graph import EdgeType
-
-if TYPE_CHECKING:
-    from torch_geometric.data import HeteroData
 
 MetaPath = tuple[EdgeType, ...]
 Matrices = Mapping[EdgeType, sparse.csr_array]
@@ -50,13 +45,6 @@ class MetaPaths:
         self.steps = np.array([steps for steps, _ in closed])
         self.spelt = np.array([self.paths.index(path) for _, path in closed])
 
-    def matrices(self, graph: "HeteroData") -> Matrices:
-        """The `mean_matrix` of each edge type."""
-        return {
-            of: mean_matrix(graph[of].edge_index.numpy(), graph[of].size())
-            for of in self.edge_types
-        }
-
     def weights(self, alphas: np.ndarray) -> np.ndarray:
         """Each of `paths`' weight in A_P, as [channels, paths]: the product of its α."""
         by_choice = alphas[np.arange(self.length), :, self.steps].prod(1)
@@ -78,32 +66,6 @@ class MetaPaths:
             h = state[self.target]
             channels.append(h[:, :-1] / h[:, -1:].clip(LEAST_ROW_SUM))
         return np.stack(channels, axis=1)
-
-    def table(
-        self, x: np.ndarray, matrices: Matrices, rows: np.ndarray, **featured: np.ndarray
-    ) -> np.ndarray:
-        """[X, 1] carried along each of `paths` to `rows`, as [rows, paths, features + 1].
-
-        A_P X is linear in these, so training does its sparse work once.
-        """
-        table = np.empty((len(rows), len(self.paths), x.shape[1] + 1), dtype=x.dtype)
-        last_hops = {of: matrix[rows] for of, matrix in matrices.items() if of[0] == self.target}
-
-        def fill(carried: np.ndarray, depth: int, numbered: list[tuple[int, MetaPath]]) -> None:
-            # Paths that end alike share their products.
-            if len(numbered[0][1]) == depth:
-                table[:, numbered.pop(0)[0]] = carried[rows]
-            for edge_type, group in groupby(numbered, key=lambda entry: entry[1][-1 - depth]):
-                if depth + 1 == self.length:
-                    table[:, next(group)[0]] = last_hops[edge_type] @ carried
-                else:
-                    fill(matrices[edge_type] @ carried, depth + 1, list(group))
-
-        ends = [path[-1][2] if path else self.target for path in self.paths]
-        for kind, features in {self.target: x, **featured}.items():
-            ending_there = [entry for entry in enumerate(self.paths) if ends[entry[0]] == kind]
-            fill(_with_ones(features), 0, ending_there)
-        return table
 
 
 def mean_matrix(edges: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

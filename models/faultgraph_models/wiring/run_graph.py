@@ -16,7 +16,7 @@ from faultgraph_schema.wiring.findings import Reading
 _DECADES = 4.0
 # An insulation meter reads no more than this, in ohms, on two nets that touch.
 _SHORTED_OHMS = 1e6
-_OPTIONAL = ["against", "value", "min_value", "max_value"]
+_OPTIONAL = ["against", "value", "min_value", "max_value", "operated"]
 # The columns of a value and its limits, for a reading in ohms and for any other.
 _AMOUNTS = (("ohms", "value"), ("min_ohms", "min_value"), ("max_ohms", "max_value"))
 
@@ -51,7 +51,8 @@ class RunGraph:
             self.y[netlist.places(labels["node"])] = pd.Index(LABELS).get_indexer(labels["label"])
 
         judged = judged.reindex(columns=judged.columns.union(_OPTIONAL, sort=False))
-        through = _through_parts(netlist, judged, ends)
+        at_rest = judged["operated"].isna().to_numpy()
+        through = _through_parts(netlist, judged, ends) & at_rest
         in_ohms = judged["kind"].isin(t.IN_OHMS).to_numpy()
         value, least, most = (
             np.where(in_ohms, judged[ohms].to_numpy(float), judged[other].to_numpy(float))
@@ -73,6 +74,8 @@ class RunGraph:
         self.in_ohms, self.of_diode = in_ohms[kept], of_diode[kept]
         # Made through valued parts; and all those that pass when current does.
         self.through, self.conducting = through[kept], conducting[kept]
+        # A reading with parts operated is of another circuit, so it says nothing of this one.
+        self.at_rest, self.operated = at_rest[kept], judged["operated"].to_numpy(object)[kept]
         self.recovered = (failed & np.asarray(judged["retest"] == t.PASS))[kept]
         self.failed_again = (failed & np.asarray(judged["retest"] == t.FAIL))[kept]
         self.nowhere = np.asarray(judged["found"] == t.NOWHERE)[kept]
@@ -84,11 +87,17 @@ class RunGraph:
     def netlist(self) -> Netlist:
         """The design's, with a wire wherever continuity is tested between two of its nets."""
         designed = self.aircraft.netlist
-        across = self.conducting & ~self.through & np.not_equal(*designed.net[self.read])
+        of_wires = self.conducting & self.at_rest & ~self.through
+        across = of_wires & np.not_equal(*designed.net[self.read])
         if not across.any():
             return designed
         pairs = np.unique(np.sort(self.read[:, across], axis=0), axis=1)
         return Netlist(designed.topology, implied=pairs.T.tolist())
+
+    @property
+    def has_wires(self) -> bool:
+        """Whether the design, or else the log, says which pins belong together."""
+        return bool(self.netlist.has_far_end.any())
 
     def names_of(self, node_type: str) -> np.ndarray:
         """The names of the graph's nodes of that type. Blank for an implied wire."""
@@ -97,6 +106,8 @@ class RunGraph:
             g.PLUG: self.aircraft.plug_names,
             g.EQUIPMENT: self.aircraft.equipment_names,
             g.CONDUCTOR: self.netlist.conductor_names,
+            g.BUNDLE: self.aircraft.bundle_names,
+            g.LISTED_PART: self.aircraft.part_names,
             g.PART: self.netlist.parts.names,
         }[node_type]
 
@@ -112,8 +123,8 @@ class RunGraph:
         """[nodes, READING_FEATURES]."""
         netlist = self.aircraft.netlist
         ends, net, decades = self.read, netlist.net, self.decades
-        failed, continuity = self.outcome > g.ASSUMED, self.conducting
-        apart = ~continuity & self.in_ohms
+        failed, continuity = self.outcome > g.ASSUMED, self.conducting & self.at_rest
+        apart = ~self.conducting & self.in_ohms & self.at_rest
         # Isolation from all the others is insulation by another name.
         insulation = apart & (net[ends[0]] == net[ends[1]])
         two_ended = netlist.net_sizes[net] == 2

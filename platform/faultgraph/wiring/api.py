@@ -122,6 +122,7 @@ class Wiring(WiringStore):
     report = viewer(faultgraph.wiring.reports.record.report)
     workbook = viewer(faultgraph.wiring.reports.record.workbook)
 
+    finding_group = viewer(faultgraph.wiring.diagnosis.exploring.finding_group)
     finding_pins = viewer(faultgraph.wiring.diagnosis.exploring.finding_pins)
     finding_plugs = viewer(faultgraph.wiring.diagnosis.exploring.finding_plugs)
     pin_labels = viewer(faultgraph.wiring.diagnosis.exploring.pin_labels)

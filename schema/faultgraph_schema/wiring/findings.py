@@ -1,6 +1,7 @@
 """What diagnosing a run gives."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,13 +10,18 @@ from faultgraph_schema.tables import Columns
 from faultgraph_schema.wiring.classes import FAULTS, PLAIN_NAMES
 
 # The kinds of finding, quick set-up fixes first: the order of the work list.
+WHOLE_TEST = "whole test"
 BOX_DOWN = "box down"
+# A switch box or a branch of the tester that reads high, or leaks.
+BOX = "box"
 SWAPPED_CONNECTORS = "swapped connectors"
 CONNECTOR = "connector"
 PLUG_SWAP = "plug swap"
-# Only diagnoses of stored format 1 have this kind.
+# A few readings that the network, from a line's own labels, puts down to the tester.
 TESTER_CHANNEL = "tester channel"
 STILL_CONNECTED = "equipment connected"
+# Fluid or corrosion in one plug, fluid in several that lie together, and a damaged bundle.
+PLUG, SPILL, BUNDLE = "plug", "spill", "bundle"
 PART = "part"
 SHORT_CIRCUIT = "short"
 CROSSING = "crossing"
@@ -25,12 +31,17 @@ LEAK = "leak"
 BREAKDOWN = "breakdown"
 UNEXPLAINED = "unexplained"
 KINDS = (
+    WHOLE_TEST,
     BOX_DOWN,
+    BOX,
     SWAPPED_CONNECTORS,
     CONNECTOR,
     PLUG_SWAP,
     TESTER_CHANNEL,
     STILL_CONNECTED,
+    SPILL,
+    PLUG,
+    BUNDLE,
     PART,
     SHORT_CIRCUIT,
     CROSSING,
@@ -39,6 +50,38 @@ KINDS = (
     BREAKDOWN,
     UNEXPLAINED,
 )
+
+_OWN_NAMES = {
+    WHOLE_TEST: "test set-up",
+    STILL_CONNECTED: "equipment connected",
+    SPILL: "spill",
+    PLUG: "damaged plug",
+    BUNDLE: "damaged bundle",
+    PART: "faulty part",
+}
+# The `where` of a fault of the whole test.
+THE_WHOLE_TEST = "the whole test"
+
+
+class Level(StrEnum):
+    """A sort of group that can fail as one, from the widest."""
+
+    TEST = "test"
+    # A switch box, or any equipment above the connectors.
+    BOX = "box"
+    CONNECTOR = "connector"
+    PLUG = "plug"
+    NEAR_PLUGS = "near plugs"
+    BUNDLE = "bundle"
+
+
+class Symptom(StrEnum):
+    """How a group fails."""
+
+    OPEN = "open"
+    HIGH = "high"
+    LEAKS = "leaks"
+
 
 # A finding with less confidence than this is marked for review.
 REVIEW_BELOW = 0.8
@@ -57,6 +100,14 @@ FINDING_READINGS: Columns = {
     "ohms": "float64",
     "qualifier": "str",
     "result": "str",
+}
+# A box, connector or plug: how many of its pins were tested, and how many one finding failed.
+FINDING_GROUP: Columns = {
+    "level": "str",
+    "name": "str",
+    "tested": "int64",
+    "failed": "int64",
+    "share": "float64",
 }
 # The wire, or the tester's lead, that belongs at one node is found at another.
 MOVES: Columns = {"rank": "int64", "belongs_at": "str", "found_at": "str"}
@@ -103,8 +154,7 @@ class Finding:
     @property
     def cause(self) -> str:
         """In plain words. A part's fault has the class of a wire's, but not its name."""
-        own = {PART: "faulty part", STILL_CONNECTED: "equipment connected"}
-        return own.get(self.kind, PLAIN_NAMES[self.diagnosis])
+        return _OWN_NAMES.get(self.kind, PLAIN_NAMES[self.diagnosis])
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +163,7 @@ class Diagnosis:
     nodes: pd.DataFrame
     # In the order of the work list.
     findings: tuple[Finding, ...]
-    # `node`, `partner`, `score`, `meta_path` and `weight`.
+    # `node`, `partner`, `score`, `meta_path`, `weight`, and the rank of the `finding` they share.
     associations: pd.DataFrame
     # Nodes with a reading that neither passed nor failed.
     inconclusive: tuple[str, ...]

@@ -8,9 +8,12 @@ import pandas as pd
 from faultgraph_schema.tables import Columns, table
 
 PLUG_TYPE, WIRE_TYPE, ZONE, PINS, PLUG_PAIR = "plug type", "wire type", "zone", "pins", "plug pair"
+BUNDLE = "bundle"
 TESTER_CONNECTOR, LEAD, TESTER, DRIFT = "tester connector", "lead", "tester", "drift"
 # Something that the logs state, such as a shift. It blames neither the set-up nor the aircraft.
 FACT = "fact"
+# These are groups of wires. Their members are the pins at the wires' ends.
+OF_WIRES = (WIRE_TYPE, BUNDLE)
 # These blame the test's set-up, and the others the aircraft.
 OF_SET_UP = (PLUG_PAIR, TESTER_CONNECTOR, LEAD, TESTER, DRIFT)
 

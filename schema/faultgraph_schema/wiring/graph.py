@@ -5,6 +5,7 @@ As a PyG `HeteroData`, it holds besides its edges:
 - `run`, the same graph as NumPy arrays, which is what diagnosis reads;
 - `name` on each node type, `pin` on test nodes, and `type` on plugs and equipment, as arrays;
 - `x` on test nodes, with the columns of `READING_FEATURES`;
+- `partners` and `bands` on test nodes, two more of the network's inputs: see `tn_gtn`;
 - `result` on test nodes, an index into `RESULTS`, and `y`, an index into `LABELS` or -1;
 - `unsure` on test nodes, true where a reading neither passed nor failed;
 - `net` on test nodes, a number that those of one net share, and `testable`, false out of reach;
@@ -19,6 +20,9 @@ As a PyG `HeteroData`, it holds besides its edges:
 from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, HIPOT, INSULATION, ISOLATION, OTHER
 
 NODE, PLUG, EQUIPMENT, CONDUCTOR, PART = "node", "plug", "equipment", "wire", "part"
+BUNDLE = "bundle"
+# A row of the design's table of parts, whatever its kind. PART numbers the valued ones alone.
+LISTED_PART = "listed part"
 
 EdgeType = tuple[str, str, str]
 
@@ -37,6 +41,9 @@ REVERSES = {NP: PN, NE: EN, PE: EP, UP: DOWN, WIRE: WIRE, ADJACENT: ADJACENT, AL
 END_OF = (NODE, "end_of", CONDUCTOR)
 # A reading that passed or failed. One of a single node leads from that node to itself.
 READ = (NODE, "read", NODE)
+
+# The groups whose failing shares the network reads. The first two are the cookbook's meta-paths.
+NPN, NPE, IN_BUNDLE = (NODE, "NPN", NODE), (NODE, "NPE", EQUIPMENT), (NODE, "in", BUNDLE)
 
 READ_KINDS = (CONTINUITY, INSULATION, ISOLATION, HIPOT, DIODE, OTHER)
 # GOOD passed, and so did ASSUMED, by the word of a log that lists failures only. Continuity fails

@@ -30,3 +30,27 @@ def test_a_pin_is_found_however_it_is_written(wiring, diagnosed):
         assert wiring.search(run, text)["name"].tolist() == ["P03-2"]
         assert wiring.findings_at(run, text) == {1}
     assert wiring.findings_at(run, "P13") == set()
+
+
+def test_a_wide_finding_is_shown_by_the_share_that_it_fails_of_each_level(wiring, diagnosed):
+    run = diagnosed(**bench.FOUR_FAULTS)
+    first = wiring.finding_group(run, 1).groupby("level", sort=False).first()
+    assert first["name"].tolist() == ["BOX1", "Z01", "P01"]
+    assert first["share"].tolist() == [0.25, 1, 1]
+
+
+def test_associated_nodes_name_the_finding_that_they_share(workspace, diagnosed):
+    diagnosed(**bench.FOUR_FAULTS)
+    links = workspace.query(
+        "MATCH (a)-[link:ASSOCIATED_WITH]->(b) RETURN link.finding AS stored, "
+        "[(a)<-[:EXPLAINS]-(f)-[:EXPLAINS]->(b) | f.rank][0] AS shared"
+    ).fillna(0)
+    assert links["stored"].tolist() == links["shared"].tolist()
+    assert set(links["stored"]) >= {1, 2, 3, 4}
+
+
+def test_a_humid_day_is_stored_as_one_finding_of_the_whole_test(wiring, diagnosed):
+    run = diagnosed(leaking=bench.NODES, opened=bench.BROKEN)
+    findings = wiring.findings(run)
+    assert findings[["where", "diagnosis"]].to_numpy().tolist()[0] == ["the whole test", "Fault1"]
+    assert len(findings) == 2 and wiring.finding_pins(run, 1).empty

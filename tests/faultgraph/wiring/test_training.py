@@ -23,6 +23,9 @@ def test_training_beats_the_ann_moves_the_meta_paths_and_keeps_old_diagnoses(wor
     assert trained.scores.method == "whole runs held out, 3 folds"
     assert trained.scores.mean_f1 > 0.85 > 0.7 > trained.scores.baseline_mean_f1
 
+    assert trained.scores.learned and trained.scores.gain["labels"].is_monotonic_increasing
+    assert set(trained.changes["run"]) <= {"run4"}
+
     before, after = (
         wiring.meta_paths(name).set_index(["channel", "meta_path"])["weight"]
         for name in ("starter-1", trained.model)

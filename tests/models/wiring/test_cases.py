@@ -112,6 +112,7 @@ def test_a_leak_that_swapped_leads_do_not_predict_is_real(tmp_path):
     rows[4], swapped = "J1-5,ALL,100,NA,8,MOhms,F", CASES / "miswires/plugs-swapped.csv"
     log.write_text("\n".join([*swapped.read_text().splitlines(), *rows]))
     swap, leak = findings(log)
+    assert "labels" in swap.action
     assert (swap.kind, len(swap.explains)) == ("plug swap", 24 + 24 + 23)
     assert (leak.diagnosis, leak.explains) == ("Fault4", (("J1-5", "", "insulation"),))
 
@@ -119,3 +120,30 @@ def test_a_leak_that_swapped_leads_do_not_predict_is_real(tmp_path):
 def test_a_failure_that_no_fault_gives_is_real_and_marked_for_review(tmp_path):
     (found,) = written(tmp_path, ["J1-1,P1-1"], ["J1-1,P1-1,100,140,0.2,Ohms"])
     assert (found.kind, found.diagnosis, found.review) == ("unexplained", "Fault4", True)
+
+
+@pytest.mark.parametrize(
+    ("log", "design"),
+    [("two-of-three-open-not-crossed", "three-wires"), ("both-open-not-crossed", "range-program")],
+)
+def test_two_opens_are_not_crossed_where_the_crossed_readings_are_open_too(log, design):
+    found = findings(CASES / f"files/{log}.csv", [CASES / f"files/{design}.csv"])
+    assert [finding.diagnosis for finding in found] == ["Fault4", "Fault4"]
+
+
+def test_a_reading_that_fails_with_a_part_operated_names_that_part():
+    folder = CASES / "verdict/breakers"
+    found = findings(folder / "pulled-bad.csv", [folder / "wires.csv", folder / "parts.csv"])
+    assert [(one.kind, one.places) for one in found] == [
+        ("part", (("part", "CB1"),)),
+        ("part", (("part", "CB2"),)),
+    ]
+    assert "With CB1 operated" in found[0].action
+
+
+def test_two_nets_that_an_open_contact_would_join_name_its_relay(tmp_path):
+    log = tmp_path / "run.csv"
+    log.write_text("From,To,Test,Meas,Units\nN3-C,N4-3,isolation,0.3,ohm\n")
+    design = [CASES / "graph/wires.csv", CASES / "graph/parts.csv"]
+    assert listed(findings(log, design)) == [("part", "K1")]
+    assert listed(findings(CASES / "graph/relay.csv", design)) == [("part", "K1")]

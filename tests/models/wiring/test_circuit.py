@@ -14,6 +14,7 @@ from faultgraph_ingestion.wiring.simulator.files import write_run
 from faultgraph_ingestion.wiring.simulator.harness import SimulatedHarness
 from faultgraph_ingestion.wiring.simulator.run import run_on, simulate_run
 from faultgraph_models.wiring.circuit.causes import find_causes
+from faultgraph_models.wiring.circuit.overruling import overruled
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_rules.wiring.design.netlist import nets
@@ -100,9 +101,11 @@ def test_no_network_can_drop_a_failed_reading_or_explain_a_leak_away(way, favour
     topology, rng = random_aircraft(favoured)
     run = simulate_run(topology, RunConditions().scaled(3).tested(way), rng)
     graph = graph_of(topology, run.readings)
-    causes = find_causes(graph, np.eye(4)[[favoured] * len(graph.failed)])
+    said = np.eye(4)[[favoured] * len(graph.failed)]
+    causes = find_causes(graph, said, trust=1.2)
+    moved = [row for cause in overruled(graph, causes, said, 0) for row in cause.explains]
     explained = sorted(row for cause in causes for row in cause.explains)
-    assert explained == np.flatnonzero(graph.outcome > g.ASSUMED).tolist()
+    assert explained == sorted(moved) == np.flatnonzero(graph.outcome > g.ASSUMED).tolist()
     set_up = [cause for cause in causes if cause.faults[0].diagnosis in PSEUDO_FAULTS]
     assert not any(g.LEAKY in graph.outcome[cause.explains] for cause in set_up)
 

@@ -14,6 +14,7 @@ from faultgraph_models.wiring.fleet.patterns import find_patterns
 from faultgraph_models.wiring.fleet.resistances import Resistances
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import fleet as f
+from faultgraph_schema.wiring import tables as t
 
 PLAIN = simulate_aircraft(AircraftLayout(nodes=1200, spliced=0), np.random.default_rng(3))
 GAUGES = np.where(PLAIN.wires["wire"].str.endswith("0"), "26 AWG", "22 AWG")
@@ -52,6 +53,7 @@ def line(
     tester=lambda n: None,
     tested=lambda n: WIRES,
     facts=lambda n: [],
+    design=DESIGN,
 ):
     """Airframes 1 to `size`, with chance breaks and `more` faults, and readings to `change`."""
     rng, faults, samples = np.random.default_rng(seed), [], []
@@ -69,7 +71,7 @@ def line(
     testers = [tester(n) for n in range(1, size + 1)]
     runs = pd.DataFrame({"airframe": names, "name": names, "run": "final", "tester": testers})
     runs["facts"] = [facts(n) for n in range(1, size + 1)]
-    return Line([DESIGN], runs, samples, table(f.FAULTS, faults))
+    return Line([design], runs, samples, table(f.FAULTS, faults))
 
 
 def found(*columns, **how):
@@ -271,3 +273,15 @@ def test_associations_tell_a_guilty_path_from_an_innocent_one():
     assert guilty["ratio"] == pytest.approx(18, rel=0.05)
     assert innocent["ratio_low"] < 1 < innocent["ratio_high"]
     assert (guilty["score"], innocent["score"], guilty["weight"]) == (0.5, 0.5, 0.4)
+
+
+def test_wires_that_keep_chafing_in_one_bundle_are_its_pattern():
+    names = np.unique(DESIGN.wires["wire"])
+    stretch = np.random.default_rng(0).integers(15, size=len(names))
+    bundles = table(t.BUNDLES, {"wire": names, "bundle": [f"S{n}" for n in stretch]})
+
+    def chafed(n, rng):
+        return [fault("leak", rng.choice(WIRES[stretch == 3]))] * (n % 2)
+
+    routed = replace(DESIGN, bundles=bundles)
+    assert found("kind", "where", more=chafed, design=routed) == [["bundle", "S3"]]

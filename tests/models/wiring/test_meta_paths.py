@@ -4,7 +4,8 @@ import torch
 from torch_geometric.data import HeteroData
 
 from faultgraph_models.wiring.learning.networks import GraphTransformer
-from faultgraph_models.wiring.meta_paths import MetaPaths
+from faultgraph_models.wiring.learning.tensors import path_table
+from faultgraph_models.wiring.meta_paths import MetaPaths, mean_matrix
 from faultgraph_schema.wiring import graph as g
 
 SIZES = {g.NODE: 12, g.PLUG: 5, g.EQUIPMENT: 3}
@@ -46,12 +47,15 @@ def with_gradient(output, selection):
 def test_the_walk_and_the_table_both_equal_the_explicit_products(length):
     graph, rows = random_graph(length), np.array([1, 4, 11])
     paths = MetaPaths(g.EDGE_TYPES, g.NODE, length)
-    layer, x, matrices = GraphTransformer(paths, 3), torch.randn(12, 2), paths.matrices(graph)
+    layer, x = GraphTransformer(paths, 3), torch.randn(12, 2)
+    matrices = {
+        of: mean_matrix(graph[of].edge_index.numpy(), graph[of].size()) for of in g.EDGE_TYPES
+    }
     expected = explicit(layer.selection, graph, x)
 
     walked = paths.walk(layer.selection.softmax(-1).detach().numpy(), x.numpy(), matrices)
     np.testing.assert_allclose(walked, expected.detach(), atol=1e-5)
-    mixed = layer(torch.tensor(paths.table(x.numpy(), matrices, rows)))
+    mixed = layer(path_table(paths, graph, {g.NODE: x}, torch.tensor(rows)))
     torch.testing.assert_close(
         with_gradient(mixed, layer.selection), with_gradient(expected[rows], layer.selection)
     )

@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.wiring_graphs import graph_of_log
+from benchmarks.wiring_search import mesh
 from faultgraph_models.wiring.diagnosis import diagnose
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.errors import FaultgraphError
@@ -131,3 +132,8 @@ def test_the_network_alone_gives_its_own_classes():
     assert len(failed) and failed["label"].equals(likeliest)
     with pytest.raises(FaultgraphError, match="The methods are"):
         diagnose(STARTER, graph, "gtn")
+
+
+def test_one_missing_resistor_of_a_mesh_is_the_one_finding():
+    (found,) = diagnose(STARTER, mesh(8)).findings
+    assert found.action.startswith("R28 is missing") and len(found.explains) > 4

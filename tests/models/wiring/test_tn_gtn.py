@@ -8,8 +8,8 @@ from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simul
 from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_models.wiring.diagnosis import diagnose
-from faultgraph_models.wiring.learning.networks import TnGtnNetwork, examples_of
-from faultgraph_models.wiring.learning.tensors import hetero_data
+from faultgraph_models.wiring.learning.networks import TnGtnNetwork
+from faultgraph_models.wiring.learning.tensors import examples_of, hetero_data
 from faultgraph_models.wiring.tn_gtn import FORMAT, TnGtn
 from faultgraph_schema.errors import StoreVersionError
 
@@ -17,13 +17,13 @@ from faultgraph_schema.errors import StoreVersionError
 @pytest.fixture(scope="module")
 def arrays():
     rng = np.random.default_rng(0)
-    topology = simulate_aircraft(AircraftLayout(nodes=600), rng)
+    topology = simulate_aircraft(AircraftLayout(nodes=600, routed=True), rng)
     return graph_of(topology, simulate_run(topology, RunConditions().scaled(2), rng).readings)
 
 
 def test_numpy_on_arrays_gives_what_torch_gives_on_tensors(arrays):
-    model, view = TnGtn.starter().with_temperature(1), arrays
-    logits = TnGtnNetwork.of(model).logits(examples_of(view, view.failed))
+    model = TnGtn.starter().with_temperature(1)
+    logits = TnGtnNetwork.of(model).logits(examples_of(hetero_data(arrays), arrays.failed))
     assert len(logits) > 100
     np.testing.assert_allclose(model.probabilities(arrays), softmax(logits, 1), atol=1e-3)
 

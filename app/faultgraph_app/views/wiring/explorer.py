@@ -12,6 +12,7 @@ from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.network import draw_tree
+from faultgraph_app.views.wiring.finding import show_group
 
 _PAGE = 14
 _COLOURS = {"plug": "#444444", "equipment": "#7B68A8", "not diagnosed": "#BBBBBB"}
@@ -94,6 +95,8 @@ def show() -> None:
             "walk. A number is the association score: 1 for pins that are alike and near, 0.5 "
             "for one of the two."
         )
+        if rank := workspace().wiring.part(run, *parts[chosen]).get("finding"):
+            show_group(run, int(str(rank)))
     with inspector:
         _inspect(run, parts[chosen], start, steps)
         for number, step in enumerate(steps):

@@ -12,6 +12,8 @@ from faultgraph_app.views.wiring.entries import confirm_form, show_confirmed
 
 # More than these are left to the tab of readings.
 _READINGS_AT_A_GLANCE = 4
+# A finding with this many pins is shown as a group, by the few parts of each level that it fills.
+_WIDE_PINS, _GROUPS_EACH = 8, 3
 
 
 def show_finding(run: Run, finding: pd.Series) -> None:
@@ -30,7 +32,9 @@ def show_finding(run: Run, finding: pd.Series) -> None:
                 moves = wiring.rewiring(run, rank)
                 if len(moves):
                     drawings.rewiring(moves, colour)
-            drawings.pin_map(wiring.finding_pins(run, rank), set(named))
+            if len(pin_map := wiring.finding_pins(run, rank)):
+                drawings.pin_map(pin_map, set(named))
+            show_group(run, rank)
             if 0 < len(readings) <= _READINGS_AT_A_GLANCE:
                 text.table(readings, "Its readings")
             drawings.place(wiring.finding_plugs(run, rank), colour)
@@ -41,6 +45,25 @@ def show_finding(run: Run, finding: pd.Series) -> None:
                 links.show(Link("Open in the explorer", "explorer", address))
         with confirming:
             confirm_form(run, finding)
+
+
+def show_group(run: Run, rank: int) -> None:
+    """A wide finding as its group: the share that it failed of each box, connector and plug."""
+    wiring = workspace().wiring
+    if len(wiring.finding_nodes(run, rank)) < _WIDE_PINS:
+        return
+    groups = wiring.finding_group(run, rank)
+    shown = groups.groupby("level").head(_GROUPS_EACH)
+    more = groups.groupby("level", sort=False).size()
+    text.quiet(f"Where it fails, by level ({', '.join(f'{k}: {n:,}' for k, n in more.items())})")
+    rows = {
+        "Level": shown["level"],
+        "Name": shown["name"],
+        "Failed pins": shown["failed"],
+        "Tested pins": shown["tested"],
+        "Share": shown["share"].map("{:.0%}".format),
+    }
+    text.table(pd.DataFrame(rows), "Its group")
 
 
 def _summary(run: Run, finding: pd.Series) -> None:

@@ -44,15 +44,36 @@ class AircraftLayout:
     spliced: float = 0.05
     # The share of wires that run through parts. With any, all wires get a gauge and a length.
     parts: float = 0.0
+    # Whether the design says which stretches of bundle each wire runs in.
+    routed: bool = False
 
 
 def simulate_aircraft(layout: AircraftLayout, rng: np.random.Generator) -> Topology:
-    if not (layout.parts and layout.wired):
-        return _bare_aircraft(layout, rng)
-    # The parts' own pins count among the nodes.
-    count = round(layout.nodes / 2 * layout.parts / (1 + layout.parts))
-    bare = _bare_aircraft(replace(layout, nodes=layout.nodes - 2 * count), rng)
-    return with_parts(bare, count, rng)
+    if layout.parts and layout.wired:
+        # The parts' own pins count among the nodes.
+        count = round(layout.nodes / 2 * layout.parts / (1 + layout.parts))
+        bare = _bare_aircraft(replace(layout, nodes=layout.nodes - 2 * count), rng)
+        built = with_parts(bare, count, rng)
+    else:
+        built = _bare_aircraft(layout, rng)
+    return replace(built, bundles=_routes(built)) if layout.routed else built
+
+
+def _routes(topology: Topology) -> pd.DataFrame:
+    """Each wire leaves its bay by a branch, and follows one of a few lanes along the fuselage."""
+    ends = topology.wires[["wire", "node"]].merge(topology.nodes).merge(topology.plugs)
+    ends = ends.dropna(subset="x").assign(station=lambda at: (at["x"] // 1).astype(int))
+    stops: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+    for end in ends.itertuples():
+        stops[end.wire].append((end.station, f"{'LR'[end.y > 0]}{'DU'[end.z > 1.75]}", end.plug))
+    rows = []
+    for wire, places in stops.items():
+        (start, side, plug), (stop, far_side, _) = min(places), max(places)
+        lane = f"{side}{sum(plug.encode()) % 3}"
+        trunk = [f"T{station}{lane}" for station in range(start, stop)]
+        route = dict.fromkeys([f"B{start}{side}", *trunk, f"B{stop}{far_side}"])
+        rows += [(wire, bundle) for bundle in route]
+    return tables.table(tables.BUNDLES, pd.DataFrame(rows, columns=["wire", "bundle"]))
 
 
 def _bare_aircraft(layout: AircraftLayout, rng: np.random.Generator) -> Topology:

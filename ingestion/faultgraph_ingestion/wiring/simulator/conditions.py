@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout
+from faultgraph_schema.wiring.findings import Level, Symptom
 
 # Each adds to the one before: from each net's first pin to its others; each net against all the
 # rest; a row for each two nets that are found joined.
@@ -13,6 +14,14 @@ CONTINUITY, INSULATION, SCAN = "continuity", "insulation", "scan"
 # The TN-GTN paper's table, with a row for each node. A design with no wires is always tested so.
 BY_NODE = "nodes"
 WAYS_OF_TESTING = (CONTINUITY, INSULATION, SCAN, BY_NODE)
+
+# A spill only leaks. Any other group can fail in any way.
+WIDE_CAUSES = tuple(
+    (level, symptom)
+    for level in Level
+    for symptom in Symptom
+    if level != Level.NEAR_PLUGS or symptom == Symptom.LEAKS
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,10 @@ class RunConditions:
     # The chance, in a run, of each rarer set-up fault.
     box_down: float = 0.0
     connectors_swapped: float = 0.0
+    # One cause of many failures, beside the others.
+    wide: tuple[Level, Symptom] | None = None
+    # The share of wires that read 3 to 5 Ω for a worn probe: a line's own kind of set-up fault.
+    worn_probes: float = 0.0
 
     # Of faulty connectors: the share off, askew and dirty.
     connector_modes: tuple[float, ...] = (0.4, 0.35, 0.25)

@@ -47,6 +47,8 @@ class SimulatedHarness:
         self.contact_ohms, self.crimp_ohms = np.zeros((2, self.size))
         self.end_ohms = np.zeros(self.ends.shape[1])
         self.leak_megohms = np.full(self.size, np.inf)  # by net
+        # Ohms that the tester adds at each channel, and each net's insulation against its usual.
+        self.offset_ohms, self.dampness = np.zeros(self.size), np.ones(self.size)
         self.bridges: list[tuple[int, int]] = []
         # Each valued part's ohms or volts. A diode that is open or reversed has infinite volts.
         self.part_values = netlist.parts.value.copy()
@@ -56,6 +58,7 @@ class SimulatedHarness:
         self.contact_cause, self.lead_cause, self.held_cause = np.full((3, self.size), NO_CAUSE)
         self.wire_cause, self.leak_cause, self.bridge_cause = np.full((3, self.size), NO_CAUSE)
         self.part_cause = np.full(self.size, NO_CAUSE)  # by group
+        self.offset_cause, self.damp_cause = np.full((2, self.size), NO_CAUSE)
 
     def add(self, cause: PlantedCause) -> int:
         self.causes.append(cause)

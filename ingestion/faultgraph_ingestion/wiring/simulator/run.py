@@ -10,6 +10,7 @@ from faultgraph_ingestion.wiring.simulator.aircraft import simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import (
     BY_NODE,
     SCAN,
+    WIDE_CAUSES,
     RunConditions,
     varied_conditions,
     varied_layout,
@@ -17,6 +18,7 @@ from faultgraph_ingestion.wiring.simulator.conditions import (
 from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.harness import NO_CAUSE, SimulatedHarness
 from faultgraph_ingestion.wiring.simulator.tester import measure
+from faultgraph_ingestion.wiring.simulator.wide_causes import put_in_wide_cause, wear_probes
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.outcomes import judge
 from faultgraph_schema.tables import table
@@ -50,6 +52,9 @@ def simulate_run(
 ) -> SimulatedRun:
     harness = SimulatedHarness(topology)
     Faults(harness, conditions, rng).put_in()
+    put_in_wide_cause(harness, conditions, rng)
+    if conditions.worn_probes:
+        wear_probes(harness, conditions.worn_probes, rng)
     return run_on(harness, conditions, rng)
 
 
@@ -132,11 +137,17 @@ def _truth(readings: pd.DataFrame, harness: SimulatedHarness) -> tuple[pd.DataFr
 
 
 def simulate_fleet(
-    aircraft: int, runs_each: int, seed: int
+    aircraft: int, runs_each: int, seed: int, bad_days: float = 0.0
 ) -> Iterator[tuple[Topology, list[SimulatedRun]]]:
-    """Each topology is as a user might know it: some lack hook-up, positions or plug types."""
+    """Each topology is as a user might know it: some lack hook-up, positions or plug types.
+
+    `bad_days` is the share of the runs that have a wide cause too.
+    """
     for rng in np.random.default_rng(seed).spawn(aircraft):
-        built = known = simulate_aircraft(varied_layout(rng), rng)
+        layout = varied_layout(rng)
+        if bad_days:
+            layout = replace(layout, routed=bool(rng.random() < 0.4))
+        built = known = simulate_aircraft(layout, rng)
         if rng.random() < 0.12:
             nodes = tables.table(tables.NODES, built.nodes.drop(columns="equipment"))
             known = replace(known, nodes=nodes, equipment=tables.table(tables.EQUIPMENT))
@@ -153,4 +164,7 @@ def simulate_fleet(
         days = [
             day.tested(SCAN) if day.way == BY_NODE and len(built.parts) else day for day in days
         ]
+        for number in np.flatnonzero(rng.random(runs_each) < bad_days) if bad_days else ():
+            wide = WIDE_CAUSES[rng.integers(len(WIDE_CAUSES))]
+            days[number] = replace(days[number].scaled(0.3), wide=wide)
         yield known, [simulate_run(built, conditions, rng) for conditions in days]

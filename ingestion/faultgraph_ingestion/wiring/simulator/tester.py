@@ -80,8 +80,10 @@ def _continuity(
         *np.where(astray & (wired > 0), harness.held_cause[harness.lead[channels]], NO_CAUSE),
         np.where(wired > 0, harness.wire_cause[net], NO_CAUSE),
         np.where(wired > 0, harness.bridge_cause[net], NO_CAUSE),
+        *harness.offset_cause[channels],
     )
-    value = _wire_ohms(given, len(near), rng) + wired + contact
+    offset = harness.offset_ohms[channels].sum(axis=0)
+    value = _wire_ohms(given, len(near), rng) + wired + contact + offset
     return pd.DataFrame(
         {"node": near, "other": far, "kind": CONTINUITY, "value": value, "cause": cause}
     )
@@ -111,6 +113,7 @@ def _parts(harness: SimulatedHarness, pins: np.ndarray, rng: np.random.Generator
     added = harness.contact_ohms[channels].sum(axis=0) + (damage * ~harness.grounded[contacts]).sum(
         axis=0
     )
+    added += harness.offset_ohms[channels].sum(axis=0)
     with np.errstate(invalid="ignore"):
         sound = SimulatedHarness(harness.topology).through_parts(*channels)
         wires = netlist.nominal.between(*channels) - sound
@@ -130,6 +133,7 @@ def _parts(harness: SimulatedHarness, pins: np.ndarray, rng: np.random.Generator
         harness.part_cause[harness.group[near]],
         *harness.wire_cause[nets],
         *harness.bridge_cause[nets],
+        *harness.offset_cause[channels],
     )
     value = np.where(is_diode, volts, ohms)
     rows = {"node": near, "other": far, "kind": checks["kind"].to_numpy(), "value": value}
@@ -174,6 +178,7 @@ def _insulation(
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     sound = np.maximum(rng.lognormal(np.log(given.insulation_megohms), 0.7, len(pins)), 110)
+    sound *= harness.dampness[harness.group[pins]]
     # A net's leak shows on whichever live channels reach it.
     live = harness.pins[np.isfinite(harness.contact_ohms[harness.pins])]
     reached = harness.net[harness.reached()[live]]
@@ -185,13 +190,16 @@ def _insulation(
         found.append(joins[["cause"]].assign(value=0.0, net=harness.group[joins["node"]]))
     worst = pd.concat(found).sort_values("value", kind="stable").drop_duplicates("net")
     shown = worst.set_index("net").reindex(harness.group[pins])
+    is_own = shown["value"].to_numpy() < sound
     return pd.DataFrame(
         {
             "node": pins,
             "other": _ALONE,
             "kind": INSULATION,
             "value": np.fmin(sound, shown["value"].to_numpy()),
-            "cause": shown["cause"].fillna(NO_CAUSE).to_numpy(int),
+            "cause": np.where(
+                is_own, shown["cause"], harness.damp_cause[harness.group[pins]]
+            ).astype(int),
         }
     )
 

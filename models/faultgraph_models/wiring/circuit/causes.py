@@ -25,10 +25,10 @@ _TEMPERATURE, _UNTRIED = 1.4, 0.012
 _CONTRADICTS = 2.0
 
 
-def find_causes(run: RunGraph, probabilities: np.ndarray) -> list[Cause]:
-    """Every failed reading is explained by exactly one of them."""
+def find_causes(run: RunGraph, probabilities: np.ndarray, trust: float) -> list[Cause]:
+    """Every failed reading is explained by exactly one. `trust` is the network's."""
     checks = Checks(run)
-    weights = check_weights(run, checks, probabilities)
+    weights = check_weights(run, checks, probabilities, trust)
     likelihood = Likelihood(run, checks, Odds(run, checks), weights)
     rivals = search(likelihood)
 
@@ -66,9 +66,12 @@ def _weigh(
             (other,) = rival.added
             same_readings = abs(rival.extra - other.prior + fault.prior) < 0.3
             close = rival.extra < (_SAME_READINGS_TIE if same_readings else _TIE)
-            if close and (other.kind, other.diagnosis) == (fault.kind, fault.diagnosis):
+            is_alike = (other.kind, other.diagnosis) == (fault.kind, fault.diagnosis)
+            # A plug and its lead, or its last stretch of bundle, are the same readings.
+            same_group = same_readings and fault.level and other.symptom == fault.symptom
+            if (close and is_alike) or same_group:
                 costs[other] = round(rival.extra, 2)
-    tied = sorted(costs, key=lambda one: (costs[one], one.pins, one.moves))
+    tied = sorted(costs, key=lambda one: (costs[one], one.kind != fault.kind, one.pins, one.moves))
     named = {place for one in tied for place in one.places}
 
     agreeing, of_class = 1.0, Counter({fault.diagnosis: 1.0})
@@ -101,7 +104,8 @@ def _contradicting(likelihood: Likelihood, fault: Hypothesis) -> list[int]:
     """The checks that passed, though the fault should have failed them."""
     cost, outcome = likelihood.cost, likelihood.checks.outcome
     costly = [c for c in sorted(fault.checks) if cost[c] > _CONTRADICTS and outcome[c] == g.GOOD]
-    if not costly:
+    # A fault that strikes most of a group leaves some to pass.
+    if not costly or fault.struck:
         return []
     likelihood.state.toggle(fault)
     against = [check for check in costly if cost[check] - likelihood.judge(check)[0] > _CONTRADICTS]

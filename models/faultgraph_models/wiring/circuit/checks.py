@@ -23,10 +23,11 @@ class Checks:
         net = netlist.net
         continuity, isolation = run.conducting, run.kind == g.READ_KINDS.index(ISOLATION)
         one_net = net[run.read[0]] == net[run.read[1]]
-        of_wires = continuity & ~run.through
+        of_wires = continuity & ~run.through & run.at_rest
         ends = np.where(of_wires, _continuity_ends(run, of_wires), run.read)
         # No fault of ours lowers a resistance, or parts two pins that the design joins.
         beyond_us = (run.outcome == g.LOW) | (isolation & one_net & (ends[0] != ends[1]))
+        beyond_us |= ~run.at_rest
         apart = ~continuity & ~beyond_us & run.in_ohms
         _through_large_nets(run, ends, apart & ~one_net & (run.outcome == g.SHORTED))
         sorts = [continuity & ~beyond_us & (ends[0] >= 0), apart & ~one_net]

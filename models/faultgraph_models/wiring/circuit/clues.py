@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
+from faultgraph_models.wiring.circuit.groups import RunGroups
 from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Hypothesis
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_models.wiring.circuit.odds import cost
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import PSEUDO_FAULTS
+from faultgraph_schema.wiring.findings import Symptom
 
 # A failed check that costs more than this wants a better explanation.
 PUZZLING = 1.5
@@ -20,12 +24,13 @@ VERY_MANY = 300
 
 
 class Clues:
-    def __init__(self, likelihood: Likelihood) -> None:
+    def __init__(self, likelihood: Likelihood, groups: RunGroups) -> None:
+        self.groups = groups
         self.likelihood, self.state, self.odds = likelihood, likelihood.state, likelihood.odds
         self.run, self.checks = likelihood.run, likelihood.checks
         self.netlist, self.aircraft = self.run.netlist, self.run.aircraft
         netlist, checks = self.netlist, self.checks
-        self.lost: list[bool] = checks.lost.tolist()
+        self.lost: list[bool] = self._lost().tolist()
         self.read: list[bool] = (checks.times_read > 0).tolist()
         # A wide fault that is left with few failures may have been chosen too soon.
         weak = {
@@ -36,6 +41,8 @@ class Clues:
         # Nothing can be seen behind a break at the pin that a whole ground is read from.
         blind = {f for f in self.state.faults if f.cut and len(likelihood.explained[f]) > VERY_MANY}
         puzzling = [check for check in puzzling if blamed[check] not in blind]
+        self.puzzling = np.zeros(checks.count, bool)
+        self.puzzling[puzzling] = True
         self.continuity = [check for check in puzzling if check < checks.first_pair]
         self.pairs = [check for check in puzzling if checks.first_pair <= check < checks.first_net]
         self.nets = [check - checks.first_net for check in puzzling if check >= checks.first_net]
@@ -48,6 +55,33 @@ class Clues:
         for pin in sorted(pins):
             if self.state.live(pin) > 0.05 or weak.issuperset(self.state.loose[pin]):
                 self.suspects[self.aircraft.plug_of[pin]].append(pin)
+
+    def _lost(self) -> np.ndarray:
+        """A pin that fails only since every reading is high is no clue to any other fault."""
+        checks, lost = self.checks, self.checks.lost
+        for fault in self.state.faults:
+            if fault.struck and fault.high:
+                ends = checks.ends[:, sorted(self.likelihood.explained[fault])]
+                lost = lost & (np.bincount(ends.ravel(), minlength=len(lost)) == 0)
+        return lost
+
+    @cached_property
+    def is_struck(self) -> np.ndarray:
+        """By check: whether a fault that strikes a whole group explains it well."""
+        struck = np.zeros(self.checks.count, bool)
+        for fault in self.state.faults:
+            if fault.struck and not fault.open and len(self.likelihood.explained[fault]) >= MANY:
+                struck[list(self.likelihood.explained[fault])] = True
+        return struck
+
+    @cached_property
+    def is_broken(self) -> np.ndarray:
+        """By net: whether it reads open. Then misplaced wires may be why its insulation fails."""
+        blamed, broken = self.likelihood.blamed, np.zeros(self.netlist.net_count, bool)
+        opens = np.flatnonzero(self.groups.showing[Symptom.OPEN]).tolist()
+        own = [check for check in opens if not ((fault := blamed[check]) and fault.struck)]
+        broken[self.groups.net_of_check[own]] = True
+        return broken
 
     def insulation(self, net: int) -> int:
         return self.checks.outcome[self.checks.first_net + net]
@@ -66,6 +100,12 @@ class Clues:
             unread = [pin for pin in unread if len(netlist.net_pins[netlist.net_of[pin]]) > 1]
         return read > len(unread)
 
+    def mostly_tested(self, pins: Sequence[int]) -> bool:
+        """As `mostly_read`, by readings of any kind."""
+        tested = self.run.result[pins] != g.UNTESTED
+        could_be = self.netlist.has_far_end[pins] if self.run.has_wires else True
+        return bool(tested.sum() > (~tested & could_be).sum())
+
     def showing_or_not(self, fault: Hypothesis, chance: float) -> Iterator[Hypothesis]:
         """A fault that joins nets, as it fails their insulation and as it doesn't."""
         nets = {self.netlist.net_of[pin] for pin in fault.pins}
@@ -73,7 +113,7 @@ class Clues:
         if not seen:
             yield fault
             return
-        # The set-up can short two nets, but makes no leak.
+        # Swapped leads can short two nets, but make no leak.
         in_set_up = fault.diagnosis in PSEUDO_FAULTS
         failed = seen.count(g.SHORTED) if in_set_up else len(seen) - seen.count(g.GOOD)
         if 4 * failed >= len(seen):

@@ -1,6 +1,6 @@
 """Candidates of damage: breaks and bad crimps, leaks, and shorts between nets."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
@@ -12,15 +12,17 @@ from faultgraph_models.wiring.circuit.branches import Branch, branches
 from faultgraph_models.wiring.circuit.clues import Clues
 from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Hypothesis, Place
 from faultgraph_models.wiring.circuit.odds import cost
+from faultgraph_models.wiring.circuit.parts import CLOSED
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE, SHORT
+from faultgraph_schema.wiring.parts import OPEN_CONTACT
 
-BROKEN, RESISTIVE = "broken", "resistive"
+BROKEN, RESISTIVE, TO_MANY = "broken", "resistive", "shorted to many"
 
 # Of the cuts that part several pins from a net, only this many of the best fitting are tried.
 _MOST_TRUNKS = 8
-_MOST_PAIRED = 6
+_MOST_PAIRED, _MANY_PARTNERS = 6, 8
 
 
 def breaks(clues: Clues, least_failed: int = 1) -> Iterator[Hypothesis]:
@@ -136,6 +138,7 @@ def shorts(clues: Clues) -> Iterator[Hypothesis]:
         if len(low) <= _MOST_PAIRED:
             pairs += map(list, combinations(low, 2))
     between = {tuple(sorted(netlist.net_of[pin] for pin in pair)): pair for pair in reversed(pairs)}
+    contacts = _open_contacts(clues) if between else {}
     for (net, other), pair in between.items():
         if net != other:
             places, chance = _where_shorted(clues, pair)
@@ -149,7 +152,53 @@ def shorts(clues: Clues) -> Iterator[Hypothesis]:
                 slots=((kinds.SHORT_CIRCUIT, net, other),),
                 bridge=(net, other),
             )
+            if rows := contacts.get((net, other)):
+                fault.kind, fault.form, fault.prior = kinds.PART, CLOSED, cost(odds.LEFT_OPERATED)
+                fault.places = tuple(Place(g.LISTED_PART, (row,)) for row in rows)
             yield from clues.showing_or_not(fault, clues.odds.join_shows)
+
+
+def _open_contacts(clues: Clues) -> dict[tuple[int, int], list[int]]:
+    """The rows of the parts whose open contacts lie between two nets."""
+    netlist, found = clues.netlist, defaultdict(list)
+    parts = netlist.topology.parts
+    rows = np.flatnonzero(parts["kind"] == OPEN_CONTACT)
+    ends = (
+        netlist.net[netlist.places(parts[end].iloc[rows])].tolist() for end in ("node", "other")
+    )
+    for row, one, other in zip(rows.tolist(), *ends, strict=True):
+        found[min(one, other), max(one, other)].append(row)
+    return found
+
+
+def shorted_to_many(clues: Clues) -> Iterator[Hypothesis]:
+    """One net that is found joined to far more others than misplaced pins could join it to."""
+    netlist, checks = clues.netlist, clues.checks
+    partners: dict[int, dict[int, int]] = defaultdict(dict)
+    for check in clues.pairs:
+        first, second = checks.pins[check]
+        for pin, other in ((first, second), (second, first)):
+            partners[netlist.net_of[pin]][netlist.net_of[other]] = pin
+    taken: set[int] = set()
+    for net in sorted(partners, key=lambda net: -len(partners[net])):
+        if net in taken or len(partners[net]) < 2 * netlist.net_sizes[net] + _MANY_PARTNERS:
+            continue
+        nets = {net, *partners[net]}
+        taken |= nets
+        among = [c for c in clues.pairs if {netlist.net_of[pin] for pin in checks.pins[c]} <= nets]
+        low = [checks.first_net + one for one in sorted(nets) if clues.insulation(one) > g.GOOD]
+        pin = Counter(partners[net].values()).most_common(1)[0][0]
+        yield Hypothesis(
+            kinds.SHORT_CIRCUIT,
+            SHORT,
+            (Place(g.NODE, (pin,)),),
+            TO_MANY,
+            cost(odds.PIN_SHORTED_TO_MANY),
+            (pin,),
+            slots=((kinds.SHORT_CIRCUIT, net),),
+            struck=(*among, *low),
+            leaky=0.95,
+        )
 
 
 def _where_shorted(clues: Clues, pair: list[int]) -> tuple[list[list[int]], float]:

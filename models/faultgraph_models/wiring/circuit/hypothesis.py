@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Self
 
+from faultgraph_schema.wiring.findings import Level, Symptom
+
 # Work on a larger net, such as a ground, keeps to the pins that a fault touches.
 SMALL_NET = 16
 
@@ -54,6 +56,15 @@ class Hypothesis:
     # Whether the nets that it joins fail insulation. Against ground alone, they don't.
     shows: bool = False
 
+    # Where a whole group fails in one way: its sort, and the way.
+    level: Level | None = None
+    symptom: Symptom | None = None
+    # Checks that it fails directly, each by itself: as `open` and `high` say, or `leaky`.
+    struck: tuple[int, ...] = ()
+    leaky: float = 0.0
+    # Checks at its loose channels that read too far from the rest to be its doing.
+    spares: frozenset[int] = frozenset()
+
     # Filled in by the likelihood: its nets, the checks that it bears on, the failed ones that it
     # may explain, and what the passed ones cost it when it was last tried.
     nets: frozenset[int] = frozenset()
@@ -62,12 +73,13 @@ class Hypothesis:
     against: float = 0.0
 
     def key(self) -> Hashable:
-        return self.kind, self.slots, self.leads, self.moves, self.open, self.high, self.shows
+        chances = self.open, self.high, self.leaky
+        return self.kind, self.slots, self.leads, self.moves, self.shows, chances
 
 
 @dataclass(frozen=True, eq=False)
 class Cause:
-    # The likeliest first, then those of its class that tie with it.
+    # The likeliest first, then those that tie with it: of its class, or groups that read alike.
     faults: list[Hypothesis]
     # Numbers of readings, as `RunGraph.read` has them.
     explains: list[int]
@@ -78,6 +90,8 @@ class Cause:
     retest: set[int]
     contradicted_by: list[int] = field(default_factory=list)
     runner_up: str | None = None
+    # How many findings are like it, where so many suggest a cause that no group explains.
+    one_of_many: int = 0
 
     @property
     def places(self) -> list[Place]:

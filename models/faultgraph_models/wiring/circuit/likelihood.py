@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import log
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from faultgraph_models.wiring.circuit.odds import Odds
 from faultgraph_models.wiring.circuit.state import EditedCircuit
 from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.classes import DAMAGED_WIRE, FAULTS, PSEUDO_FAULTS
+from faultgraph_schema.wiring.classes import DAMAGED_WIRE, FAULTS, PSEUDO_FAULTS, SHORT
 from faultgraph_schema.wiring.findings import PART
 
 # A cost, and the fault that explains the check if it failed.
@@ -25,13 +25,15 @@ _Judged = list[tuple[int, Judgement]]
 _MISROUTED = (0.98, 0.016)
 # The chance that a channel which passed another check fails this one, against one that didn't.
 _COMES_AND_GOES = 0.1
-# The chances that insulation reads as a short, and as a leak. The set-up never makes a leak.
+# The chances that insulation reads as a short, and as a leak. Swapped leads make no leak.
 _LEAKING, _BRIDGED, _SCRAMBLED = (0.25, 0.73), (0.75, 0.2), (0.7, 0.0)
 _MISPLACED, _SWAPPED = 0.98, 0.95
 # The chance that misplaced wires still fail insulation behind a fault of the set-up.
 _SHOWS_THROUGH = 0.7
 # The chances that a pair reads joined where its pins are, and where only its nets are.
 _PINS_JOINED, _NETS_JOINED = 0.97, 0.2
+# A short may come and go, but a misplaced wire stays where it is.
+_SURELY = 1 - 1e-6
 # A failure that nothing explains is a little less likely than the smallest fault that would.
 _UNEXPLAINED = 0.4
 
@@ -44,16 +46,15 @@ class _Trial(NamedTuple):
 
 
 class Likelihood:
-    """`weights` has a row for each continuity check: how far each of FAULTS may explain it."""
+    """`weights` has a row for each check: how far each of FAULTS, and a short, may explain it."""
 
     def __init__(self, run: RunGraph, checks: Checks, odds: Odds, weights: np.ndarray) -> None:
         netlist = run.netlist
         self.run, self.netlist, self.checks, self.odds = run, netlist, checks, odds
         self.state = EditedCircuit(netlist)
-        failed = [check for check in checks.failed if check < checks.first_pair]
         self._weights = {
-            check: dict(zip(FAULTS, row, strict=True))
-            for check, row in zip(failed, weights[failed].tolist(), strict=True)
+            check: dict(zip((*FAULTS, SHORT), row, strict=True))
+            for check, row in zip(checks.failed, weights[checks.failed].tolist(), strict=True)
         }
         self._times_read: list[int] = checks.times_read.tolist()
         self._lost: list[bool] = checks.lost.tolist()
@@ -70,6 +71,10 @@ class Likelihood:
     def prepare(self, fault: Hypothesis) -> None:
         """Work out what a new candidate bears on."""
         at, outcome = self.checks.at, self.checks.outcome
+        if fault.struck:
+            fault.checks = frozenset(fault.struck)
+            fault.near = [check for check in fault.struck if outcome[check] > g.GOOD]
+            return
         fault.nets = frozenset(self.netlist.net_of[pin] for pin in fault.pins)
         joins = fault.leads or fault.moves or fault.bridge or fault.scrambled
         opens = joins or fault.cut or fault.loose or fault.off_parts
@@ -82,6 +87,7 @@ class Likelihood:
             checks.update(self._of_nets(fault.nets))
         elif fault.leak is not None:
             checks.add(self.checks.first_net + fault.leak)
+        checks -= fault.spares
         fault.checks = frozenset(checks)
         # A poor contact or a break makes no short, though it may hide one. A short opens nothing.
         pairs = () if joins else range(self.checks.first_pair, self.checks.first_net)
@@ -194,12 +200,16 @@ class Likelihood:
             causes = [(mover, *_MISROUTED, 1.0) for mover in movers]
         for channel in (first, second) if first != second else (first,):
             for fault in state.loose.get(channel, ()):
+                if check in fault.spares:
+                    continue
                 # One contact holds or fails for all the checks that use it, so they share its cost.
                 if outcome == g.GOOD or self._lost[channel]:
                     causes.append((fault, fault.open, fault.high, 1 / self._times_read[channel]))
                 else:
                     rarely = _COMES_AND_GOES / self._times_read[channel]
                     causes.append((fault, rarely * fault.open, rarely * fault.high, 1.0))
+        for fault in state.striking.get(check, ()):
+            causes.append((fault, fault.open, fault.high, 1.0))
         if outcome == g.GOOD:
             if not causes:
                 return 0.0, None
@@ -212,7 +222,10 @@ class Likelihood:
         all_closed = 1.0
         for chance in closed:
             all_closed *= chance
-        total = best = _UNEXPLAINED * self.odds.damage * shown * weights[DAMAGED_WIRE] * all_closed
+        rate = (
+            chances.PART_FAULTY if self.checks.through[check] else _UNEXPLAINED * self.odds.damage
+        )
+        total = best = rate * shown * weights[DAMAGED_WIRE] * all_closed
         blamed, either = None, 0.0
         for number, (fault, is_open, high, share) in enumerate(causes):
             if outcome == g.HIGH:
@@ -220,8 +233,7 @@ class Likelihood:
             else:
                 chance = (is_open if outcome == g.OPEN else is_open + high) ** share
             either += chance
-            # The network knows nothing of parts.
-            chance *= weights[fault.diagnosis] ** share if fault.kind != PART else 1
+            chance *= _weight(fault, weights) ** share
             total += chance
             if chance > best:
                 best, blamed = chance, fault
@@ -232,9 +244,9 @@ class Likelihood:
         netlist = self.netlist
         state, net, outcome = self.state, netlist.net_of, self.checks.outcome[check]
         first, second = self.checks.pins[check]
-        causes = [(fault, _PINS_JOINED * seen) for fault, seen in state.joining(first, second)]
         if outcome == g.GOOD:
-            return -log(1 - max((chance for _, chance in causes), default=0)), None
+            return self._read_apart(check), None
+        causes = [(fault, _PINS_JOINED * seen) for fault, seen in state.joining(first, second)]
         if not causes:
             small, large = sorted((net[first], net[second]), key=netlist.net_sizes.__getitem__)
             strangers = state.strangers(small) if state.is_entangled(small) else ()
@@ -247,7 +259,20 @@ class Likelihood:
             causes += [(fault, _NETS_JOINED) for fault in scrambling if net[other] in fault.nets]
         if outcome == g.LEAKY:
             causes = [(fault, chance) for fault, chance in causes if fault.bridge]
-        return _likeliest(causes, _UNEXPLAINED * chances.FAR_NETS_SHORTED)
+        causes += [(fault, fault.leaky) for fault in state.striking.get(check, ())]
+        return _likeliest(causes, _UNEXPLAINED * chances.FAR_NETS_SHORTED, self._weights[check])
+
+    def _read_apart(self, check: int) -> float:
+        """The cost of a pair's pass. It rules out misplaced wires that would join the two."""
+        state, (first, second) = self.state, self.checks.pins[check]
+        joining, near, far = state.joining(first, second), state.reach[first], state.reach[second]
+        ohmic = self.netlist.point_ohmic
+        if not joining and ohmic[near] == ohmic[far] and ohmic[first] != ohmic[second]:
+            # They would meet through a part, or through what the program gives a range for.
+            joining = [(fault, 1.0) for fault in state.misrouting(first, second)]
+        seen = [chance * (_PINS_JOINED if one.bridge else _SURELY) for one, chance in joining]
+        seen += [fault.leaky for fault in state.striking.get(check, ())]
+        return -log(1 - max(seen, default=0))
 
     def _insulation(self, check: int) -> Judgement:
         state, outcome = self.state, self.checks.outcome[check]
@@ -265,6 +290,9 @@ class Likelihood:
                 if joined == 1:
                     break
         silence = -log(1 - self.odds.scan_lists * joined) if self.checks.unnamed[net] else 0.0
+        striking = state.striking.get(check, ())
+        if outcome == g.GOOD and striking:
+            silence -= sum(log(1 - fault.leaky) for fault in striking)
         if outcome == g.GOOD and causes:
             pins = self.netlist.net_pins[net][:2]
             hidden = any(state.loose.get(pin) or pin in state.lead_fault for pin in pins)
@@ -276,10 +304,10 @@ class Likelihood:
         if outcome <= g.GOOD:
             return silence, None
         leaky = outcome == g.LEAKY
-        cost, blamed = _likeliest(
-            [(fault, shown[leaky]) for fault, shown in causes.items()],
-            _UNEXPLAINED * chances.LEAK * _LEAKING[leaky],
-        )
+        failing = [(fault, shown[leaky]) for fault, shown in causes.items()]
+        failing += [(fault, fault.leaky) for fault in striking]
+        unexplained = _UNEXPLAINED * chances.LEAK * _LEAKING[leaky]
+        cost, blamed = _likeliest(failing, unexplained, self._weights[check])
         return silence + cost, blamed
 
     def _lowering(self, fault: Hypothesis) -> tuple[float, float]:
@@ -290,9 +318,23 @@ class Likelihood:
         return _BRIDGED if fault.bridge else _SCRAMBLED
 
 
-def _likeliest(causes: list[tuple[Hypothesis, float]], unexplained: float) -> Judgement:
+def _weight(fault: Hypothesis, weights: dict[str, float]) -> float:
+    """The network knows nothing of parts. A wide fault's many checks would repeat one opinion."""
+    if fault.kind == PART:
+        return 1.0
+    return weights[fault.diagnosis] ** (1 / sqrt(len(fault.near) or 1) if fault.struck else 1)
+
+
+def _likeliest(
+    causes: list[tuple[Hypothesis, float]], unexplained: float, weights: dict[str, float]
+) -> Judgement:
     """Where a real fault can account for a failure too, it is the one that is blamed."""
-    possible = [(fault, chance) for fault, chance in causes if chance > 20 * unexplained]
+    possible = [
+        (fault, chance * _weight(fault, weights))
+        for fault, chance in causes
+        if chance > 20 * unexplained
+    ]
+    unexplained *= weights[DAMAGED_WIRE]
     if not possible:
         return -log(unexplained), None
     blamed, _ = max(possible, key=lambda c: (c[0].diagnosis not in PSEUDO_FAULTS, c[1]))

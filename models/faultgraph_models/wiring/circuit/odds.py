@@ -13,14 +13,16 @@ from faultgraph_models.wiring.circuit.checks import Checks
 from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.wiring import graph as g
 from faultgraph_schema.wiring import parts
-from faultgraph_schema.wiring.classes import FAULTS
+from faultgraph_schema.wiring.classes import DAMAGED_WIRE, FAULTS
 
-BOX_DOWN = 3e-3
-# Askew or dirty. What is known of how many channels fail, and how, is paid for besides.
+# Of one connector. What is known of how many channels fail, and how, is paid for besides.
 CONNECTOR_POOR = 0.03
 CONNECTORS_SWAPPED, FAR_CONNECTORS_SWAPPED = 4e-4, 2e-5
-# A lead that is off its plug. With no hook-up, it stands for the connector too.
-LEAD_OFF, LEAD_OR_CONNECTOR_OFF = 3e-4, 0.01
+# Of one box, and of a lead that is off its plug. With no hook-up, that is the connector too.
+BOX_DOWN, LEAD_OFF, LEAD_OR_CONNECTOR_OFF = 3e-3, 3e-4, 0.01
+# That some group of a sort fails in any other one way. All those groups share it, so that a large
+# aircraft has no more false alarms than a small one.
+WIDE_CAUSE = 5e-3
 # Leads on plugs that are alike but not known to be near, and on plugs that differ.
 FAR_LEADS_SWAPPED, ODD_LEADS_SWAPPED = 3e-5, 3e-6
 
@@ -30,6 +32,10 @@ ROLLED, MIRRORED, SHIFTED = 2.5e-4, 5e-4, 3e-4
 ANY_TWO_CROSSED, ANY_TWO_SHORTED = 8e-4, 2e-4
 NEIGHBOURS_SHORTED, FAR_NETS_SHORTED = 1e-3, 2e-5
 LEAK = 2e-3
+# Of a resistor, coil or diode. The search leaves their readings unexplained, for `parts` to name.
+PART_FAULTY = 0.02
+# One pin that touches a great many others, and a relay or switch that is left operated.
+PIN_SHORTED_TO_MANY, LEFT_OPERATED = 1e-6, 0.02
 # In a half-built aircraft, breakers are often pulled and production breaks left apart.
 LEFT_OPEN = {parts.BREAKER: 0.15, parts.MATE: 0.1, parts.FUSE: 0.05, parts.CLOSED_CONTACT: 0.05}
 # Of a wire, and of two neighbouring pins, each with the number of places that it counts for
@@ -90,8 +96,8 @@ class Odds:
         both = checks.opened & (insulation > g.GOOD)
         by_joining = both.sum() > 3 and (insulation[both] == g.SHORTED).mean() > 0.8
         self.join_shows = 0.9 if by_joining else 0.4
-        # Of their failed insulation, the share that reads as a leak, and not as a short. The
-        # set-up never makes a leak, so pins beside its faults count too.
+        # Of their failed insulation, the share that reads as a leak, and not as a short. Swapped
+        # leads make no leak, so pins beside them count too.
         beside = insulation[np.unique(aircraft.adjacent[:, both[aircraft.adjacent].all(axis=0)])]
         self.miswire_leaks = float(
             np.clip((beside == g.LEAKY).sum() / (beside.size + 4), 0.01, 0.9)
@@ -119,9 +125,7 @@ def _clear_of_the_set_up(run: RunGraph, checks: Checks) -> np.ndarray:
     return read & ~np.isin(np.arange(netlist.pin_count), ends[:, crowded[ends].any(axis=0)])
 
 
-# The network has read the same log as the circuit, so its odds count only to this power, and no
-# further than this. Where the design has no wires, it has more to add.
-_TRUST, _TRUST_WITHOUT_WIRES = 0.3, 0.6
+# However sure the network is, it makes no class less likely than this.
 _LEAST = 0.01
 
 # By class: a pass on the tester's second try, and a wire that the tester found to arrive nowhere.
@@ -129,20 +133,29 @@ _RECOVERED = np.array([1, 0.03, 0.03, 0.6])
 _NOWHERE = np.array([1, 0.003, 0.003, 1])
 
 
-def check_weights(run: RunGraph, checks: Checks, probabilities: np.ndarray) -> np.ndarray:
-    """[continuity checks, FAULTS], from the network's `probabilities` for the failed nodes."""
-    netlist, aircraft = run.netlist, run.aircraft
-    ends = checks.ends[:, : checks.first_pair]
-    by_node = np.zeros((netlist.pin_count, len(FAULTS)))
-    by_node[run.failed] = probabilities
+def check_weights(
+    run: RunGraph, checks: Checks, probabilities: np.ndarray, trust: float
+) -> np.ndarray:
+    """[checks, FAULTS and a short], from the network's `probabilities` for the failed nodes.
+
+    It has read the same log as the circuit, so its odds count only to the power `trust`.
+    """
+    plug, rows = run.aircraft.plug, np.flatnonzero(run.outcome > g.ASSUMED)
+    rows = rows[checks.of_reading[rows] >= 0]
+    by_node = np.zeros((len(plug), len(FAULTS)))
     # A pin with several checks, such as a net's reference, speaks for none of them.
-    shared = (by_node / checks.times_read.clip(1)[:, None] ** 2)[ends].sum(axis=0) + 1e-12
-    odds = shared / shared.max(axis=1, keepdims=True)
+    by_node[run.failed] = probabilities / checks.times_read[run.failed, None].clip(1) ** 2
+    shared = np.full((checks.count, len(FAULTS)), 1e-12)
+    np.add.at(shared, checks.of_reading[rows], by_node[run.read[:, rows]].sum(axis=0))
+    shared /= shared.sum(axis=1, keepdims=True)
+    # A short is no class of the network's. It can only say that a leak is plain damage instead.
+    short = np.where(checks.outcomes == g.LEAKY, 1 - shared[:, FAULTS.index(DAMAGED_WIRE)], 1)
+    odds = np.column_stack([shared / shared.max(axis=1, keepdims=True), short.clip(1e-12)])
 
     # The failed pins of one plug are judged on much the same evidence, so they share one say.
-    company = np.bincount(aircraft.plug, checks.lost)[aircraft.plug][ends].max(axis=0)
-    trust = np.where(netlist.net_sizes[netlist.net[ends[0]]] > 1, _TRUST, _TRUST_WITHOUT_WIRES)
-    weights = (odds ** trust[:, None]).clip(_LEAST) ** (1 / np.sqrt((company / 2).clip(1)))[:, None]
+    failed_on_plug = np.bincount(plug, run.result == g.FAILED)[plug]
+    company = checks.worst(failed_on_plug[run.read].max(axis=0))
+    weights = (odds**trust).clip(_LEAST) ** (1 / np.sqrt((company / 2).clip(1)))[:, None]
     for said, by_class in ((run.recovered, _RECOVERED), (run.nowhere, _NOWHERE)):
-        weights[checks.worst(said)[: checks.first_pair] > 0] *= by_class
+        weights[np.flatnonzero(checks.worst(said)[: checks.first_pair]), :-1] *= by_class
     return weights

@@ -18,10 +18,14 @@ from faultgraph_schema.wiring.classes import DAMAGED_WIRE, SHORT
 from faultgraph_schema.wiring.parts import DIODE_PART
 
 OPEN, MISSING, SHORTED, WRONG_VALUE = "open", "missing or open", "shorted", "of the wrong value"
+# A contact that is closed at rest when it should be open, and a part that fails once operated.
+CLOSED, OPERATED = "closed", "operated"
 REVERSED, OPEN_OR_REVERSED = "reversed", "open or reversed"
 
 # A prediction fits a reading within this share, and this many ohms of wire.
 _FIT_SHARE, _FIT_OHMS = 0.15, 3.0
+# A reading that puts less than this on a part says nothing of it.
+_FELT = 1e-9
 # A part that has lost more than this share of its resistance is shorted, and so is a diode that
 # drops fewer volts than this.
 _SHORTED_SHARE, _SHORTED_VOLTS = 0.8, 0.15
@@ -73,7 +77,11 @@ def _off_parts(run: RunGraph, net: int, link: int) -> Iterator[int]:
 
 def valued_faults(run: RunGraph, rows: list[int]) -> Iterator[tuple[Hypothesis, list[int]]]:
     """For failed readings through parts: each fault, and the readings that it accounts for."""
-    circuit, left = _PartNetwork(run), dict.fromkeys(rows)
+    circuit = _PartNetwork(run)
+    # The reading that is furthest off says most, and its part may account for the others.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        off = np.nan_to_num(abs(np.log(run.value[rows] / circuit.whole[rows])), nan=np.inf)
+    left = dict.fromkeys(np.array(rows)[np.argsort(-off, kind="stable")].tolist())
     while left:
         row = next(iter(left))
         edits = circuit.edits(row, list(left)) or circuit.between_its_nets(row, list(left))
@@ -106,34 +114,62 @@ class _PartNetwork:
         self.one, self.other = netlist.net[run.read]
         self.other[run.read[0] == run.read[1]] = netlist.ground_net
         self.rows = np.flatnonzero(run.through & ~run.of_diode)
+        # As designed: each reading, and what would be read across each part.
+        self.whole = self.between(self.one, self.other)
+        self.across = self.between(self.near, self.far)
 
     def edits(self, row: int, failed: list[int]) -> list[_Edit]:
         """The changes to one resistance that fit this reading, and the most others. They tie."""
         run, found = self.run, defaultdict(list)
-        parts = np.flatnonzero(self.resistive)
-        if run.of_diode[row]:
+        if run.of_diode[row] or self._fits(np.array([row]), self.whole[[row]])[0]:
             return []
-        for part in parts[self._share(np.array([row]), parts) > 1e-9].tolist():
+        is_failed = np.isin(self.rows, failed)
+        for part, rarity, form, conductance in self._changes_that_fit(row):
             share = self._share(self.rows, np.array([part]))
-            rows, share = self.rows[share > 1e-9], share[share > 1e-9]
-            whole = self.between(self.one[rows], self.other[rows])
-            across, value = self.between(self.near[[part]], self.far[[part]])[0], self.value[part]
-            at = int(np.flatnonzero(rows == row)[0])
-            with np.errstate(divide="ignore", invalid="ignore"):
-                fall = whole[at] - run.value[row]
-                fitted = 1 / (1 / value + fall / (share[at] - fall * across))
-                forms = [(MISSING, whole + share / np.round(value - across, 9).clip(0))]
-                forms.append((SHORTED, whole - share / across))
-                if fitted > 0 and abs(fall) > _FIT_OHMS / 100:
-                    form = SHORTED if fitted < (1 - _SHORTED_SHARE) * value else WRONG_VALUE
-                    forms.append((form, whole - share / share[at] * fall))
-            for rarity, (form, predicted) in enumerate(forms):
-                fits = self._fits(rows, predicted)
-                explains = rows[fits & np.isin(rows, failed)].tolist()
-                against = (~fits & (run.outcome[rows] <= g.ASSUMED)).sum()
-                if fits[at] and not self._fits(rows, whole)[at] | (against > len(explains)):
-                    found[against - len(explains), rarity].append(_Edit(part, form, explains))
+            felt = share > _FELT
+            rows = self.rows[felt]
+            fits = self._fits(rows, self._predicted(rows, share[felt], part, conductance))
+            explains = rows[fits & is_failed[felt]].tolist()
+            against = (~fits & (run.outcome[rows] <= g.ASSUMED)).sum()
+            if against <= len(explains):
+                found[against - len(explains), rarity].append(_Edit(part, form, explains))
         return found[min(found)] if found else []
+
+    def _changes_that_fit(self, row: int) -> list[tuple[int, int, str, float]]:
+        """For one reading: each part, how rare the change is, its form, and the new conductance."""
+        parts = np.flatnonzero(self.resistive)
+        share = self._share(np.array([row]), parts)
+        parts, share = parts[share > _FELT], share[share > _FELT]
+        rows, value = np.full(len(parts), row), self.value[parts]
+        fall = self.whole[row] - self.run.value[row]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            fitted = 1 / value + fall / (share - fall * self.across[parts])
+        is_fitted = (fitted > 0) & (abs(fall) > _FIT_OHMS / 100)
+        has_lost_most = fitted * (1 - _SHORTED_SHARE) * value > 1
+        changes = [
+            (np.full(len(parts), MISSING), np.zeros(len(parts))),
+            (np.full(len(parts), SHORTED), np.full(len(parts), np.inf)),
+            (np.where(has_lost_most, SHORTED, WRONG_VALUE), np.where(is_fitted, fitted, np.nan)),
+        ]
+        found = []
+        for rarity, (forms, conductances) in enumerate(changes):
+            fits = self._fits(rows, self._predicted(rows, share, parts, conductances))
+            for at in np.flatnonzero(fits & ~np.isnan(conductances)):
+                found.append((int(parts[at]), rarity, str(forms[at]), float(conductances[at])))
+        return found
+
+    def _predicted(
+        self,
+        rows: np.ndarray,
+        share: np.ndarray,
+        part: np.ndarray | int,
+        conductance: np.ndarray | float,
+    ) -> np.ndarray:
+        """What the readings would be if the part had that conductance."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            in_series = np.round(self.across[part] + 1 / (conductance - 1 / self.value[part]), 9)
+            # Taking out the only way leaves nothing in series, and an open circuit.
+            return self.whole[rows] + np.where(in_series == 0, np.inf, -share / in_series)
 
     def between_its_nets(self, row: int, failed: list[int]) -> list[_Edit]:
         """Where no resistance is predicted, or no one change fits: what lies straight between."""

@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from faultgraph_models.wiring.circuit import damage, miswires, parts, set_up
+from faultgraph_models.wiring.circuit import damage, miswires, parts, swaps, wide
 from faultgraph_models.wiring.circuit.clues import MANY, PUZZLING, VERY_MANY, Clues
+from faultgraph_models.wiring.circuit.groups import RunGroups
 from faultgraph_models.wiring.circuit.hypothesis import Hypothesis
 from faultgraph_models.wiring.circuit.likelihood import Likelihood
 from faultgraph_schema.wiring.classes import REAL_FAULTS
@@ -19,14 +20,15 @@ Source = Callable[[Clues], Iterable[Hypothesis]]
 _SURE_EACH, _WIDEST_EACH = 3.5, 0.5
 
 _WIDEST: list[Source] = [
-    set_up.dead_equipment,
+    wide.widest_faults,
+    swaps.swapped_connectors,
+    damage.shorted_to_many,
     parts.open_links,
     lambda clues: damage.breaks(clues, MANY),
 ]
 _WIDE: list[Source] = [
-    set_up.poor_connectors,
-    set_up.loose_leads,
-    set_up.swapped_leads,
+    wide.wide_faults,
+    swaps.swapped_leads,
     miswires.whole_plugs,
 ]
 _NARROW: list[Source] = [
@@ -69,8 +71,8 @@ def search(likelihood: Likelihood) -> dict[Hypothesis, list[Rival]]:
             else len({plug[pin] for pin in fault.pins}) > 3
         ):
             searching.fill([fault], _WIDEST_EACH)
-    wide = widest + searching.propose(_WIDE)
-    searching.fill([fault for fault in wide if len(fault.near) >= MANY], _SURE_EACH)
+    broad = widest + searching.propose(_WIDE)
+    searching.fill([fault for fault in broad if len(fault.near) >= MANY], _SURE_EACH)
     untried = list(searching.pool.values())
     for _ in range(_ROUNDS):
         if not (untried := untried + searching.propose(_WIDE + _NARROW)):
@@ -85,13 +87,14 @@ def search(likelihood: Likelihood) -> dict[Hypothesis, list[Rival]]:
 class _Search:
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood, self.chosen = likelihood, likelihood.state.faults
+        self.groups = RunGroups(likelihood.run, likelihood.checks)
         self.pool: dict[Hashable, Hypothesis] = {}
         self.rivals: dict[Hypothesis, dict[Hashable, Rival]] = defaultdict(dict)
         self._at: dict[int, list[Hypothesis]] = defaultdict(list)
 
     def propose(self, sources: list[Source]) -> list[Hypothesis]:
         """Add to the pool what the puzzling checks now suggest, and return what is new."""
-        clues, new = Clues(self.likelihood), []
+        clues, new = Clues(self.likelihood, self.groups), []
         for fault in chain.from_iterable(source(clues) for source in sources):
             if self.pool.setdefault(fault.key(), fault) is fault:
                 self.likelihood.prepare(fault)

@@ -31,6 +31,8 @@ class EditedCircuit:
         self.off_parts: dict[int, list[Hypothesis]] = defaultdict(list)
         self._cut_nets: dict[int, list[Hypothesis]] = defaultdict(list)
         self._bridges: dict[int, list[Hypothesis]] = defaultdict(list)
+        # By check, the faults that strike it directly.
+        self.striking: dict[int, list[Hypothesis]] = defaultdict(list)
         # The faults that lower a net's insulation by themselves.
         self.lowering: dict[int, list[Hypothesis]] = defaultdict(list)
         # By net: its channels that reach another net, and its contacts that another's reach.
@@ -49,6 +51,8 @@ class EditedCircuit:
                 del self.taken[slot]
 
         lists = [self.loose[channel] for channel in fault.loose] if fault.loose else []
+        if fault.struck:
+            lists += [self.striking[check] for check in fault.struck]
         if fault.off_parts:
             lists += [self.off_parts[contact] for contact in fault.off_parts]
         if len(fault.cut) == 1:

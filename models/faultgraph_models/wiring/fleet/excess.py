@@ -40,9 +40,9 @@ class _Count:
         self.on = sparse.csr_array((np.ones(len(self.faults)), at), (line.size, len(self.faults)))
         # A fault that may lie at either end counts at both, so it has two chances of doing so.
         self.chances, hits = named.sum(axis=1), named @ groups.holds.T
-        if groups.pattern == f.WIRE_TYPE:
+        if groups.pattern in f.OF_WIRES:
             hits = hits.multiply(1 / self.chances.clip(1)[:, None]) > 0.5
-        if groups.pattern in (f.WIRE_TYPE, f.PLUG_PAIR):
+        if groups.pattern in (*f.OF_WIRES, f.PLUG_PAIR):
             self.chances = self.chances.clip(max=1)
         hits = sparse.csc_array(hits >= groups.least, dtype=float)
         self.kept = np.flatnonzero(((self.on @ hits) > 0).sum(axis=0) >= f.FEWEST_AIRFRAMES)

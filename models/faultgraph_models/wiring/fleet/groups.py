@@ -1,5 +1,6 @@
 """The groups in which faults are counted, and the share of the faults that chance gives each."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from faultgraph_schema.wiring import fleet as f
 _ZONE_METRES = (0.3, 0.6, 1.2, 2.4)
 _MOST_IN_A_ZONE = 64
 # One sharp edge can do any of these.
-_CHAFING = (kinds.WIRE_DAMAGE, kinds.LEAK, kinds.SHORT_CIRCUIT)
+_CHAFING = (kinds.WIRE_DAMAGE, kinds.LEAK, kinds.SHORT_CIRCUIT, kinds.BUNDLE)
 _SEEN_IN_INSULATION = {kinds.LEAK, kinds.SHORT_CIRCUIT}
 # A pair of plugs is compared with this many others that are about as far apart.
 _LIKE_PAIRS = 20
@@ -70,6 +71,19 @@ def near_plugs(line: Line, metres: float) -> sparse.csr_array:
     return (near + sparse.eye_array(count, format="csr")).sign()
 
 
+def _bundles(line: Line) -> tuple[sparse.csr_array, pd.Index]:
+    """The pins whose wires run in each stretch. Stretches with the same wires are one group."""
+    ends = line.design.bundles.merge(line.design.wires[["wire", "node"]])
+    ends = ends.assign(pin=line.pins.index.get_indexer(ends["node"])).query("pin >= 0")
+    names = defaultdict(list)
+    for bundle, pins in ends.groupby("bundle")["pin"]:
+        names[tuple(np.unique(pins))].append(bundle)
+    group = np.arange(len(names)).repeat([len(pins) for pins in names])
+    pin = np.array([pin for pins in names for pin in pins], int)
+    holds = sparse.csr_array((np.ones(len(pin)), (group, pin)), (len(names), len(line.pins)))
+    return holds, pd.Index([" or ".join(alike) for alike in names.values()], dtype="str")
+
+
 def _each(names: pd.Index) -> sparse.csr_array:
     return sparse.eye_array(len(names), format="csr")
 
@@ -85,7 +99,7 @@ def _of_the_aircraft(line: Line) -> Iterator[Groups]:
     pins, plugs, connectors = line.pins.index, line.plugs.index, line.connector_names
     # A type with one plug is no more than that plug, which is the smallest zone.
     types = by_label(line.plugs["type"].where(line.plugs["type"].duplicated(keep=False)))
-    gauges = by_label(line.pins["gauge"])
+    gauges, bundles = by_label(line.pins["gauge"]), _bundles(line)
     around = [near_plugs(line, metres) for metres in _ZONE_METRES]
     zones = sparse.vstack([_each(plugs), *around], format="csr")
     by_plug = {test: _totals(line.plug, seen, len(plugs)) for test, seen in line.seen.items()}
@@ -98,6 +112,8 @@ def _of_the_aircraft(line: Line) -> Iterator[Groups]:
         yield Groups(f.PLUG_TYPE, cause, f.PLUG, plugs, types[0], by_plug[test], types[1])
         yield Groups(f.WIRE_TYPE, cause, f.PIN, pins, gauges[0], line.seen[test], gauges[1])
         yield Groups(f.ZONE, cause, f.PLUG, plugs, zones, by_plug[test])
+        if set(cause) <= set(_CHAFING):
+            yield Groups(f.BUNDLE, cause, f.PIN, pins, bundles[0], line.seen[test], bundles[1])
         if cause not in (_CHAFING, (kinds.WIRE_DAMAGE,)):
             yield Groups(f.PINS, cause, f.PIN, pins, _each(pins), line.seen[test])
 

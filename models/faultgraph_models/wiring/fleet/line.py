@@ -11,6 +11,7 @@ from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import classes, findings
 from faultgraph_schema.wiring import tables as t
 from faultgraph_schema.wiring.fleet import (
+    BUNDLE,
     EQUIPMENT,
     FACT,
     OF_TESTER,
@@ -138,7 +139,7 @@ class Line:
         pins = at_pins[["fault"]].assign(pin=self.pins.index.get_indexer(at_pins["name"]))
         pins = pins[pins["pin"] >= 0]
         placed = self.failed["fault"].isin(pins["fault"])
-        placed |= self.failed["fault"].isin(named.loc[named["of"] != PIN, "fault"])
+        placed |= self.failed["fault"].isin(named.loc[~named["of"].isin([PIN, BUNDLE]), "fault"])
         fault, pin = pd.concat([pins, self.failed[~placed]]).to_numpy(int).T
         connector = self.connector[airframe[fault], pin]
 

@@ -15,6 +15,7 @@ from faultgraph_schema.wiring.classes import PLAIN_NAMES
 _ACTIONS = {
     f.PLUG_TYPE: "Check the batch of {} plugs, and the tool that crimps their contacts.",
     f.WIRE_TYPE: "Check the batch of {} wire, and the tools that strip and crimp it.",
+    f.BUNDLE: "Follow bundle {}, and look for a sharp edge, a tight clamp or a hot surface.",
     f.ZONE: "Look for a sharp edge, a tight clamp or other work near {}.",
     f.PINS: "Check the drawing and the form board at {}.",
     f.PLUG_PAIR: "Key or label the tester's leads for {}.",
@@ -70,7 +71,7 @@ def _as_one(line: Line, first: Excess, second: Excess) -> Excess | None:
     pattern, worn = first.pattern, {first.pattern, second.pattern} <= {f.LEAD, f.TESTER_CONNECTOR}
     if (first.pattern, scope.of) == (second.pattern, second.scope.of) and (
         len(set(scope.members) & set(second.scope.members)) >= scope.least
-        or (scope.of == f.PIN and first.pattern != f.WIRE_TYPE and shared(f.PLUG))
+        or (scope.of == f.PIN and first.pattern not in f.OF_WIRES and shared(f.PLUG))
     ):
         scope = replace(scope, members=tuple(sorted({*scope.members, *second.scope.members})))
     elif worn and (connectors := shared(f.EQUIPMENT)):

@@ -1,7 +1,7 @@
 """Score what users see, the findings, with every model on the same held-out runs."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,26 @@ import torch
 
 from faultgraph_models import gate, metrics
 from faultgraph_models.scores import score
-from faultgraph_models.wiring.circuit.causes import find_causes
 from faultgraph_models.wiring.circuit.hypothesis import Cause
-from faultgraph_models.wiring.diagnosis import node_classes
-from faultgraph_models.wiring.learning.networks import Examples
-from faultgraph_models.wiring.learning.training import HeldOut, LabelledRun, fine_tune, fit_baseline
+from faultgraph_models.wiring.learning.lessons import lessons
+from faultgraph_models.wiring.learning.tensors import Examples
+from faultgraph_models.wiring.learning.training import (
+    CPU,
+    FEWER_LABELS,
+    HeldOut,
+    LabelledRun,
+    fine_tune,
+    fit_baseline,
+    train,
+)
+from faultgraph_models.wiring.learning.weighing import (
+    MOST_REAL_FAULTS_LOST,
+    WEIGHTS,
+    Predicted,
+    fit_weight,
+)
 from faultgraph_models.wiring.run_graph import RunGraph
-from faultgraph_models.wiring.tn_gtn import TnGtn
+from faultgraph_models.wiring.tn_gtn import CIRCUIT_ALONE, NetworkWeight, TnGtn
 from faultgraph_schema.progress import Progress, silent
 from faultgraph_schema.tables import checked
 from faultgraph_schema.wiring import graph as g
@@ -24,7 +37,12 @@ from faultgraph_schema.wiring.classes import FAULTS, LABELS, PSEUDO_FAULTS, SUCC
 from faultgraph_schema.wiring.scores import ANN, BOTH, CIRCUIT, ENOUGH_FINDINGS, PAPER_TABLE, TN_GTN
 
 _LABELS, _FAULTS = np.array(LABELS, dtype=object), np.array(FAULTS, dtype=object)
-_CURRENT = "current"
+_CURRENT, _NO_LABELS, _FEWER = "current", "no labels", "fewer labels"
+# Scoring diagnoses each run several times over, so of more runs than this it takes a spread.
+_MOST_RUNS_SCORED = 12
+# A model that gains this much mean F1 may call a few more real faults the set-up's. The rules ask
+# for a pass on those pins whatever they are called.
+_WORTH_A_FEW_REAL_FAULTS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,39 +54,104 @@ class ScoredRuns:
     findings: pd.DataFrame
     # Labels that the limits settle, right or wrong, before any model is asked: `truth` and `said`.
     by_limits: pd.DataFrame
+    # As fitted, by whether a design has wires.
+    weights: dict[bool, NetworkWeight] = field(default_factory=dict)
+    # How many labels each held-out model was trained on, on average.
+    labels: int = 0
+
+
+def learn(
+    runs: Sequence[LabelledRun],
+    current: TnGtn | None = None,
+    seed: int = 0,
+    device: torch.device = CPU,
+    progress: Progress = silent,
+) -> tuple[TnGtn, ScoredRuns | None]:
+    """A model that is trained on every label, with its held-out scores beside `current`'s."""
+    model, held_out = train(runs, seed, device, progress)
+    if held_out is None:
+        return model, None
+    scored = judge_runs(held_out, runs, current, progress=progress)
+    return model.with_network_weights(scored.weights), scored
 
 
 def judge_runs(
     held_out: HeldOut,
     runs: Sequence[LabelledRun],
     current: TnGtn | None = None,
-    most_runs: int | None = None,
+    *,
+    most_runs: int = _MOST_RUNS_SCORED,
+    among: Mapping[bool, Sequence[NetworkWeight]] | None = None,
     progress: Progress = silent,
 ) -> ScoredRuns:
-    """Diagnose each run as a user would have it diagnosed. Of many, take an even spread."""
+    """Fit the network's weight, and diagnose each run as a user would have it diagnosed."""
     numbers = [number for number, run in enumerate(runs) if len(run.rows)]
-    numbers = numbers[:: -(-len(numbers) // (most_runs or len(numbers)))]
+    numbers = numbers[:: -(-len(numbers) // most_runs)]
+    graphs = {number: runs[number].graph for number in numbers}
+    ours = {n: Predicted(graph, held_out.probabilities(graph, n)) for n, graph in graphs.items()}
+    weights = {}
+    for has_wires in sorted({graph.has_wires for graph in graphs.values()}):
+        progress("Weighing the network against the circuit")
+        alike = [one for one in ours.values() if one.graph.has_wires == has_wires]
+        weights[has_wires] = fit_weight(alike, among[has_wires] if among else WEIGHTS)
+
     nodes, findings, by_limits = [], [], []
-    for done, number in enumerate(numbers):
+    for done, (number, graph) in enumerate(graphs.items()):
         progress("Scoring the findings", done / len(numbers))
-        run, graph = runs[number], runs[number].graph
-        labelled = graph.y[graph.failed] > 0
-        ours, baseline = held_out.predictions(run, number)
-        weighed = {BOTH: ours, CIRCUIT: np.ones_like(ours)}
-        if current:
-            weighed[_CURRENT] = current.probabilities(graph)
-        causes = {name: find_causes(graph, given) for name, given in weighed.items()}
-        said = {name: node_classes(graph, found)[0][graph.failed] for name, found in causes.items()}
-        said |= {TN_GTN: _FAULTS[ours.argmax(1)], ANN: _FAULTS[baseline.argmax(1)]}
-        table = pd.DataFrame({"truth": _LABELS[graph.y[graph.failed]], **said})[labelled]
-        nodes.append(table.assign(run=run.key, family=run.family))
-        findings += _checked_findings(graph, causes[BOTH])
+        weight = weights[graph.has_wires]
+        said = _classes(held_out, number, ours[number], weight, current)
+        table = pd.DataFrame(said | _symptoms(graph, ours[number].nodes))
+        nodes.append(table.assign(run=runs[number].key, family=runs[number].family))
+        findings += _checked_findings(graph, ours[number].causes(weight))
         decided = (graph.y >= 0) & np.isin(graph.result, (g.PASSED, g.FAILED))
         passed = {"truth": graph.y[decided] == 0, "said": graph.result[decided] == g.PASSED}
         by_limits.append(pd.DataFrame(passed))
     progress("Scoring the findings", 1)
-    checked_findings = pd.DataFrame(findings, columns=["confidence", "right"])
-    return ScoredRuns(held_out.method, pd.concat(nodes), checked_findings, pd.concat(by_limits))
+    return ScoredRuns(
+        held_out.method,
+        pd.concat(nodes),
+        pd.DataFrame(findings, columns=["confidence", "right"]),
+        pd.concat(by_limits),
+        weights,
+        round(np.mean([fold.labels for fold in held_out.folds])),
+    )
+
+
+def _classes(
+    held_out: HeldOut, number: int, ours: Predicted, weight: NetworkWeight, current: TnGtn | None
+) -> dict[str, np.ndarray]:
+    """What each model says of one run's labelled nodes."""
+    graph, alone = ours.graph, ours.causes(CIRCUIT_ALONE)
+    said = {
+        "truth": ours.truth,
+        BOTH: ours.said(weight),
+        TN_GTN: ours.likeliest(),
+        CIRCUIT: ours.said(CIRCUIT_ALONE),
+        ANN: ours.likeliest(held_out.baseline_logits(graph, number)),
+    }
+    others = {_CURRENT: current} if current else {}
+    if held_out.folds[0].with_fewer:
+        others[_NO_LABELS] = TnGtn.starter()
+        fewer = Predicted(graph, held_out.probabilities(graph, number, fewer=True), alone)
+        said |= {_FEWER: fewer.said(weight), _FEWER + TN_GTN: fewer.likeliest()}
+    for name, model in others.items():
+        other = Predicted(graph, model.probabilities(graph), alone)
+        said[name] = other.said(model.network_weights[graph.has_wires])
+        said[name + TN_GTN] = other.likeliest()
+    return said
+
+
+def _symptoms(graph: RunGraph, nodes: np.ndarray) -> dict[str, np.ndarray]:
+    """How each of these nodes failed, in words, and the value that it failed with."""
+    rows = np.flatnonzero(graph.outcome > g.ASSUMED)[::-1]
+    row_of = np.zeros(len(graph.result), int)
+    for end in graph.read:
+        row_of[end[rows]] = rows
+    row = row_of[nodes]
+    symptom = np.select(
+        [~graph.conducting[row], graph.outcome[row] == g.HIGH], ["leak", "read high"], "read open"
+    )
+    return {"symptom": symptom, "ohms": graph.value[row]}
 
 
 def _checked_findings(graph: RunGraph, causes: list[Cause]) -> list[tuple[float, bool]]:
@@ -95,7 +178,13 @@ def report(scored: ScoredRuns, current: str | None = None) -> dict[str, Any]:
     mean_f1 = scores.summary.set_index("model")["macro_f1"].to_dict()
     ours = gate.Performance.of(truth, said[BOTH], PSEUDO_FAULTS)
     sureness = findings["confidence"], findings["right"]
+    learned = []
+    if current:
+        compared = nodes.rename(columns={_CURRENT: "was", BOTH: "now"})
+        learned = lessons(compared, scored.weights, current)
     return {
+        "learned": learned,
+        "gain": _gain(scored),
         "method": scored.method,
         "scores": by_class.astype(object).where(by_class.notna(), None).to_dict("records"),
         "mean_f1": mean_f1[BOTH],
@@ -113,6 +202,27 @@ def report(scored: ScoredRuns, current: str | None = None) -> dict[str, Any]:
     }
 
 
+def _gain(scored: ScoredRuns) -> list[dict[str, float]]:
+    """Mean F1 with none of the labels, with some, and with all."""
+    nodes = scored.nodes
+    if _FEWER not in nodes:
+        return []
+
+    def f1(name: str) -> float:
+        said = nodes[name].to_numpy()
+        return gate.Performance.of(nodes["truth"].to_numpy(), said, PSEUDO_FAULTS).mean_f1
+
+    steps = [
+        (0, _NO_LABELS, _NO_LABELS + TN_GTN),
+        (round(FEWER_LABELS * scored.labels), _FEWER, _FEWER + TN_GTN),
+        (scored.labels, BOTH, TN_GTN),
+    ]
+    return [
+        {"labels": labels, BOTH: f1(both), TN_GTN: f1(alone), CIRCUIT: f1(CIRCUIT)}
+        for labels, both, alone in steps
+    ]
+
+
 def objection(scored: ScoredRuns | None, seen_by_current: Collection[str]) -> str | None:
     """Why the new model shouldn't replace the current one, if there is a reason."""
     if scored is None:
@@ -128,7 +238,8 @@ def objection(scored: ScoredRuns | None, seen_by_current: Collection[str]) -> st
     )
     if new.real_faults and len(scored.findings) < ENOUGH_FINDINGS:
         return f"only {len(scored.findings)} confirmed findings could be held out to score it"
-    return gate.objection(new, current)
+    gains_much = new.mean_f1 > current.mean_f1 + _WORTH_A_FEW_REAL_FAULTS
+    return gate.objection(new, current, slack=MOST_REAL_FAULTS_LOST if gains_much else 0)
 
 
 def paper_table(runs: Sequence[LabelledRun], seed: int, device: torch.device) -> pd.DataFrame:

@@ -1,61 +1,27 @@
-"""TN-GTN in the form that is trained, its inputs, and the plain ANN that it is compared with."""
+"""TN-GTN in the form that is trained, and the plain ANN that it is compared with."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from faultgraph_models.wiring.learning.tensors import Examples
 from faultgraph_models.wiring.meta_paths import LEAST_ROW_SUM, MetaPaths
-from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import (
     META_PATHS,
+    OWN_FEATURES,
     SIGNALS,
     TnGtn,
-    matrices_of,
-    own_features,
-    signals,
 )
 from faultgraph_schema.wiring.classes import FAULTS
 from faultgraph_schema.wiring.graph import READING_FEATURES
-
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """One row for each node. The sparse work is all done, so a training step is dense."""
-
-    own: Tensor
-    # See `MetaPaths.table`.
-    paths: Tensor
-    # An index into FAULTS, or negative where no fault is confirmed.
-    y: Tensor
-
-    def __len__(self) -> int:
-        return len(self.y)
-
-    def __getitem__(self, rows: Tensor | np.ndarray) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def to(self, device: torch.device) -> Self:
-        return type(self)(*(getattr(self, field.name).to(device) for field in fields(self)))
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(torch.cat([getattr(p, field.name) for p in parts]) for field in fields(cls)))
-
-
-def examples_of(run: RunGraph, rows: np.ndarray) -> Examples:
-    paths = META_PATHS.table(signals(run), matrices_of(run.aircraft), rows)
-    return Examples(*map(torch.from_numpy, (own_features(run)[rows], paths, run.y[rows] - 1)))
-
 
 _CHANNELS, _CHANNEL_WIDTH, _HIDDEN = 10, 12, 100
 
 
 class GraphTransformer(nn.Module):
-    """From `MetaPaths.table` to what `MetaPaths.walk` gives, with gradients for the selection."""
+    """From `path_table` to what `MetaPaths.walk` gives, with gradients for the selection."""
 
     _steps: Tensor
     _spelt: Tensor
@@ -108,7 +74,7 @@ class TnGtnNetwork(NodeClassifier):
     """`TnGtn` gives its equation."""
 
     def __init__(self) -> None:
-        super().__init__(len(READING_FEATURES) + 1 + _CHANNELS * _CHANNEL_WIDTH)
+        super().__init__(OWN_FEATURES + _CHANNELS * _CHANNEL_WIDTH)
         self.transformer = GraphTransformer(META_PATHS, _CHANNELS)
         self.convolution = nn.Parameter(torch.randn(_CHANNELS, 2 * len(SIGNALS), _CHANNEL_WIDTH))
         self.bias = nn.Parameter(torch.zeros(_CHANNELS, _CHANNEL_WIDTH))
@@ -122,7 +88,7 @@ class TnGtnNetwork(NodeClassifier):
 
     def trained(self) -> TnGtn:
         weights = {name: value.numpy().copy() for name, value in self.state_dict().items()}
-        return TnGtn(weights).with_temperature(1)
+        return TnGtn(weights).with_temperature(1).with_network_weights({})
 
     @classmethod
     def of(cls, model: TnGtn) -> Self:

@@ -8,15 +8,15 @@ from typing import TypeVar
 import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
+from torch_geometric.data import HeteroData
 
 from faultgraph_models.metrics import fit_temperature
 from faultgraph_models.wiring.learning.networks import (
-    Examples,
     NodeClassifier,
     PlainAnn,
     TnGtnNetwork,
-    examples_of,
 )
+from faultgraph_models.wiring.learning.tensors import Examples, examples_of
 from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.tn_gtn import TnGtn
 from faultgraph_schema.progress import Progress, silent
@@ -37,7 +37,7 @@ class Schedule:
     anchor: float
 
 
-FROM_SCRATCH = Schedule(steps=30_000, learning_rate=6e-3, anchor=1.0)
+FROM_SCRATCH = Schedule(steps=20_000, learning_rate=6e-3, anchor=1.0)
 FINE_TUNING = Schedule(steps=400, learning_rate=3e-3, anchor=15.0)
 BASELINE = Schedule(steps=400, learning_rate=2e-2, anchor=0.0)
 
@@ -72,8 +72,8 @@ def fit(
     return model.cpu()
 
 
-FOLDS = 4
-_CPU = torch.device("cpu")
+FOLDS, FEWER_LABELS = 4, 0.25
+CPU = torch.device("cpu")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +93,9 @@ class Fold:
 
     model: TnGtn
     baseline: PlainAnn
+    # How many labels they did see, and a model that saw only FEWER_LABELS of those.
+    labels: int
+    with_fewer: TnGtn | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,34 +106,41 @@ class HeldOut:
     fold_of: list[np.ndarray]
     temperature: float
 
-    def predictions(self, run: LabelledRun, number: int) -> tuple[np.ndarray, np.ndarray]:
-        """TN-GTN's probabilities and the ANN's logits, for every failed node of that run."""
-        graph = run.graph
+    def probabilities(self, graph: RunGraph, number: int, *, fewer: bool = False) -> np.ndarray:
+        """TN-GTN's, for every failed node of that run, by the models that didn't see it."""
         fold_of = self.fold_of[number][graph.failed]
-        ours, baseline = np.empty((2, len(fold_of), len(FAULTS)))
-        nothing = torch.empty(len(fold_of), 0)
+        found = np.empty((len(fold_of), len(FAULTS)))
+        for at in np.unique(fold_of):
+            model = (fewer and self.folds[at].with_fewer) or self.folds[at].model
+            tempered = model.with_temperature(self.temperature)
+            found[fold_of == at] = tempered.probabilities(graph)[fold_of == at]
+        return found
+
+    def baseline_logits(self, graph: RunGraph, number: int) -> np.ndarray:
+        """The plain ANN's, likewise."""
+        fold_of = self.fold_of[number][graph.failed]
+        found, nothing = np.empty((len(fold_of), len(FAULTS))), torch.empty(len(fold_of), 0)
         readings = Examples(torch.from_numpy(graph.x[graph.failed]), nothing, nothing)
         for at in np.unique(fold_of):
-            fold, held = self.folds[at], fold_of == at
-            ours[held] = fold.model.with_temperature(self.temperature).probabilities(graph)[held]
-            baseline[held] = fold.baseline.logits(readings[held])
-        return ours, baseline
+            found[fold_of == at] = self.folds[at].baseline.logits(readings[fold_of == at])
+        return found
 
 
-def labelled_run(graph: RunGraph, key: str, family: str, most: int | None = None) -> LabelledRun:
+def labelled_run(data: HeteroData, key: str, family: str, most: int | None = None) -> LabelledRun:
     """At most `most` failed nodes become examples, which bounds the memory that many runs take."""
+    graph: RunGraph = data.run
     rows = graph.failed[graph.y[graph.failed] > 0]
     if most is not None and len(rows) > most:
         rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-    return LabelledRun(key, family, graph, rows, examples_of(graph, rows))
+    return LabelledRun(key, family, graph, rows, examples_of(data, rows))
 
 
-def fine_tune(examples: Examples, seed: int, device: torch.device = _CPU) -> TnGtnNetwork:
+def fine_tune(examples: Examples, seed: int, device: torch.device = CPU) -> TnGtnNetwork:
     starter = TnGtnNetwork.of(TnGtn.starter())
     return fit(starter, examples, FINE_TUNING, seed, device) if len(examples) else starter
 
 
-def fit_baseline(examples: Examples, seed: int, device: torch.device = _CPU) -> PlainAnn:
+def fit_baseline(examples: Examples, seed: int, device: torch.device = CPU) -> PlainAnn:
     torch.manual_seed(seed)
     # It reads no paths, and copying them for each batch would be most of its work.
     examples = Examples(examples.own, examples.paths[:, :0], examples.y)
@@ -140,7 +150,7 @@ def fit_baseline(examples: Examples, seed: int, device: torch.device = _CPU) -> 
 def cross_validate(
     runs: Sequence[LabelledRun],
     seed: int = 0,
-    device: torch.device = _CPU,
+    device: torch.device = CPU,
     progress: Progress = silent,
 ) -> HeldOut | None:
     """Hold out whole runs or, with one run, whole connectors. None if there is one of those."""
@@ -177,7 +187,13 @@ def cross_validate(
         seen = examples[~held]
         network = fine_tune(seen, seed, device)
         logits[held] = network.logits(examples[held])
-        folds.append(Fold(network.trained(), fit_baseline(seen, seed, device)))
+        fewer = np.random.default_rng(seed).permutation(len(seen))[
+            : round(FEWER_LABELS * len(seen))
+        ]
+        with_fewer = fine_tune(seen[fewer], seed, device).trained()
+        folds.append(
+            Fold(network.trained(), fit_baseline(seen, seed, device), len(seen), with_fewer)
+        )
     progress("Training without each part of the labels", 1)
     temperature = fit_temperature(logits, examples.y.numpy())
     return HeldOut(f"{method}, {count} folds", folds, list(map(fold_of, groups)), temperature)
@@ -186,12 +202,16 @@ def cross_validate(
 def train(
     runs: Sequence[LabelledRun],
     seed: int = 0,
-    device: torch.device = _CPU,
+    device: torch.device = CPU,
     progress: Progress = silent,
 ) -> tuple[TnGtn, HeldOut | None]:
-    """The starter model, tuned on every label and calibrated on the held-out predictions."""
+    """The starter's network, tuned on every label and calibrated on the held-out predictions.
+
+    It keeps the starter's weight in the findings, until `evaluation.learn` has fitted its own.
+    """
     held_out = cross_validate(runs, seed, device, progress)
     model = fine_tune(Examples.joined([run.examples for run in runs]), seed, device).trained()
+    model = model.with_network_weights(TnGtn.starter().network_weights)
     return model.with_temperature(held_out.temperature if held_out else 1), held_out
 
 
@@ -200,10 +220,10 @@ def train_from_scratch(
 ) -> tuple[TnGtn, HeldOut]:
     """How the starter model is made: trained on `examples`, and calibrated on `unseen`."""
     torch.manual_seed(seed)
-    network = fit(TnGtnNetwork(), examples, FROM_SCRATCH, seed, _CPU)
+    network = fit(TnGtnNetwork(), examples, FROM_SCRATCH, seed, CPU)
     held = Examples.joined([run.examples for run in unseen])
     temperature = fit_temperature(network.logits(held), held.y.numpy())
     model = network.trained().with_temperature(temperature)
     fold_of = [np.zeros(run.graph.y.size, dtype=int) for run in unseen]
-    fold = Fold(model, fit_baseline(examples, seed))
+    fold = Fold(model, fit_baseline(examples, seed), len(examples))
     return model, HeldOut("simulated faults, whole aircraft held out", [fold], fold_of, temperature)

@@ -5,7 +5,6 @@ import numpy as np
 from faultgraph_models.wiring.circuit import miswires, parts
 from faultgraph_models.wiring.circuit.follow_ups import reads_as_equipment
 from faultgraph_models.wiring.circuit.hypothesis import Cause, Place
-from faultgraph_models.wiring.circuit.set_up import DIRTY
 from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.wording import names
 from faultgraph_models.wiring.wording.names import (
@@ -20,49 +19,40 @@ from faultgraph_models.wiring.wording.names import (
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring import graph as g
-from faultgraph_schema.wiring.classes import DAMAGED_WIRE
+from faultgraph_schema.wiring.classes import (
+    CROSSED_PINS,
+    DAMAGED_WIRE,
+    PLAIN_NAMES,
+    SWAPPED_PLUGS,
+    TESTER_CONNECTION,
+)
 from faultgraph_schema.wiring.parts import BREAKER, FUSE, MATE, STATED_RANGE
 from faultgraph_schema.wording import some
 
-
-def _on_box(run: RunGraph, connector: int) -> str:
-    aircraft = run.aircraft
-    name, box = aircraft.equipment_names[connector], aircraft.parent[connector]
-    return f"{name} on {aircraft.equipment_names[box]}" if box >= 0 else name
-
-
-def box_down(run: RunGraph, cause: Cause) -> Said:
-    boxes, first = either(run, cause), names_at(run, cause.places[0])[0]
-    check = f"Run the self-test of {first}: if it passes, the fault is in the other."
-    return boxes, f"Check the power and the cable of {boxes}.", check
+_LEARNED = {
+    TESTER_CONNECTION: "Check the tester's probe and adapter at {}, and retest.",
+    SWAPPED_PLUGS: "Check that the right leads are on {}.",
+    CROSSED_PINS: "Check {} against the drawing.",
+    DAMAGED_WIRE: "Inspect the wire at {}.",
+}
 
 
 def swapped_connectors(run: RunGraph, cause: Cause) -> Said:
     aircraft = run.aircraft
     (first, second) = cause.places[0].parts
-    pair = f"{aircraft.equipment_names[first]} and {_on_box(run, second)}"
+    pair = f"{aircraft.equipment_names[first]} and {names.on_box(run, second)}"
     check = f"Read the label of the connector in {aircraft.equipment_names[first]}'s slot."
     return either(run, cause), f"Check whether {pair} are swapped; re-seat both.", check
-
-
-def connector(run: RunGraph, cause: Cause) -> Said:
-
-    def named(place: Place) -> str:
-        if place.of == g.PLUG:
-            hooked = len(cause.faults[0].places) > 1
-            what = "lead on" if hooked else "lead and connector that serve"
-            return f"the tester's {what} {run.aircraft.plug_names[place.parts[0]]}"
-        return _on_box(run, place.parts[0])
-
-    verb = "Clean and re-seat" if cause.faults[0].form == DIRTY else "Re-seat"
-    check = f"{verb} {named(cause.places[0])} alone, and retest: what still fails is the other's."
-    return either(run, cause), f"{verb} {' and '.join(map(named, cause.places))}.", check
 
 
 def plug_swap(run: RunGraph, cause: Cause) -> Said:
     plugs, first = either(run, cause), names_at(run, cause.places[0])[0]
     check = f"Read the label of the lead on {first}: if it is right, the swap is the other one."
-    return plugs, f"Swap the tester's leads back between {plugs}.", check
+    action = (
+        f"Swap the tester's leads back between {plugs}. Check the plugs' own labels too: if the "
+        "leads match them, the labels are swapped."
+    )
+    return plugs, action, check
 
 
 def crossing(run: RunGraph, cause: Cause) -> Said:
@@ -125,6 +115,8 @@ def wire(run: RunGraph, cause: Cause) -> Said:
     sign = "a break or a bad crimp" if fault.leak is None else "chafing"
     along = [_along(run, place) for place in cause.places]
     action = f"{reading(run, cause)}Inspect {', then '.join(along)} for {sign}."
+    if fault.leak is not None and (route := names.route(run, fault.pins[0])):
+        action += f" It runs through {listed(route)}."
     is_tied = (
         netlist.has_parts[fault.pins[0]] or netlist.net_of[fault.pins[0]] == netlist.ground_net
     )
@@ -137,8 +129,24 @@ def wire(run: RunGraph, cause: Cause) -> Said:
     return " or ".join(dict.fromkeys(_short_name(run, p) for p in cause.places)), action, check
 
 
-def short(run: RunGraph, cause: Cause) -> Said:
+def shorted_to_many(run: RunGraph, cause: Cause) -> Said:
+    (node,), net = cause.places[0].parts, run.netlist.net
+    others = len(np.unique(net[run.read[:, cause.explains]])) - 1
+    action = (
+        f"{pin(run, node)} is shorted to {others:,} other nets. Take out its contact and measure "
+        "again: if the shorts are gone, follow its wire. If not, check the tester's channel."
+    )
+    return pin(run, node), action, ""
 
+
+def learned(run: RunGraph, cause: Cause) -> Said:
+    place, diagnosis = cause.places[0], cause.faults[0].diagnosis
+    advice = _LEARNED[diagnosis].format(some(pin(run, node) for node in place.parts))
+    known = f"On this line, such readings were mostly confirmed as {PLAIN_NAMES[diagnosis]}."
+    return _short_name(run, place), f"{reading(run, cause)}{known} {advice}", ""
+
+
+def short(run: RunGraph, cause: Cause) -> Said:
     aircraft = run.aircraft
 
     def named(place: Place) -> str:
@@ -153,6 +161,9 @@ def short(run: RunGraph, cause: Cause) -> Said:
     what = f"Wires {listed(wires)} are" if len(wires) == 2 else "Two nets are"
     places = ", then at ".join(map(named, cause.places))
     action = f"{what} shorted. {reading(run, cause)}Look at {places}."
+    one, other = (names.route(run, node) for node in first)
+    if shared := [bundle for bundle in one if bundle in other]:
+        action += f" They run together in {listed(shared)}."
     if reads_as_equipment(run, cause):
         action += " Check first that no equipment is still connected there."
     where = " or ".join(" and ".join(pin(run, node) for node in p.parts) for p in cause.places)
@@ -180,6 +191,25 @@ def part(run: RunGraph, cause: Cause) -> Said:
         action += f" Then inspect {', then '.join(_along(run, place) for place in wires)}."
     first = names_at(run, own[0])[0]
     return what, action, f"Measure across {first} alone: if it is sound, the fault is elsewhere."
+
+
+def switched(run: RunGraph, cause: Cause) -> Said:
+    """A breaker, relay or switch that doesn't do what the test expects of it."""
+    found = list(dict.fromkeys(names_at(run, place)[0] for place in cause.places))
+    what, first = " or ".join(found), cause.explains[0]
+    between = listed(pin(run, node) for node in dict.fromkeys(run.read[:, first].tolist()))
+    if cause.faults[0].form == parts.CLOSED:
+        action = (
+            f"{between} are joined, as they are when {what} is operated. Check that it is at "
+            "rest, or name it in the log's Operated column. Then check that its contact opens."
+        )
+    else:
+        state = "doesn't conduct" if run.conducting[first] else "is still joined"
+        action = (
+            f"With {listed(found)} operated, the path at {between} {state}. {reading(run, cause)}"
+            f"Check that {what} works, and that its wires aren't crossed or bypassed."
+        )
+    return what, action, f"Measure across {found[0]} alone, at rest and operated."
 
 
 def _close(run: RunGraph, link: int) -> str:

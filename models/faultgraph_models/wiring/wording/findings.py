@@ -7,13 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from faultgraph_models.wiring.circuit.hypothesis import Cause
+from faultgraph_models.wiring.circuit.damage import TO_MANY
+from faultgraph_models.wiring.circuit.hypothesis import Cause, Hypothesis
+from faultgraph_models.wiring.circuit.overruling import LEARNED
+from faultgraph_models.wiring.circuit.parts import CLOSED, OPERATED
 from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_models.wiring.wording import actions
+from faultgraph_models.wiring.wording.groups import group_fault
 from faultgraph_models.wiring.wording.names import Said, count, name_of
 from faultgraph_rules.wiring.design.netlist import WIRE
 from faultgraph_schema.wiring import findings as kinds
 from faultgraph_schema.wiring import graph as g
+from faultgraph_schema.wiring.findings import Level
 
 _OUTCOMES = {
     g.OPEN: "open",
@@ -37,8 +42,11 @@ class Words:
 def describe(run: RunGraph, cause: Cause) -> Words:
     netlist = run.netlist
     fault = cause.faults[0]
-    where, action, check = _BY_KIND[fault.kind](run, cause)
+    where, action, check = _wording_for(fault)(run, cause)
     tied = len(cause.places) > 1 or len({one.moves for one in cause.faults}) > 1
+    if fault.places[0].of == g.LISTED_PART:
+        tied = len({name_of(run, place.of, place.parts[0]) for place in cause.places}) > 1
+    tied &= fault.level != Level.TEST
     evidence = [_symptoms(run, cause)]
     if recovered := int(run.recovered[cause.explains].sum()):
         evidence.append(f"{count(recovered, 'reading')} passed on the second try")
@@ -46,6 +54,11 @@ def describe(run: RunGraph, cause: Cause) -> Words:
         evidence.append(f"{count(against, 'reading')} passed that it should have failed")
     if tied:
         evidence.append("the readings can't tell these apart")
+    if cause.one_of_many:
+        evidence.append(
+            f"review it: {cause.one_of_many:,} findings are alike, so they may have one cause "
+            "that no group explains"
+        )
     parts = [(place.of, part) for place in cause.places for part in place.parts]
     parts += [(g.NODE, cavity) for one in cause.faults for cavity, _ in one.moves]
     parts += [
@@ -53,15 +66,26 @@ def describe(run: RunGraph, cause: Cause) -> Words:
         for place in cause.places
         if 0 <= place.wire < netlist.structure_conductor
     ]
-    # A zero-ohm part is one of the circuit's conductors, but is stored as a part.
     places = tuple(
         dict.fromkeys(
-            (g.PART if of == g.CONDUCTOR and netlist.conductor_kinds[part] != WIRE else of, name)
+            (_stored_type(run, of, part), name)
             for of, part in parts
             if (name := name_of(run, of, part))
         )
     )
     return Words(where, action, "; ".join(evidence), check if tied else None, places)
+
+
+def _stored_type(run: RunGraph, of: str, part: int) -> str:
+    """A zero-ohm part is one of the circuit's conductors, but is stored as a part."""
+    is_link = of == g.CONDUCTOR and run.netlist.conductor_kinds[part] != WIRE
+    return g.PART if is_link or of == g.LISTED_PART else of
+
+
+def _wording_for(fault: Hypothesis) -> Callable[[RunGraph, Cause], Said]:
+    if fault.level:
+        return group_fault
+    return _BY_FORM.get(fault.form) or _BY_KIND[fault.kind]
 
 
 def _symptoms(run: RunGraph, cause: Cause) -> str:
@@ -71,6 +95,12 @@ def _symptoms(run: RunGraph, cause: Cause) -> str:
         return f"{count(len(cause.explains), 'reading')} failed"
     listed = ", ".join(f"{outcomes[o]} {said}" for o, said in _OUTCOMES.items() if outcomes[o])
     readings = f"{count(len(cause.explains), 'reading')} failed: {listed}"
+    if fault.struck and fault.level:
+        net = run.netlist.net
+        failed_nets = len(np.unique(net[run.read[:, cause.explains]]))
+        tested = [pin for pin in fault.pins if run.result[pin] != g.UNTESTED]
+        nets = max(len(np.unique(net[tested])), failed_nets)
+        return f"{failed_nets} of {count(nets, 'net')} failed; {readings}"
     if not (fault.loose or fault.leads):
         return readings
     pins = np.array(fault.pins)
@@ -91,10 +121,14 @@ def _likeness(run: RunGraph, cause: Cause) -> str:
     return alike + ("" if math.isnan(metres) else f"; {metres:.2f} m apart")
 
 
+_BY_FORM: dict[str, Callable[[RunGraph, Cause], Said]] = {
+    LEARNED: actions.learned,
+    TO_MANY: actions.shorted_to_many,
+    CLOSED: actions.switched,
+    OPERATED: actions.switched,
+}
 _BY_KIND: dict[str, Callable[[RunGraph, Cause], Said]] = {
-    kinds.BOX_DOWN: actions.box_down,
     kinds.SWAPPED_CONNECTORS: actions.swapped_connectors,
-    kinds.CONNECTOR: actions.connector,
     kinds.PLUG_SWAP: actions.plug_swap,
     kinds.SHORT_CIRCUIT: actions.short,
     kinds.CROSSING: actions.crossing,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from faultgraph_models.wiring.circuit.hypothesis import Cause, Place
+from faultgraph_models.wiring.circuit.hypothesis import SMALL_NET, Cause, Place
 from faultgraph_models.wiring.run_graph import RunGraph
 from faultgraph_schema.wiring import graph as g
 
@@ -32,6 +32,25 @@ def listed(texts: Iterable[str]) -> str:
 
 def either(run: RunGraph, cause: Cause) -> str:
     return " or ".join(listed(names_at(run, place)) for place in cause.places)
+
+
+def on_box(run: RunGraph, connector: int) -> str:
+    aircraft = run.aircraft
+    name, box = aircraft.equipment_names[connector], aircraft.parent[connector]
+    return f"{name} on {aircraft.equipment_names[box]}" if box >= 0 else name
+
+
+def route(run: RunGraph, node: int) -> list[str]:
+    """The bundles that a node's net runs in, in their order along each of its wires."""
+    aircraft, netlist = run.aircraft, run.netlist
+    if not len(aircraft.bundle_names):
+        return []
+    wires = np.flatnonzero(netlist.point_net[netlist.pin_count :] == netlist.net[node])
+    if netlist.net_sizes[netlist.net[node]] > SMALL_NET:
+        wires = np.array(netlist.links[node], int) - netlist.pin_count
+    routed = wires[wires < len(aircraft.bundles_of)]
+    bundles = dict.fromkeys(bundle for wire in routed for bundle in aircraft.bundles_of[wire])
+    return [aircraft.bundle_names[bundle] for bundle in bundles]
 
 
 def plug_of(run: RunGraph, node: int) -> str:

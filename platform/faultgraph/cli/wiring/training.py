@@ -10,6 +10,8 @@ from faultgraph_schema.errors import NotFoundError
 if TYPE_CHECKING:
     from faultgraph.wiring.learning.models import HeldOutScores
 
+_CHANGES_SHOWN = 20
+
 
 def train(
     context: typer.Context,
@@ -21,6 +23,13 @@ def train(
     trained = workspace(context).wiring.train(seed=seed, device=device, force=force)
     if trained.scores:
         _show_scores(trained.scores)
+        for sentence in trained.scores.learned:
+            say(sentence)
+    if changes := len(trained.changes):
+        say(f"It gives another cause to {changes:,} of the newest runs' stored findings:")
+        show(trained.changes.head(_CHANGES_SHOWN))
+    else:
+        say("It changes the cause of no stored finding of the newest runs.")
     if trained.current:
         say(f"{trained.model} is the current model.")
     else:
@@ -51,6 +60,9 @@ def _show_scores(scores: "HeldOutScores") -> None:
     show(scores.by_class)
     means = ", ".join(f"{model} {f1:.3f}" for model, f1 in scores.mean_f1_by_model.items())
     say(f"Mean F1 over the faults: {means}")
+    if len(scores.gain):
+        say("Mean F1 by the number of labels that were trained on:")
+        show(scores.gain)
     say(f"Findings of the confirmed class: {scores.findings_right:,} of {scores.findings:,}")
     say(f"Real faults called real: {scores.real_faults_found:,} of {scores.real_faults:,} nodes")
     say(f"Calibration error: {scores.calibration_error:.3f}")

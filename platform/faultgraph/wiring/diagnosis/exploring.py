@@ -9,12 +9,13 @@ import pandas as pd
 from faultgraph.wiring.catalogue import find_topology
 from faultgraph.wiring.diagnosis.results import finding_table, moves, node_table
 from faultgraph.wiring.store import WiringStore
-from faultgraph_cypher.wiring import surroundings
+from faultgraph_cypher.wiring import diagnoses, surroundings
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.errors import NotFoundError
+from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.classes import INCONCLUSIVE, SUCCESS
-from faultgraph_schema.wiring.findings import PLUG_SWAP, SWAPPED_CONNECTORS
+from faultgraph_schema.wiring.findings import FINDING_GROUP, PLUG_SWAP, SWAPPED_CONNECTORS, Level
 from faultgraph_schema.wiring.graph import EQUIPMENT, NODE, PLUG
 from faultgraph_schema.wiring.tables import Topology
 
@@ -55,6 +56,28 @@ def finding_pins(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
     pins = pins.merge(places, on="node").merge(diagnosed, on="node", how="left")
     pins["order"] = pins["pin"].map(pin_order)
     return pins.sort_values(["holder", "plug", "order"], ignore_index=True).drop(columns="order")
+
+
+def finding_group(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
+    """Each box, connector and plug that the finding reaches, and the `share` of it that it failed.
+
+    The columns are `level`, `name`, `tested`, `failed` and `share`. In each level, the group
+    that it fills best comes first.
+    """
+    design, tested = store.design_of(run), node_table(store, run)["node"]
+    members = store.database.read(lambda tx: diagnoses.read_members(tx, run.key))
+    pins = design.nodes[design.nodes["node"].isin(tested)]
+    failed = pins["node"].isin(members.loc[members["rank"] == rank, "node"])
+    boxes = pins["equipment"].map(design.equipment.set_index("equipment")["parent"].to_dict())
+    holders = {Level.BOX: boxes, Level.CONNECTOR: pins["equipment"], Level.PLUG: pins["plug"]}
+    levels = []
+    for level, holder in holders.items():
+        rows = failed.groupby(holder.rename("name")).agg(tested="size", failed="sum").reset_index()
+        rows = rows.assign(level=str(level), share=rows["failed"] / rows["tested"]).query(
+            "failed > 0"
+        )
+        levels.append(rows.loc[(-rows["share"] * rows["failed"]).sort_values(kind="stable").index])
+    return table(FINDING_GROUP, pd.concat(levels))
 
 
 def finding_plugs(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
@@ -130,10 +153,10 @@ def starting_points(store: WiringStore, run: Run, most: int = 50) -> pd.DataFram
 
 def part(store: WiringStore, run: Run, kind: str, name: str) -> dict[str, object]:
     """What is known of a node, a plug or a piece of equipment, in this run."""
-    table = _tables(find_topology(store, run.aircraft, run.revision)).get(kind)
-    if table is None or not (table[kind] == name).any():
+    rows = _tables(find_topology(store, run.aircraft, run.revision)).get(kind)
+    if rows is None or not (rows[kind] == name).any():
         raise NotFoundError(f"{run.aircraft} has no {kind} '{name}'.")
-    row = table[table[kind] == name]
+    row = rows[rows[kind] == name]
     known = row.iloc[0].dropna().to_dict() | {"label": _labels(kind, row).item()}
     if kind == NODE and len(diagnosed := node_table(store, run, [name])):
         known |= diagnosed.iloc[0].dropna().to_dict()

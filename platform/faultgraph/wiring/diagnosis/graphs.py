@@ -1,6 +1,10 @@
 """Stored runs as graphs: arrays for diagnosis, and PyG tensors. Only those import torch."""
 
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
@@ -8,7 +12,7 @@ from faultgraph_cypher.wiring import graphs
 from faultgraph_cypher.wiring.aircraft import Revision
 from faultgraph_cypher.wiring.runs import Run, read_labels
 from faultgraph_schema.errors import NotFoundError
-from faultgraph_schema.wiring.graph import NAMED_META_PATHS
+from faultgraph_schema.wiring.graph import NAMED_META_PATHS, NPE, NPN
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -40,9 +44,23 @@ def prepare(store: WiringStore, revision: Revision) -> None:
 
 def hetero_data(store: WiringStore, run: Run) -> "HeteroData":
     """The run as the model sees it. `faultgraph_schema.wiring.graph` names its parts."""
+    return next(each_as_tensors(store, [run]))
+
+
+def each_as_tensors(store: WiringStore, runs: Iterable[Run]) -> Iterator["HeteroData"]:
+    """With their labels, and with NPN and NPE as the cookbook's Cypher gives them."""
     from faultgraph_models.wiring.learning import tensors
 
-    return tensors.hetero_data(run_graph(store, run, labelled=True))
+    @lru_cache(maxsize=4)
+    def pairs(aircraft: str, number: int, meta_path: str) -> np.ndarray:
+        revision = store.find_revision(aircraft, number)
+        return store.database.read(lambda tx: graphs.meta_path_edges(tx, revision, meta_path))
+
+    for run in runs:
+        # A revision's NPE follows its own hook-up, and not a run's.
+        paths = [NPN] if run.hook_up else [NPN, NPE]
+        queried = {path: pairs(run.aircraft, run.revision, path[1]) for path in paths}
+        yield tensors.hetero_data(run_graph(store, run, labelled=True), queried)
 
 
 def edge_index(

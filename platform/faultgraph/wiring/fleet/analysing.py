@@ -177,7 +177,7 @@ def _plugs(line: "Line", found: list[f.Pattern]) -> pd.DataFrame:
     plugs = line.plugs[["x", "y"]].assign(pattern=None)
     for pattern in reversed(found):
         of, members = pattern.scope.of, list(pattern.scope.members)
-        if of in (f.PIN, f.PLUG) and pattern.row["kind"] != f.WIRE_TYPE:
+        if of in (f.PIN, f.PLUG) and pattern.row["kind"] not in f.OF_WIRES:
             named = line.pins.loc[members, "plug"] if of == f.PIN else members
             plugs.loc[named, "pattern"] = f"{pattern.row['kind']}: {pattern.row['where']}"
     return plugs.assign(faults=real.reindex(plugs.index, fill_value=0)).reset_index(names="plug")

@@ -7,7 +7,6 @@ from typing import Any
 from faultgraph import model_life
 from faultgraph.wiring.catalogue import MODEL_SCOPE, current_model
 from faultgraph.wiring.learning.labelled import (
-    MOST_RUNS_SCORED,
     confirmed_runs,
     read_labelled,
     run_names,
@@ -52,15 +51,12 @@ def _trained_anew(store: WiringStore, outdated: StoredModel) -> _Made:
     if not confirmed or not (labelled := read_labelled(store, confirmed)):
         return _starter()
 
-    from faultgraph_models.wiring.learning import evaluation, training
+    from faultgraph_models.wiring.learning import evaluation
 
     seed = outdated.details.get("seed", 0)
-    model, held_out = training.train(labelled, seed, progress=store.progress)
+    model, scored = evaluation.learn(labelled, seed=seed, progress=store.progress)
     record = {"seed": seed, "runs": run_names(confirmed), "succeeds": outdated.name}
-    if held_out:
-        record |= evaluation.report(
-            evaluation.judge_runs(held_out, labelled, None, MOST_RUNS_SCORED)
-        )
+    record |= evaluation.report(scored) if scored else {}
     return "wiring", model, record, [run.key for run in confirmed]
 
 

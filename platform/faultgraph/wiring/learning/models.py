@@ -15,9 +15,9 @@ from faultgraph_cypher.model_store import StoredModel
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import aircraft as aircraft_store
 from faultgraph_cypher.wiring import diagnoses, runs
-from faultgraph_schema.tables import Columns, checked
+from faultgraph_schema.tables import Columns, checked, table
 from faultgraph_schema.wiring.classes import FAULTS, PLAIN_NAMES
-from faultgraph_schema.wiring.scores import CLASS_SCORES, ENOUGH_FINDINGS
+from faultgraph_schema.wiring.scores import CLASS_SCORES, ENOUGH_FINDINGS, GAIN
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,9 @@ class HeldOutScores:
     # Those with confirmed nodes, and how many of them have the confirmed class.
     findings: int | None = None
     findings_right: int | None = None
+    # What it does differently from `compared_with`, in sentences, and the table `GAIN`.
+    learned: list[str] = field(default_factory=list)
+    gain: pd.DataFrame = field(default_factory=lambda: table(GAIN))
 
     @property
     def too_few(self) -> bool:
@@ -57,6 +60,7 @@ def scores_from(record: dict[str, Any]) -> HeldOutScores | None:
     given = record | {
         "by_class": checked(CLASS_SCORES, by_class.assign(name=by_class["class"].map(PLAIN_NAMES))),
         "confusion": pd.DataFrame(record["confusion"], index=names, columns=names),
+        "gain": table(GAIN, record.get("gain") or None),
         "reliability": pd.DataFrame(record["reliability"]),
     }
     return HeldOutScores(
