@@ -27,6 +27,8 @@ SELF_CONTAINED = [
     "wiring_gtn",
     "features",
     "wiring_fleet_speed",
+    "wiring_facts",
+    "wiring_graph",
     "watch_idle",
     "refusals",
     "rudder_speed",

@@ -9,7 +9,7 @@ from faultgraph.words import ServerError
 from faultgraph_app import connection, forms, jobs, problems, sign_in, text
 from faultgraph_app.views import cypher, importing, models, overview
 from faultgraph_app.views.rigs import run as rig_run
-from faultgraph_app.views.wiring import airframe, explorer, fleet, plan, work_list
+from faultgraph_app.views.wiring import about, airframe, explorer, fleet, plan, work_list
 
 # In the order of the menu. A path never changes, since links hold it.
 PAGES = {
@@ -18,6 +18,7 @@ PAGES = {
     "work-list": ("Work list", work_list.show),
     "plan": ("Plan", plan.show),
     "fleet": ("Fleet", fleet.show),
+    "about": ("Wire", about.show),
     "explorer": ("Explorer", explorer.show),
     "rudder": ("Rudder", rig_run.show),
     "models": ("Models", models.show),

@@ -19,6 +19,22 @@ MATCH (node:Faultgraph:TestNode {name: $name, aircraft: $owner})
 USING INDEX SEEK node:Faultgraph(name)
 RETURN true LIMIT 1
 
+// name: aircraft_wire
+MATCH (item:Faultgraph {name: $name, aircraft: $owner})
+USING INDEX SEEK item:Faultgraph(name)
+WHERE item:Wire|Part
+RETURN true LIMIT 1
+
+// name: aircraft_connector
+MATCH (item:Faultgraph:Equipment {name: $name, aircraft: $owner})
+USING INDEX SEEK item:Faultgraph(name)
+RETURN true LIMIT 1
+
+// name: aircraft_fact
+MATCH (:Aircraft:Faultgraph {name: $owner})-[:HAS_RUN]->()-[:STATES]->(fact)
+WHERE toLower(fact.name) = toLower($name)
+RETURN true LIMIT 1
+
 // name: wiring_model
 MATCH (:Model:Faultgraph {scope: 'wiring', name: $name}) RETURN true
 

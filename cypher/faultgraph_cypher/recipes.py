@@ -13,7 +13,19 @@ _PARAMETER = re.compile(r"^// param \$(\w+) \((\w+)\)(?: = (.*?))? : (.*)$", re.
 _CYPHER = statements_beside(__file__)
 # The parameters that name something stored, by what it belongs to.
 _NAMES = {
-    "aircraft": ("aircraft", "revision", "serial", "run", "before", "after", "node", "other"),
+    "aircraft": (
+        "aircraft",
+        "revision",
+        "serial",
+        "run",
+        "before",
+        "after",
+        "node",
+        "other",
+        "wire",
+        "connector",
+        "fact",
+    ),
     "rig": ("rig", "run", "model"),
     None: ("model",),
 }

@@ -5,6 +5,7 @@ from faultgraph_cypher.recipes import Recipe
 from faultgraph_cypher.server.windows import keep_private
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import InputError, NotFoundError, Remedy, ServerError
+from faultgraph_schema.wiring.about import About
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
 from faultgraph_schema.wiring.record_tables import Verdict
 from faultgraph_schema.wording import counted
@@ -14,6 +15,7 @@ __all__ = [
     "FAULTS",
     "PLAIN_NAMES",
     "SUCCESS",
+    "About",
     "Airframe",
     "InputError",
     "NotFoundError",

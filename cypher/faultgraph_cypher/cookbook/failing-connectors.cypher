@@ -1,5 +1,5 @@
 // The tester's ZIF connectors that keep failing, by maker.
-// `pattern` says whether that is more often than chance.
+// A run's own hook-up counts. `pattern` says whether that is more often than chance.
 // A run and its retests count once. Findings that name two possible connectors count for both.
 // A run that names no tester may have been on any, so it counts with each that is named.
 // param $aircraft (text) : the aircraft's name
@@ -8,7 +8,7 @@ MATCH (aircraft:Faultgraph:Aircraft {name: $aircraft})-[:HAS_RUN]->(run)
 USING INDEX SEEK aircraft:Faultgraph(name)
 MATCH (run)<-[seen:SEEN_IN {diagnosis: 'Fault1'}]-()
 MATCH (run)-[:CURRENT_DIAGNOSIS]->()-[:FOUND]->(finding {rank: seen.rank})-[:AT]->(connector:Equipment)
-WHERE finding.kind IN ['connector', 'swapped connectors']
+WHERE EXISTS { (run)-[:USED]->(connector) }
 OPTIONAL MATCH (run)-[:RETEST_OF]->(first)
 WITH connector.manufacturer AS maker, connector.name AS connector,
      collect(DISTINCT run.tester) AS testers, collect([run, coalesce(first, run)]) AS failures

@@ -10,7 +10,8 @@ RETURN stored AS aircraft, airframe.serial AS serial,
          RETURN run {
            .*, date: CASE WHEN run.dated THEN run.date END, overruled: null,
            diagnosed: diagnosis IS NOT NULL,
-           findings: [(diagnosis)-[:FOUND]->(finding) | properties(finding)],
+           findings: [(diagnosis)-[:FOUND]->(finding) |
+                       finding {.*, places: [(finding)-[:AT]->(place) | place.key]}],
            follows: [(run)-[:RETEST_OF|FOLLOWS]->(earlier) | earlier.key],
            replaced: [(run)-[:REPLACED]->(former) | properties(former)],
            labels: [(run)-[given:LABELLED WHERE given.label IN $real]->(node) |

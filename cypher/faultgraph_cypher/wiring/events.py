@@ -20,6 +20,7 @@ from faultgraph_cypher.wiring.aircraft import (
     read_topologies,
     read_topology,
 )
+from faultgraph_cypher.wiring.items import kind_and_name
 from faultgraph_cypher.wiring.readings import read_judged_runs
 from faultgraph_cypher.wiring.runs import with_offset
 from faultgraph_rules.wiring.design.builds import for_serial
@@ -168,6 +169,7 @@ def _finding(stored: dict[str, Any]) -> RecordedFinding:
         diagnosis=stored.get("counts_as", stored["diagnosis"]),
         cause=None if "counts_as" in stored else stored.get("cause"),
         readings=list(map(Reading, *readings)),
+        places=list(map(kind_and_name, stored["places"])),
     )
 
 

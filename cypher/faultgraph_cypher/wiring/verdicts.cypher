@@ -30,13 +30,26 @@ RETURN airframe {
 MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)
 WHERE $cleared OR NOT fault.state IN ['cleared', 'deferred']
 OPTIONAL MATCH (fault)-[:IN_PATTERN]->(pattern)
-WITH fault, pattern ORDER BY fault.order
+WITH fault, pattern, COLLECT {
+  MATCH (same:Faultgraph {name: fault.name})
+  USING INDEX SEEK same:Faultgraph(name)
+  WHERE same:Fault AND same.aircraft = fault.aircraft
+    AND NOT same.key STARTS WITH $airframe + '/'
+  RETURN [
+    coalesce(same.serial, same.run), same.symptom,
+    CASE WHEN same.cleared_by IS NOT NULL AND same.conceded IS NULL THEN same.repair END
+  ]
+  ORDER BY same.opened DESC, same.key
+} AS others
+ORDER BY fault.order
 RETURN collect(fault {
   .state, .why, .diagnosis, .cause, .real, .where, .action, .evidence, .check, .kind, .nodes, .run,
   .rank, .first_seen, .last_seen, .confirmed, .confirmed_by, .repair, .note, .token,
   .needs, .cleared_by, .conceded, .number, fault: fault.id, recurring: pattern IS NOT NULL,
   serials: coalesce(pattern.airframes, 1), pattern: pattern.kind + ': ' + pattern.where,
-  set_up_suspected: fault.real AND coalesce(pattern.set_up, false)
+  set_up_suspected: fault.real AND coalesce(pattern.set_up, false),
+  .symptom, .places, others: others,
+  tied: any(at IN [(fault)-[link:AT]->(place) WHERE place.name = fault.places[0] | link] WHERE at.tied)
 })
 
 // name: failures
@@ -101,10 +114,20 @@ CALL (airframe) {
   MATCH (airframe)-[before:BUILT_TO]->(other) WHERE other <> revision
   DELETE before
 }
+CALL (airframe) {
+  UNWIND $entries AS row
+  MATCH (airframe)-[:HAS_DISPOSITION|HAS_WORK]->(entry {id: row.id})
+  SET entry.withdrawn = row.withdrawn
+  WITH airframe, entry, row WHERE NOT EXISTS { (entry)-[:AT]->() }
+  MATCH (airframe)<-[:HAS_AIRFRAME]-()-[:HAS_REVISION]->(revision {number: row.revision})
+  UNWIND row.places AS at
+  MATCH (place:Faultgraph {key: revision.key + '/' + at[0]})
+  CREATE (entry)-[:AT {tied: at[1]}]->(place)
+}
 MATCH (airframe)-[:HAS_FAULT]->(fault)
 CALL (fault) {
-  MATCH (fault)-[seen:SEEN_IN]->()
-  DELETE seen
+  MATCH (fault)-[before:SEEN_IN|AT]->()
+  DELETE before
 }
 WITH fault WHERE NOT fault.id IN $faults
 DETACH DELETE fault
@@ -118,6 +141,12 @@ CALL (airframe) {
       fault.aircraft = airframe.aircraft, fault.serial = airframe.serial
   FOREACH (_ IN CASE WHEN row.new THEN [1] ELSE [] END | CREATE (airframe)-[:HAS_FAULT]->(fault))
   WITH airframe, fault, row
+  CALL (airframe, fault, row) {
+    MATCH (airframe)<-[:HAS_AIRFRAME]-()-[:HAS_REVISION]->(revision {number: row.revision})
+    UNWIND row.places AS at
+    MATCH (place:Faultgraph {key: revision.key + '/' + at[0]})
+    CREATE (fault)-[:AT {tied: at[1]}]->(place)
+  }
   UNWIND row.failures AS failure
   MATCH (airframe)-[:HAS_TEST]->(run {id: failure.test})
   CREATE (fault)-[seen:SEEN_IN]->(run)

@@ -12,6 +12,7 @@ from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring.aircraft import aircraft_key
 from faultgraph_cypher.wiring.fleets import read_marginal
+from faultgraph_cypher.wiring.seen_before import SameFault, seen_before
 from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import checked, table
 from faultgraph_schema.wiring import record_tables as tables
@@ -85,7 +86,12 @@ def _beyond_its_record(stored: dict[str, Any]) -> Iterator[str]:
 
 
 def read_faults(tx: Transaction, airframe: str, *, cleared: bool = True) -> pd.DataFrame:
-    return table(tables.FAULTS, tx.value(_CYPHER["faults"], airframe=airframe, cleared=cleared))
+    faults = tx.value(_CYPHER["faults"], airframe=airframe, cleared=cleared)
+    for fault in faults:
+        places, others = fault["places"] or [], [SameFault(*other) for other in fault["others"]]
+        fault["place"] = next(iter(places), None)
+        fault["seen_before"] = seen_before(places, fault["symptom"], others, tied=fault["tied"])
+    return table(tables.FAULTS, faults)
 
 
 def read_failures(tx: Transaction, run_key: str) -> pd.DataFrame:
@@ -134,8 +140,11 @@ class Assessment:
     """The properties that an airframe's record comes to, for each node that holds some."""
 
     airframe: Row
-    # Each has its `fault`, whether that is `new`, and its `failures` by `test`.
+    # Each has its `fault`, whether that is `new`, its `failures` by `test`, and its `places` in
+    # a `revision`.
     faults: list[Row]
+    # The same places, with the `id` of each disposition or work, and whether it is `withdrawn`.
+    entries: list[Row]
     runs: list[Row]
     # The id and test of each confirmation that labels a run or holds a repair.
     in_force: list[list[str]] | None
@@ -144,7 +153,13 @@ class Assessment:
 
 def store_assessment(tx: Transaction, airframe: str, assessment: Assessment) -> None:
     ids = [row["fault"]["id"] for row in assessment.faults]
-    tx.run(_CYPHER["store_airframe"], airframe=airframe, row=assessment.airframe, faults=ids)
+    tx.run(
+        _CYPHER["store_airframe"],
+        airframe=airframe,
+        row=assessment.airframe,
+        faults=ids,
+        entries=assessment.entries,
+    )
     if assessment.faults:
         tx.run(
             _CYPHER["store_faults"],
@@ -160,7 +175,7 @@ def store_assessment(tx: Transaction, airframe: str, assessment: Assessment) -> 
 
 def drop_assessment(tx: Transaction, airframe: str) -> None:
     """Of an airframe that has no run left."""
-    tx.run(_CYPHER["store_airframe"], airframe=airframe, row={}, faults=[])
+    tx.run(_CYPHER["store_airframe"], airframe=airframe, row={}, faults=[], entries=[])
     tx.run(_CYPHER["drop_unused"], airframe=airframe)
 
 

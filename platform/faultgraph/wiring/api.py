@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import faultgraph.wiring.diagnosis.graphs
     import faultgraph.wiring.diagnosis.methods
     import faultgraph.wiring.diagnosis.results
+    import faultgraph.wiring.fleet.about
     import faultgraph.wiring.fleet.analysing
     import faultgraph.wiring.fleet.upkeep
     import faultgraph.wiring.headers
@@ -89,6 +90,8 @@ class Wiring(WiringStore):
     plan_notes = viewer(faultgraph.wiring.design.planning.plan_notes)
     audit = viewer(faultgraph.wiring.design.planning.audit)
 
+    about = viewer(faultgraph.wiring.fleet.about.about)
+    fault_places = viewer(faultgraph.wiring.fleet.about.fault_places)
     fleet = viewer(faultgraph.wiring.fleet.analysing.fleet)
     patterns = viewer(faultgraph.wiring.fleet.analysing.patterns)
     marginal = viewer(faultgraph.wiring.fleet.analysing.marginal)

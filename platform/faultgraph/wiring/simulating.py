@@ -131,8 +131,10 @@ def store_demo_line(store: WiringStore) -> None:
     rng, stored = np.random.default_rng(0), []
     topology = simulate_aircraft(AircraftLayout(nodes=1000), rng)
     line = SimulatedLine(topology, 14, rng)
-    for one in line.airframes():
-        results = Results(one.run.results().readings, serial=one.serial, date=one.date)
+    for number, one in enumerate(line.airframes()):
+        # They bear on nothing, and are there to be asked about.
+        facts = {"Shift": ("Day", "Night")[number % 2], "Humidity": f"{40 + number * 7 % 25} %"}
+        results = Results(one.run.results().readings, serial=one.serial, date=one.date, facts=facts)
         stored += store_simulated(store, DEMO_LINE, topology, {"final-test": results})
         store.progress("Simulating a production line", len(stored) / line.size)
     diagnose_runs(store, stored)

@@ -55,7 +55,7 @@ WORK_LIST: Columns = {
     "recurring": "bool",
     **_texts("predicted", "confirmed_by", "token"),
     "number": "Int64",
-    "pattern": "str",
+    **_texts("pattern", "seen_before"),
 }
 # `run` and `finding` are where the fault was last seen.
 RETEST_LIST: Columns = {

@@ -98,6 +98,10 @@ FAULTS: Columns = {
     # Once it is cleared: by a pass in this run, or under the concession with this reference.
     "cleared_by": "str",
     "conceded": "str",
+    # The same fault on other airframes, and what repaired it there.
+    "seen_before": "str",
+    # The first wire, part, plug or connector that it is at, as `about` takes it.
+    "place": "str",
 }
 # A fault as one run saw it.
 FAILURES: Columns = {

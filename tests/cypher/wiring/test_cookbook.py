@@ -17,6 +17,7 @@ FAR = bench.FAR_END[bench.BROKEN[0]]
 def ask(module_workspace, tmp_path_factory):
     folder, wiring = tmp_path_factory.mktemp("fleet"), module_workspace.wiring
     wiring.load("bench", bench.write_aircraft(folder / "aircraft"))
+    bench.leave_shorts_out(wiring, "bench")
     runs = [
         ("0017", "a", bench.FOUR_FAULTS | {"ohms": {CREEPING: "0.5", JUMPING: "0.5"}}),
         ("0017", "b", {"opened": bench.SWAPPED, "ohms": {CREEPING: "0.8", JUMPING: "0.3"}}),
@@ -31,6 +32,8 @@ def ask(module_workspace, tmp_path_factory):
             tester="T1" if serial == "0018" else None,
         )
         wiring.diagnose("bench", bench.write_run(folder / f"{name}.csv", **faults), options)
+    for name, rank in (("a", 1), ("a", 2), ("b", 1)):
+        wiring.confirm(wiring.run("bench", name, "0017"), rank, by="Bo")
     wiring.confirm(
         wiring.run("bench", "a", "0017"), 3, "no fault found", note="pins were right", by="Ada"
     )

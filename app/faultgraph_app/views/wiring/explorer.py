@@ -8,6 +8,7 @@ import streamlit as st
 
 from faultgraph.layout import Link
 from faultgraph.wiring.diagnosis.exploring import DIRECT, WAYS, Neighbourhood
+from faultgraph.wiring.reports.verdict import about_link
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
@@ -151,6 +152,9 @@ def _inspect(run: Run, part: Part, start: Part, steps: list[Step]) -> None:
         if "finding" in known:
             address = links.of_run(run) | {"finding": str(known["finding"])}
             links.show(Link("Open its finding", "work-list", address))
+        links.show(
+            replace(about_link(run.aircraft, part[1], part[0]), label="See it on all serials")
+        )
         done = {step.way for step in steps if step.origin == part}
         ways = [way for way in (WAYS if part[0] == "node" else [DIRECT]) if way not in done]
         if ways and len(steps) < _MOST_STEPS:

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph.layout import Link, Links
+from faultgraph.wiring.reports.verdict import about_links
 from faultgraph.words import COLOURS, PLAIN_NAMES, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
@@ -82,6 +83,12 @@ def _summary(run: Run, finding: pd.Series) -> None:
     if pd.notna(finding.pattern):
         onward = Link(finding.pattern, "fleet", {"aircraft": run.aircraft})
         text.block(Links("It belongs to a pattern of the fleet:", [onward]))
+    if pd.notna(finding.seen_before):
+        text.line(finding.seen_before)
+    places = workspace().wiring.fault_places(run).query("fault == @finding.fault")
+    if len(places):
+        named = zip(places["kind"], places["name"], strict=True)
+        text.block(about_links("On all serials:", run.aircraft, named))
     show_confirmed(finding)
 
 

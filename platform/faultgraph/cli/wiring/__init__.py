@@ -26,6 +26,7 @@ for command in (
     verdicts.status,
     verdicts.history,
     correcting.withdraw,
+    fleet.about,
     fleet.patterns,
     fleet.marginal,
     fleet.associations,

@@ -155,6 +155,8 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
             say_headline(verdict)
         return
 
+    from faultgraph.wiring.reports.verdict import seen_before_hints
+
     run, counts = runs[0], summaries.iloc[0]
     say(f"{run.aircraft}, {run}: tested for {counts.tests}; diagnosed by {counts.model}")
     say(
@@ -181,6 +183,8 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
             )
         if len(listed) > _FINDINGS_SHOWN:
             say(f"and {len(listed) - _FINDINGS_SHOWN} more; --findings and --report give them all.")
+        for hint in seen_before_hints(listed):
+            say(f"Seen before, {hint.text}")
     say()
     (verdict,) = verdicts
     say_headline(verdict)

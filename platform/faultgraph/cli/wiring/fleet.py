@@ -1,11 +1,11 @@
-"""`wiring patterns`, `marginal` and `associations`."""
+"""`wiring patterns`, `marginal`, `associations` and `about`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faultgraph.cli.console import remark, say_sections, workspace
+from faultgraph.cli.console import remark, say, say_sections, workspace
 from faultgraph.cli.wiring.options import Aircraft, Serial
 
 if TYPE_CHECKING:
@@ -64,6 +64,39 @@ def associations(context: typer.Context, aircraft: Aircraft, out: Out = None) ->
     wiring, fleet = _analyse(context, aircraft, out, None)
     say_sections([too_few(fleet), associations_section(fleet)])
     _write(wiring, aircraft, fleet.associations, out, None)
+
+
+def about(
+    context: typer.Context,
+    aircraft: Aircraft,
+    name: Annotated[
+        str, typer.Argument(help="A wire, part, plug, tester connector, bundle or pin.")
+    ],
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="wire, part, plug, equipment, bundle or node, if several have that name."
+        ),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="CSV", help="Write its readings.")] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="HTML", help="All of it on one page, with control charts."),
+    ] = None,
+) -> None:
+    """Show one thing's faults, repairs, concessions and readings, over all serials."""
+    from faultgraph.exports import refuse_overwriting, replacing, write_csv
+    from faultgraph.wiring.reports import about as laid_out
+
+    refuse_overwriting([out, report])
+    item = workspace(context).wiring.about(aircraft, name, kind)
+    say(laid_out.title(item))
+    say_sections([*laid_out.history_sections(item), *laid_out.reading_sections(item)])
+    if out:
+        write_csv(item.readings.drop(columns="airframe"), out)
+    if report:
+        with replacing(report) as stream:
+            stream.write(laid_out.report_of(item).encode())
 
 
 def _analyse(

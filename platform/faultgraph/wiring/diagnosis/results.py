@@ -87,7 +87,7 @@ def work_list(store: WiringStore, run: Run) -> pd.DataFrame:
 
     findings, seen, faults = store.database.read(read)
     of_fault = ["fault", "state", "why", "repair", "note", "token", "number"]
-    of_fleet = ["recurring", "pattern", "set_up_suspected"]
+    of_fleet = ["recurring", "pattern", "set_up_suspected", "seen_before"]
     listed = _with_model(seen.merge(faults[of_fault + of_fleet], on="fault"), findings)
     listed = listed.assign(run=run.name, serial=run.serial)
     ordered = listed.sort_values(["rank", "nodes", "fault"], ascending=[True, False, True])

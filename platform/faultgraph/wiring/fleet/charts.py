@@ -7,10 +7,14 @@ from collections.abc import Iterable
 from html import escape
 from textwrap import shorten
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from faultgraph.wiring.fleet.analysing import Fleet
+from faultgraph_models.wiring.fleet.capability import BY_FACTORS
 from faultgraph_schema.wiring.fleet import DRIFT
+from faultgraph_schema.wiring.tables import FAIL
 
 _INK, _MUTED, _BAND, _MARKED = "#0B4F6C", "#9AA3A8", "#E3E7E9", "#D55E00"
 _PATTERNS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -107,3 +111,65 @@ def hot_spots(fleet: Fleet) -> go.Figure | None:
             hoverinfo="text",
         )
     return figure.update_layout(height=380)
+
+
+def control_chart(readings: pd.DataFrame, series: pd.Series) -> go.Figure:
+    """One reading on each airframe. `series` is its row of `CAPABILITY`."""
+    unit = series["unit"] if pd.notna(series["unit"]) else "Ω"
+    figure = _figure("Serial", escape(f"{series['kind'].capitalize()}, {unit}"))
+    first = readings.drop_duplicates("airframe")
+    names = _texts(first["serial"].fillna(first["run"]))
+    ticks = range(0, len(names), max(1, len(names) // 10))
+    figure.update_xaxes(tickvals=list(ticks), ticktext=[names[tick] for tick in ticks])
+    figure.update_yaxes(
+        type="log" if series["kind"] in BY_FACTORS else "linear", exponentformat="SI"
+    )
+    readings = readings.assign(x=pd.Index(first["airframe"]).get_indexer(readings["airframe"]))
+
+    def line(name: str, levels: list[float], colour: str, dash: str, *, listed: bool) -> None:
+        figure.add_scatter(
+            x=[edge for at in range(len(names)) for edge in (at - 0.5, at + 0.5)],
+            y=np.repeat(levels, 2),
+            mode="lines",
+            line={"color": colour, "dash": dash, "width": 1},
+            name=name,
+            legendgroup=name,
+            showlegend=listed,
+            hoverinfo="y",
+        )
+
+    limits = [first[side] for side in ("min", "max") if np.isfinite(first[side]).any()]
+    for number, limit in enumerate(limits):
+        line("Test limit", limit.tolist(), _MARKED, "solid", listed=not number)
+    if pd.notna(series["high"]):
+        line("Mean", [series["mean"]] * len(names), _MUTED, "solid", listed=True)
+        for side in ("low", "high"):
+            line(
+                "Control limits", [series[side]] * len(names), _MUTED, "dash", listed=side == "low"
+            )
+
+    def points(name: str, rows: pd.DataFrame, **style: object) -> None:
+        texts = rows["serial"].fillna("") + " " + rows["run"] + ": " + rows["result"]
+        if len(rows):
+            style = {"y": rows["value"], "mode": "markers"} | style
+            figure.add_scatter(x=rows["x"], name=name, text=_texts(texts), **style)
+
+    has_value, failed = np.isfinite(readings["value"]), readings["result"] == FAIL
+    is_first = readings.index.isin(first.index)
+    points("First test", readings[has_value & ~failed & is_first], marker_color=_INK)
+    hollow = {"color": _INK, "symbol": "circle-open"}
+    points("Retest", readings[has_value & ~failed & ~is_first], marker=hollow)
+    points("Failed", readings[has_value & failed], marker={"color": _MARKED, "size": 9})
+    # With no value, a failure stands along the top, on an axis of its own.
+    unvalued = readings[~has_value & failed]
+    crosses = {"color": _MARKED, "symbol": "x", "size": 9}
+    points(
+        "Failed, no value",
+        unvalued,
+        y=[1] * len(unvalued),
+        yaxis="y2",
+        marker=crosses,
+        hoverinfo="text",
+    )
+    top = {"overlaying": "y", "visible": False, "range": [0, 1.04]}
+    return figure.update_layout(yaxis2=top, showlegend=True, height=300)

@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection, Iterable
 from functools import partial
 
-from faultgraph.wiring.record import fault_rows
+from faultgraph.wiring.record import fault_rows, places
 from faultgraph.wiring.record.history import why_lapsed
 from faultgraph.wiring.record.verdict_rows import airframe_row
 from faultgraph.wiring.store import WiringStore
@@ -110,6 +110,7 @@ def _assessment(state: State) -> Assessment:
     return Assessment(
         airframe,
         [_fault(fault, order, state) for order, fault in enumerate(state.faults)],
+        list(places.entry_rows(state)),
         run_rows,
         _in_force(state) if record.confirmations else None,
         list(record.withdrawn),
@@ -128,12 +129,16 @@ def _owed(owed: Collection[Reading]) -> Row:
 def _fault(fault: Fault, order: int, state: State) -> Row:
     known_by = json.dumps(anchors(list(fault.failures)))
     more = {"id": fault.id, "order": order, "anchors": known_by} | _owed(fault.owed)
+    shown, revision = fault.shown, fault.shown.test.revision
+    at = places.places_of(shown, state.record.designs[revision])
     return {
-        "fault": fault_rows.fault_row(fault, state) | more,
+        "fault": fault_rows.fault_row(fault, state) | places.identity(shown, at) | more,
+        "revision": revision,
+        "places": places.as_stored(at),
         "new": fault.id not in state.record.named,
         "failures": [
-            {"test": failure.test.id, "row": fault_rows.failure_row(failure)}
-            for failure in fault.failures
+            {"test": failure.test.id, "row": fault_rows.failure_row(failure) | {"first": not n}}
+            for n, failure in enumerate(fault.failures)
         ],
     }
 

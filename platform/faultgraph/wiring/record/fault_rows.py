@@ -28,9 +28,7 @@ from faultgraph_schema.wiring.classes import (
 )
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.record_tables import NODE_STATES, FaultState, Needs
-from faultgraph_schema.wiring.tables import CONTINUITY
 
-_PINS_IN_NAME = 8
 _REASONS = {
     Reason.CONCEDED: "conceded: {reference}",
     Reason.REPAIRED_AND_PASSED: "repaired, and passed its retest",
@@ -161,16 +159,8 @@ def fault_row(fault: Fault, state: State) -> Row:
         "repair": fault.repairs[-1].said.repair if fault.repairs else None,
         "note": next((c.note or None for c in reversed(said) if c.note is not None), None),
         "pins": sorted({node for failure in seen for node in failure.nodes}),
-        "name": _defect(shown),
         "token": hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12],
     }
-
-
-def _defect(failure: Failure) -> str:
-    """Its pins, by which it is known on other serials however they were tested."""
-    broken = [reading for reading in failure.readings if reading.kind == CONTINUITY]
-    nodes = sorted({node for reading in broken or failure.readings for node in reading.ends})
-    return ", ".join(nodes[:_PINS_IN_NAME])
 
 
 def run_counts(state: State) -> dict[str, Row]:

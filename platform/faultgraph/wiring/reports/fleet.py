@@ -23,7 +23,7 @@ from faultgraph.layout import (
 from faultgraph.layout.html import report_html
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet, fleet
-from faultgraph.wiring.reports.verdict import airframe_link, wire_link, wire_name
+from faultgraph.wiring.reports.verdict import about_links, airframe_link, wire_link, wire_name
 from faultgraph.wiring.store import WiringStore
 
 _MOST_WIRES_DRAWN = 6
@@ -153,7 +153,10 @@ def _pattern(fleet: Fleet, number: int) -> Section:
         Links("Airframes:", [_airframe_link(fleet, name) for name in affected]),
     ]
     if scope.of in _EXPLORED_AS:
-        blocks.append(explorer_links(fleet, affected[-1], _EXPLORED_AS[scope.of], scope.parts))
+        kind = _EXPLORED_AS[scope.of]
+        blocks.append(explorer_links(fleet, affected[-1], kind, scope.parts))
+        named = [(kind, name) for name in scope.parts[:_MOST_LINKS]]
+        blocks.append(about_links("On all serials:", fleet.aircraft, named))
     return Section(f"{pattern['kind'].capitalize()}: {pattern['where']}", blocks)
 
 

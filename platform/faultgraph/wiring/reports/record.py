@@ -219,6 +219,8 @@ def _remarks(finding: Row) -> Iterator[str]:
         yield f"Review: it may be {PLAIN_NAMES[other]}." if other else "Review."
     if finding["pattern"]:
         yield f"It belongs to a pattern of the fleet, {finding['pattern']}."
+    if finding["seen_before"]:
+        yield finding["seen_before"]
     if finding["confirmed"]:
         by = f" by {finding['confirmed_by']}" if finding["confirmed_by"] else ""
         yield f"Checked{by}: {PLAIN_NAMES[finding['confirmed']]}."

@@ -1,5 +1,7 @@
 """An airframe's verdict laid out, from the `Verdict` alone. `record.py` adds what a report has."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -12,6 +14,7 @@ from faultgraph.layout import (
     Hint,
     Lines,
     Link,
+    Links,
     Listing,
     Row,
     Section,
@@ -28,6 +31,7 @@ TONES = {
 }
 # The rows of one table that the terminal prints.
 _MOST_PRINTED = 20
+_MOST_LINKS = 40
 _SIGNED = {"Event": "event", "Recorded": "recorded", "By": "by", "What": "what"}
 
 
@@ -78,7 +82,7 @@ def open_faults(
     """The set-up's first. A report gives its own `faults`, with its own `columns`."""
     faults = verdict.faults if faults is None else faults
     set_up, real = faults[~faults["real"]], faults[faults["real"]]
-    hints = []
+    hints = seen_before_hints(verdict.faults)
     if (verdict.faults["needs"] == Needs.TIME).any():
         how = "A run's time is given with `wiring retime`, a repair's with `confirm --repaired-on`."
         hints.append(Hint(how))
@@ -102,11 +106,21 @@ def fault_table(
         address = _run_address(verdict, fault["run"]) | {"fault": fault["fault"]}
         return Link(fault["fault"], "work-list", address)
 
+    def where(fault: Row) -> object:
+        place = fault["where"]
+        if fault["place"]:
+            place = replace(about_link(verdict.aircraft, fault["place"]), label=place)
+        return (
+            Lines([place, Sentence(fault["seen_before"], Tone.QUIET)])
+            if fault["seen_before"]
+            else place
+        )
+
     usual: Headings = {
         "No.": lambda fault: f"F{fault['number']}",
         "Fault": fault_link,
         "Cause": cause_cell,
-        "Where": "where",
+        "Where": where,
         "Run": "run",
         "State": "state",
         "Why": "why",
@@ -115,6 +129,12 @@ def fault_table(
     return Listing(
         faults, columns or usual, most=_MOST_PRINTED, others="--format json lists them all"
     )
+
+
+def seen_before_hints(faults: pd.DataFrame) -> list[Hint]:
+    """For the terminal, whose tables have no room for them. The real faults' come first."""
+    seen = faults.dropna(subset="seen_before").sort_values("real", ascending=False, kind="stable")
+    return [Hint(f"F{it.number}: {it.seen_before}") for it in seen[:_MOST_PRINTED].itertuples()]
 
 
 def cause_cell(fault: Row) -> Sentence:
@@ -217,6 +237,21 @@ def airframe_link(label: str, aircraft: str, serial: object, run: str) -> Link:
     """To its page in the app. With no serial, a run and its retests are an airframe."""
     which = {"serial": serial} if isinstance(serial, str) else {"run": run}
     return Link(label, "airframe", {"aircraft": aircraft, **which})
+
+
+def about_link(aircraft: str, name: str, kind: str | None = None) -> Link:
+    """To the app's page for a wire, part, plug or tester connector."""
+    return Link(
+        name, "about", {"aircraft": aircraft, "name": name} | ({"kind": kind} if kind else {})
+    )
+
+
+def about_links(lead: str, aircraft: str, named: Iterable[tuple[str, str]]) -> Links:
+    """The same for each of these kinds and names."""
+    onward: list[Link | str] = [about_link(aircraft, name, kind) for kind, name in named]
+    if len(onward) > _MOST_LINKS:
+        onward[_MOST_LINKS:] = [f"and {len(onward) - _MOST_LINKS:,} more"]
+    return Links(lead, onward)
 
 
 def wire_name(wire: Row) -> str:

@@ -54,6 +54,8 @@ class RecordedFinding:
     readings: Sequence[Reading] = ()
     # In plain words, where those say more than its class.
     cause: str | None = None
+    # The kind and name of each thing that it points at. No rule reads them.
+    places: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True, eq=False)
