@@ -66,27 +66,16 @@ def read_run(
     cells, judged = judge_cells(cells, topology, leads_compensated=header.leads_compensated)
     cells = cells.assign(result=judged["result"])
     alarms += _without_pins(cells, report)
-    is_absent = of_absent_options(cells, topology)
-    # A tester whose program has every option counts these among its errors.
-    absent = int((is_absent & (cells["qualifier"] != BLANK)).sum())
-    if is_absent.any():
-        rows = some(cells["row"][is_absent].unique())
-        report.overall_warnings.append(
-            f"Row {rows} is left out: it finds no wire, and this serial isn't meant to have one."
-        )
-    cells = cells[cells["node"].notna() & ~is_absent]
+    cells, absent = _without_absent_options(cells.dropna(subset="node"), topology, report)
     readings, labels = without_repeats(cells), node_labels(cells)
-    report.counts = {
-        "readings": len(readings),
-        "nodes tested": pd.concat([readings["node"], readings["other"]]).nunique(),
-        "nodes labelled": len(labels),
-    }
-    if repeats := len(cells) - len(readings):
-        report.counts["equal repeats dropped"] = repeats
+    _count(cells, readings, labels, report)
+    if len(readings) < len(cells):
         # One of two repeats may give the value, and the other the limit.
         less_leads = readings if header.leads_compensated else without_leads(readings, topology)
         judged = judge(less_leads, topology)
+    judged, facts = judged.loc[readings.index], run_facts(header, tables)
     report.overall_warnings += header.warnings
+    _say_what_cannot_pass(readings, judged, report)
 
     failures, passes = int((cells["result"] == FAIL).sum()), bool((cells["result"] == PASS).any())
     # A log that lists a pass belies a header that says it lists none.
@@ -102,8 +91,6 @@ def read_run(
             "The log says that the test failed, yet no reading in it fails; "
             "check that the log is complete."
         )
-    judged, facts = judged.loc[readings.index], run_facts(header, tables)
-    _say_what_cannot_pass(readings, judged, report)
     if failures_only and (why := _why_not_whole(header, failures + absent, alarms, options)):
         if readings.empty:
             raise first.error(f"the log has no readings, and isn't of a whole test: {why}")
@@ -112,19 +99,9 @@ def read_run(
             f"What the log doesn't list is untested, not passed, since {why}."
         )
     elif failures_only:
-        loaded = set(topology.program["program"])
-        if program is None and loaded and not names_another_program(facts, loaded, options):
-            program = topology.program
-        scope = scope_of(header, options)
-        passed = unlisted(readings, topology, program, scope)
-        if scope.only and CONTINUITY not in scope.only:
-            kinds = " and ".join(sorted(scope.only))
-            report.overall_warnings.append(f"The log is of a test of {kinds}, and shows no more.")
-        report.counts["not listed, so taken as passed"] = len(passed)
-        readings, judged = (
-            pd.concat([readings, passed]),
-            pd.concat([judged, judge(passed, topology)]),
-        )
+        passed = _unlisted_passes(readings, header, facts, topology, program, options, report)
+        readings = pd.concat([readings, passed])
+        judged = pd.concat([judged, judge(passed, topology)])
     elif failures and not passes and report.counts["nodes tested"] < len(design.nets):
         problem = "The log holds nothing that passed, and what it doesn't list is untested"
         report.overall_warnings.append(Advice(problem, _IF_FAILURES_ONLY))
@@ -150,6 +127,53 @@ def read_run(
         facts,
         judged=judged,
     ), report
+
+
+def _count(
+    cells: pd.DataFrame, readings: pd.DataFrame, labels: pd.DataFrame, report: ReadReport
+) -> None:
+    report.counts = {
+        "readings": len(readings),
+        "nodes tested": pd.concat([readings["node"], readings["other"]]).nunique(),
+        "nodes labelled": len(labels),
+    }
+    if repeats := len(cells) - len(readings):
+        report.counts["equal repeats dropped"] = repeats
+
+
+def _without_absent_options(
+    cells: pd.DataFrame, topology: Topology, report: ReadReport
+) -> tuple[pd.DataFrame, int]:
+    """Also returns how many of them a tester would count among its errors."""
+    is_absent = of_absent_options(cells, topology)
+    if is_absent.any():
+        rows = some(cells["row"][is_absent].unique())
+        report.overall_warnings.append(
+            f"Row {rows} is left out: it finds no wire, and this serial isn't meant to have one."
+        )
+    return cells[~is_absent], int((is_absent & (cells["qualifier"] != BLANK)).sum())
+
+
+def _unlisted_passes(
+    listed: pd.DataFrame,
+    header: LogHeader,
+    facts: dict[str, str],
+    topology: Topology,
+    program: pd.DataFrame | None,
+    options: ReadOptions,
+    report: ReadReport,
+) -> pd.DataFrame:
+    """What a whole log of failures only has passed, by its own program or else the design's."""
+    loaded = set(topology.program["program"])
+    if program is None and loaded and not names_another_program(facts, loaded, options):
+        program = topology.program
+    scope = scope_of(header, options)
+    if scope.only and CONTINUITY not in scope.only:
+        kinds = " and ".join(sorted(scope.only))
+        report.overall_warnings.append(f"The log is of a test of {kinds}, and shows no more.")
+    passed = unlisted(listed, topology, program, scope)
+    report.counts["not listed, so taken as passed"] = len(passed)
+    return passed
 
 
 def _say_what_cannot_pass(readings: pd.DataFrame, judged: pd.DataFrame, report: ReadReport) -> None:
