@@ -123,10 +123,9 @@ class Life:
         ages = np.arange(len(history)) + 1
         return is_within & (ages <= self.by_age.longest_failed)
 
-    def is_in_range(self, history: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """As of each run. A forecast that reads the sensors isn't lost to a mere false alarm."""
-        most = _CLEARLY_UNLIKE if self.reads_sensors else 1
-        return ~(np.abs(history) >= 1).any(axis=1) & (scores <= most)
+    def is_familiar(self, score: float) -> bool:
+        """A forecast that reads the sensors isn't lost to a mere false alarm."""
+        return score <= (_CLEARLY_UNLIKE if self.reads_sensors else 1)
 
     def knows_such_wear(self, left: float) -> bool:
         """Whether a forecast is one that failed units bore out while they were out of range."""

@@ -64,7 +64,7 @@ class Service:
     def _lives(self, life: Life, why_not: dict[str, list[WhyNot]]) -> list[dict[str, Any]]:
         offsets = in_half_ranges(self.archive.health, self.runs["offsets"])
         found: list[dict[str, Any]] = []
-        is_in_range = life.is_in_range(offsets, self.runs["alone"].to_numpy())
+        is_in_range = ~(np.abs(offsets) >= 1).any(axis=1)
         each = zip(
             self.runs["run"], life.forecast(offsets), life.is_like_failed(offsets), strict=True
         )
@@ -72,6 +72,7 @@ class Service:
             no_life = why_no_life(
                 is_faulty=is_faulty(why_not[run]),
                 is_in_range=is_in_range[place],
+                is_familiar=life.is_familiar(self.runs["alone"].iloc[place]),
                 is_like_failed=is_like,
                 is_wear_known=life.knows_such_wear(left[0]),
             )

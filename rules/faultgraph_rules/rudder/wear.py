@@ -126,7 +126,12 @@ def moved_with_the_stand(own: Shifts, units: Shifts) -> np.ndarray:
 
 
 def why_no_life(
-    *, is_faulty: bool, is_in_range: bool, is_like_failed: bool, is_wear_known: bool
+    *,
+    is_faulty: bool,
+    is_in_range: bool,
+    is_familiar: bool,
+    is_like_failed: bool,
+    is_wear_known: bool,
 ) -> NoLife | None:
     """A figure is only for a unit on a path that failed units took. Out of its healthy range, it
     takes a forecast that knows such wear: the unit's age alone would promise it a long life."""
@@ -134,4 +139,6 @@ def why_no_life(
         return NoLife.FAULTY
     if not (is_in_range or is_wear_known):
         return NoLife.OUT_OF_RANGE
+    if not (is_familiar or is_wear_known):
+        return NoLife.UNFAMILIAR
     return None if is_like_failed else NoLife.UNLIKE

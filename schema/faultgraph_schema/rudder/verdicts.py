@@ -47,6 +47,7 @@ class NoLife(StrEnum):
 
     FAULTY = "faulty"
     OUT_OF_RANGE = "out of range"
+    UNFAMILIAR = UNFAMILIAR
     UNLIKE = "unlike any that failed"
 
 
