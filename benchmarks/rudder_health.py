@@ -148,7 +148,7 @@ def counted(trials: list[Trial], method=by_default) -> pd.DataFrame:
 def every_rig(data: Path) -> None:
     trials = [*seeded_faults(data), *run_to_failure(data)]
     plain = counted(trials, by_plain_method)[["caught", "marked"]]
-    table = counted(trials).join(plain, rsuffix=" by the plain method")
+    table = counted(trials).join(plain.add_suffix(" by the plain method"))
     table.loc["the first five, pooled"] = table[: len(_TASKS)].sum()
     show("Trained on healthy runs alone: held-out runs", table)
 
