@@ -22,6 +22,7 @@ _FIRST, _LATEST = 3, 27
 _RUNNING_IN = 10
 # It takes so many repeated runs in training to know how far a unit's next may jump.
 _FEWEST_REPEATS = 5
+_FEWEST_UNITS = 3
 # A spread is at most so many median steps. In normal noise it is 1.5 of them.
 _OF_MEDIAN_STEP = 2
 # The fleet's spread counts for so many of a unit's own steps.
@@ -73,6 +74,13 @@ class Repeats:
     def of(cls, offsets: np.ndarray, units: np.ndarray) -> "Repeats":
         """From healthy runs [runs, parameters] in the order of their dates, and their units."""
         count = len(offsets) - len(set(units))
+        if len(set(units)) < _FEWEST_UNITS:
+            # With no units to hold out, all that healthy runs have shown is taken as usual.
+            runs = pd.DataFrame(offsets)
+            own = (runs - runs.groupby(units).transform("mean")).abs().fillna(0)
+            by_farthest = own.max() / np.sqrt(2 * np.log(len(runs) + 1))
+            usual = np.maximum(np.sqrt((own**2).sum() / max(count, 1)), by_farthest)
+            return cls(usual.to_numpy(), count, len(set(units)))
         steps = pd.DataFrame(offsets).groupby(units).diff().abs() / np.sqrt(2)
         # One restless unit mustn't hide what the others do. The tolerance allows for it.
         usual = np.minimum((steps**2).mean() ** 0.5, _OF_MEDIAN_STEP * steps.median())
@@ -224,7 +232,8 @@ class History:
         is_moving &= (~np.isnan(values)).sum(axis=0) >= wear.FEWEST_RUNS
 
         level, _ = _mean_of_first(values[:-1][self.is_healthy[rows[:-1]]])
-        level *= (self.repeats.units > 1) | (self.since[runs[-1]] > 0)
+        is_own = (self.repeats.units > 1) | (self.since[runs[-1]] > 0)
+        level *= is_own
         now, before = ((values[at] - level) * np.sign(change) for at in (-1, -2))
         is_moving &= now > _LEAST_SPREADS * self.repeats.tolerance * self.noise[runs[-1]]
         if not self.is_healthy[runs[-1]]:  # a sudden fault isn't wear
@@ -232,8 +241,8 @@ class History:
         moved = now * np.sign(change)
         # What has moved from the very first run never showed a level to come back to.
         first, _ = _mean_of_first(values, 1)
-        is_level = (_mean_of_first(values, _FIRST)[0] - first) * np.sign(change) < now / 6
-        level[~is_level] = np.nan
+        at_once = (_mean_of_first(values)[0] - first) * np.sign(change)
+        level[is_own & (at_once > np.maximum(now / 6, 2 * self.noise[runs[-1]]))] = np.nan
         return {int(n): Movement(level[n], moved[n]) for n in np.flatnonzero(is_moving)}
 
     def _forecast(self, runs: list[int], parameter: int, seen: Movement) -> dict[str, Any]:
