@@ -33,6 +33,21 @@ def signer(form: str) -> str:
     return name
 
 
+def signed(form: str, button: str) -> str | None:
+    """The end of a form: the name, once its button is pressed."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by = signer(form)
+        return by if st.form_submit_button(button, type="primary") else None
+
+
+def moment(label: str, form: str) -> datetime.date | None:
+    """Fields for when something was done: a day, a day and a time, or None for just now."""
+    on, at = st.columns(2)
+    day = on.date_input(label, None, help="If it wasn't just now.", key=f"{form} day")
+    time = at.time_input(problems.label("at"), None, key=f"{form} time")
+    return datetime.datetime.combine(day or datetime.date.today(), time) if time else day
+
+
 def text_field(setting: str, form: str, **options: Any) -> str | None:
     return (
         st.text_input(problems.label(setting), key=f"{form} {setting}", **options).strip() or None

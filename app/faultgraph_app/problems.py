@@ -15,6 +15,9 @@ FIELDS = {
     **{setting.flag: setting.label for setting in SETTINGS.values() if setting.flag != "unit"},
     "correct-repair": "These words correct the last repair",
     "wire": "Wires",
+    "on": "Disturbed",
+    "what": "What was done",
+    "up-to": "Accepted up to, in ohms",
     "with-deferred": "Release it with its deferred work",
     "max-resistance": "Continuity, at most",
     "min-insulation": "Insulation, at least",
@@ -25,7 +28,7 @@ _PAGES = {
     "load|add": "Import",
     "train": "Models",
     "plan|require": "Plan",
-    "concede|defer|inspect|release|withdraw": "Airframe",
+    "concede|defer|inspect|release|withdraw|work": "Airframe",
     "verdict|runs": "Overview",
     "confirm|diagnose|list": "Rudder",
 }

@@ -113,7 +113,12 @@ def legend(colours: Mapping[str, str]) -> None:
 
 
 def facts(known: Mapping[str, object]) -> None:
-    rows = (f"<tr><th>{escape(k)}</th><td>{escape(str(v))}</td></tr>" for k, v in known.items())
+    """Labels beside their values. One whose value is None, False or "" is left out."""
+    rows = (
+        f"<tr><th>{escape(label)}</th><td>{escape(str(value))}</td></tr>"
+        for label, value in known.items()
+        if value is not None and value is not False and value != ""
+    )
     st.html(f'<table class="fg-facts">{"".join(rows)}</table>')
 
 

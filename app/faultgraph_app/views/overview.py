@@ -12,6 +12,7 @@ from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
 from faultgraph_app.views.rigs import fleet as rig_fleet
 from faultgraph_app.views.wiring import airframes as wiring_airframes
+from faultgraph_app.views.wiring.decisions import acknowledge_form
 
 
 def show() -> None:
@@ -19,6 +20,8 @@ def show() -> None:
     if aircraft.empty and rigs.empty:
         _welcome()
         return
+    with st.container():
+        acknowledge_form()
     airframes = workspace().wiring.airframes()
     if len(airframes):
         wiring_airframes.figures(airframes)

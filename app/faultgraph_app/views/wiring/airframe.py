@@ -18,35 +18,41 @@ from faultgraph.wiring.reports.verdict import (
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import forms, links, text
 from faultgraph_app.connection import workspace
-from faultgraph_app.views.wiring import entries
+from faultgraph_app.views.wiring import decisions, entries
 from faultgraph_app.views.wiring.proposals import choose_fault
 
 
 def show() -> None:
     wiring = workspace().wiring
-    airframes = wiring.airframes()
+    airframes, aircraft = wiring.airframes(), wiring.aircraft()
     if airframes.empty:
         links.offer_import("No wiring test is stored yet.")
-        return
+    else:
+        _record(airframes, aircraft.set_index("aircraft")["revisions"])
+    if len(aircraft):
+        decisions.defer_before_a_test(aircraft)
+
+
+def _record(airframes: pd.DataFrame, revisions: pd.Series) -> None:
+    wiring = workspace().wiring
     chooser, files = st.columns([2, 3], vertical_alignment="bottom")
     with chooser:
         of = _choose(airframes)
-    with files:
-        downloads(of)
     verdict, runs = wiring.verdict_of(of), wiring.attempts(of)
+    with files:
+        downloads(of, verdict)
     faults, history = wiring.faults(of), wiring.history(of)
     # Containers that are always there, so that a change above a form doesn't close it.
     with st.container():
-        text.sections(
-            [
-                answer(verdict),
-                *open_faults(verdict),
-                *lacking(verdict),
-                cleared_faults(verdict, faults),
-            ]
-        )
+        set_up, *real = open_faults(verdict)
+        text.sections([answer(verdict), set_up])
+        entries.set_up_button(of, verdict)
+        text.sections([*real, *lacking(verdict), cleared_faults(verdict, faults)])
     with st.container(key="entries", gap="xsmall"):
-        _entries(of, verdict, runs, faults, history)
+        box = st.expander("Record an entry", key="record an entry", on_change="rerun")
+        if box.open:  # its lists of wires are long
+            with box:
+                _entries(of, verdict, runs, faults, history, int(revisions[of.aircraft]))
     text.sections([*grounds(verdict), history_section(verdict, history)])
 
 
@@ -76,32 +82,34 @@ def _entries(
     runs: list[Run],
     faults: pd.DataFrame,
     history: pd.DataFrame,
+    latest_revision: int,
 ) -> None:
     real = verdict.faults[verdict.faults["real"]]
-    tabs = ["Check or repair", "Concede", "Defer", "Inspect", "Release", "Withdraw"]
-    with st.expander("Record an entry", key="record an entry", on_change="rerun"):
-        check, concede, defer, inspect, release, withdraw = st.tabs(tabs)
+    tabs = ["Check or repair", "Work", "Concede", "Defer", "Inspect", "Release", "Withdraw"]
+    check, work, concede, defer, inspect, release, withdraw = st.tabs(tabs)
     with check:
         if not (runs and len(faults)):
             text.quiet("It has had no fault.")
         elif (fault := choose_fault(faults, forms.fresh(f"check {of.airframe}"))) is not None:
             entries.confirm_form(runs[-1], fault)
+    with work:
+        entries.work_form(of, verdict.revision)
     with concede:
         if runs and len(real):
-            entries.concede_form(runs[-1], real)
+            decisions.concede_form(runs[-1], real)
         else:
             text.quiet("It has no open real fault.")
     with defer:
-        entries.defer_form(of)
+        decisions.defer_form(of, verdict.revision)
     with inspect:
-        entries.inspect_form(of, verdict)
+        decisions.inspect_form(of, verdict)
     with release:
-        entries.release_form(of, verdict)
+        decisions.release_form(of, verdict, latest_revision)
     with withdraw:
-        entries.withdraw_form(of, history[history["withdrawable"]])
+        decisions.withdraw_form(of, history[history["withdrawable"]])
 
 
-def downloads(run: Run | Airframe, name: str | None = None) -> None:
+def downloads(run: Run | Airframe, verdict: Verdict, name: str | None = None) -> None:
     """Each says what the airframe owes now. A run's `name` stands beside the serial."""
     wiring = workspace().wiring
     files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
@@ -110,4 +118,6 @@ def downloads(run: Run | Airframe, name: str | None = None) -> None:
         "From-to retests": ("retest-rows.csv", lambda: csv_file(wiring.retest_rows(run))),
         "Workbook": ("findings.xlsx", lambda: wiring.workbook([run])),
     }
+    if verdict.lapsed:
+        files["Lapsed release"] = "release.html", lambda: wiring.release_report(run)
     text.downloads([run.aircraft, run.serial, name], files)

@@ -1,139 +1,18 @@
-"""The forms for people's entries: confirm, concede, defer, inspect, release and withdraw."""
+"""A technician's forms: what a check found, its repair, set-up faults, and other work."""
 
-import datetime
 import re
-from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from faultgraph.wiring.api import Wiring
 from faultgraph.wiring.record.confirming import CAUSES
-from faultgraph.words import PLAIN_NAMES, Airframe, Run, Verdict
+from faultgraph.words import PLAIN_NAMES, Airframe, Run, Verdict, counted
 from faultgraph_app import forms, problems, text
-from faultgraph_app.views.wiring.proposals import as_seen, choose_fault, propose
+from faultgraph_app.connection import workspace
+from faultgraph_app.views.wiring.proposals import as_seen, propose, propose_entry
 
-
-def _signed(key: str, button: str) -> str | None:
-    """The end of a form: the name, once its button is pressed."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        by = forms.signer(key)
-        return by if st.form_submit_button(button, type="primary") else None
-
-
-def _record(
-    what: str, of: Run | Airframe, change: Callable[[Wiring], Any], recorded: Mapping[str, object]
-) -> None:
-    def done(made: Any) -> None:
-        forms.finish(f"Recorded as {made.id}. {what}")
-
-    propose(what, [of], change, done, recorded=recorded)
-
-
-def concede_form(run: Run, faults: pd.DataFrame) -> None:
-    key = forms.fresh(f"concede {run.airframe}")
-    tokens = {one.fault: as_seen(f"{key} {one.fault}", one.token) for one in faults.itertuples()}
-    with st.form(key, border=False):
-        text.quiet("Accept a fault's readings as they are. A worse one opens it again.")
-        fault = choose_fault(faults, key)
-        reference, reason = (forms.text_field(name, key) or "" for name in ("reference", "reason"))
-        by = _signed(key, "Concede")
-    if by is not None and fault is None:
-        text.problem("Choose the fault to concede (“Fault”).")
-    elif by is not None and fault is not None:
-        _record(
-            f"{fault['where']} is conceded under {reference}.",
-            run,
-            lambda wiring: wiring.concede(
-                run, fault.fault, reference, reason, by=by, seen=tokens[fault.fault]
-            ),
-            {"Reason": reason, "By": by},
-        )
-
-
-def defer_form(of: Run | Airframe) -> None:
-    key = forms.fresh(f"defer {of.airframe}")
-    with st.form(key, border=False):
-        text.quiet("Leave wires for later. Their readings make no findings, and stay owed.")
-        typed = forms.text_field("wire", key, placeholder="W114, W115") or ""
-        reference, reason = (
-            forms.text_field("reference", key) or "",
-            forms.text_field("reason", key),
-        )
-        by = _signed(key, "Defer")
-    if by is not None:
-        wires = [wire.strip() for wire in re.split("[,;]", typed) if wire.strip()]
-        _record(
-            f"{', '.join(wires)}: deferred under {reference}.",
-            of,
-            lambda wiring: wiring.defer(of, wires, reference, reason, by=by),
-            {"Reason": reason, "By": by},
-        )
-
-
-def inspect_form(of: Run | Airframe, verdict: Verdict) -> None:
-    key = forms.fresh(f"inspect {of.airframe}")
-    due = verdict.owed.loc[verdict.owed["requirement"] == "inspection", "item"].dropna().unique()
-    with st.form(key, border=False):
-        text.quiet("Record that you have checked what no reading can show, and found it sound.")
-        items = st.multiselect("Inspected", due, accept_new_options=True, key=f"{key} items")
-        reference, note = (forms.text_field(name, key) for name in ("reference", "note"))
-        by = _signed(key, "Record the inspection")
-    if by is not None and not items:
-        text.problem("Choose what you have inspected (“Inspected”).")
-    elif by is not None:
-        _record(
-            f"{', '.join(items)}: inspected and sound.",
-            of,
-            lambda wiring: wiring.inspect(of, items, reference=reference, note=note, by=by),
-            {"Reference": reference, "Note": note, "By": by},
-        )
-
-
-def release_form(of: Run | Airframe, verdict: Verdict) -> None:
-    key = forms.fresh(f"release {of.airframe}")
-    seen = as_seen(key, verdict.digest)
-    with st.form(key, border=False):
-        text.quiet("Sign the record as it stands. A later event that changes it ends the release.")
-        reference = forms.text_field("reference", key)
-        deferred = bool(len(verdict.deferrals)) and st.checkbox(
-            problems.label("with-deferred"), key=f"{key} deferred"
-        )
-        by = _signed(key, "Release")
-    if by is not None:
-        _record(
-            f"{by} releases {verdict.name}.",
-            of,
-            lambda wiring: wiring.release(
-                of, by=by, with_deferred=deferred, reference=reference, seen=seen
-            ),
-            {
-                "Reference": reference,
-                "With deferred work": deferred and "; ".join(verdict.deferrals["what"]),
-            },
-        )
-
-
-def withdraw_form(of: Run | Airframe, events: pd.DataFrame) -> None:
-    what = events.set_index("event")["what"].iloc[::-1]
-    key = forms.fresh(f"withdraw {of.airframe}")
-    with st.form(key, border=False):
-        event = st.selectbox(
-            "Entry", what.index, None, lambda one: f"{one}: {what[one]}", key=f"{key} entry"
-        )
-        reason = forms.text_field("reason", key) or ""
-        by = _signed(key, "Withdraw")
-    if by is not None and event is None:
-        text.problem("Choose the entry to withdraw (“Entry”).")
-    elif by is not None and event is not None:
-        propose(
-            f"{event} is withdrawn: {what[event]}",
-            [of],
-            lambda wiring: wiring.withdraw(of.aircraft, event, reason, by=by),
-            lambda _: forms.finish(f"{event} is withdrawn. It stays in the history."),
-            recorded={"Reason": reason, "By": by},
-        )
+_MOST_LISTED = 20
 
 
 def show_confirmed(fault: pd.Series) -> None:
@@ -164,21 +43,16 @@ def confirm_form(run: Run, fault: pd.Series) -> None:
             problems.label("correct-repair"), key=f"{key} corrects"
         )
         given["correct_repair" if corrects else "repair"] = repair
-        on, at = st.columns(2)
-        day = on.date_input(
-            problems.label("repaired-on"), None, help="If it wasn't just now.", key=f"{key} day"
-        )
-        time = at.time_input("At", None, key=f"{key} time")
-        given["repaired_on"] = (
-            datetime.datetime.combine(day or datetime.date.today(), time) if time else day
-        )
+        given["repaired_on"] = forms.moment(problems.label("repaired-on"), key)
+        disturbed = forms.text_field("on", key, placeholder="Other plugs, wires or parts: P3, W12")
+        given["on"] = [name.strip() for name in re.split("[,;]", disturbed or "") if name.strip()]
         given["note"] = forms.text_field("note", key)
         given["reason"] = forms.text_field(
             "reason", key, help="Needed to call a real fault a set-up one, or none."
         )
         submitted = st.form_submit_button("Record", type="primary")
     if submitted:
-        what = f"{fault['where']}: {PLAIN_NAMES.get(cause or '', fault.cause)}."
+        what = f"F{fault.number}, {fault['where']}: {PLAIN_NAMES.get(cause or '', fault.cause)}."
         what += f" {'Corrected repair' if corrects else 'Repair'}: {repair}" if repair else ""
         if pd.notna(fault.repair) and not repair and cause != fault.diagnosis:
             what += f" Another cause drops the recorded repair, “{fault.repair}”."
@@ -189,8 +63,56 @@ def confirm_form(run: Run, fault: pd.Series) -> None:
             lambda it: forms.finish(f"Recorded as {it.id}: {PLAIN_NAMES[it.cause]}, {it.where}."),
             recorded={
                 "Repaired": repair and not corrects and (given["repaired_on"] or "now"),
+                problems.label("on"): ", ".join(given["on"]),
                 "Note": given["note"],
                 "Reason": given["reason"],
                 "By": given["by"],
             },
         )
+
+
+def set_up_button(of: Run | Airframe, verdict: Verdict) -> None:
+    """One button for all the open set-up faults that have nobody's word, if there are any."""
+    waiting = verdict.faults[~verdict.faults["real"] & verdict.faults["confirmed"].isna()]
+    if waiting.empty:
+        return
+    key, faults = forms.fresh(f"set-up {of.airframe}"), counted(len(waiting), "set-up fault")
+    seen = as_seen(key, verdict.digest)
+    with st.form(key, border=False):
+        by = forms.signed(key, f"Confirm {faults}")
+    if by is None:
+        return
+    listed = {
+        f"F{fault.number}": f"{fault.cause}, {fault.where}"
+        for fault in waiting.head(_MOST_LISTED).itertuples()
+    }
+    propose(
+        "You say that the test set-up caused these. Each still owes a passing retest.",
+        [of],
+        lambda wiring: wiring.confirm_set_up(of, by=by, seen=seen),
+        lambda _: forms.finish(f"Confirmed: {faults}."),
+        recorded=listed | {"More": len(waiting[_MOST_LISTED:]) or None, "By": by},
+    )
+
+
+def work_form(of: Run | Airframe, revision: int) -> None:
+    """For work that no fault called for."""
+    key = forms.fresh(f"work {of.airframe}")
+    design = workspace().wiring.topology(of.aircraft, revision)
+    names = pd.concat([design.nodes["plug"], design.parts["part"], design.wires["wire"]])
+    with st.form(key, border=False):
+        text.quiet("Record that something was disturbed. All of its nets are then owed again.")
+        on = st.multiselect(
+            problems.label("on"), names.dropna().unique(), key=f"{key} on", select_all=False
+        )
+        what = forms.text_field("what", key) or ""
+        at = forms.moment("Done on", key)
+        by = forms.signed(key, "Record the work")
+    if by is None:
+        return
+    propose_entry(
+        f"Work on {', '.join(on)}: {what}",
+        of,
+        lambda wiring: wiring.work(of, on, what, at=at, by=by),
+        {"Done": at or "now", "By": by},
+    )

@@ -1,7 +1,7 @@
 """Every change to an airframe's record first shows the verdict that it would lead to."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -35,11 +35,26 @@ def propose(
 
         def explain() -> None:
             text.line(what)
-            text.facts({label: value for label, value in recorded.items() if value})
+            text.facts(recorded)
             for was, will_be in zip(before, after, strict=True):
                 _compare(was, will_be)
 
         forms.ask(explain, yes, lambda: done(change(workspace().wiring)))
+
+
+def propose_entry(
+    what: str,
+    of: Run | Airframe,
+    change: Callable[[Wiring], Any],
+    recorded: Mapping[str, object],
+    address: Mapping[str, str] | None = None,
+) -> None:
+    """As `propose`, for a change that makes one event. The page may go on at another address."""
+
+    def done(event: Any) -> None:
+        forms.finish(f"Recorded as {event.id}. {what}", address)
+
+    propose(what, [of], change, done, recorded=recorded)
 
 
 def _compare(before: Verdict | None, after: Verdict | None) -> None:
@@ -50,7 +65,8 @@ def _compare(before: Verdict | None, after: Verdict | None) -> None:
         text.block(banner(after, f"would turn from {before.verdict} to {after.verdict}"))
     else:
         text.block(banner(after, f"would {'stay' if before else 'be'} {after.verdict}"))
-    if before and before.released and not after.released:
+    # The banner tells of a release that would lapse, but not of one that would be withdrawn.
+    if before and before.released and not (after.released or after.lapsed):
         text.warning(f"The release by {before.released['by']} would no longer hold.")
 
 

@@ -15,6 +15,7 @@ from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
 from faultgraph_app.views.wiring.airframe import downloads
+from faultgraph_app.views.wiring.entries import set_up_button
 from faultgraph_app.views.wiring.finding import show_finding
 from faultgraph_app.views.wiring.run_filing import correct_form
 
@@ -23,7 +24,7 @@ _FILTERS = {
     "Set-up": lambda findings: ~findings["real"],
     "Real": lambda findings: findings["real"],
     "To review": lambda findings: findings["review"],
-    "Not cleared": lambda findings: findings["state"] != "cleared",
+    "Not cleared": lambda findings: ~findings["state"].isin(["cleared", "conceded"]),
 }
 
 
@@ -49,15 +50,21 @@ def show() -> None:
         text.block(Links("This airframe's runs:", [*others, record]))
         text.quiet(_counted(counts))
 
-    findings = wiring.work_list(run)
+    findings, faults = wiring.work_list(run), wiring.faults(run)
+    is_conceded = findings["fault"].isin(faults.loc[faults["conceded"].notna(), "fault"])
+    findings["state"] = findings["state"].mask(is_conceded, "conceded")
     listing, detail = text.beside(4, 3)
     with listing:
         chosen = _select(run, findings) if len(findings) else None
+        set_up_button(run, verdict)
+        if len(cleared := faults[faults["cleared_by"] == run.name]):
+            text.heading(f"Cleared by this run: {len(cleared)}")
+            text.block(fault_table(verdict, cleared), "Cleared by this run")
         if len(earlier := verdict.faults[~verdict.faults["fault"].isin(findings["fault"])]):
             text.heading(f"Open from its other runs: {len(earlier)}")
             in_order = earlier.sort_values("real", kind="stable")
             text.block(fault_table(verdict, in_order), "Open from other runs")
-        downloads(run, run.name)
+        downloads(run, verdict, run.name)
         current = wiring.current_model()
         if pd.isna(counts.model):
             _offer_diagnosis(run, "Diagnose")
