@@ -52,12 +52,13 @@ def as_field(remedy: Remedy) -> str:
 
 def worded(error: FaultgraphError) -> str:
     here = (remedy for remedy in error.remedies if remedy.setting not in _COMMAND_LINE_ONLY)
-    return _with_pages(FaultgraphError(error.message, *here).worded(as_field))
+    return with_pages(FaultgraphError(error.message, *here).worded(as_field))
 
 
-def _with_pages(words: str) -> str:
+def with_pages(words: str) -> str:
+    """Where the words point to a command, they name the page that does the same."""
     for commands, page in _PAGES.items():
-        command = rf"`faultgraph (?:wiring|rudder) (?:{commands})\b[^`]*`"
+        command = rf"`(?:faultgraph )?(?:wiring|rudder) (?:{commands})\b[^`]*`"
         words = re.sub(rf"(?<=\. ){command}", f"The {page} page", words)
         words = re.sub(command, f"the {page} page", words)
     return words

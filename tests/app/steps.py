@@ -45,6 +45,16 @@ def pick(page, label, option, typing=None):
     settled(page)
 
 
+def choose(page, label, typed):
+    """Add the first option that fits to a field of several."""
+    field = page.get_by_role("combobox", name=label).filter(visible=True)
+    field.scroll_into_view_if_needed()
+    field.click()
+    field.fill(typed)
+    page.get_by_role("option", name=typed).first.click()
+    page.keyboard.press("Escape")
+
+
 def upload(page, files):
     page.locator("input[type=file]").first.set_input_files(files)
 

@@ -3,11 +3,16 @@
 import datetime
 import re
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from faultgraph_cypher.wiring import events, verdicts
+from faultgraph_cypher.wiring.aircraft import aircraft_key
+from faultgraph_rules.wiring.record.events import LostWrites, signed
+from faultgraph_schema.signatures import sign
 from tests import bench
-from tests.app.steps import agree, download, entry, pick, press, rows, sees, type_in, unfold
+from tests.app.steps import agree, choose, download, entry, pick, press, rows, sees, type_in, unfold
 
 MONDAY, TUESDAY = datetime.date(2026, 3, 2), datetime.date(2026, 3, 3)
 REAL = "Real faults in the wiring"
@@ -120,10 +125,13 @@ def test_a_concession_and_deferred_work_go_with_the_release(wiring, tested, page
     page.goto("/airframe")
     entry(page, "Concede", Reference="C-7", Reason="Within the load's margin")
     pick(page, "Fault", "P22-4")
+    page.get_by_role("spinbutton", name="Accepted up to").fill("4")
     press(page, "Concede")
+    expect(page.get_by_role("dialog")).to_contain_text("up to 4 ohm")
     expect(page.get_by_role("dialog")).to_contain_text("Within the load's margin")
     agree(page, "would stay open")
-    entry(page, "Defer", Wires="WP05-1", Reference="D-2")
+    entry(page, "Defer", Reference="D-2")
+    choose(page, "Wires", "wp05-1")
     press(page, "Defer")
     agree(page, "would turn from open to incomplete")
     sees(page, "Not yet shown, of revision 1")
@@ -133,6 +141,8 @@ def test_a_concession_and_deferred_work_go_with_the_release(wiring, tested, page
     press(page, "Release")
     agree(page, "Released by")
     assert "C-7" in rows(page, "Concessions")[0]
+    unfold(page, "Cleared faults")
+    assert {"conceded", "C-7"} < set(rows(page, "Cleared faults")[0])
     page.get_by_test_id("stTopNavLink").filter(has_text="Overview").click()
     assert re.match(r"incomplete, released\s.*concession", rows(page, "Airframes")[0][2])
 
@@ -195,3 +205,53 @@ def test_the_technicians_pages_fit_a_phone(monday, page):
         page.goto(link)
         sees(page, shown)
         assert page.evaluate(too_wide) == 0
+
+
+def test_a_retest_names_what_it_cleared_and_later_work_ends_the_release(wiring, tested, page):
+    first = tested("first", "02 09:00", opened=bench.SWAPPED)
+    (fault,) = wiring.faults(first).itertuples()
+    page.goto("/work-list")
+    press(page, "Confirm 1 set-up fault")
+    agree(page, fault.where)
+    sees(page, "Confirmed: 1 set-up fault.")
+    assert set(wiring.retest_list(first)["short"]) == {"F1"}
+
+    wiring.release(tested("retest", "03 09:00"), by="Ivo")
+    page.goto("/work-list")
+    assert [row[0] for row in rows(page, "Cleared by this run")] == ["F1"]
+    cleared = pd.read_excel(download(page, "Workbook").path(), "Cleared faults")
+    assert cleared[["number", "cleared_by"]].to_numpy().tolist() == [[1, "retest"]]
+
+    page.get_by_role("link", name="its whole record").click()
+    entry(page, "Work", **{"What was done": "New backshell"})
+    choose(page, "Disturbed", "p07")
+    press(page, "Record the work")
+    agree(page, "Its release by Ivo has lapsed")
+    assert "no longer stands" in download(page, "Lapsed release").path().read_text("utf-8")
+
+
+def test_wires_are_deferred_before_the_first_test(wiring, page):
+    page.goto("/airframe")
+    unfold(page, "Defer wires of a serial with no test yet")
+    type_in(page, "Serial", "0050")
+    choose(page, "Wires", "wp05-1")
+    page.get_by_role("textbox", name="Reference").fill("D-9")
+    press(page, "Defer")
+    agree(page, "serial 0050 would be incomplete")
+    assert "D-9" in rows(page, "Deferrals")[0]
+
+
+def test_a_loss_of_writes_is_acknowledged(workspace, wiring, tested, page):
+    run = tested("first", "02 09:00")
+
+    def lose(tx):
+        events.store_entry(tx, aircraft_key("bench"), LostWrites(**signed("L", sign("us"), None)))
+        verdicts.mark_outdated(tx, "bench")
+
+    workspace.database.write(lose)
+    page.goto("/")
+    sees(page, "no airframe of bench is clear")
+    press(page, "Acknowledge")
+    agree(page, "entered again")
+    sees(page, "The loss is acknowledged")
+    assert wiring.verdict_of(run).verdict == "clear" and wiring.lost_writes() == []

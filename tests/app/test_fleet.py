@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests import bench
-from tests.app.steps import download, pick, rows, sees, upload
+from tests.app.steps import agree, download, pick, press, rows, sees, unfold, upload
 
 
 def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
@@ -51,3 +51,15 @@ def test_a_plan_is_downloaded_and_a_program_that_lacks_a_row_is_told(wiring, pag
     upload(page, tmp_path / "ours.csv")
     ((_, lacks),) = rows(page, "Audit")
     assert all(pin in lacks for pin in first.split(",")[:2])
+
+
+def test_a_change_of_requirements_first_shows_the_verdicts_that_it_changes(wiring, tested, page):
+    run = tested("first", "02 09:00")
+    page.goto("/plan")
+    unfold(page, "What every airframe needs")
+    page.get_by_text("A test for shorts, in each hook-up").click()
+    press(page, "Require them")
+    assert rows(page, "Changed verdicts") == [["17", "clear", "incomplete"]]
+    agree(page, "is owed")
+    sees(page, "That changed 1 verdict.")
+    assert wiring.verdict_of(run).verdict == "incomplete"

@@ -23,7 +23,18 @@ from faultgraph_app import sign_in
 from faultgraph_app.server import Site
 from tests import bench
 from tests.app.conftest import served, window_on
-from tests.app.steps import agree, entry, pick, press, sees, settled, type_in, unfold, upload
+from tests.app.steps import (
+    agree,
+    choose,
+    entry,
+    pick,
+    press,
+    sees,
+    settled,
+    type_in,
+    unfold,
+    upload,
+)
 
 ADA, EVE, IVO = "ada@example.com", "eve@example.com", "ivo@example.com"
 
@@ -229,7 +240,8 @@ def test_every_change_takes_its_role(team, wiring, broken, tmp_path):
     entry(page, "Concede", Reference="C-1", Reason="Within the load's margin")
     pick(page, "Fault", "F1")
     tries(Role.INSPECTOR, pressing("Concede"))
-    entry(page, "Defer", Wires="WP01-1", Reference="D-1")
+    entry(page, "Defer", Reference="D-1")
+    choose(page, "Wires", "WP01-1")
     tries(Role.INSPECTOR, pressing("Defer"))
     entry(page, "Inspect")
     page.get_by_role("combobox", name="Inspected").fill("WP01-1")

@@ -113,6 +113,7 @@ class Wiring(WiringStore):
     inspect = inspector(faultgraph.wiring.record.deciding.inspect)
     release = inspector(faultgraph.wiring.record.releasing.release)
     release_report = viewer(faultgraph.wiring.record.releasing.release_report)
+    lost_writes = viewer(faultgraph.wiring.design.requiring.lost_writes)
     acknowledge_loss = inspector(faultgraph.wiring.design.requiring.acknowledge_loss)
 
     # Moving or dating a run can clear an airframe, just as withdrawing it can.

@@ -62,6 +62,8 @@ RETEST_LIST: Columns = {
     **_texts("run", "node", "plug", "pin", "equipment"),
     "finding": "Int64",
     **_texts("reason", "serial", "fault", "tests"),
+    # The fault's short number, as F3.
+    "short": "str",
 }
 # As a tester's program has them. `to` is a pin, ALL or GND. With none, the pin is read by itself.
 RETEST_ROWS: Columns = {

@@ -1,15 +1,25 @@
 """The program that proves an airframe, what a tester's own leaves out, and what is required."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
+from faultgraph import Workspace
 from faultgraph.exports import csv_file
-from faultgraph.wiring.design.requiring import KINDS_OF_TEST
+from faultgraph.layout import Headings, Listing
+from faultgraph.wiring.design.requiring import KINDS_OF_TEST, SHORTS
 from faultgraph.words import counted
-from faultgraph_app import forms, links, problems, text
+from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.uploads import saved, upload_field
 
 _MOST_SHOWN = 300
+_CHANGES: Headings = {
+    "Airframe": lambda row: row["serial"] or row["run"],
+    "Now": "before",
+    "Then": "after",
+}
 
 
 def show() -> None:
@@ -24,13 +34,15 @@ def show() -> None:
         hint = "Blank for a whole airframe"
         serial = links.field(st.text_input, "Serial", "serial", "", drops="go", placeholder=hint)
         files = upload_field("A tester's program or log, to audit", "audit")
-        _require(aircraft)
+        _require_form(aircraft)
     with answer:
         with problems.in_place():
             rows = wiring.plan(aircraft, serial.strip() or None)
             text.heading(f"A smallest program has {counted(len(rows), 'reading')}")
             counts = rows["test"].value_counts()
             text.quiet(", ".join(f"{count:,} of {test}" for test, count in counts.items()))
+            for note in wiring.plan_notes(aircraft, serial.strip() or None):
+                text.warning(problems.with_pages(note))
             text.downloads([aircraft, serial], {"Program": ("program.csv", lambda: csv_file(rows))})
         if files:
             (file,) = files
@@ -45,27 +57,60 @@ def show() -> None:
                 text.table(listed.rename(columns=str.capitalize), "Audit")
 
 
-def _require(aircraft: str) -> None:
+def _require_form(aircraft: str) -> None:
     wiring, key = workspace().wiring, forms.fresh(f"require {aircraft}")
-    others, volts = KINDS_OF_TEST[1:], wiring.required_volts(aircraft)
-    with st.expander("What every airframe needs"):
-        with st.form(key, border=False):
-            now = [kind for kind in wiring.required(aircraft) if kind in others]
-            kinds = st.multiselect("Beside continuity", others, now, key=f"{key} kinds")
-            least = {
-                kind: st.number_input(
-                    f"Least volts for {kind}", 0.0, None, volts.get(kind, 0.0), key=f"{key} {kind}"
-                )
-                for kind in others
-            }
-            submitted = st.form_submit_button("Require them")
-        if submitted:
-            needs = ", ".join([KINDS_OF_TEST[0], *kinds])
+    now, others = wiring.requirements(aircraft), KINDS_OF_TEST[1:]
+    with st.expander("What every airframe needs"), st.form(key, border=False):
+        kinds = st.multiselect("Beside continuity", others, now.kinds, key=f"{key} kinds")
+        shorts = st.checkbox("A test for shorts, in each hook-up", now.shorts, key=f"{key} shorts")
+        volts = {
+            kind: st.number_input(
+                f"Least volts for {kind}", 0.0, None, now.volts.get(kind, 0.0), key=f"{key} {kind}"
+            )
+            for kind in others
+        }
+        reason = forms.text_field("reason", key)
+        by = forms.signed(key, "Require them")
+    if by is None:
+        return
+    before = {*now.kinds, SHORTS} if now.shorts else {*now.kinds}
+    after = {*kinds, SHORTS} if shorts else {*kinds}
+    change: dict[str, Any] = {
+        "kinds": sorted(after - before),
+        "drop": sorted(before - after),
+        "volts": {kind: least for kind, least in volts.items() if least != now.volts.get(kind, 0)},
+        "by": by,
+        "reason": reason,
+    }
+    wanted = now.changed(change["kinds"], change["drop"], change["volts"])
+    if wanted == now:
+        text.problem("That is what it needs already.")
+        return
+    with problems.in_place():
+        with st.spinner("Looking at the airframes"):
+            changed = wiring.require(aircraft, **change, dry_run=True)
 
-            def require() -> None:
-                workspace().wiring.require(aircraft, kinds, least, drop=sorted({*now} - {*kinds}))
-                clear = workspace().wiring.airframes(aircraft)["verdict"] == "clear"
-                forms.finish(f"{aircraft} needs {needs}. Airframes now clear: {clear.sum()}.")
+        def explain() -> None:
+            text.line(
+                f"This changes {counted(len(changed), 'verdict')}. Released airframes keep theirs."
+            )
+            text.facts(
+                {
+                    f"{aircraft} will need": ", ".join([KINDS_OF_TEST[0], *wanted.kinds]),
+                    "A test for shorts": "is owed" if wanted.shorts else "is waived",
+                    **{f"Least volts for {kind}": f"{v:g}" for kind, v in wanted.volts.items()},
+                    "Reason": reason,
+                    "By": by,
+                }
+            )
+            text.block(Listing(changed.head(_MOST_SHOWN), _CHANGES), "Changed verdicts")
 
-            words = f"Every airframe of {aircraft} is judged anew, and will need {needs}."
-            forms.ask(lambda: text.line(words), "Yes, require them", require)
+        work = partial(_require, aircraft, change)
+        forms.ask(
+            explain, "Yes, require them", partial(jobs.start, f"Judging {aircraft} anew", work)
+        )
+
+
+def _require(aircraft: str, change: dict[str, Any], busy: Workspace) -> list[jobs.Notice]:
+    changed = counted(len(busy.wiring.require(aircraft, **change)), "verdict")
+    return [jobs.Notice(f"The requirements of {aircraft} are recorded. That changed {changed}.")]

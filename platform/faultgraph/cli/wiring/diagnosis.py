@@ -187,6 +187,10 @@ def summarise(wiring: "Wiring", runs: list["Run"]) -> None:
             say(f"Seen before, {hint.text}")
     say()
     (verdict,) = verdicts
+    if len(verdict.runs) > 1:
+        faults = wiring.faults(run)
+        if numbers := faults.loc[faults["cleared_by"] == run.name, "number"].tolist():
+            say(f"It cleared {some((f'F{number}' for number in numbers), _FINDINGS_SHOWN)}.")
     say_headline(verdict)
     if verdict.retest_pins:
         say(f"Pins to retest: {verdict.retest_pins:,}; --retest lists them.")

@@ -111,6 +111,11 @@ def _foreseen(store: WiringStore, aircraft: str, required: Required) -> pd.DataF
     return table(VERDICT_CHANGES, rows).sort_values(["serial", "run"], ignore_index=True)
 
 
+def lost_writes(store: WiringStore) -> list[str]:
+    """The aircraft of which nothing is clear until someone acknowledges a loss of writes."""
+    return sorted(store.database.read(events.aircraft_with_lost_writes))
+
+
 def acknowledge_loss(
     store: WiringStore, *, by: str | None = None, reason: str | None = None
 ) -> list[str]:

@@ -76,6 +76,7 @@ def retest_list(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
         finding=pins["rank"],
         reason=(after + pins["cause"] + ": " + pins["where"]).fillna("inconclusive reading"),
         serial=run.serial,
+        short=pins["number"].map(lambda number: f"F{number:.0f}", na_action="ignore"),
         tests=[", ".join(sorted(tests[node])) for node in pins["node"].tolist()],
     )
     return table(listings.RETEST_LIST, listed.sort_values(["real", "run", "finding", "node"]))

@@ -149,6 +149,7 @@ def _sheets(store: WiringStore, run: Run | Airframe) -> list[Section]:
         *(Section(title, [Listing(rows)]) for title, rows in listings.items()),
         *grounds(verdict),
         *lacking(verdict),
+        cleared_faults(verdict, verdicts.faults(store, run)),
         history_section(verdict, owed.history(store, run)),
     ]
     return [

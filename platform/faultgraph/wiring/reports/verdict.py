@@ -122,9 +122,11 @@ def fault_table(
         "Cause": cause_cell,
         "Where": where,
         "Run": "run",
-        "State": "state",
+        "State": lambda fault: "conceded" if fault["conceded"] else fault["state"],
         "Why": "why",
         "Repair": "repair",
+        "Cleared by": "cleared_by",
+        "Concession": "conceded",
     }
     return Listing(
         faults, columns or usual, most=_MOST_PRINTED, others="--format json lists them all"
