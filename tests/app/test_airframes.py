@@ -7,10 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from faultgraph_cypher.wiring import events, verdicts
-from faultgraph_cypher.wiring.aircraft import aircraft_key
-from faultgraph_rules.wiring.record.events import LostWrites, signed
-from faultgraph_schema.signatures import sign
+from faultgraph_cypher.server import damage
 from tests import bench
 from tests.app.steps import agree, choose, download, entry, pick, press, rows, sees, type_in, unfold
 
@@ -243,12 +240,7 @@ def test_wires_are_deferred_before_the_first_test(wiring, page):
 
 def test_a_loss_of_writes_is_acknowledged(workspace, wiring, tested, page):
     run = tested("first", "02 09:00")
-
-    def lose(tx):
-        events.store_entry(tx, aircraft_key("bench"), LostWrites(**signed("L", sign("us"), None)))
-        verdicts.mark_outdated(tx, "bench")
-
-    workspace.database.write(lose)
+    workspace.query(damage._NOTE_LOSS, write=True)
     page.goto("/")
     sees(page, "no airframe of bench is clear")
     press(page, "Acknowledge")

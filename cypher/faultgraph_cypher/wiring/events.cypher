@@ -95,7 +95,7 @@ CREATE (holder)-[:HAS_EVENT]->(it:Faultgraph:Acknowledgement)
 SET it = $entry, it.key = 'acknowledgement/' + $entry.id
 
 // name: unacknowledged
-MATCH (aircraft:Aircraft:Faultgraph)-[:HAS_EVENT]->(event:LostWrites|Acknowledgement)
+MATCH (aircraft:Aircraft&Faultgraph)-[:HAS_EVENT]->(event:LostWrites|Acknowledgement)
 WITH aircraft, event ORDER BY event.recorded
 WITH aircraft, last(collect(event)) AS latest WHERE latest:LostWrites
 RETURN collect(aircraft.name)

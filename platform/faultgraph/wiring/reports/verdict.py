@@ -22,7 +22,7 @@ from faultgraph.layout import (
     Tone,
 )
 from faultgraph_schema.wiring.classes import COLOURS
-from faultgraph_schema.wiring.record_tables import AirframeState, Needs, Verdict
+from faultgraph_schema.wiring.record_tables import AirframeState, FaultState, Needs, Verdict
 
 TONES = {
     AirframeState.CLEAR: Tone.GOOD,
@@ -191,8 +191,8 @@ def grounds(verdict: Verdict) -> list[Section]:
 
 
 def cleared_faults(verdict: Verdict, faults: pd.DataFrame) -> Section:
-    """Of all the faults that it has had, those that are no longer owed."""
-    cleared = faults[~faults["fault"].isin(verdict.faults["fault"])]
+    """Of all the faults that it has had, those that are cleared or conceded."""
+    cleared = faults[faults["state"] == FaultState.CLEARED]
     return Section("Cleared faults", [fault_table(verdict, cleared)], folded=True)
 
 
