@@ -44,6 +44,12 @@ def wiring_features(workspace: Workspace, a: str, files: Path) -> Iterator[Featu
     yield "status", f"status {of} run3", lambda: w.status(run)
     yield "history", f"history {of}", lambda: w.history(run)
     yield "defer", f"defer {of} --wire {wire} --reference D", lambda: w.defer(run, [wire], "D")
+    yield (
+        "work",
+        f"work {of} --on {wire} --what Opened",
+        lambda: w.work(run, [wire], "Opened"),
+    )
+    yield "confirm the set-up", f"confirm {of} --set-up", lambda: w.confirm_set_up(run)
     yield "move", f"move {of} run3 --to 2", lambda: w.move_run(run, "2")
 
     (good,) = w.add(a, sound, RunOptions(serial="3"))
@@ -54,6 +60,12 @@ def wiring_features(workspace: Workspace, a: str, files: Path) -> Iterator[Featu
         f"release {a} --serial 3 --by Inspector --report {out}.html",
         lambda: (w.release(good), w.report([good])),
     )
+    yield (
+        "release report",
+        f"release-report {a} --serial 3 --out {out}.html",
+        lambda: w.release_report(good),
+    )
+    yield "require", f"require {a} insulation", lambda: w.require(a, ["insulation"])
     yield "remove a run", f"remove {a} --run sound", lambda: w.remove_run(good)
     yield "train", "train", w.train
     # So that the next training doesn't read these too.

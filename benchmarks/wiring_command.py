@@ -1,13 +1,6 @@
-"""`diagnose`, `watch` and `verdict` against their yardsticks, in turns.
+"""`diagnose`, `watch` and `verdict` against their yardsticks, in turns."""
 
-It needs this project's git history, for release 0.2.0.
-"""
-
-import io
-import os
-import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +9,6 @@ from benchmarks.measuring import command, landed_to_verdict, process, watching
 from benchmarks.scratch import scratch_workspace
 from faultgraph import Workspace
 
-YARDSTICK = "8692045"
 WARM_UP, TURNS, FOLDER = 2, 5, 40
 BARE_QUERY = """
 import sys, neo4j
@@ -38,18 +30,8 @@ COLLECTORS = {
 }
 
 
-def earlier_release(folder: Path) -> dict[str, str]:
-    """An environment in which Python finds that release's packages first."""
-    line, project = ["git", "archive", YARDSTICK], Path(__file__).parent.parent
-    archive = subprocess.run(line, cwd=project, capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
-    roots = ("platform", "ingestion", "models", "cypher", "schema")
-    return os.environ | {"PYTHONPATH": os.pathsep.join(str(folder / root) for root in roots)}
-
-
 def simulated(workspace: Workspace, name: str, test: str, runs: int) -> list[Path]:
-    """Logs of bare wires, which both releases read alike. Each has a serial of its own."""
+    """Logs of bare wires. Each has a serial of its own."""
     files = workspace.folder / name
     # A table of nodes is labelled, but for the last.
     logs = workspace.wiring.simulate(files, runs=runs, test=test, parts=0)
@@ -60,19 +42,16 @@ def simulated(workspace: Workspace, name: str, test: str, runs: int) -> list[Pat
     return logs
 
 
-def in_turns(ours: Workspace, theirs: Workspace, then: dict[str, str], test: str) -> None:
-    here, logs = ours.folder, iter(simulated(ours, test, test, 2 * (WARM_UP + TURNS)))
-    command(theirs.folder, "wiring", "load", test, here / test / "aircraft", environment=then)
-    turns, diagnose = [], ("wiring", "diagnose", test)
-    with watching(here, "wiring", test) as folder:
+def in_turns(ours: Workspace, test: str) -> None:
+    logs, turns = iter(simulated(ours, test, test, 2 * (WARM_UP + TURNS))), []
+    with watching(ours.folder, "wiring", test) as folder:
         for log in logs:
             turn = {
-                YARDSTICK: command(theirs.folder, *diagnose, log, environment=then),
-                "diagnose": command(here, *diagnose, log),
+                "diagnose": command(ours.folder, "wiring", "diagnose", test, log),
                 "watch": landed_to_verdict(next(logs), folder),
             }
             turns.append(pd.DataFrame(turn).T)
-    show(f"A new serial of the paper's size, logged as '{test}'", turns[WARM_UP:], YARDSTICK)
+    show(f"A new serial of the paper's size, logged as '{test}'", turns[WARM_UP:], "diagnose")
 
 
 def collectors(ours: Workspace) -> None:
@@ -123,10 +102,8 @@ def show(title: str, turns: list[pd.DataFrame], yardstick: str) -> None:
 
 def main(data: object = None) -> None:
     with scratch_workspace() as ours:
-        with scratch_workspace() as theirs:
-            then = earlier_release(theirs.folder / "release")
-            for test in ("nodes", "scan"):
-                in_turns(ours, theirs, then, test)
+        for test in ("nodes", "scan"):
+            in_turns(ours, test)
         collectors(ours)
         verdicts(ours)
         one_folder(ours)

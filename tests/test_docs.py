@@ -32,7 +32,8 @@ def test_snippets_run(page, workspace, cli, tmp_path, monkeypatch):
             assert program == "faultgraph"
             exits = re.search(r"# exits (\d)", line)
             printed = cli(*arguments, code=int(exits[1]) if exits else 0).out
-            assert all(words in printed for words in re.findall(r'#.* prints "(.*)"', line))
+            for words in re.findall(r'#.* prints "(.*)"', line):
+                assert words in printed, printed
 
 
 @pytest.mark.parametrize("page", [*sorted(ROOT.glob("*.md")), *PAGES], ids=lambda page: page.name)

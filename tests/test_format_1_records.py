@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from faultgraph_cypher.migrations import migrate
+from tests import bench
 from tests.snapshots import snapshot
 
 
 @pytest.fixture(scope="module")
 def store(module_workspace):
     module_workspace.restore(Path(__file__).parent / "stores" / "format-1-wrongly-cleared.backup")
+    bench.leave_shorts_out(module_workspace.wiring, "bench")
     return module_workspace
 
 

@@ -25,7 +25,8 @@ def test_its_records_are_whole(store):
     bench.leave_shorts_out(wiring, "bench")
     first = wiring.run("bench", "first", "0017")
     work = wiring.work_list(first)
-    assert work["state"].tolist() == ["cleared", "cleared", "intermittent", "cleared"]
+    # The swapped leads owe a person's word.
+    assert work["state"].tolist() == ["cleared", "open", "intermittent", "cleared"]
     assert work[["repair", "note"]].iloc[3].tolist() == ["New crimp", "At the bulkhead"]
     kinds = wiring.history(first)["type"].tolist()
     assert kinds == ["test", "repair", "repair", "test", "confirmation", "withdrawal"]

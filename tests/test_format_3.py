@@ -37,7 +37,8 @@ def test_its_records_are_whole(store):
         ("eco", "2"): "incomplete",
     }
     work = wiring.work_list(wiring.run("bench", "first", "0017"))
-    assert work["state"].tolist() == ["cleared", "cleared", "intermittent", "cleared"]
+    # The swapped leads owe a person's word.
+    assert work["state"].tolist() == ["cleared", "open", "intermittent", "cleared"]
     assert work[["repair", "note"]].iloc[3].tolist() == ["New crimp", "At the bulkhead"]
     released = wiring.verdict("eco", "1")
     assert released.released["by"] == "maker"

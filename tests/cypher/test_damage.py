@@ -94,7 +94,12 @@ def test_a_torn_log_is_cut_and_what_was_acknowledged_is_whole(own):
     assert "corrupted" not in (own.server.home / "conf" / "neo4j.conf").read_text()
 
 
-def test_damage_before_acknowledged_writes_is_never_passed_over(own):
+def test_damage_before_acknowledged_writes_is_never_passed_over(own, tmp_path):
+    (tmp_path / "wires.csv").write_text("Wire,From,To\nW1,P1-1,P2-1\n")
+    (tmp_path / "log.csv").write_text("Serial: 1\nFrom,To,Resistance (ohm)\nP1-1,P2-1,0.3\n")
+    own.wiring.load("A", tmp_path / "wires.csv")
+    own.wiring.diagnose("A", tmp_path / "log.csv")
+    own.wiring.release(own.wiring.airframe("A", "1"), by="Ida")
     before, start = notes(own), newest_log(own).stat().st_size
     for _ in range(3):
         add_notes(own, 200)
@@ -106,9 +111,17 @@ def test_damage_before_acknowledged_writes_is_never_passed_over(own):
         notes(own)
     assert notes(own) == before
 
+    # One of the lost writes may have been a failed log.
+    waiting = own.wiring.verdict("A", "1")
+    assert (waiting.verdict, waiting.released) == ("incomplete", None)
+    assert own.wiring.acknowledge_loss(by="Max") == ["A"]
+    after = own.wiring.verdict("A", "1")
+    assert after.verdict == "clear" and "loss of writes" in after.rests_on
+
 
 def test_a_backup_is_restored_over_a_dead_store(own, tmp_path):
-    before = own.backup(tmp_path / "backup")["nodes"]
+    before = notes(own)
+    own.backup(tmp_path / "backup")
     kill(own)
     for name in ("neo4j", "system"):
         (own.server.home / "data" / "databases" / name / "neostore").write_bytes(b"gone" * 4096)

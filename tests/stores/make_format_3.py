@@ -1,6 +1,6 @@
 """How format-3.backup was made: `python -m tests.stores.make_format_3`.
 
-Once format 3 is released, never make it anew. Copy this file for the next format.
+It ran at release 0.3.0. Never make it anew.
 """
 
 import contextlib

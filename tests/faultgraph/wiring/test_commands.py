@@ -76,7 +76,7 @@ def test_confirm_retest_status_and_the_listings(wiring, cli, tmp_path):
     cli("wiring", "diagnose", "bench", first, "--serial", "0017", "--date", "2026-03-02")
     assert "damaged wire" in cli("wiring", "confirm", "bench", "first", 1, "--repair", "crimp").out
     cli("wiring", "add", "bench", bench.write_run(tmp_path / "again.csv"), "--retest-of", "first")
-    assert "0 open, 2 cleared" in cli("wiring", "status", "bench", "again").out
+    assert "0 open, 0 deferred, 2 cleared" in cli("wiring", "status", "bench", "again").out
     assert "0017" in cli("wiring", "runs").out and "192" in cli("wiring", "aircraft").out
     assert "starter-1" in cli("wiring", "models").out
     channels = wiring.meta_paths("starter-1")["channel"].nunique()

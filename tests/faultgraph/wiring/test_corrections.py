@@ -85,9 +85,11 @@ def test_the_history_names_the_run_that_was_confirmed(wiring, tested):
 
 def test_a_serial_that_is_typed_in_two_ways_is_pointed_out(wiring, tested, logs):
     tested("first", "02 08:00", serial="0017")
-    (added,) = wiring.add_each("bench", bench.write_run(logs / "next.csv", header=header("17")))
-    assert "Serial 0017 is stored too" in added.remarks[0]
-    assert "Serial 17 is stored apart" in wiring.verdict("bench", "0017").caveats[0]
+    log = bench.write_run(logs / "next.csv", header=header("17"))
+    with pytest.raises(FaultgraphError, match="0017"):
+        wiring.add("bench", log)
+    wiring.add("bench", log, RunOptions(serial="17"))
+    assert "Serial 17 is stored apart" in " ".join(wiring.verdict("bench", "0017").caveats)
     with pytest.raises(FaultgraphError, match="too long"):
         wiring.add("bench", logs / "next.csv", RunOptions(serial="7" * 9_000))
 

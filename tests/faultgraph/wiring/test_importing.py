@@ -139,7 +139,7 @@ def test_a_verdict_says_that_it_rests_on_failures_only(workspace, cli, tmp_path)
     cli("wiring", "add", "loom", log, "--serial", 1)
     cli("wiring", "diagnose", "loom", log, "--serial", 2, "--failures-only")
     plain, trusted = (workspace.wiring.verdict("loom", serial) for serial in "12")
-    assert [v.coverage["untested"].item() for v in (plain, trusted)] == [70, 0]
+    assert [v.coverage["untested"][0] for v in (plain, trusted)] == [70, 0]
     assert "rests on that word" in trusted.caveats[0]
 
 

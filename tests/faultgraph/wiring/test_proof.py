@@ -163,7 +163,7 @@ def test_the_retest_rows_clear_a_repaired_airframe(wiring, cli, tmp_path):
     run = stored(wiring, case("broken-first"))
     cli("wiring", "verdict", "A", "--serial", 3, "--retest-rows", tmp_path / "rows.csv", code=1)
     rows = pd.read_csv(tmp_path / "rows.csv")[["from", "to", "test"]].to_numpy().tolist()
-    assert rows == [["P1-1", "P2-1", "continuity"], ["P1-1", "ALL", "insulation"]]
+    assert rows == [["P1-1", "P2-1", "continuity"], ["P1-1", "GND", "insulation"]]
     cli("wiring", "confirm", "A", "F1", "--repair", "New wire", "--repaired-on", REPAIRED)
     stored(wiring, passed(tmp_path / "rows.csv", tmp_path, 4, serial=3))
     assert wiring.verdict_of(run).verdict == "clear"

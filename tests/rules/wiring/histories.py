@@ -41,6 +41,8 @@ from tests.rules.wiring.harnesses import SERIAL, Harness, SetUp, design_of, poss
 START = datetime.datetime(2026, 3, 1, tzinfo=datetime.UTC)
 EVERYTHING = Required(("insulation", "isolation"), {"insulation": 500}, stated=True)
 DRAWINGS = [harnesses.random_drawing(random.Random(seed)) for seed in range(16)]
+# The ways in which a program may leave something out.
+GAPS = ["blind", "ground", "pairs", "zone", "continuity", "insulation"]
 CLASSES = ["Fault1", "Fault1", "Fault1", "Fault2", "Fault3", "Fault4", "Short"]
 
 
@@ -75,6 +77,10 @@ class Airframe:
         self.seen, self.of_the_wiring = set(), {}
         # The leads that a technician swaps each time, since the harness then reads well.
         self.habit = ()
+        # A shop tends to leave out the same thing each time.
+        self.usual_gap = rng.choice([*GAPS, "ground", "ground", "whole"])
+        # How the next log is dated, where that isn't left to chance.
+        self.dating = None
         # The options with which runs were stored.
         self.options = set()
         if rng.random() < 0.7:
@@ -104,6 +110,19 @@ class Airframe:
             self.test()
             if self.rng.random() < 0.5:
                 self.give_word()
+        return self.close()
+
+    def live_briefly(self):
+        """A whole test, one piece of work and at most one more test: less hides a mistake."""
+        self.dating = self.rng.choice(["right", "right", "none", "future"])
+        self.test(whole_program(self.harness.drawing), set_up=SetUp(tight=self.rng.random() < 0.5))
+        failed = [self.repair, self.claim_repair, self.concede, self.misfile]
+        self.rng.choice(failed if self.harness.faults else [self.work, self.rework, self.defer])()
+        if self.rng.random() < 0.6:
+            self.test()
+        return self.close()
+
+    def close(self):
         self.inspect()
         while self.late:
             self.store(self.late.pop())
@@ -148,8 +167,7 @@ class Airframe:
         """Mostly one that leaves out only a little, so that `clear` is often within reach."""
         rng, drawing = self.rng, self.harness.drawing
         design, rows = design_of(drawing), list(whole_program(drawing))
-        styles = ["blind", "ground", "pairs", "zone", "continuity", "insulation"]
-        style = rng.choice([*styles, *["whole", "retest"] * 3])
+        style = rng.choice([*GAPS, *[self.usual_gap] * 8, *["whole", "retest"] * 4])
         if style == "ground":
             rows = [(*row[:3], row[3] and "ground") for row in rows]
         if style == "pairs":
@@ -207,7 +225,8 @@ class Airframe:
             pins = design_of(harness.drawing).pins
             test = replace(test, hook_up={p: f"Z{p[0]}" for p in pins if p[0] in set_up.plugs})
             self.options.add("hook_up")
-        dating = "right" if careful else rng.choice(["right"] * 9 + ["day", "none", "future"])
+        dating = self.dating or rng.choice(["right"] * 9 + ["day", "none", "future"])
+        dating, self.dating = "right" if careful else dating, None
         if dating != "none":
             day = moment.date() + datetime.timedelta(days=400 * (dating == "future"))
             time = None if dating == "day" else moment.time()

@@ -83,7 +83,18 @@ class Leads:
         )
 
     def contacts_of(self, reading: Reading) -> set[Contact]:
-        return {contact for pin in reading.ends for contact in self.contacts.get(pin, ())}
+        ends = self._both_ends.get(reading, reading.ends)
+        return {contact for pin in ends for contact in self.contacts.get(pin, ())}
+
+    @cached_property
+    def _both_ends(self) -> dict[Reading, list[str]]:
+        """A log with a row for each pin shows a wire's one failure at each of its ends."""
+        by_net = defaultdict(list)
+        for reading in self.open_or_high:
+            if not reading.other:
+                by_net[self.design.net[self.design.position[reading.node]]].append(reading)
+        pairs = (readings for readings in by_net.values() if len(readings) == 2)
+        return {reading: [end.node for end in pair] for pair in pairs for reading in pair}
 
     def in_doubt(self, set_up: Collection[Reading]) -> set[Contact]:
         """The contacts that may have been bad, if these failures were the set-up's."""
@@ -91,7 +102,16 @@ class Leads:
         blamed = self._cover(failed, lambda nets, share: (nets, share), 0)
         touched = {contact for reading in failed for contact in self.contacts_of(reading)}
         unproved = {contact for contact in touched if self._passed.isdisjoint(self.pins[contact])}
-        return unproved | {contact for joint in blamed for contact in joint.contacts}
+
+        def spares_whole_plugs(contact: Contact) -> bool:
+            """Each of its plugs either failed as a whole, or passed with no failure."""
+            leads = {self.contacts[pin][0] for pin in self.pins[contact]}
+            return all(
+                (lead in touched) == self._passed.isdisjoint(self.pins[lead]) for lead in leads
+            )
+
+        suspects = {contact for joint in blamed for contact in joint.contacts}
+        return unproved | {contact for contact in suspects if not spares_whole_plugs(contact)}
 
     @cached_property
     def joint_failures(self) -> list[JointFailure]:
