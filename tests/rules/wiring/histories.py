@@ -122,6 +122,11 @@ class Airframe:
             self.test()
         return self.close()
 
+    def live_for_one_test(self):
+        self.harm(chance=not self.harness.faults)
+        self.test()
+        return self.close()
+
     def close(self):
         self.inspect()
         while self.late:

@@ -36,8 +36,8 @@ NO_SAY = {
 
 def is_clear_and_sound(seed):
     airframe = Airframe(seed)
-    state = airframe.live_briefly() if seed % 2 else airframe.live()
-    return state.verdict == "clear", airframe.is_sound()
+    lives = airframe.live_for_one_test, airframe.live_briefly, airframe.live, airframe.live_briefly
+    return lives[seed % 4]().verdict == "clear", airframe.is_sound()
 
 
 def is_false_all_clear(seed):

@@ -102,10 +102,13 @@ class FaultStates:
         self.excused: set[JointFailure] = set()
 
         self._failed: ByReading[LoggedTest] = ByReading()
+        self._broken_in: dict[str, list[LoggedTest]] = defaultdict(list)
         for failure in seen:
             for reading in failure.readings if failure.real else ():
                 if reading not in self._conceded[failure.test]:
                     self._failed.add(reading, failure.test)
+                    for pin in reading.ends if reading.kind == CONTINUITY else ():
+                        self._broken_in[pin].append(failure.test)
         self._repairs: ByReading[Repair] = ByReading()
         for repair in repairs:
             for reading in repair.readings:
@@ -161,21 +164,23 @@ class FaultStates:
             found = clearance.of_real(failed, repairs, answers)
             if found.state == FaultState.OPEN and uncovered:
                 found = replace(found, state=FaultState.UNCOVERED)
-        elif failure.has_a_word_for(reading) or self._excuse(failure, reading):
+        elif failure.has_a_word_for(reading):
             found = clearance.of_unseen(test, answers)
+        elif failure.cause == TESTER_CONNECTION and reading in self._excusable[test]:
+            found = clearance.of_unseen(test, answers)
+            if found.state == FaultState.CLEARED:
+                self.excused.update(j for j in self._excuses[test] if reading in j.readings)
         else:
             found = clearance.of_unconfirmed(test, repairs, answers)
         return replace(found, origin=test, milder=milder)
 
     def _of_hidden(self, test: LoggedTest, reading: Reading) -> Clearance:
-        return replace(clearance.of_unseen(test, self._answers(test, reading)), origin=test)
-
-    def _excuse(self, failure: Failure, reading: Reading) -> bool:
-        """Whether the rules see a bad contact behind it themselves, which is then noted."""
-        if failure.cause != TESTER_CONNECTION or reading not in self._excusable[failure.test]:
-            return False
-        self.excused.update(j for j in self._excuses[failure.test] if reading in j.readings)
-        return True
+        answers = [*self._answers(test, reading)]
+        if reading not in test.results:
+            # It only seemed to pass. If its wire is then found broken, that fault owes the retest.
+            broken = (t for pin in reading.ends for t in self._broken_in.get(pin, ()))
+            answers += [(other, FAIL) for other in broken if test.before(other)]
+        return replace(clearance.of_unseen(test, answers), origin=test)
 
     def _answers(
         self, test: LoggedTest, reading: Reading, misplaced: bool = False
