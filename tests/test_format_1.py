@@ -27,7 +27,10 @@ def test_its_wiring_is_whole(store):
     assert work["state"].tolist() == ["cleared", "open", "open", "cleared"]
     assert work[["repair", "note"]].iloc[3].tolist() == ["New crimp", "At the bulkhead"]
     verdict = wiring.verdict("bench", "0017")
-    assert (verdict.verdict, verdict.faults["where"].tolist()) == ("open", ["P09 and P10", "P17 pins 2 and 3"])
+    assert (verdict.verdict, verdict.faults["where"].tolist()) == (
+        "open",
+        ["P09 and P10", "P17 pins 2 and 3"],
+    )
     assert wiring.history(first)["type"].tolist().count("repair") == 1
     assert len(wiring.readings(first)) == 2 * 192
     assert wiring.models()[["model", "current"]].to_numpy().tolist() == [

@@ -1,6 +1,6 @@
 """How format-4.backup was made: `python -m tests.stores.make_format_4`.
 
-It is the store of format 3, and what format 4 adds. Never make it anew. Copy this file for the next.
+It is the store of format 3, and what format 4 adds. Never make it anew.
 """
 
 import contextlib
