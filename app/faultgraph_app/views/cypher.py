@@ -40,7 +40,6 @@ def show() -> None:
         st.caption(f"Read-only, for at most {_SECONDS} s and {_MOST_ROWS:,} rows.")
         if name != _OWN:
             st.expander("Its Cypher").code(cookbook[name].cypher, "cypher")
-        _guide()
     with answer, problems.in_place():
         if "go" in st.query_params:
             _present(
@@ -48,6 +47,8 @@ def show() -> None:
             )
         else:
             st.caption("The answer appears here, as a table and as a graph.")
+    with answer:
+        _guide()
 
 
 @st.fragment

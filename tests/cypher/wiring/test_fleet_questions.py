@@ -89,6 +89,10 @@ def test_a_connector_of_a_runs_own_hook_up_that_failed_twice(ask):
     assert ask("failing-connectors", "connector runs") == [["ZIF4", len(OFF)]]
 
 
+def test_set_up_time_lost(ask):
+    assert ask("set-up-time-lost", "airframes still_open hours") == [[2, 1, 2]]
+
+
 @pytest.mark.parametrize("fact", ["Shift", "Humidity", "Operator"])
 def test_failures_by_fact(ask, fact):
     expected = [

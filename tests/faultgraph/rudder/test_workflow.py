@@ -8,6 +8,7 @@ import pytest
 from faultgraph.rudder import simulation, training
 from faultgraph_models.rudder import diagnosis
 from faultgraph_schema.errors import ConflictError, FaultgraphError, NotFoundError
+from tests.graph_store import StoredGraph
 from tests.models.rudder.toy import DESCRIPTION, campaign, run_table
 
 NEW = pd.concat([run_table("a", ["ok"] * 12, 1), run_table("b", ["jam"] * 12, 2)])
@@ -137,6 +138,16 @@ def test_the_demo_diagnoses_a_new_unit_and_can_be_repeated(workspace):
     assert units["verdict"].notna().all()
     assert units.at["worn0-unit06", "warning"] and units.at["worn0-unit06", "life_left"] > 0
     assert simulation.demo(workspace.rudder, runs=40, moments=8).new == []
+
+    stored = StoredGraph(workspace)
+    assert stored.undeclared() == set()
+    # The demo has no limits, dates, resets or confirmations, and takes nothing back.
+    occasional = """
+        RigConfirmation HAS_CONFIRMATION Model.labels_withdrawn RigEvent.date RigEvent.parameter
+        RigEvent.reason RigEvent.withdrawn RigEvent.withdrawn_by RigRun.date
+        RigRun.outside_limits_from
+    """
+    assert stored.lacking("rudder") - set(occasional.split()) == set()
 
 
 def test_a_worse_model_does_not_become_current_and_its_rejection_is_kept(trained):

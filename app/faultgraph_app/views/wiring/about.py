@@ -38,12 +38,12 @@ def show() -> None:
             },
         )
     text.heading(laid_out.title(item))
-    history, readings = text.beside(1, 1)
-    with history:
-        text.sections(laid_out.history_sections(item))
-    with readings:
+    summary, chart = text.beside(2, 3)
+    with summary:
+        text.sections([laid_out.summary_section(item)])
+    with chart:
         _control_chart(item)
-        text.sections(laid_out.reading_sections(item))
+    text.sections(laid_out.table_sections(item))
 
 
 def _control_chart(item: About) -> None:

@@ -91,7 +91,7 @@ def about(
     refuse_overwriting([out, report])
     item = workspace(context).wiring.about(aircraft, name, kind)
     say(laid_out.title(item))
-    say_sections([*laid_out.history_sections(item), *laid_out.reading_sections(item)])
+    say_sections([laid_out.summary_section(item), *laid_out.table_sections(item)])
     if out:
         write_csv(item.readings.drop(columns="airframe"), out)
     if report:

@@ -121,9 +121,8 @@ def control_chart(readings: pd.DataFrame, series: pd.Series) -> go.Figure:
     names = _texts(first["serial"].fillna(first["run"]))
     ticks = range(0, len(names), max(1, len(names) // 10))
     figure.update_xaxes(tickvals=list(ticks), ticktext=[names[tick] for tick in ticks])
-    figure.update_yaxes(
-        type="log" if series["kind"] in BY_FACTORS else "linear", exponentformat="SI"
-    )
+    if series["kind"] in BY_FACTORS:
+        figure.update_yaxes(type="log", dtick="D2", tickformat="~s")
     readings = readings.assign(x=pd.Index(first["airframe"]).get_indexer(readings["airframe"]))
 
     def line(name: str, levels: list[float], colour: str, dash: str, *, listed: bool) -> None:
@@ -160,7 +159,7 @@ def control_chart(readings: pd.DataFrame, series: pd.Series) -> go.Figure:
     hollow = {"color": _INK, "symbol": "circle-open"}
     points("Retest", readings[has_value & ~failed & ~is_first], marker=hollow)
     points("Failed", readings[has_value & failed], marker={"color": _MARKED, "size": 9})
-    # With no value, a failure stands along the top, on an axis of its own.
+    # With no value, a failure stands above the chart.
     unvalued = readings[~has_value & failed]
     crosses = {"color": _MARKED, "symbol": "x", "size": 9}
     points(
@@ -171,5 +170,7 @@ def control_chart(readings: pd.DataFrame, series: pd.Series) -> go.Figure:
         marker=crosses,
         hoverinfo="text",
     )
-    top = {"overlaying": "y", "visible": False, "range": [0, 1.04]}
-    return figure.update_layout(yaxis2=top, showlegend=True, height=300)
+    if len(unvalued):
+        top = {"domain": [0.92, 1], "visible": False, "anchor": "x"}
+        figure.update_layout(yaxis_domain=[0, 0.88], yaxis2=top)
+    return figure.update_layout(showlegend=True, height=300)

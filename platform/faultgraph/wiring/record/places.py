@@ -18,9 +18,9 @@ from faultgraph_schema.wiring.tables import CONTINUITY, DIODE, OPEN
 _NAMED_AFTER = (
     ItemKind.BUNDLE,
     ItemKind.EQUIPMENT,
-    ItemKind.PLUG,
     ItemKind.WIRE,
     ItemKind.PART,
+    ItemKind.PLUG,
     ItemKind.PIN,
 )
 _DECIDED_ON = (ItemKind.WIRE, ItemKind.PART)
@@ -43,7 +43,7 @@ class ItemAt(NamedTuple):
 def places_of(failure: Failure, design: Netlist) -> list[ItemAt]:
     """Its finding's places or, where a person has found otherwise, the pins that it failed.
 
-    A real fault that lies at pins alone is also at the wires that end there.
+    A real fault that names pins, and no wire or part, is also at the wires that end there.
     """
     if failure.cause == classes.UNDIAGNOSED:
         return []
@@ -54,8 +54,9 @@ def places_of(failure: Failure, design: Netlist) -> list[ItemAt]:
         places = [ItemAt(ItemKind(kind), name, tied) for kind, name in found.places]
     else:
         tied, places = False, [ItemAt(ItemKind.PIN, node) for node in failure.nodes]
-    if failure.real and all(place.kind == ItemKind.PIN for place in places):
-        places += _wires_at([place.name for place in places], design, tied=tied)
+    if failure.real and all(place.kind in (ItemKind.PIN, ItemKind.PLUG) for place in places):
+        pins = [place.name for place in places if place.kind == ItemKind.PIN]
+        places += _wires_at(pins, design, tied=tied)
     return sorted(places)
 
 

@@ -38,7 +38,7 @@ _IN_THE_REPORT = "--report has them all"
 
 def report_of(item: About) -> str:
     """All of it on one page that needs nothing else."""
-    sections = [*history_sections(item), *reading_sections(item), charts_section(item)]
+    sections = [summary_section(item), *table_sections(item), charts_section(item)]
     return report_html(title(item), [Page(title(item), sections)])
 
 
@@ -46,8 +46,8 @@ def title(item: About) -> str:
     return f"{item.aircraft}, {_CALLED.get(item.kind, item.kind)} {item.name}"
 
 
-def history_sections(item: About) -> list[Section]:
-    """What it is, what went wrong with it, and what was decided."""
+def summary_section(item: About) -> Section:
+    """What it is, and how often it has gone wrong."""
     faults, standing = item.faults, item.dispositions[~item.dispositions["withdrawn"]]
     counts = {
         "airframes read": item.readings["airframe"].nunique(),
@@ -57,14 +57,21 @@ def history_sections(item: About) -> list[Section]:
         "concessions": int((standing["type"] == "concession").sum()),
     }
     design = {name.replace("_", " ").capitalize(): name for name in item.design}
-    blocks: list[Block] = [Counts(counts), Listing(item.design, design, "g", name="Design")]
+    blocks: list[Block] = [Counts(counts)]
+    if len(design) > 1:
+        blocks.append(Listing(item.design, design, "g", name="Design"))
     if len(item.neighbours):
         blocks.append(about_links("Joined to:", item.aircraft, item.neighbours.itertuples(False)))
     for kind in item.namesakes:
         other = about_link(item.aircraft, item.name, kind)
         blocks.append(Links(f"The {_CALLED.get(kind, kind)} of this name:", [other]))
         blocks.append(Hint(f"--kind {kind} shows the {_CALLED.get(kind, kind)} of this name."))
-    return [Section(None, blocks), _faults(item), _dispositions(item)]
+    return Section(None, blocks)
+
+
+def table_sections(item: About) -> list[Section]:
+    """What went wrong with it, what was decided, and how it reads."""
+    return [_faults(item), _dispositions(item), _readings(item)]
 
 
 def _airframe(item: About, row: Row) -> Link:
@@ -103,10 +110,10 @@ def _dispositions(item: About) -> Section:
     return Section("Concessions and other entries", [listed])
 
 
-def reading_sections(item: About) -> list[Section]:
+def _readings(item: About) -> Section:
     """Each of its readings over all airframes, with its limits and its Cpk."""
     if item.capability.empty:
-        return [Section(None, [Sentence("No test has read it yet.", Tone.QUIET)])]
+        return Section(None, [Sentence("No test has read it yet.", Tone.QUIET)])
 
     def amount(column: str, row: Row) -> str | None:
         if row[column] is None:
@@ -130,7 +137,7 @@ def reading_sections(item: About) -> list[Section]:
         "reading counts. An open circuit has no value, so read Cpk together with the failures."
     )
     listed = Listing(item.capability, columns, ".2f", most=_MOST_PRINTED, others=_IN_THE_REPORT)
-    return [Section("Readings", [listed, Sentence(method, Tone.QUIET)])]
+    return Section("Readings", [listed, Sentence(method, Tone.QUIET)])
 
 
 def reading_name(row: Row) -> str:
