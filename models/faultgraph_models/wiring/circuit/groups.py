@@ -169,7 +169,8 @@ class RunGroups:
         pin, conductor = netlist.ends
         nets = _incidence(conductor, netlist.net[pin], conductors, netlist.net_count)
         on_way = [(c, check) for check in range(count) for c in self._conductors_of(check)]
-        ways = _incidence(*np.array(on_way, int).reshape(-1, 2).T, conductors, count)
+        passed_through, by_check = np.array(on_way, int).reshape(-1, 2).T
+        ways = _incidence(passed_through, by_check, conductors, count)
         return (holds @ ways).sign(), holds @ nets
 
     def _conductors_of(self, check: int) -> list[int]:

@@ -35,7 +35,7 @@ def overruled(
     by_reading = np.where((near.max(axis=1) >= far.max(axis=1))[:, None], near, far)
     # A pin that was read apart from another is not where misplaced wires would put it.
     pairs = ~run.conducting & (run.outcome == g.GOOD) & (run.read[0] != run.read[1])
-    read_apart = np.isin(run.read, run.read[:, pairs]).any(axis=0)
+    read_apart = np.isin(run.read, run.read[:, pairs])
 
     kept = []
     for cause in causes:
@@ -48,7 +48,7 @@ def overruled(
         if above > 0:
             moved &= is_small & _ALWAYS_POSSIBLE[said]
         else:
-            moved &= _ALWAYS_POSSIBLE[said] | ~read_apart[rows].any()
+            moved &= _ALWAYS_POSSIBLE[said] | ~read_apart[:, rows].any()
         # The network has no class for a short or for a part.
         is_short = fault.diagnosis == SHORT and (run.outcome[rows] != g.LEAKY).any()
         if is_short or fault.kind == kinds.PART or not moved.any():

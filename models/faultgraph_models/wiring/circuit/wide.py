@@ -5,7 +5,6 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
 from faultgraph_models.wiring.circuit import odds
 from faultgraph_models.wiring.circuit.clues import Clues
@@ -32,20 +31,18 @@ class _Sort(NamedTuple):
 
 
 _SORTS = {
-    Level.TEST: _Sort(kinds.WHOLE_TEST, TESTER_CONNECTION, 0.02),
+    Level.TEST: _Sort(kinds.WHOLE_TEST, TESTER_CONNECTION, 0.01),
     Level.BOX: _Sort(kinds.BOX, TESTER_CONNECTION, 0.25),
     Level.CONNECTOR: _Sort(kinds.CONNECTOR, TESTER_CONNECTION, 0.15),
     Level.PLUG: _Sort(kinds.PLUG, DAMAGED_WIRE, 0.15),
     Level.NEAR_PLUGS: _Sort(kinds.SPILL, DAMAGED_WIRE, 0.15),
-    Level.BUNDLE: _Sort(kinds.BUNDLE, DAMAGED_WIRE, 0.05),
+    Level.BUNDLE: _Sort(kinds.BUNDLE, DAMAGED_WIRE, 0.3),
 }
-# The smaller groups that could account for a wide one's failures between them.
-_SMALLER = {
-    Level.TEST: (Level.BOX, Level.CONNECTOR, Level.PLUG),
-    Level.BOX: (Level.BOX, Level.CONNECTOR),
-}
-# They have a share each to fit, so they must score this many times as much.
-_CLEARLY = 1.05
+# Chafing may reach only the outer wires of a bundle.
+_CHAFED_SHARE = 0.1
+# Smaller groups could account for the failures of these between them. One stands out where it
+# fails this many standard deviations more.
+_WIDEST, _STANDS_OUT = (Level.TEST, Level.BOX), 3.0
 # What fewer nets can account for is never put down to a group. A connector that fails in part
 # needs the second number, unless those are most of it, and a box or the whole test the third.
 _LEAST_NETS, _POOR_NETS, _WIDEST_NETS = 3, 5, 8
@@ -63,7 +60,7 @@ def widest_faults(clues: Clues) -> Iterator[Hypothesis]:
         for group in _suspects(clues, level, Symptom.OPEN):
             yield from _dead(clues, group)
     for symptom in (Symptom.HIGH, Symptom.LEAKS):
-        found = [fault for level in _SMALLER for fault in _all_struck(clues, level, symptom)]
+        found = [fault for level in _WIDEST for fault in _all_struck(clues, level, symptom)]
         # Each has beaten the groups within it, so those aren't tried.
         pins = [set(fault.pins) for fault in found]
         for fault, its in zip(found, pins, strict=True):
@@ -92,7 +89,7 @@ def _suspects(clues: Clues, level: Level, symptom: Symptom | None) -> Iterator[G
     if (puzzling := clues.puzzling & showing).sum() >= _LEAST_NETS - 1:
         # Both ends of a wire may lie in one group.
         for number in np.flatnonzero(groups.members(level) @ puzzling >= _LEAST_NETS - 1):
-            yield groups.group(level, number)
+            yield groups.group(level, int(number))
 
 
 def is_dead(clues: Clues, channels: list[int]) -> bool:
@@ -110,7 +107,7 @@ def _dead(clues: Clues, group: Group) -> Iterator[Hypothesis]:
     if not is_dead(clues, pins):
         return
     hooked = sorted({aircraft.connector_of[pin] for pin in pins} - {-1})
-    if level in _SMALLER:
+    if level in _WIDEST:
         read = ([pin for pin in aircraft.channels[at] if clues.read[pin]] for at in hooked)
         if any(some and clues.lost_share(some) < odds.DEAD_SHARE for some in read):
             return
@@ -195,7 +192,7 @@ def _all_struck(clues: Clues, level: Level, symptom: Symptom) -> Iterator[Hypoth
 def _struck(clues: Clues, group: Group, symptom: Symptom) -> tuple[float, Hypothesis] | None:
     """Each of the group's checks fails by one chance. With its score against lone faults."""
     groups, level = clues.groups, group.level
-    sort, least = _SORTS[level], _WIDEST_NETS if level in _SMALLER else _LEAST_NETS
+    sort, least = _SORTS[level], _WIDEST_NETS if level in _WIDEST else _LEAST_NETS
     if (clues.puzzling & groups.showing[symptom])[group.checks].sum() < least:
         return None
     spread = spread_of(groups, group, symptom)
@@ -217,7 +214,11 @@ def _struck(clues: Clues, group: Group, symptom: Symptom) -> tuple[float, Hypoth
     spared = len(spread.passed) + (clues.is_struck[group.checks] & of_sort).sum()
     share = min(struck / (struck + spared), DEAD_OPEN)
     is_sampled = len(spread.passed) >= _ENOUGH_PASSES or clues.mostly_tested(group.pins)
-    if share < max(sort.least_share, spread.least_share) or not is_sampled:
+    is_chafing = (level, symptom) == (Level.BUNDLE, Symptom.LEAKS)
+    if (
+        share < max(_CHAFED_SHARE if is_chafing else sort.least_share, spread.least_share)
+        or not is_sampled
+    ):
         return None
     if level == Level.TEST and not _is_wider_than_its_parts(clues):
         return None
@@ -227,10 +228,10 @@ def _struck(clues: Clues, group: Group, symptom: Symptom) -> tuple[float, Hypoth
         prior += _SPILL_EACH * len(group.place.parts)
     rate = _rate_elsewhere(clues, group, symptom)
     score = len(failed) * log(share / rate) + spared * log(1 - share) - prior
-    if score <= 0 or _CLEARLY * score < _score_of_smaller(clues, group, spread, rate):
+    if score <= 0 or (level in _WIDEST and not _fails_throughout(clues, spread, failed)):
         return None
     fault = _of_group(group, symptom, STRUCK, prior, sort.kind, sort.diagnosis)
-    if level in _SMALLER:
+    if level in _WIDEST:
         # Where a box and the whole test both could be the cause, only one is.
         connectors = np.unique(clues.aircraft.connector[group.pins]).tolist()
         fault.slots += tuple((STRUCK, symptom, at) for at in connectors)
@@ -254,30 +255,22 @@ def _rate_elsewhere(clues: Clues, group: Group, symptom: Symptom) -> float:
     return float(np.clip(failing / (outside.sum() + 100), odds.LEAK, 0.03))
 
 
-def _score_of_smaller(clues: Clues, group: Group, spread: Spread, rate: float) -> float:
-    """What the best sort of smaller group would score between them. The smallest wins."""
-    failed, passed, shifted = np.zeros((3, clues.checks.count))
-    failed[spread.failed] = clues.puzzling[spread.failed]
-    passed[spread.passed], shifted[spread.shifted] = 1, 1
-    best = 0.0
-    for level in _SMALLER.get(group.level, ()):
+def _fails_throughout(clues: Clues, spread: Spread, failed: np.ndarray) -> bool:
+    """Whether a wide group still fails once the smaller ones that stand out in it are taken away.
+
+    If not, those are the causes: the smallest group wins.
+    """
+    struck, read = np.zeros((2, clues.checks.count))
+    struck[failed] = struck[spread.shifted] = 1
+    read[spread.passed] = 1
+    read += struck
+    share, left = struck.sum() / read.sum(), read > 0
+    for level in (Level.BOX, Level.CONNECTOR, Level.PLUG, Level.BUNDLE):
         members = clues.groups.members(level).sign()
-        members = members[members.sum(axis=1) < len(group.checks)]
-        its_passes, its_shifted = members @ passed, members @ shifted
-        hit = members.multiply(failed).tocsc()
-        if not hit.count_nonzero():
-            continue
-        # A failure between two groups goes to the one that fails more.
-        hit = hit[:, np.flatnonzero(hit.sum(axis=0))]
-        failures = hit.sum(axis=1)
-        owner = hit.multiply((failures / (failures + its_passes + 1))[:, None]).argmax(axis=0)
-        own = np.bincount(owner, minlength=len(failures))
-        struck = own + its_shifted
-        share = (struck / (struck + its_passes).clip(1)).clip(max=DEAD_OPEN)
-        fit = xlogy(own, share / rate) + xlogy(its_passes, 1 - share)
-        prior = cost(odds.WIDE_CAUSE) + np.log((struck + its_passes).clip(1)) / 2
-        best = max(best, (fit - prior).clip(0).sum())
-    return best
+        excess = members @ struck - share * (members @ read)
+        stands_out = excess > _STANDS_OUT * np.sqrt(share * (1 - share) * (members @ read)) + 1
+        left &= stands_out @ members == 0
+    return bool(left[failed].sum() >= _WIDEST_NETS and 2 * struck[left].mean() > share)
 
 
 def _spills(clues: Clues) -> Iterator[Hypothesis]:
