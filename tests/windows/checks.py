@@ -144,7 +144,7 @@ def check_rudder_training():
     faultgraph("rudder", "load", "R", "rig\\rig.toml")
     faultgraph("rudder", "add", "R", "rig\\runs.csv")
     faultgraph("rudder", "train", "R")
-    assert "R-1" in faultgraph("rudder", "models", "R")
+    assert "blend-1" in faultgraph("rudder", "models", "list", "R")
 
 
 def check_app():
