@@ -9,12 +9,15 @@ from faultgraph.cli.console import say, show, workspace
 
 
 def demo(context: typer.Context) -> None:
-    """Fill the workspace with a simulated aircraft and rudder rig, and diagnose them."""
+    """Fill the workspace with a simulated line, aircraft and rudder rig, and diagnose them."""
     from faultgraph.cli.wiring.diagnosis import summarise
 
     here = workspace(context)
     tests, rig = here.demo()
     say("All of the demo's data is simulated.\n")
+    line = here.wiring.airframes(tests[0].aircraft)
+    released = line["released_by"].notna().sum()
+    say(f"{tests[0].aircraft}: {released} of {len(line)} airframes are released.\n")
     summarise(here.wiring, tests[-1:])
     say(f"\nNew runs of the rudder rig, diagnosed by {rig.model}:")
     show(rig.runs[["run", "verdict", "share", "onset"]].astype({"onset": "Int64"}), digits=2)

@@ -10,6 +10,7 @@ from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.wiring.tables import Topology
 
 MODEL_SCOPE = "wiring"
+DEMO_AIRCRAFT, DEMO_LINE = "demo-aircraft", "demo-line"
 
 
 def list_aircraft(store: WiringStore) -> pd.DataFrame:

@@ -1,55 +1,121 @@
-"""A simulated aircraft to try the product on."""
+"""A simulated production line and a full-size test, to try the product on."""
 
 import datetime
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from faultgraph.wiring.catalogue import DEMO_AIRCRAFT, DEMO_LINE
 from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
+from faultgraph.wiring.diagnosis.results import finding_nodes
+from faultgraph.wiring.fleet.upkeep import update_fleet
 from faultgraph.wiring.intake.adding import store_simulated
+from faultgraph.wiring.learning.training import train_on_demo
+from faultgraph.wiring.record.confirming import confirm
 from faultgraph.wiring.record.releasing import release
 from faultgraph.wiring.record.verdicts import verdict_of
-from faultgraph.wiring.simulating import store_demo_line
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
-from faultgraph_ingestion.wiring.simulator.run import simulate_run
+from faultgraph_ingestion.wiring.simulator.line import SimulatedAirframe, SimulatedLine
+from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, simulate_run
+from faultgraph_schema.wiring import fleet
+from faultgraph_schema.wiring.classes import DAMAGED_WIRE, TESTER_CONNECTION
+from faultgraph_schema.wiring.findings import Level, Symptom
 from faultgraph_schema.wiring.record_tables import AirframeState
-from faultgraph_schema.wiring.tables import Results
+from faultgraph_schema.wiring.tables import ALL, INSULATION, ISOLATION, OPEN, Results, Topology
 
-AIRCRAFT = "demo-aircraft"
-
-_FIRST_DAY = datetime.date(2026, 1, 12)
-# Each airframe's serial, and its fault rates as a multiple of the TN-GTN paper's.
-_AIRFRAMES = {"0001": 0, "0002": 1.1, "0003": 0.8, "0004": 1.0}
+_LINE_NODES, _AIRFRAMES = 1000, 12
+_IN_WORK = ("0010", "0012")
+_STANDING_CAUSES = (fleet.PINS, fleet.PLUG_TYPE, fleet.DRIFT)
+_QUIET_DAY = replace(RunConditions().scaled(0.03), tester_share=0, swapped_share=0)
+# On the first airframes, worn probes read as damaged wires do. Training learns to tell them apart.
+_WORN_DAY, _WORN_AIRFRAMES = replace(_QUIET_DAY, worn_probes=0.02), 4
+_HUMID_DAY = replace(RunConditions().scaled(0.1), wide=(Level.TEST, Symptom.LEAKS))
+_TECHNICIAN, _INSPECTOR = "simulated technician", "simulated inspector"
+_DAY = datetime.timedelta(days=1)
 
 
 def demo(store: WiringStore) -> list[Run]:
-    """Store and diagnose a run of four airframes, a retest of the third, and a small line.
+    """Store a line whose airframes are mostly released, and a full-size test on a humid day.
 
-    The first is sound, and is released. They carry no labels, so that no simulated fault gets into
-    a user's own training.
+    Return their first tests, the full-size one last. Repeating it adds nothing.
     """
-    store_demo_line(store)
+    rng = np.random.default_rng(0)
+    topology = simulate_aircraft(AircraftLayout(nodes=_LINE_NODES), rng)
+    line = SimulatedLine(topology, _AIRFRAMES, rng, _STANDING_CAUSES)
+    airframes = list(line.airframes([_WORN_DAY] * _WORN_AIRFRAMES, _QUIET_DAY))
+    tests = []
+    for airframe in airframes:
+        readings = _logged(airframe.run)
+        results = Results(readings, serial=airframe.serial, date=airframe.date)
+        (test,) = store_simulated(store, DEMO_LINE, topology, {"final-test": results})
+        diagnose_runs(store, [test], fleet=False)
+        if airframe.serial not in _IN_WORK:
+            _see_through(store, topology, airframe, test)
+        tests.append(test)
+        store.progress("Simulating a production line", len(tests) / _AIRFRAMES)
+    update_fleet(store, DEMO_LINE)
+    train_on_demo(store)
+    return [*tests, _humid_day(store, airframes[-1].date + _DAY)]
+
+
+def _logged(run: SimulatedRun) -> pd.DataFrame:
+    """Its readings, from a tester that says that it read insulation against all other pins."""
+    readings = run.results().readings
+    unsaid = (readings["kind"] == INSULATION) & readings["against"].isna()
+    return readings.assign(against=readings["against"].mask(unsaid, ALL))
+
+
+def _see_through(
+    store: WiringStore, topology: Topology, airframe: SimulatedAirframe, test: Run
+) -> None:
+    """Check and repair what failed, retest it, and release the airframe."""
+    verdict = verdict_of(store, test)
+    if len(verdict.faults):
+        for fault in verdict.faults[verdict.faults["confirmed"].isna()].itertuples():
+            _check(store, airframe, test, fault)
+        readings = _sound_retest(topology, airframe)
+        results = Results(readings, serial=airframe.serial, date=airframe.date + 2 * _DAY)
+        retests = store_simulated(store, DEMO_LINE, topology, {"retest": results}, test)
+        diagnose_runs(store, retests, fleet=False)
+        verdict = verdict_of(store, test)
+    if verdict.verdict == AirframeState.CLEAR and not (verdict.released or verdict.lapsed):
+        release(store, test, by=_INSPECTOR)
+
+
+def _sound_retest(topology: Topology, airframe: SimulatedAirframe) -> pd.DataFrame:
+    """The whole program again, and a reading between each two nets that had been joined."""
+    rng = np.random.default_rng(int(airframe.serial))
+    sound, first = (
+        _logged(simulate_run(topology, RunConditions().scaled(0), rng)),
+        _logged(airframe.run),
+    )
+    apart = first[first["kind"] == ISOLATION].assign(qualifier=OPEN, ohms=np.nan)
+    return pd.concat([sound, apart], ignore_index=True)
+
+
+def _check(store: WiringStore, airframe: SimulatedAirframe, test: Run, fault: Any) -> None:
+    """Record what a technician would find, which the simulator knows."""
+    labels = airframe.run.nodes.set_index("node")["label"]
+    is_set_up = (labels[finding_nodes(store, test, fault.rank)] == TESTER_CONNECTION).all()
+    if not fault.real:
+        confirm(store, test, fault.fault, by=_TECHNICIAN)
+    elif is_set_up:
+        confirm(store, test, fault.fault, TESTER_CONNECTION, reason="A worn probe", by=_TECHNICIAN)
+    else:
+        repair = "New contact" if fault.diagnosis == DAMAGED_WIRE else "Rewired to the drawing"
+        day = airframe.date + _DAY
+        confirm(store, test, fault.fault, repair=repair, repaired_on=day, by=_TECHNICIAN)
+
+
+def _humid_day(store: WiringStore, day: datetime.date) -> Run:
     topology = simulate_aircraft(AircraftLayout(parts=0.1), np.random.default_rng(0))
-    stored = []
-    for number, (serial, scale) in enumerate(_AIRFRAMES.items()):
-        conditions = RunConditions().scaled(scale)
-        day = _FIRST_DAY + datetime.timedelta(weeks=2 * number)
-        first = simulate_run(topology, conditions, np.random.default_rng(number)).results()
-        results = Results(first.readings, serial=serial, date=day, tester="Tester 1")
-        stored += store_simulated(store, AIRCRAFT, topology, {"final-test": results})
-        if serial == "0003":
-            # The same seed puts in the same real faults, now with a sound set-up.
-            sound = replace(conditions, tester_share=0, swapped_share=0)
-            again = simulate_run(topology, sound, np.random.default_rng(number)).results()
-            next_day = day + datetime.timedelta(days=1)
-            retest = replace(results, readings=again.readings, date=next_day)
-            stored += store_simulated(store, AIRCRAFT, topology, {"retest": retest}, stored[-1])
-        store.progress("Simulating wiring tests", (number + 1) / len(_AIRFRAMES))
-    diagnose_runs(store, stored)
-    said = verdict_of(store, stored[0])
-    if said.verdict == AirframeState.CLEAR and not said.released:
-        release(store, stored[0], by="simulator")
-    return stored
+    readings = _logged(simulate_run(topology, _HUMID_DAY, np.random.default_rng(1)))
+    results = Results(readings, serial="0001", date=day, tester="Tester 1")
+    (test,) = store_simulated(store, DEMO_AIRCRAFT, topology, {"humid-day": results})
+    diagnose_runs(store, [test])
+    return test

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 from faultgraph.wiring.catalogue import find_topology
-from faultgraph.wiring.diagnosis.diagnosing import diagnose_runs
-from faultgraph.wiring.intake.adding import store_simulated
 from faultgraph.wiring.store import WiringStore
 from faultgraph_ingestion.wiring.simulator.aircraft import (
     PAPER_NODES,
@@ -24,7 +22,6 @@ from faultgraph_ingestion.wiring.simulator.files import write_run, write_topolog
 from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_rules.wiring.design.builds import has_effectivity
 from faultgraph_schema.errors import ConflictError, FaultgraphError
-from faultgraph_schema.wiring.tables import Results
 
 _FEWEST_NODES, _MOST_NODES, _MOST_FAULTS, _MOST_PARTS = 20, 1_000_000, 5, 0.5
 
@@ -79,7 +76,6 @@ def simulate(
     return files
 
 
-DEMO_LINE = "demo-line"
 _FEWEST_NODES, _MOST_NODES, _MOST_AIRFRAMES = 500, 200_000, 1000
 
 
@@ -122,19 +118,3 @@ def simulate_line(
     poor = pd.concat(crimps).rename(columns={"node": "from", "other": "to"})
     poor[["serial", "from", "to"]].to_csv(folder / "truth" / "marginal.csv", index=False)
     return logs
-
-
-def store_demo_line(store: WiringStore) -> None:
-    from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
-    from faultgraph_ingestion.wiring.simulator.line import SimulatedLine
-
-    rng, stored = np.random.default_rng(0), []
-    topology = simulate_aircraft(AircraftLayout(nodes=1000), rng)
-    line = SimulatedLine(topology, 14, rng)
-    for number, one in enumerate(line.airframes()):
-        # They bear on nothing, and are there to be asked about.
-        facts = {"Shift": ("Day", "Night")[number % 2], "Humidity": f"{40 + number * 7 % 25} %"}
-        results = Results(one.run.results().readings, serial=one.serial, date=one.date, facts=facts)
-        stored += store_simulated(store, DEMO_LINE, topology, {"final-test": results})
-        store.progress("Simulating a production line", len(stored) / line.size)
-    diagnose_runs(store, stored)

@@ -14,6 +14,7 @@ from faultgraph_ingestion.wiring.simulator.faults import Faults
 from faultgraph_ingestion.wiring.simulator.files import from_to
 from faultgraph_ingestion.wiring.simulator.harness import PlantedCause, SimulatedHarness
 from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, run_on
+from faultgraph_ingestion.wiring.simulator.wide_causes import wear_probes
 from faultgraph_schema.errors import FaultgraphError
 from faultgraph_schema.wiring import fleet as f
 from faultgraph_schema.wiring import tables as t
@@ -127,16 +128,22 @@ class SimulatedLine:
             return now_and_then(0.6, lambda faults: faults.loosen(connector), connector)
         return StandingCause(f.DRIFT, (connector,), since)
 
-    def airframes(self) -> Iterator[SimulatedAirframe]:
+    def airframes(
+        self, first_days: Sequence[RunConditions] = (), usual_day: RunConditions = _USUAL_DAY
+    ) -> Iterator[SimulatedAirframe]:
+        """Each in turn. The first few may be tested on days of their own."""
         rng = self._rng
         for number in range(self.size):
+            today = first_days[number] if number < len(first_days) else usual_day
             # Some builds are worse all over.
-            conditions = _USUAL_DAY.scaled(rng.lognormal(0, 0.35))
+            conditions = today.scaled(rng.lognormal(0, 0.35))
             faults = Faults(SimulatedHarness(self.topology), conditions, rng)
             for cause in self.causes:
                 if number >= cause.since:
                     cause.put_in(faults)
             faults.put_in()
+            if conditions.worn_probes:
+                wear_probes(faults.harness, conditions.worn_probes, rng)
             run = run_on(faults.harness, conditions, rng)
             readings, crimps = self._as_on_a_line(run.readings, number)
             day = _FIRST_DAY + datetime.timedelta(days=3 * number)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from faultgraph import model_life
-from faultgraph.wiring.catalogue import current_model
+from faultgraph.wiring.catalogue import DEMO_AIRCRAFT, DEMO_LINE, current_model
 from faultgraph.wiring.diagnosis.graphs import run_graph
 from faultgraph.wiring.learning.labelled import (
     confirmed_runs,
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from faultgraph_models.wiring.tn_gtn import TnGtn
 
 RUNS_COMPARED = 20
+_DEMO_ONLY = "it has learnt from the demo's simulated faults alone"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,30 @@ def train(
 
     stored = store.database.write(admit)
     return Trained(stored.name, stored.current, stored.objection, scores_from(record), changes)
+
+
+def train_on_demo(store: WiringStore) -> None:
+    """Store a model of the demo's line, once. It isn't made current: it would judge real runs."""
+    models = store.database.read(lambda tx: model_store.list_models(tx, SCOPE.key))
+    if any(model.objection == _DEMO_ONLY for model in models):
+        return
+
+    from faultgraph.wiring.learning.current_model import load_current
+    from faultgraph_models.wiring.learning import evaluation
+
+    confirmed = [run for run in confirmed_runs(store) if run.aircraft == DEMO_LINE]
+    incumbent, rival = load_current(store)
+    model, scored = evaluation.learn(
+        read_labelled(store, confirmed), rival, progress=store.progress
+    )
+    record = evaluation.report(scored, incumbent.name) if scored else {}
+    record |= {"seed": 0, "runs": run_names(confirmed)}
+
+    def save(tx: Transaction) -> None:
+        saved = save_model(tx, "wiring", model, record, [run.key for run in confirmed])
+        model_life.admit(tx, SCOPE, saved, _DEMO_ONLY, force=False)
+
+    store.database.write(save)
 
 
 def evaluate(store: WiringStore, *, seed: int = 0, device: str = "auto") -> HeldOutScores:
@@ -129,6 +154,8 @@ def _to_learn_from(store: WiringStore) -> tuple[list[Run], list["LabelledRun"]]:
         raise NotFoundError(
             "No run is confirmed yet. Add one with a label column, or confirm some findings."
         )
+    # Simulated faults must not get into a model of a real line.
+    confirmed = [r for r in confirmed if r.aircraft not in (DEMO_AIRCRAFT, DEMO_LINE)] or confirmed
     if not (labelled := read_labelled(store, confirmed)):
         raise NotFoundError("No failed reading has a confirmed fault, so nothing can be learnt.")
     return confirmed, labelled
