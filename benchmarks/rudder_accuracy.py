@@ -13,7 +13,7 @@ from faultgraph_models.rudder.validation import folds
 from faultgraph_models.rudder.validation.ablations import ablate
 from faultgraph_models.rudder.validation.evaluation import evaluate
 from faultgraph_schema.rudder.moments import Moments
-from faultgraph_schema.rudder.settings import Settings
+from faultgraph_schema.rudder.settings import HGANN, Settings
 
 
 def real(data: Path, seed: int = 0, tasks: tuple[Task, ...] = TASKS) -> None:
@@ -42,16 +42,17 @@ def seeds(data: Path) -> None:
 
 def rudder(data: Path) -> None:
     moments = simulated()
-    beside_baselines(moments, folds.honest_folds(moments, 5, 0))
+    beside_baselines(moments, folds.honest_folds(moments, 5, 0), Settings())
 
 
 def paper(data: Path) -> None:
+    """The paper's own model and random moments, in two folds where it has ten."""
     moments = simulated(100, 20)
-    beside_baselines(moments, folds.at_random(moments, 10, 0))
+    beside_baselines(moments, folds.at_random(moments, 2, 0), Settings(HGANN))
 
 
-def beside_baselines(moments: Moments, split: folds.Folds) -> None:
-    scores = evaluate(moments, split, Settings())
+def beside_baselines(moments: Moments, split: folds.Folds, settings: Settings) -> None:
+    scores = evaluate(moments, split, settings)
     title = f"Simulated rudder, {len(moments):,} moments, holding out {scores.held_out}"
     show(title, scores.summary.set_index("model"))
     print(f"Calibration error {scores.calibration_error:.3f}.", *scores.notes, flush=True)
