@@ -31,11 +31,14 @@ def upload_field(label: str, key: str, *, several: bool = False) -> list[Upload]
     def keep() -> None:
         kept[key] = taken(st.session_state[key])
 
+    def take_off() -> None:
+        kept.pop(key, None)
+
     shown = st.file_uploader(label, accept_multiple_files=several, key=key, on_change=keep)
     if kept.get(key) and not shown:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.line(f"Still attached: {', '.join(file.name for file in kept[key])}")
-            st.button("Take off", f"take off {key}", on_click=kept.pop, args=(key,))
+            st.button("Take off", f"take off {key}", on_click=take_off)
     return kept.get(key, [])
 
 
