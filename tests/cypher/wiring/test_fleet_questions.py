@@ -194,7 +194,8 @@ def test_a_wire_that_a_revision_lengthens_starts_anew(workspace):
     ("name", "faults", "wires"),
     [
         ("P3", ["0003", "0005"], {"W5", "W6", "W9", "W10"}),
-        ("B2", [], {"W7", "W8", "W9", "W10"}),
+        # All of B2 runs through ZIF4, so the readings can't tell the two apart.
+        ("B2", ["0004", "0006"], {"W7", "W8", "W9", "W10"}),
         ("ZIF4", ["0004", "0006"], {"W7", "W8", "W9", "W10"}),
     ],
 )

@@ -77,7 +77,10 @@ def identity(failure: Failure, places: list[ItemAt]) -> Row:
     if not places or failure.cause in classes.OTHER_CAUSES:
         return dict.fromkeys(["name", "places", "symptom"])
     of_part = failure.finding is not None and failure.finding.kind == PART
-    order = (ItemKind.PART, *_NAMED_AFTER) if of_part else _NAMED_AFTER
+    order: tuple[ItemKind, ...] = (ItemKind.PART, *_NAMED_AFTER) if of_part else _NAMED_AFTER
+    if not failure.real:
+        # A dead connector may be tied with a cut bundle, but it is the set-up that is blamed.
+        order = (ItemKind.EQUIPMENT, ItemKind.PLUG, *order)
     kind = min((place.kind for place in places), key=order.index)
     names = [place.name for place in places if place.kind == kind]
     symptom = None if kind == ItemKind.PART else _symptom(failure)
