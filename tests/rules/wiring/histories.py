@@ -125,6 +125,8 @@ class Airframe:
     def live_for_one_test(self):
         self.harm(chance=not self.harness.faults)
         self.test()
+        if self.rng.random() < 0.2:
+            self.misfile()
         return self.close()
 
     def close(self):

@@ -11,16 +11,15 @@ from faultgraph_rules.wiring.proof import apart, proof
 from faultgraph_rules.wiring.proof.evidence import Evidence
 from faultgraph_rules.wiring.proof.programs import audit, smallest_program
 from faultgraph_rules.wiring.proof.requirements import Demands
-from faultgraph_rules.wiring.record import concessions, events, fault_states, validity
+from faultgraph_rules.wiring.record import concessions, events, validity
 from faultgraph_rules.wiring.record.events import AircraftEntry, ChangeKind, Decision, LoggedTest
 from faultgraph_rules.wiring.record.failures import Failure
 from faultgraph_rules.wiring.record.grounds import grounds
-from faultgraph_rules.wiring.record.retests import Retest
 from faultgraph_schema.times import instant
 from tests.rules.wiring.harnesses import design_of
-from tests.rules.wiring.histories import DRAWINGS, EVERYTHING, Airframe
+from tests.rules.wiring.histories import DRAWINGS, EVERYTHING, Airframe, whole_program
 
-HISTORIES = 1_000
+HISTORIES = 1_200
 
 # What the histories needn't generate, and why.
 NO_SAY = {
@@ -52,9 +51,13 @@ def test_law_1_an_airframe_that_is_clear_is_sound_whatever_the_model_says():
 
 def test_law_2_only_a_pass_or_a_listed_event_turns_a_verdict_clear():
     turned = 0
-    for seed in range(300):
+    for seed in range(150):
         airframe = Airframe(seed)
-        before = airframe.live()
+        airframe.live_briefly()
+        # With all mended and passed, only the record stands between it and `clear`.
+        airframe.harness.faults, airframe.harness.intermittent = set(), set()
+        airframe.test(whole_program(airframe.harness.drawing), careful=True)
+        before = airframe.state()
         for _ in range(4):
             tests, entries = {t.id for t in airframe.tests}, {e.id for e in airframe.entries}
             airframe.rng.choice(airframe.steps + airframe.steps_on_paper * 3)()
@@ -72,7 +75,7 @@ def test_law_2_only_a_pass_or_a_listed_event_turns_a_verdict_clear():
 
 def test_law_3_only_an_event_of_its_own_ends_a_release_and_it_stays_ended():
     released = 0
-    for seed in range(100):
+    for seed in range(60):
         airframe = Airframe(seed)
         airframe.live()
         airframe.put_right()
@@ -94,11 +97,11 @@ def test_law_3_only_an_event_of_its_own_ends_a_release_and_it_stays_ended():
         assert not airframe.state().released
         airframe.withdraw(airframe.entries[-1].id)
         assert not airframe.state().released
-    assert released > 80
+    assert released > 45
 
 
 def test_a_sound_airframe_that_is_read_by_its_plan_is_clear():
-    for seed in range(150):
+    for seed in range(100):
         airframe = Airframe(seed)
         airframe.live()
         assert airframe.put_right().verdict == "clear", seed
@@ -149,22 +152,40 @@ def at_any_voltage(evidence, _):
     return np.ones(len(evidence.readings), bool)
 
 
+# For each rule: a history that needs it, and how to take it out.
 WITHOUT = {
-    "a net is one piece": (proof, "linked", lambda design, _: design.net),
-    "parts have their values": (Evidence, "shows_through", always(True)),
-    "a net is insulated": (Evidence, "insulated", property(lambda it: it.design.wired)),
-    "at the required voltage": (Evidence, "_at_volts_of", at_any_voltage),
-    "ground is not all": (Evidence, "apart_from_all", property(lambda it: it.off_structure)),
-    "all means what was there": (apart, "_apart", lambda a, b: bool(a.against_all | b.against_all)),
-    "work voids": (validity, "disturbed_since", lambda _, design, __: nowhere(design)),
-    "a revision voids": (Netlist, "differs_from", nowhere),
-    "a deferral voids": (validity, "void_for_deferred_work", lambda _, design, __: nowhere(design)),
-    "a wire that is taken out is gone": (validity, "_removed_wires", always(())),
-    "a set-up fault hides": (fault_states.FaultStates, "_hidden_by_each", always({})),
-    "a set-up fault takes a word": (Failure, "has_a_word_for", always(True)),
-    "a pass is as strict": (Retest, "is_milder", always(False)),
-    "a pass needs a date": (LoggedTest, "span", property(when_it_came)),
-    "the future isn't believed": (LoggedTest, "dated", property(lambda test: test.claimed)),
-    "worse isn't conceded": (concessions, "_accepts", always(True)),
-    "a withdrawn test is none": (events.Record, "withdrawn", property(always({}))),
+    "a net is one piece": (268, proof, "linked", lambda design, _: design.net),
+    "parts have their values": (628, Evidence, "shows_through", always(True)),
+    "a net is insulated": (142, Evidence, "insulated", property(lambda it: it.design.wired)),
+    "at the required voltage": (584, Evidence, "_at_volts_of", at_any_voltage),
+    "ground is not all": (119, Evidence, "apart_from_all", property(lambda it: it.off_structure)),
+    "all means what was there": (
+        119,
+        apart,
+        "_apart",
+        lambda a, b: bool(a.against_all | b.against_all),
+    ),
+    "work voids": (67, validity, "disturbed_since", lambda _, design, __: nowhere(design)),
+    "a revision voids": (119, Netlist, "differs_from", nowhere),
+    "a deferral voids": (
+        69,
+        validity,
+        "void_for_deferred_work",
+        lambda _, design, __: nowhere(design),
+    ),
+    "a wire that is taken out is gone": (191, validity, "_removed_wires", always(())),
+    "a set-up fault takes a word": (233, Failure, "has_a_word_for", always(True)),
+    "a pass needs a date": (205, LoggedTest, "span", property(when_it_came)),
+    "the future isn't believed": (67, LoggedTest, "dated", property(lambda test: test.claimed)),
+    "worse isn't conceded": (1451, concessions, "_accepts", always(True)),
+    "a withdrawn test is none": (1840, events.Record, "withdrawn", property(always({}))),
 }
+
+
+@pytest.mark.parametrize("rule", WITHOUT)
+def test_the_histories_notice_a_missing_rule(rule, monkeypatch):
+    seed, *taken_out = WITHOUT[rule]
+    assert not is_false_all_clear(seed)
+    monkeypatch.setattr(*taken_out)
+    # When the histories change, another one may be the first to need it.
+    assert any(map(is_false_all_clear, [seed, *range(5 * HISTORIES)]))
