@@ -472,6 +472,12 @@ class Airframe:
 
     def put_right(self):
         """Repair all that is wrong, give the words that are owed, and run the rules' own plan."""
+        # A failure that stood when its wire was deferred comes back once that wire has passed.
+        if any(test.waiting for test in self.state().record.tests):
+            self.follow_the_plan()
+        return self.follow_the_plan()
+
+    def follow_the_plan(self):
         self.give_word()
         self.repair(chance_of_harm=0)
         self.harness.faults, self.harness.intermittent, self.habit = set(), set(), ()

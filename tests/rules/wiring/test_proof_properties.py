@@ -33,10 +33,15 @@ NO_SAY = {
 }
 
 
-def is_clear_and_sound(seed):
+def lived(seed):
     airframe = Airframe(seed)
     lives = airframe.live_for_one_test, airframe.live_briefly, airframe.live, airframe.live_briefly
-    return lives[seed % 4]().verdict == "clear", airframe.is_sound()
+    return airframe, lives[seed % 4]()
+
+
+def is_clear_and_sound(seed):
+    airframe, state = lived(seed)
+    return state.verdict == "clear", airframe.is_sound()
 
 
 def is_false_all_clear(seed):
@@ -113,9 +118,8 @@ def subclasses(kind):
 
 def test_every_kind_of_event_and_every_option_is_generated_or_has_no_say():
     generated = set()
-    for seed in range(120):
-        airframe = Airframe(seed)
-        airframe.live()
+    for seed in [*range(2, 240, 4), *(seed for seed, *_ in WITHOUT.values())]:
+        airframe, _ = lived(seed)
         for step in airframe.rng.choices(airframe.steps_on_paper, k=4):
             step()
         generated |= airframe.kinds_of_event() | airframe.options
