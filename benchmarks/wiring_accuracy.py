@@ -17,7 +17,7 @@ from faultgraph_rules.wiring.design.netlist import nets
 from faultgraph_schema.wiring.classes import CROSSED_PINS, FAULTS
 from faultgraph_schema.wiring.tables import Topology
 
-SEEDS = range(1)
+SEEDS = range(3)
 
 
 def read_causes(file: Path, topology: Topology) -> pd.DataFrame:

@@ -32,8 +32,8 @@ from faultgraph_schema.wiring.classes import LABELS, REAL_FAULTS, TESTER_CONNECT
 from faultgraph_schema.wiring.findings import Finding
 from faultgraph_schema.wiring.tables import Topology
 
-# The search was developed on seeds 0 and 1.
-SEED, AIRCRAFT, ORDINARY_RUNS_EACH = 2, 12, 10
+# The search was developed on seeds 0 to 2.
+SEED, AIRCRAFT, ORDINARY_RUNS_EACH = 3, 8, 10
 _WIDE_KINDS = (kinds.WHOLE_TEST, kinds.BOX, kinds.PLUG, kinds.SPILL, kinds.BUNDLE)
 
 

@@ -66,6 +66,7 @@ class RunGroups:
         joined &= run.read[0] != run.read[1]
         self.joined = checks.worst(joined) > 0
         self.joined[checks.first_net + netlist.net[run.read[:, joined]].ravel()] = True
+        self.recovered = checks.worst(run.recovered) > 0
         self.net_of_check = np.append(netlist.net[checks.ends[0]], np.arange(netlist.net_count))
         pins = np.flatnonzero(netlist.reachable)
         self._pin_nets = _incidence(pins, netlist.net[pins], netlist.pin_count, netlist.net_count)

@@ -38,6 +38,7 @@ _SORTS = {
     Level.NEAR_PLUGS: _Sort(kinds.SPILL, DAMAGED_WIRE, 0.15),
     Level.BUNDLE: _Sort(kinds.BUNDLE, DAMAGED_WIRE, 0.3),
 }
+_MOST_RECOVERED = 0.15
 # Chafing may reach only the outer wires of a bundle.
 _CHAFED_SHARE = 0.1
 # Smaller groups could account for the failures of these between them. One stands out where it
@@ -161,6 +162,8 @@ def _poor_contacts(clues: Clues, group: Group) -> Iterator[Hypothesis]:
     else:
         chance = odds.LEAD_OR_CONNECTOR_OFF if of_tester else _shared_chance(clues, group.level)
     sort = _SORTS[Level.CONNECTOR if of_tester else group.level]
+    if not of_tester and _comes_and_goes(clues, group):
+        return
 
     share = min(max(round(len(lost) / len(own), 1), 0.25), 0.95)
     high = float(checks.high[lost].mean())
@@ -194,6 +197,12 @@ def _struck(clues: Clues, group: Group, symptom: Symptom) -> tuple[float, Hypoth
     groups, level = clues.groups, group.level
     sort, least = _SORTS[level], _WIDEST_NETS if level in _WIDEST else _LEAST_NETS
     if (clues.puzzling & groups.showing[symptom])[group.checks].sum() < least:
+        return None
+    if (
+        sort.diagnosis == DAMAGED_WIRE
+        and symptom != Symptom.LEAKS
+        and _comes_and_goes(clues, group)
+    ):
         return None
     spread = spread_of(groups, group, symptom)
     # What another fault explains well is no evidence for this one, nor against it.
@@ -239,6 +248,13 @@ def _struck(clues: Clues, group: Group, symptom: Symptom) -> tuple[float, Hypoth
     chances = [round(share, 2) * (symptom == one) for one in Symptom]
     fault.open, fault.high, fault.leaky = (min(chance, DEAD_OPEN) for chance in chances)
     return score, fault
+
+
+def _comes_and_goes(clues: Clues, group: Group) -> bool:
+    """Many failures that pass on the second try are the tester's contacts, and not damage."""
+    groups = clues.groups
+    failed = (groups.failed & groups.is_continuity)[group.checks].sum()
+    return groups.recovered[group.checks].sum() > max(2, _MOST_RECOVERED * failed)
 
 
 def _shared_chance(clues: Clues, level: Level) -> float:
