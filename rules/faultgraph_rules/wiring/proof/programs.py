@@ -42,6 +42,10 @@ def smallest_program(
         # One reading against all shows a net's insulation and its isolation.
         rows.loc[(rows["kind"] == INSULATION) & rows["other"].isna(), "against"] = ALL
         rows = with_owed(_at_volts(rows, required), demands.kinds)
+    if not required.stated and INSULATION not in demands.kinds and (rows["against"] == ALL).any():
+        # An airframe that has been read against all has had insulation, and then owes all of it.
+        demands = replace(demands, kinds={*demands.kinds, INSULATION})
+        return smallest_program(design, demands, required, evidence, inspected, retests)
     if required.across_zones and (rows["against"] == ALL).any() and not design.hooked_up.any():
         rows = pd.concat([rows, _on_every_plug(design, rows)], ignore_index=True)
     return _with_round_limits(_at_volts(rows, required), design)
