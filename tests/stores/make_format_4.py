@@ -20,7 +20,6 @@ def fill_wiring(wiring):
         wiring.load("breakers", ["wires.csv", "parts.csv"])
         wiring.diagnose("breakers", ["a.csv", "pulled.csv"], RunOptions(**BY))
     airframe = wiring.airframe("breakers", "1")
-    wiring.inspect(airframe, **BY)
     wiring.release(airframe, **BY)
     wiring.work(airframe, ["CB1"], "Changed", at=datetime.datetime(2026, 9, 1, 8), **BY)
 

@@ -93,7 +93,7 @@ def test_a_failed_isolation_check_is_a_short_with_both_pins(wiring, tmp_path):
 def test_the_retest_list_holds_the_good_pins_behind_a_set_up_fault(wiring, diagnosed):
     run = diagnosed(opened=bench.LOOSE[:-2] + bench.SWAPPED[1:])
     # Part of a plug may as well be its connector's doing, whatever the model says.
-    behind = {*bench.both_ends(bench.LOOSE + bench.SWAPPED[1:]), *bench.channels("Z03")}
+    behind = bench.both_ends(bench.LOOSE[:-2] + bench.SWAPPED[1:]) | {*bench.channels("Z01", "Z03")}
     assert behind <= set(wiring.retest_list(run)["node"]) <= bench.both_ends(behind)
 
 

@@ -65,7 +65,7 @@ class Programme:
             rate = _OF_STATED_RATE * stated["sample_rate"]
 
         settings, visits = _settings(healthy, conditions)
-        length = stated.get("moments", max(np.ceil(length), 1))
+        length = stated["moments"] if "moments" in stated else max(np.ceil(length), 1)
         return cls(settings, Coverage(float(length), float(rate), visits), is_timed, float(step))
 
     def covered(self, moments: Moments) -> list[Coverage]:
