@@ -34,7 +34,7 @@ class Watched:
         return [error for error in (self.error, *(one.error for one in self.added)) if error]
 
 
-class Work(Protocol):
+class LogHandler(Protocol):
     """What is particular to wiring, or to rigs. A subject is the key of what gets a verdict."""
 
     def is_good(self, said: Mapping[str, Any]) -> bool:
@@ -65,7 +65,13 @@ def out_folder(folder: Path, out: str | Path | None) -> Path:
 
 class Watch:
     def __init__(
-        self, work: Work, database: Database, owner: str, folder: Path, out: Path, settle: float
+        self,
+        work: LogHandler,
+        database: Database,
+        owner: str,
+        folder: Path,
+        out: Path,
+        settle: float,
     ) -> None:
         """`owner` is the key of the aircraft or the rig."""
         self._work, self._database, self._owner = work, database, owner

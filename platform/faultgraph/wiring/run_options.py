@@ -8,7 +8,7 @@ from typing import Annotated
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunOption:
     """How an option is asked for."""
 
     # Its option at the command line, less the dashes. A `Remedy` names it so too.
@@ -28,29 +28,29 @@ class RunOptions:
 
     name: Annotated[
         str | None,
-        Setting("name", "Name", "Make one run of all the files. Default: a run for each file."),
+        RunOption("name", "Name", "Make one run of all the files. Default: a run for each file."),
     ] = None
-    serial: Annotated[str | None, Setting("serial", "Serial", "The airframe's serial number.")] = (
-        None
-    )
+    serial: Annotated[
+        str | None, RunOption("serial", "Serial", "The airframe's serial number.")
+    ] = None
     date: Annotated[
         datetime.date | None,
-        Setting("date", "Date", "The day of the test. Default: the log's.", datetime.date),
+        RunOption("date", "Date", "The day of the test. Default: the log's.", datetime.date),
     ] = None
-    tester: Annotated[str | None, Setting("tester", "Tester", "The tester's name.")] = None
+    tester: Annotated[str | None, RunOption("tester", "Tester", "The tester's name.")] = None
     revision: Annotated[
         int | None,
-        Setting("revision", "Built to revision", "The serial's revision; remembered.", int),
+        RunOption("revision", "Built to revision", "The serial's revision; remembered.", int),
     ] = None
     retest_of: Annotated[
-        str | None, Setting("retest-of", "Retest of", "The run that this retests.", form="RUN")
+        str | None, RunOption("retest-of", "Retest of", "The run that this retests.", form="RUN")
     ] = None
     replace: Annotated[
-        bool, Setting("replace", "Replace what is stored", "Replace a run of that name.", bool)
+        bool, RunOption("replace", "Replace what is stored", "Replace a run of that name.", bool)
     ] = False
     columns: Annotated[
         Mapping[str, str],
-        Setting(
+        RunOption(
             "column",
             "Unusual headers",
             "As in resistance=R_meas; remembered for the aircraft.",
@@ -60,15 +60,15 @@ class RunOptions:
     ] = field(default_factory=dict)
     units: Annotated[
         Mapping[str, str],
-        Setting("unit", "Units", "As in insulation=Mohm, for these files.", dict, "COLUMN=UNIT"),
+        RunOption("unit", "Units", "As in insulation=Mohm, for these files.", dict, "COLUMN=UNIT"),
     ] = field(default_factory=dict)
     time: Annotated[
         datetime.time | None,
-        Setting("time", "Time", "Its time of day. Default: the log's.", datetime.time),
+        RunOption("time", "Time", "Its time of day. Default: the log's.", datetime.time),
     ] = None
     failures_only: Annotated[
         bool,
-        Setting(
+        RunOption(
             "failures-only",
             "The log lists failures only",
             "What the logs don't list has passed.",
@@ -77,22 +77,22 @@ class RunOptions:
     ] = False
     hidden_rows: Annotated[
         str | None,
-        Setting("hidden-rows", "Hidden rows", "A workbook's hidden rows.", form="read|skip"),
+        RunOption("hidden-rows", "Hidden rows", "A workbook's hidden rows.", form="read|skip"),
     ] = None
     struck_rows: Annotated[
         str | None,
-        Setting("struck-rows", "Struck rows", "A workbook's struck-out rows.", form="read|skip"),
+        RunOption("struck-rows", "Struck rows", "A workbook's struck-out rows.", form="read|skip"),
     ] = None
     by: Annotated[
-        str | None, Setting("by", "Your name", "Who records this. Default: the system's user.")
+        str | None, RunOption("by", "Your name", "Who records this. Default: the system's user.")
     ] = None
     # Without it, the replaced run's real faults stay on the record.
     reason: Annotated[
-        str | None, Setting("reason", "Reason", "Why the replaced run was wrong.")
+        str | None, RunOption("reason", "Reason", "Why the replaced run was wrong.")
     ] = None
     hook_up: Annotated[
         str | Path | None,
-        Setting(
+        RunOption(
             "hook-up",
             "Hook-up, if not the design's",
             "These runs' own hook-up, as for one zone.",
@@ -101,7 +101,7 @@ class RunOptions:
     ] = None
     program: Annotated[
         str | Path | None,
-        Setting(
+        RunOption(
             "program",
             "Program, for a log of failures only",
             "What a log of failures only has read.",
@@ -110,7 +110,7 @@ class RunOptions:
     ] = None
     volts: Annotated[
         float | None,
-        Setting(
+        RunOption(
             "volts",
             "Insulation volts",
             "The insulation test's voltage, if the logs lack it.",
@@ -120,7 +120,7 @@ class RunOptions:
 
 
 # By the option's name in `RunOptions`.
-SETTINGS: dict[str, Setting] = {
+SETTINGS: dict[str, RunOption] = {
     name: declared.__metadata__[0] for name, declared in RunOptions.__annotations__.items()
 }
 # These can't hold for every log that lands in a folder, so `watch` doesn't take them.

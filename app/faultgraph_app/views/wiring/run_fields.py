@@ -17,7 +17,7 @@ import streamlit as st
 
 from faultgraph import FaultgraphError
 from faultgraph.wiring.headers import DESIGN_CHOICES, IGNORE, LOG_CHOICES
-from faultgraph.wiring.run_options import SETTINGS, Setting
+from faultgraph.wiring.run_options import SETTINGS, RunOption
 from faultgraph.words import InputError
 from faultgraph_app import problems, text
 from faultgraph_app.connection import workspace
@@ -67,7 +67,7 @@ def checked(typed: Mapping[str, Any], chosen_columns: Mapping[str, str]) -> dict
     return {**typed, **pairs}
 
 
-def _pairs(setting: Setting, typed: str) -> dict[str, str]:
+def _pairs(setting: RunOption, typed: str) -> dict[str, str]:
     """A line may be pasted from a message or from the manual, with its option and its quotes."""
     pairs = {}
     for line in filter(str.strip, typed.splitlines()):

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from faultgraph.cli.console import pairs
-from faultgraph.wiring.run_options import SETTINGS, RunOptions, Setting
+from faultgraph.wiring.run_options import SETTINGS, RunOption, RunOptions
 
 Command = Callable[..., None]
 
@@ -63,7 +63,7 @@ def run_options(names: Iterable[str] = SETTINGS) -> Callable[[Command], Command]
     return decorate
 
 
-def _parameter(name: str, setting: Setting) -> inspect.Parameter:
+def _parameter(name: str, setting: RunOption) -> inspect.Parameter:
     option = typer.Option(
         False if setting.kind is bool else None,
         f"--{setting.flag}",
@@ -76,7 +76,7 @@ def _parameter(name: str, setting: Setting) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option, annotation=kind)
 
 
-def _value(setting: Setting, typed: Any) -> Any:
+def _value(setting: RunOption, typed: Any) -> Any:
     if setting.kind is dict:
         return pairs(f"--{setting.flag}", typed)
     if typed and setting.kind is datetime.date:
