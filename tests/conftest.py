@@ -12,6 +12,8 @@ from tests import bench
 
 # Emptying the store between tests would have Neo4j plan each statement again and again.
 KEEP_PLANS = "dbms.cypher.min_replan_interval=24h"
+# Java's optimising compiler would take nearly half of a short-lived server's time.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,6 +22,7 @@ def isolated_environment(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("FAULTGRAPH_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
         write_config = PrivateServer._write_config
         patch.setattr(
             PrivateServer, "_write_config", lambda *given: write_config(*given, KEEP_PLANS)
