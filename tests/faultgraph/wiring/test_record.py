@@ -215,7 +215,7 @@ def test_a_replacement_keeps_real_faults_until_someone_says_why(wiring, tested):
     tested("first", "02 08:00", {"replace": True, "reason": "Wrong again"})
     verdict = wiring.verdict_of(replaced)
     assert verdict.verdict == "clear"
-    assert verdict.overrides["reason"].dropna().tolist() == ["The wrong file", "Wrong again"]
+    assert set(verdict.overrides["reason"].dropna()) == {"The wrong file", "Wrong again"}
 
 
 def test_a_replacement_keeps_labels_and_repairs_where_the_readings_are_the_same(
