@@ -8,6 +8,7 @@ from faultgraph.wiring.store import WiringStore
 if TYPE_CHECKING:
     import faultgraph.wiring.catalogue
     import faultgraph.wiring.demo
+    import faultgraph.wiring.design.auditing
     import faultgraph.wiring.design.loading
     import faultgraph.wiring.design.planning
     import faultgraph.wiring.design.requiring
@@ -88,7 +89,7 @@ class Wiring(WiringStore):
     require = admin(faultgraph.wiring.design.requiring.require)
     plan = viewer(faultgraph.wiring.design.planning.plan)
     plan_notes = viewer(faultgraph.wiring.design.planning.plan_notes)
-    audit = viewer(faultgraph.wiring.design.planning.audit)
+    audit = viewer(faultgraph.wiring.design.auditing.audit)
 
     about = viewer(faultgraph.wiring.fleet.about.about)
     fault_places = viewer(faultgraph.wiring.fleet.about.fault_places)

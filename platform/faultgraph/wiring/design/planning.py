@@ -1,22 +1,17 @@
-"""The program that proves an airframe, and what another program leaves out."""
+"""The program that proves an airframe."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
-from faultgraph.wiring.design.loading import filled, read_options
 from faultgraph.wiring.record.assessing import read_state
-from faultgraph.wiring.record.verdict_rows import owed_row
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_cypher.wiring import runs
 from faultgraph_cypher.wiring.aircraft import built_to, find_aircraft
 from faultgraph_cypher.wiring.events import read_designs
 from faultgraph_cypher.wiring.runs import Airframe, Run
-from faultgraph_ingestion.wiring.logs.runs import read_program
-from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof import programs
 from faultgraph_rules.wiring.proof.proof import Owed, all_owed, prove
@@ -33,7 +28,7 @@ from faultgraph_schema.errors import NotFoundError
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.listings import PROGRAM_OPTIONS, RETEST_ROWS
-from faultgraph_schema.wiring.record_tables import UNPROVED, Needs
+from faultgraph_schema.wiring.record_tables import Needs
 from faultgraph_schema.wiring.tables import ALL, DIODE, GROUND, ISOLATION
 from faultgraph_schema.wording import counted, some
 
@@ -46,9 +41,9 @@ def plan(
     """A smallest program that proves an airframe, or what that serial still owes."""
 
     def read(tx: Transaction) -> pd.DataFrame:
-        if state := _state_of(tx, aircraft, serial, revision):
+        if state := state_of(tx, aircraft, serial, revision):
             return _owed(state)
-        design, needs = _asked_of(tx, aircraft, serial, revision)
+        design, needs = asked_of(tx, aircraft, serial, revision)
         return _as_rows(programs.smallest_program(design, Demands.of(needs), needs), serial, {})
 
     return store.database.read(read)
@@ -60,15 +55,15 @@ def plan_notes(
     """What that plan's readings can't give, in a sentence each."""
 
     def read(tx: Transaction) -> list[str]:
-        if state := _state_of(tx, aircraft, serial, revision):
+        if state := state_of(tx, aircraft, serial, revision):
             return [*_owed_by_people(state), *_beside_readings(state.owed), *_together(state)]
-        design, needs = _asked_of(tx, aircraft, serial, revision)
+        design, needs = asked_of(tx, aircraft, serial, revision)
         return list(_beside_readings(all_owed(prove(design, Demands.of(needs), []))))
 
     return store.database.read(read)
 
 
-def _state_of(
+def state_of(
     tx: Transaction, aircraft: str, serial: str | None, revision: int | None
 ) -> State | None:
     """None where it has no record yet, and owes it all."""
@@ -121,9 +116,10 @@ def retest_rows(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     return _owed(store.database.read(lambda tx: read_state(tx, run.airframe)))
 
 
-def _asked_of(
+def asked_of(
     tx: Transaction, aircraft: str, serial: str | None, revision: int | None
 ) -> tuple[Netlist, Required]:
+    """That serial's design, and what its aircraft requires."""
     found = find_aircraft(tx, aircraft)
     number = found.revision(revision or (built_to(tx, aircraft, serial) if serial else None)).number
     return read_designs(tx, found, [number], serial)[number], found.required
@@ -148,29 +144,3 @@ def _as_rows(
     ).rename(columns={"node": "from", "kind": "test"})
     used = {name: dtype for name, dtype in PROGRAM_OPTIONS.items() if rows[name].notna().any()}
     return table(RETEST_ROWS | used, rows)
-
-
-def audit(
-    store: WiringStore,
-    aircraft: str,
-    program: str | Path,
-    serial: str | None = None,
-    revision: int | None = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    units: Mapping[str, str] | None = None,
-) -> pd.DataFrame:
-    """What a tester's program, or a log, can't show of an airframe, or of what a serial owes.
-
-    Rows whose `requirement` is "inspection" are what no program can.
-    """
-    design, needs = store.database.read(lambda tx: _asked_of(tx, aircraft, serial, revision))
-    reading = read_options(store.find_aircraft(aircraft), ReadOptions(columns or {}, filled(units)))
-    rows = read_program(Path(program), design.topology, reading)
-    if state := store.database.read(lambda tx: _state_of(tx, aircraft, serial, revision)):
-        evidence, _ = state.foreseen()
-        design, needs = state.design, state.record.required
-        owed = programs.audit(design, state.demands, needs, rows, evidence, state.inspected)
-    else:
-        owed = programs.audit(design, Demands.of(needs), needs, rows)
-    return table(UNPROVED, list(map(owed_row, owed)))
