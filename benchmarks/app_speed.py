@@ -28,7 +28,7 @@ from benchmarks.scratch import scratch_workspace
 
 SCREENSHOTS, WIDTHS = Path("build/screenshots"), (1280, 768)
 PAGES = ["overview", "airframe", "work-list", "plan", "fleet"]
-PAGES += ["explorer", "rudder", "models", "import", "cypher"]
+PAGES += ["about", "explorer", "rudder", "models", "import", "cypher"]
 # How long a person reads a page, on average.
 READING_SECONDS = 10
 # One is over too soon for many visits.
