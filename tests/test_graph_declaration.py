@@ -22,7 +22,7 @@ ROOT = Path(__file__).parent.parent
 # What the store below lacks. Each takes an accident, an option or another column in a file.
 OCCASIONAL = """
     Claim Claim.worker Claim.expires LostWrites Acknowledgement WatchedLog HAS_WATCHED
-    Store.catching_up Store.restorer
+    Store.catching_up Store.restorer CONTRADICTED_BY MARGINAL Diagnosis.short
     Store.restoring Airframe.lapsed Airframe.outdated Confirmation.disturbed Confirmation.on
     Disposition.done_from Disposition.done_until Disposition.lapsed_by Disposition.newer_revision
     Finding.counts_as MEASURED.found MEASURED.operated MEASURED.volts Part.effectivity
