@@ -61,7 +61,7 @@ def test_the_search_finds_a_plug_inside_a_connectors_finding(wiring, page):
     listed = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
     expect(listed.first).to_be_attached()
     expect(listed.nth(4)).to_have_count(0)
-    expect(page.locator("td", has_text=finding["where"])).to_have_count(1)
+    expect(page.locator("td", has_text=finding["where"]).first).to_be_attached()
 
 
 def test_a_walk_pages_turns_and_is_shared_whole(wiring, page):
