@@ -24,7 +24,7 @@ def test_its_releases_are_as_they_were_signed(store):
     lapsed = wiring.verdict("breakers", "1")
     assert (lapsed.verdict, lapsed.released, lapsed.lapsed["by"]) == ("incomplete", None, "maker")
     report = wiring.release_report(wiring.airframe("breakers", "1"))
-    assert "no longer stands" in report and "CB1" in report
+    assert "no longer stands" in report and ">pulled<" in report
 
 
 def test_its_records_readings_and_models_are_whole(store):
