@@ -1,7 +1,6 @@
 """The migration from format 2, with its process killed on either side of each commit."""
 
 import sys
-from itertools import count
 from pathlib import Path
 
 from faultgraph_cypher import backup
@@ -10,24 +9,28 @@ from tests.snapshots import snapshot
 
 BACKUP = Path(__file__).parent / "stores" / "format-2.backup"
 
-# Waits to be killed just before, or just after, its first commit that changes anything.
+# Waits to be killed just before, or just after, its first commit that sets anything. It passes over
+# a given number of those, which a step repeats to no effect.
 _STALLING = """
 import sys
 import neo4j
 from faultgraph.cli.main import main
 
 statements, run, write = [], neo4j.ManagedTransaction.run, neo4j.Session.execute_write
+repeated = iter(range(int(sys.argv[2])))
 
 def stall(when):
     if when == sys.argv[1] and any("SET " in statement for statement in statements):
-        print("stalled", flush=True)
-        sys.stdin.readline()
+        if next(repeated, None) is None:
+            print("stalled", flush=True)
+            sys.stdin.readline()
 
 def noting(tx, statement, *given, **more):
     statements.append(statement)
     return run(tx, statement, *given, **more)
 
 def stalling(session, work):
+    statements.clear()
     result = write(session, lambda tx: (work(tx), stall("before"))[0])
     stall("after")
     return result
@@ -37,9 +40,9 @@ main(["wiring", "aircraft"])
 """
 
 
-def killed(when):
+def killed(when, repeated):
     """False if it had nothing left to commit."""
-    with start(when, command=[sys.executable, "-c", _STALLING]) as process:
+    with start(when, str(repeated), command=[sys.executable, "-c", _STALLING]) as process:
         stalled = process.stdout.readline() == "stalled\n"
         process.kill()
     return stalled
@@ -63,11 +66,18 @@ def test_it_ends_as_one_that_was_never_cut_short(workspace, monkeypatch):
     monkeypatch.setattr(backup, "migrate", lambda *_, **__: None)
     workspace.restore(BACKUP, replace=True)
 
-    for commits in count():  # noqa: B007
-        before = snapshot(workspace)
-        if not killed("before"):
-            break
+    def version():
+        return workspace.database.read(lambda tx: tx.value("MATCH (s:Store) RETURN s.version"))
+
+    commits = repeated = 0
+    before, step = snapshot(workspace), version()
+    while killed("before", repeated):
         assert snapshot(workspace) == before
-        assert killed("after") and snapshot(workspace) != before
+        assert killed("after", repeated)
+        after, next_step = snapshot(workspace), version()
+        commits += after != before
+        repeated = repeated + (after == before) if next_step == step else 0
+        before, step = after, next_step
+        assert commits + repeated < 100
     assert commits > len(workspace.wiring.airframes())
     assert records(workspace) == whole

@@ -123,6 +123,8 @@ class Workspace:
             raise FaultgraphError('Install the py2neo extra: pip install ".[py2neo]"') from error
         address = self.database.address
         auth = address.username, address.password
+        # py2neo reads this variable by itself, and fails on a routing address in it.
+        py2neo.NEO4J_URI = None
         return py2neo.Graph(address.uri, auth=auth, name=address.database)
 
     def time_zone(self, name: str | None = None) -> str:
