@@ -5,7 +5,7 @@ from faultgraph_cypher.recipes import Recipe
 from faultgraph_cypher.server.windows import keep_private
 from faultgraph_cypher.wiring.runs import Airframe, Run
 from faultgraph_schema.errors import InputError, NotFoundError, Remedy, ServerError
-from faultgraph_schema.wiring.about import About
+from faultgraph_schema.wiring.about import About, ItemKind
 from faultgraph_schema.wiring.classes import COLOURS, FAULTS, PLAIN_NAMES, SUCCESS
 from faultgraph_schema.wiring.record_tables import Verdict
 from faultgraph_schema.wording import counted
@@ -18,6 +18,7 @@ __all__ = [
     "About",
     "Airframe",
     "InputError",
+    "ItemKind",
     "NotFoundError",
     "QueryResult",
     "Recipe",

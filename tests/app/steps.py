@@ -93,6 +93,13 @@ def rows(page, name):
     )
 
 
+def leads_to(within, label):
+    """The address of a name's link, which must be of the Wire page."""
+    address = within.get_by_role("link", name=label, exact=True).first.get_attribute("href")
+    assert address.startswith("about?"), address
+    return address
+
+
 def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).click()

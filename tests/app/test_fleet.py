@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests import bench
-from tests.app.steps import agree, download, pick, press, rows, sees, unfold, upload
+from tests.app.steps import agree, download, leads_to, pick, press, rows, sees, unfold, upload
 
 
 def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
@@ -36,7 +36,8 @@ def test_a_pattern_leads_to_its_airframes_and_a_marginal_wire_to_the_explorer(
     page.get_by_role("table", name="Marginal wires").get_by_role("link").click()
     sees(page, "Serial S3, P20-1")
     expect(page.locator(".js-plotly-plot .point")).to_have_count(6)
-    page.locator(".fg.quiet").get_by_role("link", name="P20-1").click()
+    assert "name=P20-1" in leads_to(page.get_by_text("On all serials:"), "P20-1")
+    page.get_by_text("Explore on S3:").get_by_role("link", name="P20-1").click()
     expect(page.locator(".fg.heading")).to_have_text("P20 pin 1")
     page.go_back()
     pick(page, "Show", "Associations")
@@ -51,6 +52,8 @@ def test_a_plan_is_downloaded_and_a_program_that_lacks_a_row_is_told(wiring, pag
     upload(page, tmp_path / "ours.csv")
     ((_, lacks),) = rows(page, "Audit")
     assert all(pin in lacks for pin in first.split(",")[:2])
+    pin = first.split(",")[0]
+    assert f"name={pin}" in leads_to(page.get_by_role("table", name="Audit"), pin)
 
 
 def test_a_change_of_requirements_first_shows_the_verdicts_that_it_changes(wiring, tested, page):

@@ -5,8 +5,19 @@ import io
 import openpyxl
 import pandas as pd
 
-from faultgraph.layout import Banner, Hint, Lines, Link, Listing, Page, Section, Sentence, Tone
-from faultgraph.layout.html import report_html
+from faultgraph.layout import (
+    Banner,
+    Hint,
+    Lines,
+    Link,
+    Listing,
+    Mentions,
+    Page,
+    Section,
+    Sentence,
+    Tone,
+)
+from faultgraph.layout.html import report_html, table_html
 from faultgraph.layout.terminal import sections_text
 from faultgraph.layout.workbook import sections_workbook
 
@@ -42,6 +53,15 @@ def test_a_report_has_every_row_as_text_and_no_hint_link_or_empty_table():
         assert shown in html
     for absent in ("<A1>", "<b>W2", "Try", "<a ", "Deferrals", "Note", "<script"):
         assert absent not in html
+
+
+def test_only_a_whole_name_is_a_link_and_only_in_the_app():
+    said = Mentions("<W1> meets W15 at P1-3.", [Link("W1", "about"), Link("P1", "about")])
+    table = Listing(pd.DataFrame({"what": [said]}))
+    shown = '&lt;<a href="about?">W1</a>&gt; meets W15 at P1-3.'
+    assert shown in table_html(table, None, with_links=True)
+    assert "<a " not in table_html(table, None, with_links=False)
+    assert said.text in sections_text([Section(None, [table])])
 
 
 def test_a_workbook_joins_tables_of_one_name_and_keeps_empty_sheets():

@@ -66,3 +66,7 @@ RETURN collect([
 // name: places
 MATCH (:Faultgraph {key: $airframe})-[:HAS_FAULT]->(fault)-[at:AT]->(place)
 RETURN collect([fault.id, place.key, place.name, at.tied])
+
+// name: entry_places
+MATCH (:Faultgraph {key: $airframe})-[:HAS_DISPOSITION|HAS_WORK]->(entry)-[:AT]->(place)
+RETURN collect([entry.id, place.key])

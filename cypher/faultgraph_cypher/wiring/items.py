@@ -90,3 +90,9 @@ def read_places(tx: Transaction, airframe: str) -> pd.DataFrame:
     ]
     rows.sort(key=lambda row: (list(ItemKind).index(row["kind"]), row["name"]))
     return table(about.PLACES, rows)
+
+
+def read_entry_places(tx: Transaction, airframe: str) -> pd.DataFrame:
+    found = tx.value(_CYPHER["entry_places"], airframe=airframe)
+    rows = sorted((event, *map(str, kind_and_name(key))) for event, key in found)
+    return table(about.ENTRY_PLACES, pd.DataFrame(rows, columns=list(about.ENTRY_PLACES)))

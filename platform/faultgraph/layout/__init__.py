@@ -70,6 +70,14 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Mentions:
+    """A cell of words, in which the app makes a link of each of these labels."""
+
+    text: str
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
 class Links:
     """A row of links after a few words. Only the app shows it."""
 

@@ -1,6 +1,7 @@
 """Sections as one HTML page that needs nothing else. The app draws its texts and tables so too."""
 
 import datetime
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
@@ -16,6 +17,7 @@ from faultgraph.layout import (
     Link,
     Links,
     Listing,
+    Mentions,
     Page,
     Section,
     Sentence,
@@ -138,7 +140,9 @@ def _cell(cell: object, number_format: str, with_links: bool) -> str:
         case int() if not isinstance(cell, bool):
             return f"{cell:,}"
         case Link():
-            return _link(cell) if with_links else _cell(cell.label, number_format, with_links)
+            return link_html(cell) if with_links else _cell(cell.label, number_format, with_links)
+        case Mentions():
+            return _mentions(cell) if with_links and cell.links else escape(cell.text)
         case Sentence():
             return f'<span class="fg-{cell.tone}">{_coloured(cell)}</span>'
         case Lines():
@@ -162,5 +166,15 @@ def _coloured(sentence: Sentence) -> str:
     return f'<span class="fg-class" style="{style}">{escape(sentence.text)}</span>'
 
 
-def _link(link: Link) -> str:
+def _mentions(cell: Mentions) -> str:
+    """Only a whole name is a link: W1 isn't one in W15, nor P1 in P1-3."""
+    links = {link.label: link for link in reversed(cell.links)}
+    names = "|".join(map(re.escape, sorted(links, key=len, reverse=True)))
+    parts = re.split(rf"(?<![\w-])({names})(?![\w-])", cell.text)
+    return "".join(
+        link_html(links[part]) if n % 2 else escape(part) for n, part in enumerate(parts)
+    )
+
+
+def link_html(link: Link) -> str:
     return f'<a href="{escape(link.url)}">{escape(link.label)}</a>'

@@ -12,6 +12,7 @@ from faultgraph.layout import (
     Lines,
     Link,
     Listing,
+    Mentions,
     Section,
     Sentence,
     filled,
@@ -64,7 +65,7 @@ def _cell(cell: object, number_format: str) -> str:
             return ""
         case Lines():
             return _cell(cell.lines[0], number_format)
-        case Sentence():
+        case Sentence() | Mentions():
             return cell.text
         case Link():
             return cell.label

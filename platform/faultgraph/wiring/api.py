@@ -93,6 +93,7 @@ class Wiring(WiringStore):
 
     about = viewer(faultgraph.wiring.fleet.about.about)
     fault_places = viewer(faultgraph.wiring.fleet.about.fault_places)
+    entry_places = viewer(faultgraph.wiring.fleet.about.entry_places)
     fleet = viewer(faultgraph.wiring.fleet.analysing.fleet)
     patterns = viewer(faultgraph.wiring.fleet.analysing.patterns)
     marginal = viewer(faultgraph.wiring.fleet.analysing.marginal)

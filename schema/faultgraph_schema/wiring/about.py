@@ -24,6 +24,8 @@ FEWEST_FOR_CPK = 5
 
 # Where an airframe's faults are.
 PLACES: Columns = {**dict.fromkeys(["fault", "kind", "name"], "str"), "tied": "bool"}
+# What its concessions, deferrals, inspections and other work are on.
+ENTRY_PLACES: Columns = dict.fromkeys(["event", "kind", "name"], "str")
 ITEM_FAULTS: Columns = {
     **dict.fromkeys(["serial", "run", "fault"], "str"),
     "number": "int64",

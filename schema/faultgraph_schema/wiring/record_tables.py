@@ -138,8 +138,8 @@ HISTORY: Columns = {
     "operator": "str",
     "tester": "str",
 }
-# Requirements that lack evidence.
-UNPROVED: Columns = dict.fromkeys(["requirement", "what", "item"], "str")
+# Requirements that lack evidence, with the wire or part and the pins that `what` names.
+UNPROVED: Columns = dict.fromkeys(["requirement", "what", "item", "node", "other"], "str")
 DISPOSITIONS: Columns = dict.fromkeys(
     ["event", "by", "recorded", "what", "reference", "reason"], "str"
 )

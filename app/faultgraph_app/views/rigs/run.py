@@ -107,7 +107,7 @@ def _signals(rig: str, run: str, verdict: RunVerdict | None) -> None:
 def _trend(rig: str, run: pd.Series) -> None:
     trend = workspace().rudder.trend(rig, around=[run.run])
     whose = "the runs with no unit" if pd.isna(run.unit) else f"unit {run.unit}"
-    text.sections([Section(f"Trend of {whose}", layouts.unit_outlook(trend))])
+    text.sections([Section(f"Trend of {whose}, as of its latest run", layouts.unit_outlook(trend))])
     plots.trend(trend.runs, trend.courses, run.run)
     if trend.runs["life_left"].notna().any():
         plots.life(trend.runs, run.run)

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph.exports import csv_file
+from faultgraph.wiring.reports.links import airframe_link
 from faultgraph.wiring.reports.verdict import (
-    airframe_link,
     answer,
     cleared_faults,
     grounds,
@@ -53,7 +53,8 @@ def _record(airframes: pd.DataFrame, revisions: pd.Series) -> None:
         if box.open:  # its lists of wires are long
             with box:
                 _entries(of, verdict, runs, faults, history, int(revisions[of.aircraft]))
-    text.sections([*grounds(verdict), history_section(verdict, history)])
+    places = wiring.entry_places(of)
+    text.sections([*grounds(verdict, places), history_section(verdict, history, places)])
 
 
 def _choose(airframes: pd.DataFrame) -> Run | Airframe:

@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph.layout import Badge, Link, Links, Steps
-from faultgraph.wiring.reports.verdict import TONES, airframe_link
+from faultgraph.wiring.reports.links import airframe_link
+from faultgraph.wiring.reports.verdict import TONES
 from faultgraph.words import counted
 from faultgraph_app import text
 from faultgraph_app.connection import workspace

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from faultgraph import Workspace
-from faultgraph.wiring.reports.verdict import airframe_link
+from faultgraph.wiring.reports.links import airframe_link
 from faultgraph.words import Airframe, Run, Verdict
 from faultgraph_app import forms, jobs, problems, text
 from faultgraph_app.connection import workspace

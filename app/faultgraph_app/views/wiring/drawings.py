@@ -9,7 +9,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from faultgraph.words import COLOURS, PLAIN_NAMES, SUCCESS, counted
+from faultgraph.layout.html import link_html
+from faultgraph.wiring.reports.links import about_link
+from faultgraph.words import COLOURS, PLAIN_NAMES, SUCCESS, ItemKind, counted
 from faultgraph_app import charts, text
 
 _MOST_PLUGS = 24
@@ -17,12 +19,12 @@ _UNTESTED = "#DDDDDD"
 _ROW, _LETTER, _SPAN = 22, 7.3, 56
 
 
-def pin_map(pins: pd.DataFrame, named: Collection[str]) -> None:
+def pin_map(aircraft: str, pins: pd.DataFrame, named: Collection[str]) -> None:
     """A row for each plug. The finding's own pins are outlined."""
     pins = pins.drop_duplicates("node")
     plugs = list(pins.groupby("plug", sort=False))
     rows = [
-        f'<div class="fg-pins"><b>{escape(plug)}</b>'
+        f'<div class="fg-pins"><b>{link_html(about_link(aircraft, plug, ItemKind.PLUG))}</b>'
         f"{''.join(_pin(pin, pin.node in named) for pin in held.itertuples())}</div>"
         for plug, held in plugs[:_MOST_PLUGS]
     ]

@@ -8,7 +8,7 @@ import streamlit as st
 
 from faultgraph.layout import Link
 from faultgraph.wiring.diagnosis.exploring import DIRECT, WAYS, Neighbourhood
-from faultgraph.wiring.reports.verdict import about_link
+from faultgraph.wiring.reports.links import about_link
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace

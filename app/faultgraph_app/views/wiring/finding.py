@@ -1,11 +1,13 @@
 """One finding: its evidence, its pins, its place, and the form that confirms it."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from faultgraph.layout import Link, Links
-from faultgraph.wiring.reports.verdict import about_links
-from faultgraph.words import COLOURS, PLAIN_NAMES, Run
+from faultgraph.wiring.reports.links import about_link, about_links
+from faultgraph.words import COLOURS, PLAIN_NAMES, ItemKind, Run
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.views.wiring import drawings
@@ -15,6 +17,7 @@ from faultgraph_app.views.wiring.entries import confirm_form, show_confirmed
 _READINGS_AT_A_GLANCE = 4
 # A finding with this many pins is shown as a group, by the few parts of each level that it fills.
 _WIDE_PINS, _GROUPS_EACH = 8, 3
+_KINDS = {"box": ItemKind.EQUIPMENT, "connector": ItemKind.EQUIPMENT, "plug": ItemKind.PLUG}
 
 
 def show_finding(run: Run, finding: pd.Series) -> None:
@@ -34,7 +37,7 @@ def show_finding(run: Run, finding: pd.Series) -> None:
                 if len(moves):
                     drawings.rewiring(moves, colour)
             if len(pin_map := wiring.finding_pins(run, rank)):
-                drawings.pin_map(pin_map, set(named))
+                drawings.pin_map(run.aircraft, pin_map, set(named))
             show_group(run, rank)
             if 0 < len(readings) <= _READINGS_AT_A_GLANCE:
                 text.table(readings, "Its readings")
@@ -59,7 +62,10 @@ def show_group(run: Run, rank: int) -> None:
     text.quiet(f"Where it fails, by level ({', '.join(f'{k}: {n:,}' for k, n in more.items())})")
     rows = {
         "Level": shown["level"],
-        "Name": shown["name"],
+        "Name": [
+            about_link(run.aircraft, name, _KINDS[level])
+            for level, name in zip(shown["level"], shown["name"], strict=True)
+        ],
         "Failed pins": shown["failed"],
         "Tested pins": shown["tested"],
         "Share": shown["share"].map("{:.0%}".format),
@@ -96,9 +102,13 @@ def _readings(run: Run, rank: int) -> pd.DataFrame:
     wiring = workspace().wiring
     readings, labels = wiring.finding_readings(run, rank), wiring.pin_labels(run)
     readings = readings.sort_values(["explained", "node", "kind"])
+
+    def pin(node: str) -> Link:
+        return replace(about_link(run.aircraft, node, ItemKind.PIN), label=labels.get(node, node))
+
     rows = {
-        "Pin": readings["node"].map(labels),
-        "To": readings["other"].map(labels),
+        "Pin": readings["node"].map(pin),
+        "To": readings["other"].map(pin, na_action="ignore"),
         "Test": readings["kind"],
         "Reading": readings["reading"],
         "Result": readings["result"]

@@ -8,7 +8,8 @@ from faultgraph.exports import csv_file
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet
 from faultgraph.wiring.reports import fleet as laid_out
-from faultgraph.wiring.reports.verdict import wire_address
+from faultgraph.wiring.reports.links import about_links, wire_address
+from faultgraph.words import ItemKind
 from faultgraph_app import links, text
 from faultgraph_app.connection import workspace
 
@@ -53,6 +54,8 @@ def _patterns(fleet: Fleet) -> None:
         worst = fleet.plugs.nlargest(5, "faults") if clicked is None else fleet.plugs.loc[[clicked]]
         latest = fleet.airframes["name"].iloc[-1]
         text.block(laid_out.explorer_links(fleet, latest, "plug", worst["plug"]))
+        plugs = [(ItemKind.PLUG, plug) for plug in worst["plug"]]
+        text.block(about_links("On all serials:", fleet.aircraft, plugs))
         text.sections([laid_out.causes_section(fleet)])
 
 

@@ -15,7 +15,8 @@ from streamlit.delta_generator import DeltaGenerator as Column
 from faultgraph import RunOptions, Workspace
 from faultgraph.layout import Link, Tone, records
 from faultgraph.wiring.intake.outcomes import Added
-from faultgraph.wiring.reports.verdict import TONES, airframe_link
+from faultgraph.wiring.reports.links import airframe_link
+from faultgraph.wiring.reports.verdict import TONES
 from faultgraph.wiring.run_options import SETTINGS
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace

@@ -9,6 +9,7 @@ from faultgraph import Workspace
 from faultgraph.exports import csv_file
 from faultgraph.layout import Headings, Listing
 from faultgraph.wiring.design.requiring import KINDS_OF_TEST, SHORTS
+from faultgraph.wiring.reports.links import owed_mentions
 from faultgraph.words import counted
 from faultgraph_app import forms, jobs, links, problems, text
 from faultgraph_app.connection import workspace
@@ -53,8 +54,11 @@ def show() -> None:
                     return
                 text.warning(f"Requirements that {file.name} can't show: {len(gaps):,}")
                 text.downloads([aircraft], {"Audit": ("audit.csv", lambda: csv_file(gaps))})
-                listed = gaps[["requirement", "what"]].head(_MOST_SHOWN)
-                text.table(listed.rename(columns=str.capitalize), "Audit")
+                columns: Headings = {
+                    "Requirement": "requirement",
+                    "What": partial(owed_mentions, aircraft),
+                }
+                text.block(Listing(gaps.head(_MOST_SHOWN), columns), "Audit")
 
 
 def _require_form(aircraft: str) -> None:

@@ -9,7 +9,8 @@ import streamlit as st
 from faultgraph import Workspace
 from faultgraph.layout import Link, Links
 from faultgraph.wiring.learning.models import is_starter
-from faultgraph.wiring.reports.verdict import airframe_link, banner, fault_table
+from faultgraph.wiring.reports.links import airframe_link
+from faultgraph.wiring.reports.verdict import banner, fault_table
 from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run, counted
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace

@@ -60,6 +60,11 @@ def fault_places(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
     return store.database.read(lambda tx: items.read_places(tx, run.airframe))
 
 
+def entry_places(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
+    """The same for its concessions, deferrals, inspections and other work."""
+    return store.database.read(lambda tx: items.read_entry_places(tx, run.airframe))
+
+
 def _unknown(
     tx: Transaction, aircraft: Aircraft, name: str, kind: str | None, has: Sequence[ItemKind]
 ) -> NotFoundError:

@@ -22,7 +22,7 @@ from faultgraph.layout import (
 )
 from faultgraph.layout.html import report_html
 from faultgraph.wiring.diagnosis.results import reading_text
-from faultgraph.wiring.reports.verdict import about_link, about_links, airframe_link
+from faultgraph.wiring.reports.links import about_link, about_links, airframe_link
 from faultgraph_schema.wiring.about import FEWEST_FOR_CPK, SAME_READING, About, ItemKind
 from faultgraph_schema.wiring.classes import COLOURS
 from faultgraph_schema.wiring.record_tables import FaultState

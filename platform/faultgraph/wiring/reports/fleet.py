@@ -23,8 +23,9 @@ from faultgraph.layout import (
 from faultgraph.layout.html import report_html
 from faultgraph.wiring.fleet import charts
 from faultgraph.wiring.fleet.analysing import Fleet, fleet
-from faultgraph.wiring.reports.verdict import about_links, airframe_link, wire_link, wire_name
+from faultgraph.wiring.reports.links import about_links, airframe_link, wire_link, wire_name
 from faultgraph.wiring.store import WiringStore
+from faultgraph_schema.wiring.about import ItemKind
 
 _MOST_WIRES_DRAWN = 6
 _MOST_LINKS = 200
@@ -99,7 +100,8 @@ def wire_section(fleet: Fleet, number: int) -> Section:
     drawn = Chart(partial(charts.against_siblings, fleet, number), "siblings")
     ends = wire[["from", "to"]].dropna()
     onward = explorer_links(fleet, wire["serial"], "node", ends, wire["run"])
-    return Section(f"Serial {wire['serial']}, {wire_name(wire)}", [drawn, onward])
+    about = about_links("On all serials:", fleet.aircraft, [(ItemKind.PIN, end) for end in ends])
+    return Section(f"Serial {wire['serial']}, {wire_name(wire)}", [drawn, onward, about])
 
 
 def associations_section(fleet: Fleet) -> Section:

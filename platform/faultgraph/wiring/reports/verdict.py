@@ -1,6 +1,5 @@
 """An airframe's verdict laid out, from the `Verdict` alone. `record.py` adds what a report has."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -14,12 +13,18 @@ from faultgraph.layout import (
     Hint,
     Lines,
     Link,
-    Links,
     Listing,
     Row,
     Section,
     Sentence,
     Tone,
+)
+from faultgraph.wiring.reports.links import (
+    EntryMentions,
+    about_link,
+    owed_mentions,
+    run_address,
+    wire_link,
 )
 from faultgraph_schema.wiring.classes import COLOURS
 from faultgraph_schema.wiring.record_tables import AirframeState, FaultState, Needs, Verdict
@@ -31,7 +36,6 @@ TONES = {
 }
 # The rows of one table that the terminal prints.
 _MOST_PRINTED = 20
-_MOST_LINKS = 40
 _SIGNED = {"Event": "event", "Recorded": "recorded", "By": "by", "What": "what"}
 
 
@@ -103,7 +107,7 @@ def fault_table(
     def fault_link(fault: Row) -> Link | str:
         if fault["rank"] is None or fault["run"] not in verdict.runs:
             return str(fault["fault"])
-        address = _run_address(verdict, fault["run"]) | {"fault": fault["fault"]}
+        address = run_address(verdict, fault["run"]) | {"fault": fault["fault"]}
         return Link(fault["fault"], "work-list", address)
 
     def where(fault: Row) -> object:
@@ -147,12 +151,15 @@ def cause_cell(fault: Row) -> Sentence:
 
 def lacking(verdict: Verdict) -> list[Section]:
     """What keeps it from being clear, beside its faults."""
-    columns = {"Event": "event", "Recorded": "recorded", "File": "file", "Why": "error"}
-    unread = Listing(verdict.unread, columns, name="Unread logs")
+    logs = {"Event": "event", "Recorded": "recorded", "File": "file", "Why": "error"}
+    unread = Listing(verdict.unread, logs, name="Unread logs")
     sections = [Section("Logs that couldn't be read", [unread])]
     if verdict.owed.empty:
         return sections
-    columns = {"Requirement": "requirement", "Nothing shows that": "what"}
+    columns: Headings = {
+        "Requirement": "requirement",
+        "Nothing shows that": partial(owed_mentions, verdict.aircraft),
+    }
     # The first of each kind come first, so that the terminal leaves no kind out.
     is_later = verdict.owed.groupby("requirement").cumcount() >= _MOST_PRINTED
     owed = pd.concat([verdict.owed[~is_later], verdict.owed[is_later]])
@@ -166,9 +173,10 @@ def lacking(verdict: Verdict) -> list[Section]:
     return [*sections, Section(title, [*blocks, Hint(hint)])]
 
 
-def grounds(verdict: Verdict) -> list[Section]:
+def grounds(verdict: Verdict, entry_places: pd.DataFrame | None = None) -> list[Section]:
     """What it rests on, and the fleet's advice."""
-    decided = _SIGNED | {"Reference": "reference", "Reason": "reason"}
+    what = EntryMentions(verdict.aircraft, entry_places).what
+    decided: Headings = {**_SIGNED, "What": what, "Reference": "reference", "Reason": "reason"}
     overrides = Listing(verdict.overrides, _SIGNED | {"Reason": "reason"}, name="Overrides")
     wires: Headings = {
         "Wire": partial(wire_link, verdict.aircraft),
@@ -196,18 +204,21 @@ def cleared_faults(verdict: Verdict, faults: pd.DataFrame) -> Section:
     return Section("Cleared faults", [fault_table(verdict, cleared)], folded=True)
 
 
-def history_section(verdict: Verdict, history: pd.DataFrame) -> Section:
+def history_section(
+    verdict: Verdict, history: pd.DataFrame, entry_places: pd.DataFrame | None = None
+) -> Section:
     """Its events, in the order in which they happened."""
+    mentions = EntryMentions(verdict.aircraft, entry_places)
 
     def run(event: Row) -> Link | str | None:
         if event["run"] not in verdict.runs:
             return event["run"]
-        return Link(event["run"], "work-list", _run_address(verdict, event["run"]))
+        return Link(event["run"], "work-list", run_address(verdict, event["run"]))
 
     def what(event: Row) -> Lines:
         logged = {"Operator": event["operator"], "Tester": event["tester"]}
         facts = [Sentence(f"{name}: {said}", Tone.QUIET) for name, said in logged.items() if said]
-        return Lines([event["what"], *facts])
+        return Lines([mentions.what(event), *facts])
 
     def by(event: Row) -> str | None:
         return event["by"] and f"{event['by']} ({'signed in' if event['verified'] else 'typed'})"
@@ -228,44 +239,3 @@ def history_section(verdict: Verdict, history: pd.DataFrame) -> Section:
         "Entered": entered,
     }
     return Section("History", [Listing(history, columns)])
-
-
-def _run_address(verdict: Verdict, run: str) -> dict[str, str]:
-    serial = {"serial": verdict.serial} if verdict.serial else {}
-    return {"aircraft": verdict.aircraft, "run": run, **serial}
-
-
-def airframe_link(label: str, aircraft: str, serial: object, run: str) -> Link:
-    """To its page in the app. With no serial, a run and its retests are an airframe."""
-    which = {"serial": serial} if isinstance(serial, str) else {"run": run}
-    return Link(label, "airframe", {"aircraft": aircraft, **which})
-
-
-def about_link(aircraft: str, name: str, kind: str | None = None) -> Link:
-    """To the app's page for a wire, part, plug or tester connector."""
-    return Link(
-        name, "about", {"aircraft": aircraft, "name": name} | ({"kind": kind} if kind else {})
-    )
-
-
-def about_links(lead: str, aircraft: str, named: Iterable[tuple[str, str]]) -> Links:
-    """The same for each of these kinds and names."""
-    onward: list[Link | str] = [about_link(aircraft, name, kind) for kind, name in named]
-    if len(onward) > _MOST_LINKS:
-        onward[_MOST_LINKS:] = [f"and {len(onward) - _MOST_LINKS:,} more"]
-    return Links(lead, onward)
-
-
-def wire_name(wire: Row) -> str:
-    return f"{wire['from']} to {wire['to']}" if pd.notna(wire["to"]) else str(wire["from"])
-
-
-def wire_address(wire: Row) -> dict[str, str]:
-    """What names it in a link to the app's Fleet page."""
-    return {"serial": wire["serial"], "wire": f"{wire_name(wire)} {wire['test']}"}
-
-
-def wire_link(aircraft: str, wire: Row) -> Link:
-    """To a marginal wire's chart in the app, against the same wire on other airframes."""
-    address = {"aircraft": aircraft, "view": "wires"} | wire_address(wire)
-    return Link(wire_name(wire), "fleet", address)
