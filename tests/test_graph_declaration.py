@@ -29,6 +29,7 @@ OCCASIONAL = """
     Pattern.at_least Pattern.at_most Pattern.text Pattern.until Receipt.fingerprint
     ReplacedRun.offset RequirementChange.reason TestNode.access TestNode.lead_ohms
     TestNode.max_resistance_ohms TestNode.min_insulation_ohms TestRun.judge_again
+    TestRun.calibrated_until
     TestRun.serial_in_doubt UnreadLog.fingerprint Wire.effectivity Wire.material Work.reason
 """
 

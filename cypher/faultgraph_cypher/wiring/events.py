@@ -74,7 +74,7 @@ _ENTRIES = {
 _PLAIN_OF_A_FINDING = ("rank", "kind", "where", "action", "evidence", "check")
 _PLAIN_OF_A_TEST = (
     *("id", "name", "revision", "received", "first_received", "date", "by", "verified"),
-    *("tester", "digest", "failures_only", "says_failed", "serial_in_doubt"),
+    *("tester", "digest", "failures_only", "says_failed", "serial_in_doubt", "calibrated_until"),
 )
 
 

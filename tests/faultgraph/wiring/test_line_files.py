@@ -1,5 +1,7 @@
 """What a design or a log says beyond pins and values is stored, and comes back."""
 
+import datetime
+
 import pytest
 
 from faultgraph import RunOptions
@@ -53,6 +55,18 @@ def test_a_test_after_its_testers_calibration_was_due_is_no_evidence(wiring, tmp
     log = write(tmp_path, "log.csv", f"Calibration due: 2026-03-{day}\n{LOG}")
     [run] = wiring.add("A1", log, RunOptions(serial=f"4{day}"))
     assert set(wiring.readings(run)["result"]) == {result}
+
+
+def test_a_corrected_date_is_held_to_the_calibration_too(wiring, tmp_path):
+    log = write(tmp_path, "late.csv", f"Calibration due: 2026-03-05\n{LOG}")
+    [run] = wiring.add("A1", log, RunOptions(serial="55"))
+    shown = wiring.verdict_of(run).requirements_owed
+    wiring.retime_run(run, datetime.date(2026, 3, 6))
+    late = wiring.verdict_of(run)
+    assert late.requirements_owed > shown and "continuity" in set(late.owed["requirement"])
+    assert any("calibration" in caveat for caveat in late.caveats)
+    wiring.retime_run(run, datetime.date(2026, 3, 5))
+    assert wiring.verdict_of(run).requirements_owed == shown
 
 
 def test_a_stored_programs_steps_serve_later_logs(wiring):

@@ -47,6 +47,7 @@ class Arrival:
     reason: str | None = None
     # When a log with no date to believe counts as tested. None where nothing places it.
     placed: datetime.datetime | None = None
+    calibrated_until: datetime.date | None = None
 
     @property
     def receipt(self) -> Receipt:
@@ -179,6 +180,7 @@ def file_run(tx: Transaction, arrival: Arrival) -> Decided:
         "header": json.dumps(results.header),
         "failures_only": results.failures_only,
         "says_failed": results.says_failed,
+        "calibrated_until": arrival.calibrated_until,
         "hook_up": arrival.hook_up or (stored and stored.hook_up),
         "tester": results.tester or (stored and stored.tester),
         "by": signature.by,

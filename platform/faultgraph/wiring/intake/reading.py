@@ -110,6 +110,7 @@ def read_arrival(
             f"{logged.name} says that it is of the aircraft '{other}', not {intake.aircraft.name}",
             Remedy("If they are the same, say so once", "column", f'"{AIRCRAFT}={other}"'),
         )
+    last_day = None
     if due := calibration_due(results.facts, reading):
         name, last_day = due
         if is_out_of_calibration(last_day, day or intake.signature.at.date()):
@@ -134,6 +135,7 @@ def read_arrival(
         options.replace,
         (options.reason or "").strip() or None,
         placed,
+        last_day,
     )
     return arrival, report, remarks
 

@@ -143,7 +143,8 @@ def _tables(state: State, listed: Sequence[Ground]) -> dict[str, list[Row]]:
 
 
 def owed_row(owed: Owed) -> Row:
-    return {"requirement": owed.requirement, "what": claim(owed), "item": owed.item}
+    named = {"item": owed.item, "node": owed.node, "other": owed.neighbour or owed.other}
+    return {"requirement": owed.requirement, "what": claim(owed), **named}
 
 
 def claim(owed: Owed) -> str:
@@ -246,6 +247,8 @@ def _caveats(state: State, tests: Sequence[LoggedTest]) -> Iterator[str]:
                 f"{name} came after a failed run that was moved to another serial, and may be its "
                 "retest. Its passes don't count until it is moved too, or moved to this serial."
             )
+        if test.is_out_of_calibration:
+            yield f"{name}'s tester isn't shown to be in calibration on that day. No pass counts."
         if test.claimed and not test.dated:
             yield f"{name} is dated {test.when}, after it was stored. Check that clock."
         if not test.dated and (len(tests) > 1 or state.repairs):

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from faultgraph_rules.wiring.design.netlist import Netlist
+from faultgraph_rules.wiring.outcomes import is_out_of_calibration
 from faultgraph_rules.wiring.proof.requirements import Required
 from faultgraph_rules.wiring.rows import Rows, by_reading
 from faultgraph_schema.signatures import Signature
@@ -87,6 +88,8 @@ class LoggedTest:
     says_failed: bool = False
     # The failed run before it was moved to another serial, and it may be that one's retest.
     serial_in_doubt: bool = False
+    # The last day of its tester's calibration, where its log gives one.
+    calibrated_until: datetime.date | None = None
     # None until it is diagnosed.
     findings: Sequence[RecordedFinding] | None = None
     # The real causes in its file's label column, by node.
@@ -128,9 +131,15 @@ class LoggedTest:
         return self.says_failed and not shown
 
     @property
+    def is_out_of_calibration(self) -> bool:
+        """By its date as it now stands, which a person may have corrected."""
+        return self.date is not None and is_out_of_calibration(self.calibrated_until, self.date)
+
+    @property
     def counts(self) -> bool:
         """Whether its passes are evidence."""
-        return not (self.replaced_by or self.failed_unseen or self.serial_in_doubt)
+        doubted = self.failed_unseen or self.serial_in_doubt or self.is_out_of_calibration
+        return not (self.replaced_by or doubted)
 
     @cached_property
     def dated(self) -> Span | None:
