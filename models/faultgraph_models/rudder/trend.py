@@ -262,7 +262,8 @@ class History:
         found = (0, 0, 0) if abs(offset) >= 1 else (likeliest, least, most % _HORIZON or None)
         return {
             "parameter": parameter,
-            "per_run": way * np.median(pace) * half,
+            # A warning outlasts the movement that gave it, until the unit is back at its level.
+            "per_run": way * np.median(pace) * half if np.median(moved) > 0 else 0.0,
             "offset": offset * half,
             "limit": half,
             **dict(zip(_RUNS_LEFT, found, strict=True)),

@@ -61,6 +61,21 @@ def test_wrong_confirmations_blind_nothing_and_take_their_all_clears_with_them(r
     assert rudder.verdict("act", "between-00").healthy
 
 
+def test_a_faulty_run_that_its_file_labels_healthy_is_as_if_it_were_not_there(workspace):
+    rudder, known, cleared = workspace.rudder, case("training-one-mislabelled"), {}
+
+    def train(rig, runs):
+        rudder.load(rig, CASES / "rig.toml")
+        rudder.add(rig, runs)
+        odd = rudder.train(rig).odd_runs
+        cleared[rig] = rudder.diagnose(rig, case("friction")).runs["healthy"].tolist()
+        return odd
+
+    (odd,) = train("wrong", known)
+    assert train("right", known[known["run"] != odd]) == []
+    assert cleared["wrong"] == cleared["right"] and sum(cleared["wrong"]) <= 1
+
+
 def test_a_reset_starts_a_new_baseline(rudder, cli):
     runs = rudder.diagnose("act", case("series", ["runin", "recal"])).runs.set_index("run")
     assert runs.loc["runin-00":"runin-14", "healthy"].all()
