@@ -8,8 +8,9 @@ MATCH (node) WHERE ($all OR node:Faultgraph) AND NOT (node:Faultgraph AND node:C
 RETURN elementId(node), labels(node), properties(node)
 
 // name: relationships
-MATCH (source)-[relationship]->(target) WHERE $all OR (source:Faultgraph AND target:Faultgraph)
-RETURN elementId(source), elementId(target), type(relationship), properties(relationship)
+// A record costs the driver far more than a row in a list does.
+MATCH (source) WHERE ($all OR source:Faultgraph) AND EXISTS { (source)-->() }
+RETURN elementId(source), [(source)-[it]->(target) | [elementId(target), type(it), properties(it)]]
 
 // name: holds_data
 RETURN EXISTS {

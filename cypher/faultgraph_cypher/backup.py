@@ -41,9 +41,10 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
                 yield [labels, packed(properties)]
 
         def relationships() -> Iterator[list[Any]]:
-            for source, target, kind, held in tx.stream(_CYPHER[RELATIONSHIPS], all=everything):
-                if source in numbers and target in numbers:
-                    yield [numbers[source], numbers[target], kind, packed(held)]
+            for source, leaving in tx.stream(_CYPHER[RELATIONSHIPS], all=everything):
+                for target, kind, held in leaving:
+                    if source in numbers and target in numbers:
+                        yield [numbers[source], numbers[target], kind, packed(held)]
 
         if file.seekable():  # the driver may run this twice
             file.seek(0)

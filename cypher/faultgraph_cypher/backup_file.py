@@ -25,6 +25,7 @@ NODES, RELATIONSHIPS = "nodes", "relationships"
 
 # Far above what a batch takes, so that no damaged or foreign file can fill the memory.
 _MOST_LINE_CHARACTERS = 500_000_000
+_PLAIN = {str, int, float, bool}
 _TIMES = {kind.__name__: kind for kind in (time.Date, time.Time, time.DateTime, time.Duration)}
 _POINTS = {kind.__name__: kind for kind in (spatial.CartesianPoint, spatial.WGS84Point)}
 
@@ -34,6 +35,8 @@ def write_line(stream: TextIO, kind: str, content: Any) -> None:
 
 
 def packed(properties: dict[str, Any]) -> dict[str, Any]:
+    if _PLAIN.issuperset(map(type, properties.values())):
+        return properties
     return {name: _pack(value) for name, value in properties.items()}
 
 
@@ -43,7 +46,7 @@ def unpacked(properties: dict[str, Any]) -> dict[str, Any]:
 
 def _pack(value: Any) -> Any:
     """No property is a map, so a map can stand for what JSON lacks."""
-    if isinstance(value, str | int | float):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, list):
         return list(map(_pack, value))
