@@ -60,7 +60,9 @@ def fit(
     draws = torch.Generator().manual_seed(seed)
 
     for _ in range(schedule.steps):
-        batch = examples[torch.randint(len(examples), (_BATCH,), generator=draws).to(device)]
+        batch = examples
+        if len(examples) > _BATCH:
+            batch = examples[torch.randint(len(examples), (_BATCH,), generator=draws).to(device)]
         optimiser.zero_grad()
         cross_entropy(model(batch), batch.y, weights).backward()
         with torch.no_grad():
