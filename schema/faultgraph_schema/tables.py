@@ -1,5 +1,7 @@
 """A table is declared once, as its columns and their dtypes."""
 
+import math
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -9,8 +11,24 @@ Columns = dict[str, str]
 
 def table(columns: Columns, data: Any = None) -> pd.DataFrame:
     """Give rows or columns the shape of a table, leaving absent columns blank."""
-    given = pd.DataFrame(data).reset_index(drop=True).reindex(columns=list(columns))
-    return given if given.dtypes.tolist() == list(columns.values()) else given.astype(columns)
+    given = pd.DataFrame(data).reset_index(drop=True)
+    if not len(given):
+        return _empty(tuple(columns.items())).copy(deep=False)
+    if list(given.dtypes.items()) == list(columns.items()):
+        return given
+    blank = pd.Series(math.nan, given.index)
+    blanks = {dtype: blank.astype(dtype) for dtype in {columns[n] for n in columns.keys() - given}}
+    typed = {
+        name: given[name].astype(dtype) if name in given else blanks[dtype]
+        for name, dtype in columns.items()
+    }
+    return pd.DataFrame(typed, given.index, copy=False)
+
+
+@cache
+def _empty(columns: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+    """Most of a verdict's tables have no rows, and typing their columns takes milliseconds."""
+    return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns})
 
 
 def checked(columns: Columns, frame: pd.DataFrame) -> pd.DataFrame:
