@@ -12,8 +12,9 @@ from tests import bench
 
 # Emptying the store between tests would have Neo4j plan each statement again and again.
 KEEP_PLANS = "dbms.cypher.min_replan_interval=24h"
-# Java's optimising compiler would take nearly half of a short-lived server's time.
-QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m"
+# Java's optimising compiler would take nearly half of a short-lived server's time, and its
+# concurrent collector would take a core from the other tests.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC"
 
 
 @pytest.fixture(scope="session", autouse=True)

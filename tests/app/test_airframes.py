@@ -9,7 +9,19 @@ from playwright.sync_api import expect
 
 from faultgraph_cypher.server import damage
 from tests import bench
-from tests.app.steps import agree, choose, download, entry, pick, press, rows, sees, type_in, unfold
+from tests.app.steps import (
+    agree,
+    choose,
+    download,
+    entry,
+    leads_to,
+    pick,
+    press,
+    rows,
+    sees,
+    type_in,
+    unfold,
+)
 
 MONDAY, TUESDAY = datetime.date(2026, 3, 2), datetime.date(2026, 3, 3)
 REAL = "Real faults in the wiring"
@@ -67,8 +79,11 @@ def test_a_damaged_wire_shows_its_failed_pin_and_reading(wiring, monday, page):
     expect(plug.locator(".named")).to_have_attribute(
         "title", re.compile("pin 4: damaged wire, continuity open")
     )
+    assert leads_to(plug, "P22").endswith("name=P22&kind=plug")
     page.get_by_role("tab", name="Readings").click()
     assert ["P22 pin 4", "continuity", "open", "fail"] in rows(page, "Readings")
+    page.get_by_role("table", name="Readings", exact=True).get_by_text("P22 pin 4").first.click()
+    sees(page, "Faults and repairs")
 
 
 def test_of_two_tabs_the_second_is_refused_and_each_keeps_its_name(wiring, monday, page):
@@ -132,7 +147,13 @@ def test_a_concession_and_deferred_work_go_with_the_release(wiring, tested, page
     press(page, "Defer")
     agree(page, "would turn from open to incomplete")
     sees(page, "Not yet shown, of revision 1")
-    assert "P05-1" in rows(page, "Owed")[0][1]
+    for table, name in [
+        ("Owed", "P05-1"),
+        ("Deferrals", "WP05-1"),
+        ("History", "WP05-1"),
+        ("Concessions", "P22-4"),
+    ]:
+        assert f"name={name}&" in leads_to(page.get_by_role("table", name=table), name)
     entry(page, "Release")
     page.get_by_text("Release it with its deferred work").click()
     press(page, "Release")
@@ -225,6 +246,32 @@ def test_a_retest_names_what_it_cleared_and_later_work_ends_the_release(wiring, 
     press(page, "Record the work")
     agree(page, "Its release by Ivo has lapsed")
     assert "no longer stands" in download(page, "Lapsed release").path().read_text("utf-8")
+
+
+def test_a_repair_names_what_else_it_disturbed_and_a_release_its_revision(
+    wiring, tested, page, tmp_path
+):
+    first = tested("first", "02 09:00", opened=bench.BROKEN)
+    page.goto("/work-list")
+    page.get_by_role("tab", name="Confirm or correct").click()
+    type_in(page, "Repair", "New crimp")
+    type_in(page, "Disturbed", "P07")
+    press(page, "Record")
+    agree(page, "P07")
+    sees(page, "Repair: New crimp")
+    assert "P07-1" in set(wiring.plan("bench", "17")[["from", "to"]].stack())
+
+    wiring.remove_run(first, reason="A trial")
+    sound = tested("sound", "03 09:00", serial="18")
+    wiring.load("bench", bench.write_aircraft(tmp_path / "changed", {"WP22-4": ""}))
+    page.goto("/airframe?aircraft=bench&serial=18")
+    entry(page, "Release")
+    press(page, "Release")
+    expect(page.get_by_role("alert")).to_contain_text("“Built to revision”")
+    pick(page, "Built to revision", "1")
+    press(page, "Release")
+    agree(page, "Released by")
+    assert "to revision 1" in wiring.verdict_of(sound).released["what"]
 
 
 def test_wires_are_deferred_before_the_first_test(wiring, page):

@@ -159,7 +159,7 @@ def at_any_voltage(evidence, _):
 # For each rule: a history that needs it, and how to take it out.
 WITHOUT = {
     "a net is one piece": (268, proof, "linked", lambda design, _: design.net),
-    "parts have their values": (628, Evidence, "shows_through", always(True)),
+    "parts have their values": (65, Evidence, "shows_through", always(True)),
     "a net is insulated": (142, Evidence, "insulated", property(lambda it: it.design.wired)),
     "at the required voltage": (584, Evidence, "_at_volts_of", at_any_voltage),
     "ground is not all": (119, Evidence, "apart_from_all", property(lambda it: it.off_structure)),

@@ -73,7 +73,7 @@ def _on_every_plug(design: Netlist, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _with_round_limits(rows: pd.DataFrame, design: Netlist) -> pd.DataFrame:
     """Rounded towards the strict side, so that a tester's bare pass meets our own limits."""
-    known = rows["node"].isin(design.pins) & rows["other"].fillna(rows["node"]).isin(design.pins)
+    known = _on_known_pins(rows, design)
     removed = rows[~known].fillna({"min_ohms": design.topology.min_insulation_ohms})
     rows = pd.concat([with_limits(rows[known], design.topology), removed]).sort_index()
     least = {name: _rounded(rows[name], np.ceil) for name in ("min_ohms", "min_value")}
@@ -83,6 +83,11 @@ def _with_round_limits(rows: pd.DataFrame, design: Netlist) -> pd.DataFrame:
     return rows.assign(
         **{name: rows[name].where(narrow, to) for name, to in (least | most).items()}
     )
+
+
+def _on_known_pins(rows: pd.DataFrame, design: Netlist) -> pd.Series:
+    """The others are at pins that a revision took out."""
+    return rows["node"].isin(design.pins) & rows["other"].fillna(rows["node"]).isin(design.pins)
 
 
 def _rounded(limits: pd.Series, towards: np.ufunc) -> pd.Series:
@@ -102,8 +107,7 @@ def audit(
 ) -> list[Owed]:
     """What is still owed once every row of the program has passed, beside that evidence."""
     program = table(READINGS, program)
-    named = program["other"].fillna(program["node"])
-    known = program["node"].isin(design.pins) & named.isin(design.pins)
+    known = _on_known_pins(program, design)
     limited = pd.concat([with_limits(program[known], design.topology), program[~known]])
     # A row that only a miswired harness can pass shows nothing.
     wired = design.pins[design.wired]
