@@ -43,6 +43,7 @@ def wiring_features(workspace: Workspace, a: str, files: Path) -> Iterator[Featu
     yield "confirm", f"confirm {of} run3 1 --note Seen", lambda: w.confirm(run, 1, note="Seen")
     yield "status", f"status {of} run3", lambda: w.status(run)
     yield "history", f"history {of}", lambda: w.history(run)
+    yield "about", f"about {a} {wire}", lambda: w.about(a, wire)
     yield "defer", f"defer {of} --wire {wire} --reference D", lambda: w.defer(run, [wire], "D")
     yield (
         "work",
@@ -82,6 +83,11 @@ def rig_features(workspace: Workspace, rig: str, files: Path) -> Iterator[Featur
     yield "verdict", f"verdict {rig} {run}", lambda: r.verdict(rig, run)
     yield "trend", f"trend {rig}", lambda: r.trend(rig)
     yield "confirm", f"confirm {rig} {run} NOR", lambda: r.confirm(rig, run, "NOR")
+    yield (
+        "reset",
+        f"reset {rig} --date 2025-01-10 --reason Timed",
+        lambda: r.reset(rig, date="2025-01-10", reason="Timed"),
+    )
 
 
 def write_files(workspace: Workspace, folder: Path, size: float, seed: int) -> None:
