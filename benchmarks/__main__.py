@@ -29,6 +29,7 @@ SELF_CONTAINED = [
     "wiring_fleet_speed",
     "wiring_facts",
     "wiring_graph",
+    "wiring_graph_cost",
     "watch_idle",
     "refusals",
     "rudder_speed",

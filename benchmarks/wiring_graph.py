@@ -1,4 +1,4 @@
-"""The cookbook's fleet queries on ten times the airframes, and what their facts cost to store."""
+"""The cookbook's fleet queries on ten times the airframes."""
 
 import sys
 import tempfile
@@ -19,19 +19,6 @@ QUERIES = (
     "plugs-failing-together",
     "failing-connectors",
 )
-# Neo4j's records, in bytes. A property record holds up to four values, and a text takes several.
-_NODE, _RELATIONSHIP, _PROPERTY = 15, 34, 41
-_NEW = """
-CALL () {
-  MATCH (it:Fact) RETURN 1 AS nodes, 0 AS relationships, size(keys(it)) AS properties
-  UNION ALL
-  MATCH ()-[it:STATES|USED]->() RETURN 0 AS nodes, 1 AS relationships, size(keys(it)) AS properties
-  UNION ALL
-  MATCH (:Fault|Disposition)-[it:AT]->()
-  RETURN 0 AS nodes, 1 AS relationships, size(keys(it)) AS properties
-}
-RETURN sum(nodes) AS nodes, sum(relationships) AS relationships, sum(properties) AS properties
-"""
 
 
 def main(data: Path | None = None, airframes: int = 200, nodes: int = 2000) -> None:
@@ -49,16 +36,8 @@ def main(data: Path | None = None, airframes: int = 200, nodes: int = 2000) -> N
             for run in wiring.stored_runs("line")[stored:]:
                 _concede_one(workspace, run)
             figures[size], stored = _times(workspace), size
-        new = workspace.query(_NEW).iloc[0]
-        readings = workspace.query(
-            "MATCH ()-[it:MEASURED]->() WHERE coalesce(it.end, 'from') = 'from' RETURN count(it)"
-        ).iloc[0, 0]
     times = pd.DataFrame(figures)
     print(times.assign(ratio=times[airframes] / times[airframes // 10]).round(1).to_string())
-    most = (
-        new["nodes"] * _NODE + new["relationships"] * _RELATIONSHIP + new["properties"] * _PROPERTY
-    )
-    print(f"Facts, USED and AT: about {most / readings:.1f} bytes a reading.")
 
 
 def _concede_one(workspace: Workspace, run) -> None:

@@ -75,3 +75,13 @@ def _is_of_type(row, declared):
     is_list, name = re.fullmatch(r"(LIST<)?(.*?)(?: NOT NULL)?>? NOT NULL", row["type"]).groups()
     fits = name == "NOTHING" or declared.removeprefix("list of ") in TYPES.get(name, ())
     return fits and bool(is_list) == declared.startswith("list of ")
+
+
+def check_facts_of_bench(workspace):
+    """What a migration gives the bench aircraft, whose serial 0017 had a broken wire repaired."""
+    asked = {"aircraft": "bench"}
+    broken = workspace.query("faults-by-wire", asked | {"wire": "WP22-4"})
+    assert "New crimp" in broken["repairs"].item()
+    assert len(workspace.query("connector-use", asked)) == 12
+    times = workspace.query("MATCH (f:Fault {repair: 'New crimp'}) RETURN f.opened, f.repaired")
+    assert len(times) and times.notna().all(axis=None)

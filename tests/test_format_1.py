@@ -10,6 +10,7 @@ import pytest
 
 from faultgraph import RunOptions
 from tests import bench
+from tests.graph_store import check_facts_of_bench
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,10 @@ def test_its_wiring_is_whole(store):
         ["wiring-1", True],
     ]
     assert wiring.scores("wiring-1").real_faults == 6
+
+
+def test_it_has_gained_the_facts(store):
+    check_facts_of_bench(store)
 
 
 def test_its_files_are_known_again_and_its_wiring_model_is_trained_anew(store, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 
 from faultgraph import RunOptions
 from tests import bench
+from tests.graph_store import check_facts_of_bench
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,10 @@ def test_its_records_are_whole(store):
         "clear",
         ["The wrong file"],
     )
+
+
+def test_it_has_gained_the_facts(store):
+    check_facts_of_bench(store)
 
 
 def test_its_wiring_model_s_successor_gives_the_classes_that_it_gave(store, tmp_path):
