@@ -7,11 +7,8 @@ import pytest
 from faultgraph import RunOptions
 from faultgraph.cli.main import main
 from faultgraph.workspace import Workspace
-from faultgraph_cypher.server.private import PrivateServer
 from tests import bench
 
-# Emptying the store between tests would have Neo4j plan each statement again and again.
-KEEP_PLANS = "dbms.cypher.min_replan_interval=24h"
 # Java's optimising compiler would take nearly half of a short-lived server's time, and its
 # concurrent collector would take a core from the other tests.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC"
@@ -24,10 +21,6 @@ def isolated_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("FAULTGRAPH_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
         patch.setenv("JAVA_TOOL_OPTIONS", QUICK_JAVA)
-        write_config = PrivateServer._write_config
-        patch.setattr(
-            PrivateServer, "_write_config", lambda *given: write_config(*given, KEEP_PLANS)
-        )
         yield
 
 
