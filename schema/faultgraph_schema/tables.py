@@ -4,6 +4,7 @@ import math
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 Columns = dict[str, str]
@@ -29,6 +30,11 @@ def table(columns: Columns, data: Any = None) -> pd.DataFrame:
 def _empty(columns: tuple[tuple[str, str], ...]) -> pd.DataFrame:
     """Most of a verdict's tables have no rows, and typing their columns takes milliseconds."""
     return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in columns})
+
+
+def is_among(names: pd.Series | pd.Index, known: pd.Series | pd.Index) -> np.ndarray:
+    """As `names.isin(known)`, which takes several microseconds for each of the `known` texts."""
+    return pd.Index(names, dtype=object).isin(pd.Index(known, dtype=object))
 
 
 def checked(columns: Columns, frame: pd.DataFrame) -> pd.DataFrame:

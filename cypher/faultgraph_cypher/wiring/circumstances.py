@@ -11,6 +11,7 @@ from faultgraph_cypher.wiring.aircraft import read_topology
 from faultgraph_cypher.wiring.readings import read_judged
 from faultgraph_cypher.wiring.runs import Run, get_runs
 from faultgraph_rules.wiring.design.builds import as_tested
+from faultgraph_schema.tables import is_among
 from faultgraph_schema.wiring.tables import Topology
 
 _CYPHER = statements_beside(__file__)
@@ -30,8 +31,7 @@ def circumstances(
     """
     tested = as_tested(design, serial, hook_up)
     pins = tested.nodes[["node", "plug", "equipment"]].dropna(subset="equipment")
-    read = pd.Index(pd.concat([judged["node"], judged["other"]]).unique())
-    pins["is_read"] = read.get_indexer(pins["node"]) >= 0
+    pins["is_read"] = is_among(pins["node"], pd.concat([judged["node"], judged["other"]]))
     by_plug = pins.groupby(["equipment", "plug"])["is_read"].sum()
     used: dict[str, dict[str, Any]] = {}
     for (connector, plug), count in by_plug.items():

@@ -18,7 +18,7 @@ from faultgraph_cypher.wiring.diagnoses import delete_diagnoses
 from faultgraph_cypher.wiring.readings import write_readings
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_schema.errors import ConflictError
-from faultgraph_schema.tables import table
+from faultgraph_schema.tables import is_among, table
 from faultgraph_schema.times import stated
 from faultgraph_schema.wiring.tables import JUDGED, NODE_LABELS
 
@@ -51,8 +51,9 @@ def write_run(
     """`given` holds its properties, with its name and serial. It takes `stored`'s place, if any."""
     key = runs.run_key(revision.aircraft, given["serial"], given["name"])
     design = read_topology(tx, revision.key)
+    read = pd.concat([judged["node"], judged["other"]])
     given = given | {
-        "nodes": int(design.nodes["node"].isin(pd.concat([judged["node"], judged["other"]])).sum()),
+        "nodes": int(is_among(design.nodes["node"], read).sum()),
         "tests": sorted(judged["kind"].unique()),
         "readings": secrets.token_hex(8),
     }

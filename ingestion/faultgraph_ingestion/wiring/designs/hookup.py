@@ -22,7 +22,7 @@ from faultgraph_ingestion.wiring.designs.own_tables import (
 from faultgraph_ingestion.wiring.options import DEFAULT_OPTIONS, ReadOptions
 from faultgraph_ingestion.wiring.report import FileReport, ReadReport
 from faultgraph_schema.errors import InputError
-from faultgraph_schema.tables import table
+from faultgraph_schema.tables import is_among, table
 from faultgraph_schema.wiring.tables import BLANK, HOOKED_PINS, HookUp, Topology
 from faultgraph_schema.wording import some
 
@@ -55,7 +55,9 @@ def hook_up_of(tables: forms.Tables, topology: Topology, options: ReadOptions) -
     read_equipment(tables[forms.EQUIPMENT], draft)
     read_hookups(tables[forms.HOOKUP], draft, options)
     read = draft.topology()
-    is_hooked = read.nodes["equipment"].notna() & read.nodes["node"].isin(topology.nodes["node"])
+    is_hooked = read.nodes["equipment"].notna() & is_among(
+        read.nodes["node"], topology.nodes["node"]
+    )
     return HookUp(read.equipment, table(HOOKED_PINS, read.nodes[is_hooked]))
 
 

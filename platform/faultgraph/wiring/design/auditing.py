@@ -12,9 +12,7 @@ from faultgraph.wiring.store import WiringStore
 from faultgraph_ingestion.wiring.logs.runs import read_program
 from faultgraph_ingestion.wiring.options import ReadOptions
 from faultgraph_rules.wiring.proof import programs
-from faultgraph_rules.wiring.proof.requirements import (
-    Demands,
-)
+from faultgraph_rules.wiring.proof.requirements import Demands
 from faultgraph_schema.tables import table
 from faultgraph_schema.wiring.record_tables import UNPROVED
 
@@ -33,12 +31,15 @@ def audit(
 
     Rows whose `requirement` is "inspection" are what no program can.
     """
-    design, needs = store.database.read(lambda tx: asked_of(tx, aircraft, serial, revision))
+    state = store.database.read(lambda tx: state_of(tx, aircraft, serial, revision))
+    if state:
+        design, needs = state.design, state.record.required
+    else:
+        design, needs = store.database.read(lambda tx: asked_of(tx, aircraft, serial, revision))
     reading = read_options(store.find_aircraft(aircraft), ReadOptions(columns or {}, filled(units)))
     rows = read_program(Path(program), design.topology, reading)
-    if state := store.database.read(lambda tx: state_of(tx, aircraft, serial, revision)):
+    if state:
         evidence, _ = state.foreseen()
-        design, needs = state.design, state.record.required
         owed = programs.audit(design, state.demands, needs, rows, evidence, state.inspected)
     else:
         owed = programs.audit(design, Demands.of(needs), needs, rows)

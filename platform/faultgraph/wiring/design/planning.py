@@ -133,7 +133,7 @@ def _owed(state: State) -> pd.DataFrame:
 def _as_rows(
     program: pd.DataFrame, serial: str | None, faults: Mapping[Reading, str]
 ) -> pd.DataFrame:
-    readings = map(reading_of, program["node"], program["other"], program["kind"])
+    readings = map(reading_of, *(program[name].tolist() for name in ("node", "other", "kind")))
     diode = program["kind"] == DIODE
     rows = program.assign(
         to=program["other"].fillna(program["against"].map({ALL: "ALL", GROUND: "GND"})),

@@ -13,7 +13,7 @@ from faultgraph_cypher.wiring import diagnoses, surroundings
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.errors import NotFoundError
-from faultgraph_schema.tables import table
+from faultgraph_schema.tables import is_among, table
 from faultgraph_schema.wiring.classes import INCONCLUSIVE, SUCCESS
 from faultgraph_schema.wiring.findings import FINDING_GROUP, PLUG_SWAP, SWAPPED_CONNECTORS, Level
 from faultgraph_schema.wiring.graph import EQUIPMENT, NODE, PLUG
@@ -66,7 +66,7 @@ def finding_group(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
     """
     design, tested = store.design_of(run), node_table(store, run)["node"]
     members = store.database.read(lambda tx: diagnoses.read_members(tx, run.key))
-    pins = design.nodes[design.nodes["node"].isin(tested)]
+    pins = design.nodes[is_among(design.nodes["node"], tested)]
     failed = pins["node"].isin(members.loc[members["rank"] == rank, "node"])
     boxes = pins["equipment"].map(design.equipment.set_index("equipment")["parent"].to_dict())
     holders = {Level.BOX: boxes, Level.CONNECTOR: pins["equipment"], Level.PLUG: pins["plug"]}

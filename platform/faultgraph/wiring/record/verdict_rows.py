@@ -75,12 +75,12 @@ def airframe_row(state: State) -> Row:
     listed = grounds(state)
     tests = [test for test in state.record.standing_tests if not test.replaced_by]
     open_faults = [fault.shown for fault in state.faults if fault.owed]
-    real = sum(shown.real for shown in open_faults)
+    real, lacking = sum(shown.real for shown in open_faults), untested(state)
     counts = {
         "open_real": real,
         "open_pseudo": len(open_faults) - real,
         "inconclusive": len(nodes_of(state.undecided)),
-        "untested": len({pin for pins in untested(state).values() for pin in pins}),
+        "untested": len({pin for pins in lacking.values() for pin in pins}),
     }
     # The first test of each kind, and any that can't be told to come after it.
     firsts = {
@@ -90,14 +90,13 @@ def airframe_row(state: State) -> Row:
         if not any(kind in other.kinds and other.before(test) for other in tests)
     }
     at_first = [s for fault in state.faults for s in fault.failures if s.test in firsts]
-    owed = [*state.undecided, *(reading for fault in state.faults for reading in fault.owed)]
     complete = state.verdict != AirframeState.INCOMPLETE and not counts["untested"]
     required = sum(int(kind.pins.sum()) for kind in state.shown)
     return counts | {
         "verdict": str(state.verdict),
         "summary": _summary(state, counts),
         "revision": state.revision,
-        "retest_pins": len(nodes_of(owed)),
+        "retest_pins": len(set().union(*state.pins_to_retest.values())),
         "first_pass": complete and not at_first and not any(t.failed_unseen for t in firsts),
         "first_pass_wiring": complete and not any(failure.real for failure in at_first),
         "caveats": list(_caveats(state, tests)),
@@ -110,12 +109,13 @@ def airframe_row(state: State) -> Row:
         "release": state.released and state.released.id,
         "lapsed": _lapsed(state),
         "digest": state.digest,
-        **{name: json.dumps(rows) for name, rows in _tables(state, listed).items()},
+        **{name: json.dumps(rows) for name, rows in _tables(state, listed, lacking).items()},
     }
 
 
-def _tables(state: State, listed: Sequence[Ground]) -> dict[str, list[Row]]:
-    lacking = untested(state)
+def _tables(
+    state: State, listed: Sequence[Ground], lacking: dict[str, list[str]]
+) -> dict[str, list[Row]]:
     coverage = [
         {
             "kind": kind.requirement,
@@ -187,10 +187,9 @@ def evidence_table(state: State) -> pd.DataFrame:
 
 def _waiting(state: State, requirement: str) -> np.ndarray:
     """The pins that an open fault or an inconclusive reading already asks for."""
-    owed = [*state.undecided, *(reading for fault in state.faults for reading in fault.owed)]
     any_kind = requirement in (ISOLATION, PART)
-    nodes = {node for r in owed if any_kind or r.kind == requirement for node in r.ends}
-    marked = state.design.marked(nodes)
+    asked = [pins for kind, pins in state.pins_to_retest.items() if any_kind or kind == requirement]
+    marked = state.design.marked(set().union(*asked))
     return marked if requirement == CONTINUITY else state.design.whole_nets(marked)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from faultgraph_rules.wiring.design.netlist import netlist_of
 from faultgraph_schema.errors import FaultgraphError, Remedy
+from faultgraph_schema.tables import is_among
 from faultgraph_schema.wiring.parts import OPEN_CONTACT, WHEN_OPERATED
 from faultgraph_schema.wiring.tables import BETWEEN_OPERATED, NO_ACCESS, HookUp, Topology
 
@@ -98,7 +99,7 @@ def _in_hook_up(topology: Topology, hook_up: str) -> Topology:
 def on_its_pins(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
     """Without the readings of spare pins, which a run keeps though the design lacks them."""
     pins = topology.nodes["node"]
-    is_known = readings["node"].isin(pins) & (
-        readings["other"].isin(pins) | readings["other"].isna()
+    is_known = is_among(readings["node"], pins) & (
+        is_among(readings["other"], pins) | readings["other"].isna()
     )
     return readings if is_known.all() else readings[is_known].reset_index(drop=True)

@@ -12,7 +12,7 @@ from faultgraph_rules.wiring.proof.evidence import Evidence, pins_reached
 from faultgraph_rules.wiring.proof.proof import Owed, all_owed, kinds_read, prove
 from faultgraph_rules.wiring.proof.requirements import Demands, Required
 from faultgraph_rules.wiring.rows import as_rows
-from faultgraph_schema.tables import table
+from faultgraph_schema.tables import is_among, table
 from faultgraph_schema.wiring.tables import ALL, CONTINUITY, INSULATION, ISOLATION, READINGS
 
 _IDENTITY = ["node", "other", "kind", "against", "operated"]
@@ -33,8 +33,8 @@ def smallest_program(
     def with_owed(rows: pd.DataFrame, kinds: Collection[str]) -> pd.DataFrame:
         passed = [*evidence, Evidence(design, as_rows(rows), required.volts)]
         owed = all_owed(prove(design, replace(demands, kinds=kinds), passed, inspected))
-        more = [{name: getattr(one, name) for name in _IDENTITY} for one in owed if one.kind]
-        rows = pd.concat([rows, table(READINGS, more)])
+        more = pd.DataFrame([one for one in owed if one.kind], columns=Owed._fields)
+        rows = pd.concat([rows, table(READINGS, more[_IDENTITY])])
         return _at_volts(rows.drop_duplicates(_IDENTITY, ignore_index=True), required)
 
     rows = with_owed(rows, {*demands.kinds} - {ISOLATION})
@@ -85,16 +85,18 @@ def _with_round_limits(rows: pd.DataFrame, design: Netlist) -> pd.DataFrame:
     )
 
 
-def _on_known_pins(rows: pd.DataFrame, design: Netlist) -> pd.Series:
+def _on_known_pins(rows: pd.DataFrame, design: Netlist) -> np.ndarray:
     """The others are at pins that a revision took out."""
-    return rows["node"].isin(design.pins) & rows["other"].fillna(rows["node"]).isin(design.pins)
+    far_ends = rows["other"].fillna(rows["node"])
+    return is_among(rows["node"], design.pins) & is_among(far_ends, design.pins)
 
 
 def _rounded(limits: pd.Series, towards: np.ufunc) -> pd.Series:
     finite = limits.where(np.isfinite(limits) & (limits > 0))
     step = 10.0 ** (np.floor(np.log10(finite)) + 1 - _LIMIT_DIGITS)
     rounded = towards((finite / step).round(6)) * step
-    return rounded.map(lambda limit: float(f"{limit:.{_LIMIT_DIGITS}g}")).fillna(limits)
+    written = {limit: float(f"{limit:.{_LIMIT_DIGITS}g}") for limit in rounded.dropna().unique()}
+    return rounded.map(written).fillna(limits)
 
 
 def audit(
@@ -113,7 +115,7 @@ def audit(
     wired = design.pins[design.wired]
     miswired = (limited["kind"] == CONTINUITY) & limited["other"].notna()
     miswired &= limited["joined"].ne(True)
-    miswired &= limited["node"].isin(wired) | limited["other"].isin(wired)
+    miswired &= is_among(limited["node"], wired) | is_among(limited["other"], wired)
     rows = as_rows(limited[~miswired])
     kinds = {*demands.kinds, *Demands.of(required, kinds_read(rows)).kinds}
     reach = pins_reached(design, rows, design.hooked_up) if required.across_zones else None

@@ -148,20 +148,29 @@ class Leads:
         for reading in failed:
             for contact in self.contacts_of(reading):
                 through[contact].add(reading)
+        scores: dict[Contact, tuple[float, float]] = {}
+
+        def score(contact: Contact) -> None:
+            nets = len(self._nets(reading.node for reading in through[contact]))
+            if nets >= SEVERAL and nets >= least_share * (read := self._nets_read(contact)):
+                scores[contact] = order(nets, nets / read)
+            else:
+                scores.pop(contact, None)
+
+        # Of two that score alike, the first by name is taken.
+        for contact in sorted(through):
+            score(contact)
         found: list[JointFailure] = []
-        while True:
-            scores = {}
-            for contact, readings in through.items():
-                nets = len(self._nets(reading.node for reading in readings))
-                if nets >= SEVERAL and nets >= least_share * self._nets_read(contact):
-                    scores[contact] = order(nets, nets / self._nets_read(contact))
-            if not scores:
-                return found
-            best = max(sorted(scores), key=scores.__getitem__)
-            taken = through[best]
-            tied = [c for c in scores if scores[c] == scores[best] and through[c] == taken]
-            found.append(JointFailure(sorted(tied), frozenset(taken)))
-            through = {contact: through[contact] - taken for contact in scores}
+        while scores:
+            best = max(scores, key=scores.__getitem__)
+            taken = frozenset(through[best])
+            touched = {c for reading in taken for c in self.contacts_of(reading) if c in scores}
+            tied = [c for c in touched if scores[c] == scores[best] and through[c] == taken]
+            found.append(JointFailure(sorted(tied), taken))
+            for contact in touched:
+                through[contact] -= taken
+                score(contact)
+        return found
 
     def _nets(self, pins: Iterable[str]) -> set[int]:
         """Nets that parts tie together count as one."""
@@ -175,8 +184,7 @@ class Leads:
         rows = (row for reading in joint.readings for row in self.test.doubts[reading])
         if not any(map(is_open, rows)):
             return set()
-        types = dict(self.design.topology.plugs[["plug", "type"]].dropna().to_numpy().tolist())
-        failed, shapes = nodes_of(joint.readings), set()
+        types, failed, shapes = self._plug_types, nodes_of(joint.readings), set()
         for contact in joint.contacts:
             leads = {self.contacts[pin][0] for pin in failed.intersection(self.pins[contact])}
             if len(leads) == 1:
@@ -189,15 +197,21 @@ class Leads:
     def _shares_a_part(self, joint: JointFailure) -> bool:
         """Whether one part, such as a mate that is apart, would leave too few nets unexplained."""
         nets = self._nets(reading.node for reading in joint.readings)
-        most = max((len(nets & of_part) for of_part in self._nets_of_parts), default=0)
+        shared = Counter(part for net in nets for part in self._parts_on.get(net, ()))
+        most = max(shared.values(), default=0)
         return most > 1 and len(nets) - most < SEVERAL
 
     @cached_property
-    def _nets_of_parts(self) -> list[set[int]]:
-        parts, nets = self.design.topology.parts, defaultdict(set)
+    def _plug_types(self) -> dict[str, str]:
+        return dict(self.design.topology.plugs[["plug", "type"]].dropna().to_numpy().tolist())
+
+    @cached_property
+    def _parts_on(self) -> dict[int, set[str]]:
+        """By net."""
+        parts, on_net = self.design.topology.parts, defaultdict(set)
         for part, pin in zip(parts["part"].tolist(), parts["node"].tolist(), strict=True):
-            nets[part].add(self._group[pin])
-        return list(nets.values())
+            on_net[self._group[pin]].add(part)
+        return on_net
 
     @cached_property
     def _group(self) -> dict[str, int]:

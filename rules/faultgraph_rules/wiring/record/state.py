@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -102,6 +104,14 @@ class State:
     @cached_property
     def undecided(self) -> dict[Reading, LoggedTest]:
         return {r: test for test, of in self.inconclusive.items() for r in still_owed(of)}
+
+    @cached_property
+    def pins_to_retest(self) -> dict[str, set[str]]:
+        """By the kind of test, those that an open fault or an inconclusive reading asks for."""
+        pins = defaultdict(set)
+        for reading in chain(self.undecided, *(fault.owed for fault in self.faults)):
+            pins[reading.kind].update(reading.ends)
+        return dict(pins)
 
     @cached_property
     def open_deferrals(self) -> list[Disposition]:

@@ -1,6 +1,8 @@
 """What work on an airframe has disturbed. What was shown of those nets before no longer holds."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,19 +63,32 @@ def pins_repaired(readings: Collection[Reading], design: Netlist) -> set[str]:
 
     A relay's coil and contacts are one part. Of a mate, only one pin is repaired.
     """
+    known, names = _parts_of(design), set()
+    for reading in readings:
+        nets = {design.net_of[design.position[p]] for p in reading.ends if p in design.position}
+        for net in nets:
+            names |= known.joining[net] | (known.valued[net] if len(nets) > 1 else set())
+    return nodes_of(readings).union(*(known.pins[name] for name in names))
+
+
+class _Parts(NamedTuple):
+    pins: defaultdict[str, set[str]]
+    # By net: the parts with no resistance that are in it, and those with a value that end on it.
+    joining: defaultdict[int, set[str]]
+    valued: defaultdict[int, set[str]]
+
+
+@lru_cache(maxsize=8)
+def _parts_of(design: Netlist) -> _Parts:
+    found = _Parts(defaultdict(set), defaultdict(set), defaultdict(set))
     parts = design.topology.parts
-    if parts.empty:
-        return nodes_of(readings)
-    nets = [design.net[design.marked(reading.ends)] for reading in readings]
-    all_nets = [net for ends in nets for net in ends]
-    across = [net for ends in nets if len(set(ends)) > 1 for net in ends]
-    near, far = (
-        design.net[design.places(parts[e].fillna(parts["node"]))] for e in ("node", "other")
-    )
-    valued = parts["kind"].isin(VALUED).to_numpy()
-    in_path = np.where(
-        valued, np.isin(near, across) | np.isin(far, across), np.isin(near, all_nets)
-    )
-    names = parts.loc[in_path & (parts["kind"] != MATE), "part"]
-    whole = parts[parts["part"].isin(names)]
-    return {*nodes_of(readings), *whole["node"], *whole["other"].dropna()}
+    columns = parts["part"], parts["kind"], parts["node"], parts["other"].fillna(parts["node"])
+    for name, kind, node, other in zip(*(column.tolist() for column in columns), strict=True):
+        found.pins[name] |= {node, other}
+        near, far = (design.net_of[design.position[pin]] for pin in (node, other))
+        if kind in VALUED:
+            found.valued[near].add(name)
+            found.valued[far].add(name)
+        elif kind != MATE:
+            found.joining[near].add(name)
+    return found
