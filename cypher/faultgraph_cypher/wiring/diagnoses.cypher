@@ -117,8 +117,16 @@ CALL (diagnosis) {
 DETACH DELETE diagnosis
 
 // name: nodes
-MATCH (:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->()-[d:DIAGNOSED]->(node)
-WHERE $nodes IS NULL OR node.name IN $nodes
+MATCH (revision)<-[:OF_REVISION]-(:Faultgraph {key: $run})-[:CURRENT_DIAGNOSIS]->(diagnosis)
+CALL (diagnosis, revision) {
+  UNWIND $nodes AS name
+  MATCH (node:Faultgraph {key: revision.key + '/node/' + name})
+  WITH DISTINCT node
+  MATCH (node)<-[d:DIAGNOSED]-(diagnosis) RETURN node, d
+  UNION ALL
+  WITH diagnosis WHERE $nodes IS NULL
+  MATCH (diagnosis)-[d:DIAGNOSED]->(node) RETURN node, d
+}
 WITH node, d ORDER BY node.index
 RETURN collect([
   node.name, node.plug, node.pin, node.equipment, d.label, d.confidence,

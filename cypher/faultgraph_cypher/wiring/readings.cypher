@@ -15,7 +15,15 @@ MATCH (:Faultgraph {key: run})-[:HAS_PACKED]->(packed)
 RETURN collect([run, packed.readings])
 
 // name: at_nodes
-MATCH (:Faultgraph {key: $run})-[measured:MEASURED]->(node)
-WHERE $nodes IS NULL OR node.name IN $nodes
+MATCH (run:Faultgraph {key: $run})-[:OF_REVISION]->(revision)
+CALL (run, revision) {
+  UNWIND $nodes AS name
+  MATCH (node:Faultgraph {key: revision.key + '/node/' + name})
+  WITH DISTINCT node
+  MATCH (node)<-[measured:MEASURED]-(run) RETURN node, measured
+  UNION ALL
+  WITH run WHERE $nodes IS NULL
+  MATCH (run)-[measured:MEASURED]->(node) RETURN node, measured
+}
 WITH node, properties(measured) AS reading
 RETURN collect([node.name] + [name IN $properties | reading[name]])

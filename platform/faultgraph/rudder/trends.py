@@ -63,11 +63,11 @@ def warning_of(moving: dict[str, Any]) -> str:
     name = moving["parameter"] if pd.isna(unit) else f"{unit}: {moving['parameter']}"
     way = f"{name} is {'rising' if pace > 0 else 'falling'} by {abs(pace):.2g} a run"
     if not pace:
-        way = f"{name} has moved, though no further of late"
+        way = f"{name} moved in earlier runs, and has stopped"
     if not left:
         return f"{way}, and has left its healthy range."
     if not pace:
-        return f"{way}. The warning stands until it is back at its own level, or is reset."
+        return f"{way}. A healthy run at the unit's own level ends the warning, or a reset."
     span = f"{least:.0f} " + ("or more" if pd.isna(most) else f"to {most:.0f}")
     runs = "run" if left == 1 else "runs"
     return f"{way}, and will leave its healthy range in about {left:.0f} {runs} ({span})."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from faultgraph.rudder.trends import warning_of
 from faultgraph_ingestion.rudder import simulator
 from faultgraph_ingestion.rudder.description import described, read_description
 from faultgraph_ingestion.rudder.reading import read_source
@@ -69,6 +70,15 @@ def test_lost_travel_gives_a_warning_while_the_verdict_is_healthy(model):
     assert set(said["verdict"]) == {"NOR"}
     assert model.layout.parameters[moving["parameter"]] == "travel_outward_deg"
     assert moving["per_run"] == pytest.approx(-0.1, abs=0.04)
+
+
+def test_a_warning_that_outlasts_its_movement_has_no_pace(model):
+    worn = said_of(model, "wear.csv")[:"wear-05"]
+    # Back at its level in runs that aren't healthy, which can't end a warning.
+    back = worn.iloc[[0] * 8].assign(score=2.0)
+    _, [moving] = outlooks(model, pd.concat([worn, back], ignore_index=True))
+    assert moving["per_run"] == 0
+    assert "has stopped" in warning_of(moving | {"unit": None})
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from faultgraph_app.views.wiring import drawings
 from faultgraph_app.views.wiring.entries import confirm_form, show_confirmed
 
 # More than these are left to the tab of readings.
-_READINGS_AT_A_GLANCE = 4
+_READINGS_AT_A_GLANCE, _MOST_READINGS = 4, 300
 # A finding with this many pins is shown as a group, by the few parts of each level that it fills.
 _WIDE_PINS, _GROUPS_EACH = 8, 3
 _KINDS = {"box": ItemKind.EQUIPMENT, "connector": ItemKind.EQUIPMENT, "plug": ItemKind.PLUG}
@@ -28,7 +28,8 @@ def show_finding(run: Run, finding: pd.Series) -> None:
             confirm_form(run, finding)
             return
         wiring, rank = workspace().wiring, int(finding["rank"])
-        named, readings = wiring.finding_nodes(run, rank), _readings(run, rank)
+        named, found = wiring.finding_nodes(run, rank), wiring.finding_readings(run, rank)
+        readings = _readings(run, found)
         pins, listed, confirming = st.tabs(["Pins and place", "Readings", "Confirm or correct"])
         with pins:
             colour = COLOURS[finding.predicted]
@@ -44,6 +45,8 @@ def show_finding(run: Run, finding: pd.Series) -> None:
             drawings.place(wiring.finding_plugs(run, rank), colour)
         with listed:
             text.table(readings, "Readings")
+            if len(found) > len(readings):
+                text.quiet(f"Of {len(found):,}. The query finding-readings lists them all.")
             if named:
                 address = links.of_run(run) | {"kind": "node", "name": named[0]}
                 links.show(Link("Open in the explorer", "explorer", address))
@@ -59,7 +62,9 @@ def show_group(run: Run, rank: int) -> None:
     groups = wiring.finding_group(run, rank)
     shown = groups.groupby("level").head(_GROUPS_EACH)
     more = groups.groupby("level", sort=False).size()
-    text.quiet(f"Where it fails, by level ({', '.join(f'{k}: {n:,}' for k, n in more.items())})")
+    text.quiet(
+        f"Where the finding fails, by level ({', '.join(f'{k}: {n:,}' for k, n in more.items())})"
+    )
     rows = {
         "Level": shown["level"],
         "Name": [
@@ -98,10 +103,10 @@ def _summary(run: Run, finding: pd.Series) -> None:
     show_confirmed(finding)
 
 
-def _readings(run: Run, rank: int) -> pd.DataFrame:
-    wiring = workspace().wiring
-    readings, labels = wiring.finding_readings(run, rank), wiring.pin_labels(run)
-    readings = readings.sort_values(["explained", "node", "kind"])
+def _readings(run: Run, found: pd.DataFrame) -> pd.DataFrame:
+    """The first of them, beginning with those that speak against the finding."""
+    labels = workspace().wiring.pin_labels(run)
+    readings = found.sort_values(["explained", "node", "kind"]).head(_MOST_READINGS)
 
     def pin(node: str) -> Link:
         return replace(about_link(run.aircraft, node, ItemKind.PIN), label=labels.get(node, node))

@@ -11,7 +11,7 @@ from faultgraph.layout import Link, Links
 from faultgraph.wiring.learning.models import is_starter
 from faultgraph.wiring.reports.links import airframe_link
 from faultgraph.wiring.reports.verdict import banner, fault_table
-from faultgraph.words import COLOURS, PLAIN_NAMES, NotFoundError, Run, counted
+from faultgraph.words import COLOURS, NotFoundError, Run, counted
 from faultgraph_app import jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
@@ -189,8 +189,6 @@ def _styled(shown: pd.DataFrame, selected: str) -> "pd.io.formats.style.Styler":
     )
     styles = pd.DataFrame("", index=table.index, columns=table.columns)
     styles[shown["fault"] == selected] = "background-color: #E3EDF1; font-weight: bold"
-    tints = {
-        PLAIN_NAMES[fault]: f"background-color: {colour}55" for fault, colour in COLOURS.items()
-    }
-    styles["Cause"] = table["Cause"].map(tints)
+    tints = {fault: f"background-color: {colour}55" for fault, colour in COLOURS.items()}
+    styles["Cause"] = shown["diagnosis"].map(tints).fillna("")
     return table.style.apply(lambda _: styles, axis=None)

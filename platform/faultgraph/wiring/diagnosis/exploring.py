@@ -10,6 +10,7 @@ from faultgraph.wiring.catalogue import find_topology
 from faultgraph.wiring.diagnosis.results import finding_table, moves, node_table
 from faultgraph.wiring.store import WiringStore
 from faultgraph_cypher.wiring import diagnoses, surroundings
+from faultgraph_cypher.wiring.readings import read_judged
 from faultgraph_cypher.wiring.runs import Run
 from faultgraph_rules.wiring.design.neighbours import pin_order
 from faultgraph_schema.errors import NotFoundError
@@ -64,10 +65,12 @@ def finding_group(store: WiringStore, run: Run, rank: int) -> pd.DataFrame:
     The columns are `level`, `name`, `tested`, `failed` and `share`. In each level, the group
     that it fills best comes first.
     """
-    design, tested = store.design_of(run), node_table(store, run)["node"]
+    readings = store.database.read(lambda tx: read_judged(tx, run.key, run.readings))
+    design, tested = store.design_of(run), pd.concat([readings["node"], readings["other"]])
     members = store.database.read(lambda tx: diagnoses.read_members(tx, run.key))
+    named = members.loc[members["rank"] == rank, "node"]
     pins = design.nodes[is_among(design.nodes["node"], tested)]
-    failed = pins["node"].isin(members.loc[members["rank"] == rank, "node"])
+    failed = pd.Series(is_among(pins["node"], named), pins.index)
     boxes = pins["equipment"].map(design.equipment.set_index("equipment")["parent"].to_dict())
     holders = {Level.BOX: boxes, Level.CONNECTOR: pins["equipment"], Level.PLUG: pins["plug"]}
     levels = []
