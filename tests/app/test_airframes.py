@@ -289,7 +289,7 @@ def test_a_loss_of_writes_is_acknowledged(workspace, wiring, tested, page):
     run = tested("first", "02 09:00")
     workspace.query(damage._NOTE_LOSS, write=True)
     page.goto("/")
-    sees(page, "no airframe of bench is clear")
+    sees(page, "nothing of bench is clear")
     press(page, "Acknowledge")
     agree(page, "entered again")
     sees(page, "The loss is acknowledged")

@@ -10,9 +10,9 @@ from faultgraph.words import counted
 from faultgraph_app import forms, jobs, links, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.jobs import Notice
+from faultgraph_app.views.losses import acknowledge_form
 from faultgraph_app.views.rigs import fleet as rig_fleet
 from faultgraph_app.views.wiring import airframes as wiring_airframes
-from faultgraph_app.views.wiring.decisions import acknowledge_form
 
 
 def show() -> None:

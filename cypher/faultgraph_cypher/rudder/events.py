@@ -68,8 +68,10 @@ def record_event(
     tx.run(_CYPHER["record"], rig=rig.key, event=event)
 
 
-def withdraw_event(tx: Transaction, rig: Rig, number: int, signed: Signature) -> None:
-    changes = {"withdrawn": signed.at, "withdrawn_by": signed.by}
+def withdraw_event(
+    tx: Transaction, rig: Rig, number: int, signed: Signature, **said: object
+) -> None:
+    changes = {"withdrawn": signed.at, "withdrawn_by": signed.by, **said}
     tx.run(_CYPHER["amend"], rig=rig.key, number=int(number), changes=changes)
 
 

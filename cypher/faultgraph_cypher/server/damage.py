@@ -20,6 +20,17 @@ _COMMIT = re.compile(rb"\x05(.{5})\x00{3}.{5}[\x01\x02]\x00\x00", re.DOTALL)
 _NOTE_LOSS = """
 MATCH (store:Faultgraph {key: 'store'}) SET store.catching_up = true
 WITH store
+CALL () {
+  MATCH (rig:Rig:Faultgraph)
+  WITH rig, COUNT { (rig)-[:HAS_EVENT]->() } + 1 AS number
+  CREATE (rig)-[:HAS_EVENT]->(:Faultgraph:RigEvent {
+    key: rig.key + '/event/' + toString(number), number: number, kind: 'lost writes',
+    recorded: datetime()
+  })
+  WITH rig
+  MATCH (rig)-[:HAS_RUN]->(run) WHERE NOT 'lost writes' IN run.why_not
+  SET run.healthy = false, run.why_not = run.why_not + 'lost writes'
+}
 MATCH (aircraft:Aircraft:Faultgraph)
 WITH aircraft, 'L' + left(randomUUID(), 8) AS id
 CREATE (aircraft)-[:HAS_EVENT]->(:Faultgraph:LostWrites {
@@ -53,7 +64,7 @@ def is_open(address: Address) -> bool:
 
 
 def note_loss(address: Address) -> None:
-    """From now on no airframe is clear, until someone acknowledges that writes were lost."""
+    """No airframe is clear and no rig's run healthy, until someone acknowledges the loss."""
     auth = address.username, address.password
     with neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver:
         driver.execute_query(_NOTE_LOSS, database_=address.database)

@@ -110,7 +110,7 @@ class PrivateServer:
                 f"The transaction log was damaged before its end, and the last {lost} or more "
                 "writes are lost. The store opens as it was before them: restore a backup, or "
                 "enter the latest runs and confirmations again. Until `faultgraph db acknowledge`, "
-                f"no airframe is clear. The old logs are in {aside}."
+                f"no airframe is clear and no run healthy. The old logs are in {aside}."
             )
         return address
 

@@ -84,7 +84,9 @@ def acknowledge(
     reason: Annotated[str | None, typer.Option(help="What was entered again.")] = None,
 ) -> None:
     """After the store has lost writes, say that they are made good. Until then none is clear."""
-    waiting = workspace(context).wiring.acknowledge_loss(by=by, reason=reason)
+    from faultgraph.losses import acknowledge_loss
+
+    waiting = acknowledge_loss(workspace(context), by, reason)
     say(f"Acknowledged for {', '.join(waiting)}.")
 
 

@@ -51,6 +51,8 @@ class Rudder(Store):
     failed = technician(faultgraph.rudder.events.failed)
     reset = inspector(faultgraph.rudder.events.reset)
     events = viewer(faultgraph.rudder.events.list_events)
+    lost_writes = viewer(faultgraph.rudder.events.lost_writes)
+    acknowledge_loss = inspector(faultgraph.rudder.events.acknowledge_loss)
     report = viewer(faultgraph.rudder.report.report)
 
     signals = viewer(faultgraph.rudder.browsing.signals)

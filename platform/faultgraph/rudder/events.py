@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
@@ -130,8 +131,40 @@ def withdraw(
 
 
 def list_events(store: Store, rig: str) -> pd.DataFrame:
-    """As `tables.EVENTS`: every failure and reset, with those that were taken back."""
+    """As `tables.EVENTS`: every failure, reset and loss of writes, withdrawn or not."""
     return store.database.read(lambda tx: events.read_events(tx, rigs.require_rig(tx, rig)))
+
+
+def lost_writes(store: Store) -> list[str]:
+    """The rigs of which no run has the all-clear, until someone acknowledges a loss of writes."""
+
+    def read(tx: Transaction) -> list[str]:
+        names = rigs.list_rigs(tx)["rig"]
+        return [name for name in names if _losses(tx, rigs.require_rig(tx, name))]
+
+    return store.database.read(read)
+
+
+def acknowledge_loss(
+    store: Store, *, by: str | None = None, reason: str | None = None
+) -> list[str]:
+    """Say that what the store lost has been entered again. Return the rigs that waited."""
+    signed = sign(by)
+
+    def write(tx: Transaction, name: str) -> None:
+        rig = rigs.lock_rig(tx, name)
+        for number in _losses(tx, rig):
+            events.withdraw_event(tx, rig, number, signed, reason=reason)
+        record_units(tx, rig)
+
+    waiting = lost_writes(store)
+    for name in waiting:
+        store.database.write(partial(write, name=name))
+    return waiting
+
+
+def _losses(tx: Transaction, rig: Rig) -> list[int]:
+    return events.in_force(events.read_events(tx, rig), RigEventKind.LOST_WRITES)["number"].tolist()
 
 
 def failed(

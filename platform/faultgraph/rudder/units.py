@@ -93,7 +93,11 @@ def follow(
     as_stored = shown[["why_not", "failed"]]
     shown["failed"] = shown["run"].isin(failures["run"])
     evidence, copies = _evidence(tx, rig, shown, stored, holding, models), _copies(rig, everything)
-    evidence = {run: replace(known, is_copy=run in copies) for run, known in evidence.items()}
+    has_lost = not events.in_force(recorded, RigEventKind.LOST_WRITES).empty
+    evidence = {
+        run: replace(known, is_copy=run in copies, lost_writes=has_lost)
+        for run, known in evidence.items()
+    }
 
     # With no current model, the latest still stands behind the verdicts that are shown.
     usable = [model for model in models if not is_outdated(model)]

@@ -28,6 +28,7 @@ _WITHHELD = {
     WhyNot.STAND: "It has moved with the stand.",
     WhyNot.OUTDATED: "Its model isn't current, or is of an earlier release: diagnose it again.",
     WhyNot.LABEL_WITHDRAWN: "A healthy label that the model learned is taken back: train again.",
+    WhyNot.LOST_WRITES: "The store has lost writes: enter them again, and acknowledge the loss.",
 }
 _COURSES = {
     INTERMITTENT: " It comes and goes.",

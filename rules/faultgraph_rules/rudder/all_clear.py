@@ -44,6 +44,8 @@ class RunEvidence:
     has_jumped: bool = False
     # Most units moved as it did.
     stand_drifted: bool = False
+    # The store has lost writes, one of which may have spoken against it.
+    lost_writes: bool = False
 
 
 def why_not(healthy: str, run: RunEvidence) -> list[WhyNot]:
@@ -76,6 +78,7 @@ def why_not(healthy: str, run: RunEvidence) -> list[WhyNot]:
             WhyNot.LABEL_WITHDRAWN: run.verdict == healthy and run.rests_on_withdrawn,
             WhyNot.OUT_OF_LIMITS: run.outside_limits or run.verdict == OUT_OF_LIMITS,
         }
+    against[WhyNot.LOST_WRITES] = run.lost_writes
     return [reason for reason, holds in against.items() if holds]
 
 

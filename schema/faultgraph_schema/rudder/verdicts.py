@@ -35,11 +35,14 @@ class WhyNot(StrEnum):
     STAND = "stand drifted"
     OUTDATED = "outdated"
     LABEL_WITHDRAWN = "label withdrawn"
+    LOST_WRITES = "lost writes"
 
 
 class RigEventKind(StrEnum):
     FAILURE = "failure"
     RESET = "reset"
+    # It stands until someone withdraws it, by acknowledging the loss.
+    LOST_WRITES = "lost writes"
 
 
 class NoLife(StrEnum):

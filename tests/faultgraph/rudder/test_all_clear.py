@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from faultgraph_cypher.server import damage
 from faultgraph_schema.errors import NotFoundError
 
 CASES = Path(__file__).parents[2] / "cases" / "rig-runs" / "actuator"
@@ -74,6 +75,22 @@ def test_a_faulty_run_that_its_file_labels_healthy_is_as_if_it_were_not_there(wo
     (odd,) = train("wrong", known)
     assert train("right", known[known["run"] != odd]) == []
     assert cleared["wrong"] == cleared["right"] and sum(cleared["wrong"]) <= 1
+
+
+def test_no_run_has_the_all_clear_until_a_loss_of_writes_is_acknowledged(rudder, workspace, cli):
+    assert rudder.diagnose("act", case("load-between")).runs["healthy"].all()
+    rudder.confirm("act", "between-01", "ok")
+    workspace.query(damage._NOTE_LOSS, write=True)
+    assert not workspace.query("rudder-all-clears", {"rig": "act"})["healthy"].any()
+    for run in ("between-00", "between-01"):
+        assert rudder.verdict("act", run).why_not == ["lost writes"]
+
+    assert "for act" in cli("db", "acknowledge", "--by", "Max", "--reason", "Entered again").out
+    assert rudder.verdict("act", "between-00").healthy
+    assert rudder.events("act")[["kind", "withdrawn_by"]].to_numpy().tolist() == [
+        ["lost writes", "Max"]
+    ]
+    cli("db", "acknowledge", code=2)
 
 
 def test_a_reset_starts_a_new_baseline(rudder, cli):

@@ -1,14 +1,11 @@
-"""An inspector's forms: concede, defer, inspect, release, withdraw, and acknowledge a loss."""
-
-from functools import partial
+"""An inspector's forms: concede, defer, inspect, release and withdraw."""
 
 import pandas as pd
 import streamlit as st
 
-from faultgraph import Workspace
 from faultgraph.wiring.reports.links import airframe_link
 from faultgraph.words import Airframe, Run, Verdict
-from faultgraph_app import forms, jobs, problems, text
+from faultgraph_app import forms, problems, text
 from faultgraph_app.connection import workspace
 from faultgraph_app.views.wiring.proposals import as_seen, choose_fault, propose, propose_entry
 
@@ -172,31 +169,3 @@ def withdraw_form(of: Run | Airframe, events: pd.DataFrame) -> None:
         lambda _: forms.finish(f"{event} is withdrawn. It stays in the history."),
         recorded={"Reason": reason, "By": by},
     )
-
-
-def acknowledge_form() -> None:
-    """Shown only while the store has lost writes, and nobody has said that they are back."""
-    if not (waiting := workspace().wiring.lost_writes()):
-        return
-    text.problem(
-        f"The store has lost writes, so no airframe of {', '.join(waiting)} is clear. Enter the "
-        "latest runs and events again, and then acknowledge the loss."
-    )
-    key = forms.fresh("acknowledge")
-    with st.form(key, border=False):
-        reason = forms.text_field("reason", key, placeholder="What was entered again")
-        by = forms.signed(key, "Acknowledge")
-    if by is None:
-        return
-
-    def explain() -> None:
-        text.line("All that was lost is entered again, so airframes may be clear once more.")
-        text.facts({"Aircraft": ", ".join(waiting), "Reason": reason, "By": by})
-
-    work = partial(_acknowledge, by, reason)
-    forms.ask(explain, "Yes, acknowledge it", partial(jobs.start, "Acknowledging the loss", work))
-
-
-def _acknowledge(by: str, reason: str | None, busy: Workspace) -> list[jobs.Notice]:
-    aircraft = busy.wiring.acknowledge_loss(by=by, reason=reason)
-    return [jobs.Notice(f"The loss is acknowledged, and {', '.join(aircraft)} judged anew.")]

@@ -61,10 +61,9 @@ def show_group(run: Run, rank: int) -> None:
         return
     groups = wiring.finding_group(run, rank)
     shown = groups.groupby("level").head(_GROUPS_EACH)
-    more = groups.groupby("level", sort=False).size()
-    text.quiet(
-        f"Where the finding fails, by level ({', '.join(f'{k}: {n:,}' for k, n in more.items())})"
-    )
+    sizes = groups.groupby("level", sort=False).size()
+    counts = ", ".join(f"{level}: {size:,}" for level, size in sizes.items())
+    text.quiet(f"Where the finding fails, by level ({counts})")
     rows = {
         "Level": shown["level"],
         "Name": [
