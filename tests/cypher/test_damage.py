@@ -8,7 +8,7 @@ import pytest
 
 from faultgraph import Workspace
 from faultgraph_cypher.server import processes
-from faultgraph_cypher.server.damage import DeadStoreError
+from faultgraph_cypher.server.damage import is_unreadable
 from faultgraph_schema.errors import ServerError
 
 NOTES = "UNWIND range(1, $count) AS n CREATE (:Note {n: n, text: 'what was acknowledged'})"
@@ -76,13 +76,7 @@ def test_a_full_disk_loses_nothing(own, disk, tmp_path):
             session.run(NOTES, count=20_000).consume()
     finally:
         filler.unlink()
-    try:
-        add_notes(own, 1)
-    except DeadStoreError:
-        if "OutOfMemoryError" not in (own.server.home / "logs" / "debug.log").read_text("utf-8"):
-            raise
-        own.restore(tmp_path / "backup", replace=True)
-        pytest.xfail("where the tear falls on a record's length, Neo4j can't read its log at all")
+    add_notes(own, 1)
     assert notes(own) in (201, 20_201)
 
 
@@ -99,6 +93,20 @@ def test_a_torn_log_is_cut_and_what_was_acknowledged_is_whole(own):
     assert notes(own) == before
     assert torn in [copy.read_bytes() for copy in own.server.home.glob(f"damaged-*/*/*/{log.name}")]
     assert "corrupted" not in (own.server.home / "conf" / "neo4j.conf").read_text()
+
+
+def test_a_tear_that_reads_as_a_huge_length_is_cut_too(own):
+    log = newest_log(own)
+    start = log.stat().st_size
+    add_notes(own, 200)
+    before = notes(own)
+    kill(own)
+    # Here the first note's text ends, and its record gives the length of a list.
+    torn = log.read_bytes()[start : start + 96] + b"\x7f" * 500
+    log.write_bytes(log.read_bytes() + torn)
+
+    assert notes(own) == before
+    assert is_unreadable(own.server.home / "logs" / "previous-debug.log")
 
 
 def test_damage_before_acknowledged_writes_is_never_passed_over(own, tmp_path):

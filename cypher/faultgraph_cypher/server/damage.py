@@ -1,6 +1,7 @@
 """Notice a store that doesn't open, and keep what a repair would discard."""
 
 import datetime
+import os
 import re
 import shutil
 import zipfile
@@ -15,8 +16,11 @@ from faultgraph_schema.errors import ServerError
 CUT_TORN_LOGS = "internal.dbms.tx_log.fail_on_corrupted_log_files=false"
 # Neo4j logs the first at once, and advises the setting half a minute later.
 _TORN = re.compile(rb"Fail to read transaction log version|fail_on_corrupted_log_files=false'")
-# The entry that ends a transaction: type 5, its number, and its time in milliseconds.
-_COMMIT = re.compile(rb"\x05(.{5})\x00{3}.{5}[\x01\x02]\x00\x00", re.DOTALL)
+# Where the tear falls on a length, Neo4j runs out of memory, and can't cut the log itself.
+_UNREADABLE = re.compile(rb"Unable to retrieve last append index.*OutOfMemoryError", re.DOTALL)
+# The entry that ends a transaction: type 5, its number, its time in milliseconds, and a checksum.
+_COMMIT = re.compile(rb"\x05(.{5})\x00{3}.{5}[\x01\x02]\x00\x00.{4}", re.DOTALL)
+_LOG_HEADER_BYTES = 128
 _NOTE_LOSS = """
 MATCH (store:Faultgraph {key: 'store'}) SET store.catching_up = true
 WITH store
@@ -71,7 +75,30 @@ def note_loss(address: Address) -> None:
 
 
 def is_torn(debug_log: Path) -> bool:
-    return debug_log.exists() and _TORN.search(debug_log.read_bytes()) is not None
+    return _says(debug_log, _TORN) or is_unreadable(debug_log)
+
+
+def is_unreadable(debug_log: Path) -> bool:
+    return _says(debug_log, _UNREADABLE)
+
+
+def _says(debug_log: Path, words: re.Pattern[bytes]) -> bool:
+    return debug_log.exists() and words.search(debug_log.read_bytes()) is not None
+
+
+def cut_last_write(data: Path) -> int:
+    """Cut off what was written last to the newest log. Count the whole transactions in that."""
+    logs = (data / "transactions" / "neo4j").glob("neostore.transaction.db.*")
+    log = max(logs, key=lambda file: int(file.suffix[1:]))
+    written = log.read_bytes()
+    ends = [commit.end() for commit in _COMMIT.finditer(written)]
+    kept = [end for end in ends if end < len(written)]
+    os.truncate(log, max(kept, default=_LOG_HEADER_BYTES))
+    return len(ends) - len(kept)
+
+
+def put_logs_back(data: Path, aside: Path) -> None:
+    shutil.copytree(aside / "transactions", data / "transactions", dirs_exist_ok=True)
 
 
 def folder_aside(home: Path) -> Path:

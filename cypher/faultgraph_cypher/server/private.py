@@ -98,13 +98,21 @@ class PrivateServer:
         require_disk_space(self._data)
         aside = damage.copy_logs_aside(self._data)
         self._progress(f"A write was cut short. Recovering; the logs as they were are in {aside}")
+        is_unreadable = damage.is_unreadable(self._debug_file)
+        lost = damage.cut_last_write(self._data) if is_unreadable else 0
         self._launch(damage.CUT_TORN_LOGS)
         try:
             address = self._wait_until_open()
         finally:
             self._write_config(self._configured_port())
+        if not address:
+            # Otherwise each later try would cut off another write, and none would be counted.
+            if is_unreadable:
+                damage.put_logs_back(self._data, aside)
+            return None
+        lost += damage.writes_cut_off(self._data, aside)
         # One is the write that failed, and was never acknowledged.
-        if address and (lost := damage.writes_cut_off(self._data, aside)) > 1:
+        if lost > 1:
             damage.note_loss(address)
             raise ServerError(
                 f"The transaction log was damaged before its end, and the last {lost} or more "
