@@ -108,7 +108,7 @@ class State:
     @cached_property
     def pins_to_retest(self) -> dict[str, set[str]]:
         """By the kind of test, those that an open fault or an inconclusive reading asks for."""
-        pins = defaultdict(set)
+        pins: dict[str, set[str]] = defaultdict(set)
         for reading in chain(self.undecided, *(fault.owed for fault in self.faults)):
             pins[reading.kind].update(reading.ends)
         return dict(pins)
