@@ -44,6 +44,6 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def _cells(column: pd.Series) -> list[object]:
-    """Excel has no infinity. `to_excel` would see to that, but doubles the time."""
+    """Excel has no infinity. `to_excel` would see to that, but is slower."""
     cells = column.to_numpy(dtype=object, na_value=None).tolist()
     return [str(cell) if cell in (math.inf, -math.inf) else cell for cell in cells]
