@@ -21,17 +21,14 @@ from faultgraph_rules.wiring.record.events import LoggedTest, Record
 from faultgraph_rules.wiring.record.state import assess
 from faultgraph_rules.wiring.rows import as_rows
 from faultgraph_schema.wiring.findings import PART
-from faultgraph_schema.wiring.tables import ALL, INSULATION, Topology
+from faultgraph_schema.wiring.tables import Topology
 
 # The search was written against seeds 0 to 2.
 SEEDS = range(100, 105)
 
 
 def verdict_when_sound(topology: Topology, rng: np.random.Generator) -> str:
-    readings = simulate_run(topology, RunConditions().scaled(0), rng).readings
-    # As the simulator's files say it.
-    against = readings["against"].mask(readings["kind"] == INSULATION, ALL)
-    readings = judge(readings.assign(against=against), topology)
+    readings = judge(simulate_run(topology, RunConditions().scaled(0), rng).logged(), topology)
     test = LoggedTest("T", "sound", 1, as_rows(readings), datetime.datetime.now(datetime.UTC))
     state = assess(Record("A", "1", [test], {1: Netlist(topology)}))
     return f"{state.verdict} {dict(Counter(owed.requirement for owed in state.owed))}"

@@ -4,13 +4,21 @@ MATCH (root:Store|Aircraft|Rig) WHERE root:Faultgraph
 RETURN root.key AS key ORDER BY key
 
 // name: nodes
+// A record costs the driver far more than a row in a list does.
 MATCH (node) WHERE ($all OR node:Faultgraph) AND NOT (node:Faultgraph AND node:Claim|Store)
-RETURN elementId(node), labels(node), properties(node)
+WITH collect(node) AS nodes
+UNWIND range(0, size(nodes) - 1, $batch) AS start
+RETURN [node IN nodes[start..start + $batch] | [elementId(node), labels(node), properties(node)]]
 
 // name: relationships
-// A record costs the driver far more than a row in a list does.
+// A hundred sources at a time, since a pin has a few and a run has one for each reading.
 MATCH (source) WHERE ($all OR source:Faultgraph) AND EXISTS { (source)-->() }
-RETURN elementId(source), [(source)-[it]->(target) | [elementId(target), type(it), properties(it)]]
+WITH collect(source) AS sources
+UNWIND range(0, size(sources) - 1, 100) AS first
+WITH COLLECT { UNWIND sources[first..first + 100] AS source MATCH (source)-[it]->() RETURN it } AS leaving
+UNWIND range(0, size(leaving) - 1, $batch) AS start
+RETURN [it IN leaving[start..start + $batch] |
+        [elementId(startNode(it)), elementId(endNode(it)), type(it), properties(it)]]
 
 // name: holds_data
 RETURN EXISTS {

@@ -35,16 +35,19 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
         tx.refuse_half_restored()
         numbers: dict[str, int] = {}
 
+        def stored(kind: str) -> Iterator[list[Any]]:
+            for (batch,) in tx.stream(_CYPHER[kind], all=everything, batch=_BATCH):
+                yield from batch
+
         def nodes() -> Iterator[list[Any]]:
-            for element, labels, properties in tx.stream(_CYPHER[NODES], all=everything):
+            for element, labels, properties in stored(NODES):
                 numbers[element] = len(numbers)
                 yield [labels, packed(properties)]
 
         def relationships() -> Iterator[list[Any]]:
-            for source, leaving in tx.stream(_CYPHER[RELATIONSHIPS], all=everything):
-                for target, kind, held in leaving:
-                    if source in numbers and target in numbers:
-                        yield [numbers[source], numbers[target], kind, packed(held)]
+            for source, target, kind, held in stored(RELATIONSHIPS):
+                if source in numbers and target in numbers:
+                    yield [numbers[source], numbers[target], kind, packed(held)]
 
         if file.seekable():  # the driver may run this twice
             file.seek(0)

@@ -147,6 +147,7 @@ def test_a_concession_and_deferred_work_go_with_the_release(wiring, tested, page
     press(page, "Defer")
     agree(page, "would turn from open to incomplete")
     sees(page, "Not yet shown, of revision 1")
+    assert "P05-1" in rows(page, "Owed")[0][1]
     for table, name in [
         ("Owed", "P05-1"),
         ("Deferrals", "WP05-1"),

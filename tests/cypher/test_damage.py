@@ -52,6 +52,16 @@ def newest_log(workspace):
     return max(logs, key=lambda log: int(log.suffix[1:]))
 
 
+def killed_after_a_write(workspace):
+    """Its newest log, that write's bytes, and the number of notes that were acknowledged."""
+    log = newest_log(workspace)
+    start = log.stat().st_size
+    add_notes(workspace, 200)
+    acknowledged = notes(workspace)
+    kill(workspace)
+    return log, log.read_bytes()[start:], acknowledged
+
+
 def test_a_full_disk_loses_nothing(own, disk, tmp_path):
     if not os.path.ismount(disk):
         pytest.skip("needs the right to mount a small disk")
@@ -81,12 +91,7 @@ def test_a_full_disk_loses_nothing(own, disk, tmp_path):
 
 
 def test_a_torn_log_is_cut_and_what_was_acknowledged_is_whole(own):
-    log = newest_log(own)
-    start = log.stat().st_size
-    add_notes(own, 200)
-    before = notes(own)
-    kill(own)
-    last = log.read_bytes()[start:]
+    log, last, before = killed_after_a_write(own)
     torn = log.read_bytes() + last[:1000] + b"\xee" * 500 + last[1500:3000]
     log.write_bytes(torn)
 
@@ -96,14 +101,9 @@ def test_a_torn_log_is_cut_and_what_was_acknowledged_is_whole(own):
 
 
 def test_a_tear_that_reads_as_a_huge_length_is_cut_too(own):
-    log = newest_log(own)
-    start = log.stat().st_size
-    add_notes(own, 200)
-    before = notes(own)
-    kill(own)
+    log, last, before = killed_after_a_write(own)
     # Here the first note's text ends, and its record gives the length of a list.
-    torn = log.read_bytes()[start : start + 96] + b"\x7f" * 500
-    log.write_bytes(log.read_bytes() + torn)
+    log.write_bytes(log.read_bytes() + last[:96] + b"\x7f" * 500)
 
     assert notes(own) == before
     assert is_unreadable(own.server.home / "logs" / "previous-debug.log")

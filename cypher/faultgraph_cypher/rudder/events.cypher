@@ -39,6 +39,11 @@ RETURN event.number AS number, event.kind AS kind, event.unit AS unit, event.run
        event.withdrawn.epochMillis AS withdrawn, event.withdrawn_by AS withdrawn_by
 ORDER BY number
 
+// name: in_force
+MATCH (rig:Rig&Faultgraph)-[:HAS_EVENT]->(event {kind: $kind}) WHERE event.withdrawn IS NULL
+WITH rig.name AS name, collect(event.number) AS numbers ORDER BY name
+RETURN collect([name, numbers])
+
 // name: keep_learned
 // The stretches that the model learned as healthy, each by its first and its last moment.
 UNWIND $rows AS row

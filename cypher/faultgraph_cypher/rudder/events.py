@@ -92,6 +92,11 @@ def in_force(recorded: pd.DataFrame, kind: RigEventKind) -> pd.DataFrame:
     return recorded[(recorded["kind"] == kind) & recorded["withdrawn"].isna()]
 
 
+def unacknowledged_losses(tx: Transaction) -> dict[str, list[int]]:
+    """The numbers of those events, by the name of each rig that has any."""
+    return dict(tx.value(_CYPHER["in_force"], kind=RigEventKind.LOST_WRITES.value))
+
+
 def keep_learned(tx: Transaction, model_key: str, healthy: Mapping[str, np.ndarray]) -> None:
     """By each training run's key: which of its moments the model learned as healthy."""
     rows = [[key, _stretches(is_healthy)] for key, is_healthy in healthy.items()]

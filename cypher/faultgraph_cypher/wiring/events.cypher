@@ -6,7 +6,7 @@ RETURN stored AS aircraft, airframe.serial AS serial,
        [(airframe)-[:HAS_FAULT]->(fault) | [fault.id, fault.anchors]] AS named,
        COLLECT {
          MATCH (airframe)-[:HAS_TEST]->(run)
-         OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis)
+         OPTIONAL MATCH (run)-[:CURRENT_DIAGNOSIS]->(diagnosis) WHERE NOT $in_outline
          RETURN run {
            .*, date: CASE WHEN run.dated THEN run.date END, overruled: null,
            diagnosed: diagnosis IS NOT NULL,

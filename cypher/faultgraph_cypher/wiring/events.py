@@ -52,7 +52,7 @@ from faultgraph_schema.times import Span
 from faultgraph_schema.wiring.classes import REAL_FAULTS
 from faultgraph_schema.wiring.findings import Reading
 from faultgraph_schema.wiring.record_tables import AirframeState
-from faultgraph_schema.wiring.tables import JUDGED, HookUp
+from faultgraph_schema.wiring.tables import FAIL, JUDGED, HookUp
 
 _CYPHER = statements_beside(__file__)
 _RECORD = _CYPHER["record"].replace("AS_AIRCRAFT", f"\n{AS_AIRCRAFT}\n")
@@ -80,7 +80,18 @@ _PLAIN_OF_A_TEST = (
 
 def read_record(tx: Transaction, airframe: str, revision: int | None = None) -> Record:
     """All that is stored of an airframe, with the designs that it speaks of and that revision's."""
-    found = tx.run(_RECORD, airframe=airframe, real=list(REAL_FAULTS))
+    return _read_record(tx, airframe, revision, in_outline=False)
+
+
+def read_outline(tx: Transaction, airframe: str) -> Record:
+    """Its events without their findings and passes: enough to list them, and not to assess it."""
+    return _read_record(tx, airframe, None, in_outline=True)
+
+
+def _read_record(
+    tx: Transaction, airframe: str, revision: int | None, *, in_outline: bool
+) -> Record:
+    found = tx.run(_RECORD, airframe=airframe, real=list(REAL_FAULTS), in_outline=in_outline)
     if not found:
         raise NotFoundError("That airframe has been removed.")
     stored, serial = found[0], found[0]["serial"]
@@ -89,7 +100,8 @@ def read_record(tx: Transaction, airframe: str, revision: int | None = None) -> 
     readings = read_judged_runs(tx, {key: run["readings"] for key, run in runs.items()})
     tests = []
     for key, run in runs.items():
-        test = _logged_test(run, readings[key], _ancestors(run, runs))
+        rows = _outline_of(readings[key]) if in_outline else readings[key]
+        test = _logged_test(run, rows, _ancestors(run, runs))
         tests += [test, *(_replaced(former, test) for former in run["replaced"])]
     # A withdrawal hangs on each run that its event does.
     entries = {(entry["id"], entry.get("test")): _entry(entry) for entry in stored["entries"]}
@@ -106,6 +118,11 @@ def read_record(tx: Transaction, airframe: str, revision: int | None = None) -> 
     return Record(
         aircraft.name, serial, tests, designs, list(entries.values()), aircraft.required, named
     )
+
+
+def _outline_of(readings: pd.DataFrame) -> pd.DataFrame:
+    """What failed, and a row to stand for each kind of test."""
+    return readings[(readings["result"] == FAIL) | ~readings["kind"].duplicated()]
 
 
 def read_designs(

@@ -137,12 +137,7 @@ def list_events(store: Store, rig: str) -> pd.DataFrame:
 
 def lost_writes(store: Store) -> list[str]:
     """The rigs of which no run has the all-clear, until someone acknowledges a loss of writes."""
-
-    def read(tx: Transaction) -> list[str]:
-        names = rigs.list_rigs(tx)["rig"]
-        return [name for name in names if _losses(tx, rigs.require_rig(tx, name))]
-
-    return store.database.read(read)
+    return list(store.database.read(events.unacknowledged_losses))
 
 
 def acknowledge_loss(
@@ -153,7 +148,7 @@ def acknowledge_loss(
 
     def write(tx: Transaction, name: str) -> None:
         rig = rigs.lock_rig(tx, name)
-        for number in _losses(tx, rig):
+        for number in events.unacknowledged_losses(tx).get(name, ()):
             events.withdraw_event(tx, rig, number, signed, reason=reason)
         record_units(tx, rig)
 
@@ -161,10 +156,6 @@ def acknowledge_loss(
     for name in waiting:
         store.database.write(partial(write, name=name))
     return waiting
-
-
-def _losses(tx: Transaction, rig: Rig) -> list[int]:
-    return events.in_force(events.read_events(tx, rig), RigEventKind.LOST_WRITES)["number"].tolist()
 
 
 def failed(

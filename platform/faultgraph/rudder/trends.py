@@ -61,16 +61,15 @@ def warning_of(moving: dict[str, Any]) -> str:
         moving[n] for n in ("unit", "per_run", "runs_left", "runs_left_least", "runs_left_most")
     )
     name = moving["parameter"] if pd.isna(unit) else f"{unit}: {moving['parameter']}"
-    way = f"{name} is {'rising' if pace > 0 else 'falling'} by {abs(pace):.2g} a run"
-    if not pace:
+    if pace:
+        way = f"{name} is {'rising' if pace > 0 else 'falling'} by {abs(pace):.2g} a run"
+        span = f"{least:.0f} " + ("or more" if pd.isna(most) else f"to {most:.0f}")
+        runs = "run" if left == 1 else "runs"
+        outlook = f", and will leave its healthy range in about {left:.0f} {runs} ({span})."
+    else:
         way = f"{name} moved in earlier runs, and has stopped"
-    if not left:
-        return f"{way}, and has left its healthy range."
-    if not pace:
-        return f"{way}. A healthy run at the unit's own level ends the warning, or a reset."
-    span = f"{least:.0f} " + ("or more" if pd.isna(most) else f"to {most:.0f}")
-    runs = "run" if left == 1 else "runs"
-    return f"{way}, and will leave its healthy range in about {left:.0f} {runs} ({span})."
+        outlook = ". A healthy run at the unit's own level ends the warning, or a reset."
+    return way + (outlook if left else ", and has left its healthy range.")
 
 
 def doubts_of(ordered: pd.DataFrame) -> list[str]:

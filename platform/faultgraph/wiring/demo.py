@@ -21,12 +21,12 @@ from faultgraph_cypher.wiring.runs import Run
 from faultgraph_ingestion.wiring.simulator.aircraft import AircraftLayout, simulate_aircraft
 from faultgraph_ingestion.wiring.simulator.conditions import RunConditions
 from faultgraph_ingestion.wiring.simulator.line import SimulatedAirframe, SimulatedLine
-from faultgraph_ingestion.wiring.simulator.run import SimulatedRun, simulate_run
+from faultgraph_ingestion.wiring.simulator.run import simulate_run
 from faultgraph_schema.wiring import fleet
 from faultgraph_schema.wiring.classes import DAMAGED_WIRE, TESTER_CONNECTION
 from faultgraph_schema.wiring.findings import Level, Symptom
 from faultgraph_schema.wiring.record_tables import AirframeState
-from faultgraph_schema.wiring.tables import ALL, INSULATION, ISOLATION, OPEN, Results, Topology
+from faultgraph_schema.wiring.tables import ISOLATION, OPEN, Results, Topology
 
 _LINE_NODES, _AIRFRAMES = 1000, 12
 _IN_WORK = ("0010", "0012")
@@ -50,8 +50,7 @@ def demo(store: WiringStore) -> list[Run]:
     airframes = list(line.airframes([_WORN_DAY] * _WORN_AIRFRAMES, _QUIET_DAY))
     tests = []
     for airframe in airframes:
-        readings = _logged(airframe.run)
-        results = Results(readings, serial=airframe.serial, date=airframe.date)
+        results = Results(airframe.run.logged(), serial=airframe.serial, date=airframe.date)
         (test,) = store_simulated(store, DEMO_LINE, topology, {"final-test": results})
         diagnose_runs(store, [test], fleet=False)
         if airframe.serial not in _IN_WORK:
@@ -61,13 +60,6 @@ def demo(store: WiringStore) -> list[Run]:
     update_fleet(store, DEMO_LINE)
     train_on_demo(store)
     return [*tests, _humid_day(store, airframes[-1].date + _DAY)]
-
-
-def _logged(run: SimulatedRun) -> pd.DataFrame:
-    """Its readings, from a tester that says that it read insulation against all other pins."""
-    readings = run.results().readings
-    unsaid = (readings["kind"] == INSULATION) & readings["against"].isna()
-    return readings.assign(against=readings["against"].mask(unsaid, ALL))
 
 
 def _see_through(
@@ -90,10 +82,8 @@ def _see_through(
 def _sound_retest(topology: Topology, airframe: SimulatedAirframe) -> pd.DataFrame:
     """The whole program again, and a reading between each two nets that had been joined."""
     rng = np.random.default_rng(int(airframe.serial))
-    sound, first = (
-        _logged(simulate_run(topology, RunConditions().scaled(0), rng)),
-        _logged(airframe.run),
-    )
+    sound = simulate_run(topology, RunConditions().scaled(0), rng).logged()
+    first = airframe.run.logged()
     apart = first[first["kind"] == ISOLATION].assign(qualifier=OPEN, ohms=np.nan)
     return pd.concat([sound, apart], ignore_index=True)
 
@@ -114,7 +104,7 @@ def _check(store: WiringStore, airframe: SimulatedAirframe, test: Run, fault: An
 
 def _humid_day(store: WiringStore, day: datetime.date) -> Run:
     topology = simulate_aircraft(AircraftLayout(parts=0.1), np.random.default_rng(0))
-    readings = _logged(simulate_run(topology, _HUMID_DAY, np.random.default_rng(1)))
+    readings = simulate_run(topology, _HUMID_DAY, np.random.default_rng(1)).logged()
     results = Results(readings, serial="0001", date=day, tester="Tester 1")
     (test,) = store_simulated(store, DEMO_AIRCRAFT, topology, {"humid-day": results})
     diagnose_runs(store, [test])

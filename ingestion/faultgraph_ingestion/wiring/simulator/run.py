@@ -46,6 +46,12 @@ class SimulatedRun:
         labelled = self.nodes[self.nodes["label"].isin(LABELS)]
         return Results(table(t.READINGS, self.readings), table(t.NODE_LABELS, labelled))
 
+    def logged(self) -> pd.DataFrame:
+        """Its readings as its from-to log gives them, where insulation is against all."""
+        readings = table(t.READINGS, self.readings)
+        unsaid = (readings["kind"] == t.INSULATION) & readings["against"].isna()
+        return readings.assign(against=readings["against"].mask(unsaid, t.ALL))
+
 
 def simulate_run(
     topology: Topology, conditions: RunConditions, rng: np.random.Generator

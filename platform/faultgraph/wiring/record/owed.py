@@ -21,7 +21,7 @@ _PLACES = ["node", "plug", "pin", "equipment"]
 
 
 def history(store: WiringStore, run: Run | Airframe) -> pd.DataFrame:
-    record = store.database.read(lambda tx: events.read_record(tx, run.airframe))
+    record = store.database.read(lambda tx: events.read_outline(tx, run.airframe))
     return history_table(record)
 
 

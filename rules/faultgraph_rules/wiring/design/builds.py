@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
-from faultgraph_rules.wiring.design.netlist import netlist_of
+from faultgraph_rules.wiring.design.netlist import NO_PIN, netlist_of
 from faultgraph_schema.errors import FaultgraphError, Remedy
-from faultgraph_schema.tables import is_among
 from faultgraph_schema.wiring.parts import OPEN_CONTACT, WHEN_OPERATED
 from faultgraph_schema.wiring.tables import BETWEEN_OPERATED, NO_ACCESS, HookUp, Topology
 
@@ -96,10 +96,14 @@ def _in_hook_up(topology: Topology, hook_up: str) -> Topology:
     return with_hook_up(topology, HookUp.from_json(hook_up))
 
 
+def is_on_its_pins(readings: pd.DataFrame, topology: Topology) -> np.ndarray:
+    """The other readings are of spare pins, or of pins that a revision took out."""
+    places = netlist_of(topology).places
+    near, far = (places(readings[end]) != NO_PIN for end in ("node", "other"))
+    return near & (far | readings["other"].isna().to_numpy())
+
+
 def on_its_pins(readings: pd.DataFrame, topology: Topology) -> pd.DataFrame:
-    """Without the readings of spare pins, which a run keeps though the design lacks them."""
-    pins = topology.nodes["node"]
-    is_known = is_among(readings["node"], pins) & (
-        is_among(readings["other"], pins) | readings["other"].isna()
-    )
+    """Without the readings that a run keeps though the design lacks their pins."""
+    is_known = is_on_its_pins(readings, topology)
     return readings if is_known.all() else readings[is_known].reset_index(drop=True)

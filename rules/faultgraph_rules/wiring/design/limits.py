@@ -45,13 +45,20 @@ def _are_parted(readings: pd.DataFrame, states: np.ndarray, topology: t.Topology
     netlist = netlist_of(as_operated(topology, ALL_OPEN))
     contacts = topology.parts[topology.parts["kind"].isin(WHEN_OPERATED)]
     names, rests_closed = contacts["part"].to_numpy(dtype=object), contacts["kind"] != OPEN_CONTACT
-    ends = netlist.group[[netlist.places(contacts[end]) for end in ("node", "other")]]
-    near, far = (netlist.places(readings[end]) for end in ("node", "other"))
-    parted = (states != "") & (near != NO_PIN) & (far != NO_PIN)
-    for operated, rows in readings.groupby(states).indices.items():
+    ends, read = (
+        np.array([netlist.places(rows[end]) for end in ("node", "other")])
+        for rows in (contacts, readings)
+    )
+    parted = (states != "") & (read != NO_PIN).all(axis=0)
+    asked = np.flatnonzero(parted)
+    # Each state is worked out among these groups alone, since there is one for every breaker.
+    pins = np.hstack([ends, read[:, asked]])
+    groups, numbers = np.unique(netlist.group[pins], return_inverse=True)
+    ends, read = np.hsplit(numbers.reshape(pins.shape), [len(contacts)])
+    for operated, rows in pd.Series(asked).groupby(states[asked]).indices.items():
         is_closed = rests_closed.to_numpy() ^ np.isin(names, operated.split(t.BETWEEN_OPERATED))
-        group = components(netlist.point_count, *ends[:, is_closed])[netlist.group]
-        parted[rows] &= group[near[rows]] != group[far[rows]]
+        near, far = components(len(groups), *ends[:, is_closed])[read[:, rows]]
+        parted[asked[rows]] = near != far
     return parted
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from faultgraph_rules.wiring.design.builds import is_on_its_pins
 from faultgraph_rules.wiring.design.limits import with_limits
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.proof.evidence import Evidence, pins_reached
@@ -73,7 +74,7 @@ def _on_every_plug(design: Netlist, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _with_round_limits(rows: pd.DataFrame, design: Netlist) -> pd.DataFrame:
     """Rounded towards the strict side, so that a tester's bare pass meets our own limits."""
-    known = _on_known_pins(rows, design)
+    known = is_on_its_pins(rows, design.topology)
     removed = rows[~known].fillna({"min_ohms": design.topology.min_insulation_ohms})
     rows = pd.concat([with_limits(rows[known], design.topology), removed]).sort_index()
     least = {name: _rounded(rows[name], np.ceil) for name in ("min_ohms", "min_value")}
@@ -83,12 +84,6 @@ def _with_round_limits(rows: pd.DataFrame, design: Netlist) -> pd.DataFrame:
     return rows.assign(
         **{name: rows[name].where(narrow, to) for name, to in (least | most).items()}
     )
-
-
-def _on_known_pins(rows: pd.DataFrame, design: Netlist) -> np.ndarray:
-    """The others are at pins that a revision took out."""
-    far_ends = rows["other"].fillna(rows["node"])
-    return is_among(rows["node"], design.pins) & is_among(far_ends, design.pins)
 
 
 def _rounded(limits: pd.Series, towards: np.ufunc) -> pd.Series:
@@ -109,7 +104,7 @@ def audit(
 ) -> list[Owed]:
     """What is still owed once every row of the program has passed, beside that evidence."""
     program = table(READINGS, program)
-    known = _on_known_pins(program, design)
+    known = is_on_its_pins(program, design.topology)
     limited = pd.concat([with_limits(program[known], design.topology), program[~known]])
     # A row that only a miswired harness can pass shows nothing.
     wired = design.pins[design.wired]
