@@ -14,7 +14,7 @@ demo: $(PRODUCT)
 
 # Each of the two processes starts a Neo4j of its own.
 test: $(READY) browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Under Wine, with Windows' own Python and Java. The first run downloads about 500 MB.
 test-windows: $(READY)

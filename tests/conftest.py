@@ -1,6 +1,8 @@
 """One real Neo4j for the whole test run, started here and never taken from the environment."""
 
+import gc
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +13,25 @@ from tests import bench
 
 # Java's optimising compiler would take nearly half of a short-lived server's time, and its
 # concurrent collector would take a core from the other tests.
-QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC"
+QUICK_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
+# As the command line has it.
+gc.set_threshold(100_000)
+
+
+def pytest_collection_modifyitems(items):
+    """Neo4j takes a minute to plan every statement, so whatever loses the plans comes after the
+    files that use them. Those that need no shared server even out the workers at the end.
+    """
+    with_server = {item.path for item in items if "shared_workspace" in item.fixturenames}
+    items.sort(
+        key=lambda item: (
+            item.path not in with_server,
+            item.get_closest_marker("loses_plans") is not None,
+        )
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -49,6 +69,17 @@ def workspace(shared_workspace):
 def module_workspace(shared_workspace):
     """A workspace emptied once for a module, whose tests must then not ask for `workspace`."""
     return empty(shared_workspace)
+
+
+@pytest.fixture
+def brief_training():
+    """A tenth of the steps, for a test of what is done with a wiring model."""
+    from faultgraph_models.wiring.learning import training
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("FINE_TUNING", "BASELINE"):
+            patch.setattr(training, name, replace(getattr(training, name), steps=40))
+        yield
 
 
 @pytest.fixture

@@ -16,10 +16,18 @@ TYPES = {
     "ZONED DATETIME": {"datetime"},
 }
 _PROPERTIES = {(one.name, it.name): it for one in declaration() for it in one.properties}
+_BYTES = [list(name) for name, it in _PROPERTIES.items() if it.type == "bytes"]
 _LABEL = "head([label IN labels({}) WHERE label IN $labels])"
 _OF_EACH = """
 UNWIND keys(it) + 'key' AS name
-RETURN owner, name, valueType(it[name]) AS type, head(collect(it[name])) AS value
+WITH owner, name, it[name] AS value
+// valueType is slow, and most values are these. Of bytes, it would look at each.
+WITH *, CASE WHEN value IS :: FLOAT NOT NULL THEN 'FLOAT NOT NULL'
+             WHEN value IS :: INTEGER NOT NULL THEN 'INTEGER NOT NULL'
+             WHEN value IS :: STRING NOT NULL THEN 'STRING NOT NULL'
+             WHEN [owner, name] IN $bytes THEN valueType(value[0])
+             ELSE valueType(value) END AS type
+RETURN owner, name, type, head(collect(value)) AS value
 """
 
 
@@ -27,7 +35,7 @@ class StoredGraph:
     def __init__(self, workspace):
         def rows(statement):
             own = list(labels() - {COMMON_LABEL})
-            return workspace.database.read(lambda tx: tx.run(statement, labels=own))
+            return workspace.database.read(lambda tx: tx.run(statement, labels=own, bytes=_BYTES))
 
         # With one value of each type. Every label and relationship has a row for `key`.
         self.properties = [

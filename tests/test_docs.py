@@ -17,6 +17,7 @@ def snippets(page):
 
 
 @pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
+@pytest.mark.usefixtures("brief_training")
 def test_snippets_run(page, workspace, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

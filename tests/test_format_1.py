@@ -45,6 +45,7 @@ def test_it_has_gained_the_facts(store):
     check_facts_of_bench(store)
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_its_files_are_known_again_and_its_wiring_model_is_trained_anew(store, tmp_path):
     wiring = store.wiring
     assert not wiring.load("bench", bench.write_aircraft(tmp_path / "aircraft")).new

@@ -1,50 +1,60 @@
 """The migration from format 2, with its process killed on either side of each commit."""
 
-import sys
+import multiprocessing
 from pathlib import Path
 
+import neo4j
+
+from faultgraph.cli.main import main
 from faultgraph_cypher import backup
-from tests.processes import start
 from tests.snapshots import snapshot
 
 BACKUP = Path(__file__).parent / "stores" / "format-2.backup"
 
-# Waits to be killed just before, or just after, its first commit that sets anything. It passes over
-# a given number of those, which a step repeats to no effect.
-_STALLING = """
-import sys
-import neo4j
-from faultgraph.cli.main import main
 
-statements, run, write = [], neo4j.ManagedTransaction.run, neo4j.Session.execute_write
-repeated = iter(range(int(sys.argv[2])))
+def migrate_until(when, repeated, pipe):
+    """Wait to be killed just before, or just after, the first commit that sets anything.
 
-def stall(when):
-    if when == sys.argv[1] and any("SET " in statement for statement in statements):
-        if next(repeated, None) is None:
-            print("stalled", flush=True)
-            sys.stdin.readline()
+    It passes over `repeated` of those, which a step repeats to no effect.
+    """
+    statements, run, write = [], neo4j.ManagedTransaction.run, neo4j.Session.execute_write
+    passed_over = iter(range(repeated))
 
-def noting(tx, statement, *given, **more):
-    statements.append(statement)
-    return run(tx, statement, *given, **more)
+    def stall(now):
+        is_due = now == when and any("SET " in statement for statement in statements)
+        if is_due and next(passed_over, None) is None:
+            pipe.send(True)
+            pipe.recv()
 
-def stalling(session, work):
-    statements.clear()
-    result = write(session, lambda tx: (work(tx), stall("before"))[0])
-    stall("after")
-    return result
+    def noting(tx, statement, *given, **more):
+        statements.append(statement)
+        return run(tx, statement, *given, **more)
 
-neo4j.ManagedTransaction.run, neo4j.Session.execute_write = noting, stalling
-main(["wiring", "aircraft"])
-"""
+    def stalling(session, work):
+        statements.clear()
+        result = write(session, lambda tx: (work(tx), stall("before"))[0])
+        stall("after")
+        return result
+
+    neo4j.ManagedTransaction.run, neo4j.Session.execute_write = noting, stalling
+    try:
+        main(["wiring", "aircraft"])
+    finally:
+        pipe.send(False)
 
 
 def killed(when, repeated):
     """False if it had nothing left to commit."""
-    with start(when, str(repeated), command=[sys.executable, "-c", _STALLING]) as process:
-        stalled = process.stdout.readline() == "stalled\n"
-        process.kill()
+    # There are dozens of these, and they then share their imports.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "faultgraph.wiring.record.upgrading"])
+    ours, theirs = context.Pipe()
+    process = context.Process(target=migrate_until, args=(when, repeated, theirs))
+    process.start()
+    theirs.close()
+    stalled = ours.recv()
+    process.kill()
+    process.join()
     return stalled
 
 

@@ -1,6 +1,12 @@
 // name: store
 MATCH (store:Faultgraph {key: 'store'}) RETURN properties(store)
 
+// name: declare_names
+// The names stay, though the node doesn't.
+CREATE (it:$($labels)) SET it = $properties
+FOREACH (type IN $types | CREATE (it)-[:$(type)]->(it))
+DETACH DELETE it
+
 // name: set_version
 MERGE (store:Faultgraph {key: 'store'})
 SET store:Store, store.version = $version, store.catching_up = true

@@ -11,6 +11,7 @@ from faultgraph_cypher.formats import Write
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import HALF_RESTORED, Transaction
 from faultgraph_schema.errors import ServerError, StoreVersionError
+from faultgraph_schema.graph import declaration, labels
 
 _CYPHER = statements_beside(__file__)
 
@@ -47,6 +48,16 @@ def refuse_newer(version: int, what: str) -> None:
         )
 
 
+def _declare_names(tx: Transaction) -> None:
+    """Neo4j plans a statement anew whenever a name in it is first used, in up to half a second."""
+    tx.run(
+        _CYPHER["declare_names"],
+        labels=sorted(labels()),
+        types=sorted({one.name for one in declaration() if one.joins}),
+        properties={it.name: True for one in declaration() for it in one.properties},
+    )
+
+
 def migrate(session: neo4j.Session, catch_up: Step, *, to_restore: bool = False) -> None:
     """Bring the store to this format. `catch_up` then does what the steps left to today's rules."""
 
@@ -61,6 +72,8 @@ def migrate(session: neo4j.Session, catch_up: Step, *, to_restore: bool = False)
     refuse_newer(stored, "This store")
     if store.get("restoring") and not to_restore:
         raise ServerError(HALF_RESTORED)
+    if stored < FORMAT_VERSION:
+        write(_declare_names)
     for version, step in enumerate(STEPS[stored:], stored + 1):
         for part in step:
             try:

@@ -79,6 +79,8 @@ def window(browser, app):
     """One for all tests, so that the app's scripts are fetched once. It holds the token."""
     with window_on(browser, app) as context:
         assert context.request.get(app.printed).ok
+        # Chromium would otherwise open a new window for each test.
+        context.new_page()
         yield context
 
 
@@ -93,7 +95,7 @@ def page(window, app):
 
     window.on("request", note)
     yield window.new_page()
-    for tab in window.pages:
+    for tab in window.pages[1:]:
         tab.close()
     window.remove_listener("request", note)
     window.clear_cookies(name="faultgraph_name")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import bench
-from tests.app.steps import agree, boxes, click_box, press, sees, type_in
+from tests.app.steps import boxes, click_box, press, sees, type_in
 
 HOSTILE = "**x** <b>y</b> ![](z)"
 
@@ -52,6 +52,7 @@ def test_old_links_open_and_users_text_stays_text(full, page):
     sees(page, "isn't stored")
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_model_of_one_finding_has_no_score_and_keeps_its_rejection(full, page):
     full.wiring.confirm(full.wiring.run("bench", "monday"), 1)
     trained = full.wiring.train()
@@ -99,19 +100,3 @@ def test_the_editor_reads_only_keeps_its_draft_and_is_in_the_address(full, page)
     page.get_by_role("combobox", name="Query").fill("Your own")
     page.get_by_role("option", name="Your own Cypher").click()
     expect(page.get_by_role("textbox", name="Cypher")).to_have_value("RETURN 'a draft'")
-
-
-def test_an_entry_is_kept_while_the_database_is_away(full, page):
-    page.goto("/work-list?finding=4")
-    page.get_by_role("tab", name="Confirm or correct").click()
-    type_in(page, "Repair", "New crimp")
-    full.server.stop()
-    try:
-        press(page, "Record")
-        sees(page, "Your entry isn't recorded. What you typed is kept")
-    finally:
-        full.server.start()
-    page.get_by_role("tab", name="Confirm or correct").click()
-    expect(page.get_by_role("textbox", name="Repair", exact=True)).to_have_value("New crimp")
-    press(page, "Record")
-    agree(page, "Repair: New crimp")

@@ -1,7 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
+
 from faultgraph_cypher.migrations import FORMAT_VERSION, migrate
+
+pytestmark = pytest.mark.loses_plans
 
 COMMANDS = 4
 

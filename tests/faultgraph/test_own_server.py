@@ -46,6 +46,7 @@ def remote(address, monkeypatch, tmp_path):
     assert not (tmp_path / "unused").exists()
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_every_job_works_and_leaves_other_data_alone(remote, cli, tmp_path):
     run = bench.write_run(tmp_path / "run.csv", labels=bench.TRUTH, **bench.FOUR_FAULTS)
     cli("wiring", "diagnose", "bench", run)

@@ -167,11 +167,12 @@ UNWIND range(0, size(coalesce(finding.belongs_at, [])) - 1) AS move
 RETURN collect([finding.rank, finding.belongs_at[move], finding.found_at[move]])
 
 // name: store_meta_paths
-MATCH (model:Faultgraph {key: $model})
+MATCH (model:Faultgraph {key: $model}) WHERE NOT EXISTS { (model)-[:LEARNED]->() }
 UNWIND $rows AS row
-MERGE (path:Faultgraph {key: $model + '/' + toString(row.channel) + '/' + row.meta_path})
-SET path:MetaPath, path.path = row.meta_path, path.channel = row.channel, path.weight = row.weight
-MERGE (model)-[:LEARNED]->(path)
+CREATE (model)-[:LEARNED]->(:Faultgraph:MetaPath {
+  key: $model + '/' + toString(row.channel) + '/' + row.meta_path,
+  path: row.meta_path, channel: row.channel, weight: row.weight
+})
 
 // name: meta_paths
 MATCH (:Faultgraph {key: $model})-[:LEARNED]->(path)

@@ -77,6 +77,7 @@ def test_a_retest_never_crosses_serials(diagnosed):
         diagnosed("retest", RETEST | {"serial": "2"})
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_confirmation_labels_only_its_nodes_and_survives_a_new_diagnosis(wiring, diagnosed):
     run = diagnosed(**bench.FOUR_FAULTS)
     wiring.confirm(run, 4, "crossed pins", note="found at the splice")

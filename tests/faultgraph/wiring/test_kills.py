@@ -8,6 +8,8 @@ from tests import bench
 from tests.processes import finish, kill_after, stalled_after
 from tests.snapshots import snapshot
 
+pytestmark = pytest.mark.loses_plans
+
 TOPOLOGY, READINGS = "CREATE (node)-[:END_OF]", "CREATE (run)-[:MEASURED"
 MODEL, WRITE_BACK = "[:HAS_WEIGHTS]->(:Faultgraph:Weights", "CREATE (diagnosis)-[:FOUND]"
 
@@ -32,6 +34,7 @@ def test_a_killed_import(workspace, wiring, run_file, cli, tmp_path):
     assert len(wiring.readings(wiring.run("bench", "new"))) == 2 * 192
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_killed_training(workspace, wiring, confirmed, cli):
     before = snapshot(workspace)
     kill_after(MODEL, "wiring", "train")

@@ -49,6 +49,7 @@ def test_training_beats_the_ann_moves_the_meta_paths_and_keeps_old_diagnoses(wor
     )
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_model_that_shows_no_real_fault_found_does_not_take_over(workspace, simulated):
     for file in simulated[:2]:
         log = pd.read_csv(file, dtype=str, keep_default_na=False)
@@ -61,6 +62,7 @@ def test_a_model_that_shows_no_real_fault_found_does_not_take_over(workspace, si
     assert trained.scores.compared_with == "starter-1" in trained.scores.mean_f1_by_model
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_run_is_held_out_together_with_its_retests(workspace, simulated):
     workspace.wiring.add("small", simulated[:2])
     workspace.wiring.add("small", simulated[2], RunOptions(retest_of="run1-confirmed"))
@@ -68,6 +70,7 @@ def test_a_run_is_held_out_together_with_its_retests(workspace, simulated):
     assert workspace.wiring.models().empty
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_evaluate_prints_every_model_and_the_paper_s_table(workspace, simulated, cli):
     with pytest.raises(NotFoundError, match="No run is confirmed"):
         workspace.wiring.train()
