@@ -11,6 +11,7 @@ from faultgraph_rules.wiring.design.proofs import unprovable
 from tests.rules.wiring.harnesses import SERIAL, Harness, design_of, topology_of
 from tests.rules.wiring.histories import DRAWINGS, EVERYTHING
 
+HEADERS = {"node": "From", "other": "To", "kind": "Test", "ohms": "Ohms", "operated": "Operated"}
 FAR_ENDS = {"ALL": "all", "GND": "ground"}
 
 
@@ -23,15 +24,18 @@ def test_a_hidden_fault_is_never_clear_and_its_repair_is(workspace, tmp_path, se
     twins = unprovable(design_of(harness.drawing))
 
     def read_by_its_plan(day, results=("pass", "fail")):
+        plan = wiring.plan("A", SERIAL).reindex(columns=["from", "to", "test", "operated"])
         rows = [
-            (a, None, test, FAR_ENDS[b]) if b in FAR_ENDS else (*sorted([a, b]), test, None)
-            for a, b, test in wiring.plan("A", SERIAL)[["from", "to", "test"]].to_numpy()
+            (a, None, test, FAR_ENDS[b], None)
+            if b in FAR_ENDS
+            else (*sorted([a, b]), test, None, pulled)
+            for a, b, test, pulled in plan.to_numpy(object, na_value=None)
         ]
         log = pd.DataFrame(harness.read(rows)).query("result in @results")
         log["other"] = log["other"].fillna(log["against"].map({"all": "ALL", "ground": "GND"}))
-        text = log.to_csv(index=False, header=False, columns=["node", "other", "kind", "ohms"])
+        text = log[list(HEADERS)].to_csv(index=False, header=list(HEADERS.values()))
         file = tmp_path / f"day-{day}.csv"
-        file.write_text(f"Serial: {SERIAL}\nDate: 2026-03-0{day} 09:00\nFrom,To,Test,Ohms\n{text}")
+        file.write_text(f"Serial: {SERIAL}\nDate: 2026-03-0{day} 09:00\n{text}")
         wiring.diagnose("A", file)
         return wiring.verdict("A", SERIAL)
 

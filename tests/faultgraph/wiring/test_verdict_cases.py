@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from faultgraph import RunOptions
+from faultgraph_schema.errors import ConflictError
+from tests import bench
+
 CASES = Path(__file__).parents[2] / "cases" / "verdict"
 HEADER = "From,To,Test,Meas,Units\n"
 
@@ -240,6 +244,20 @@ def test_one_log_is_of_one_airframe(story):
     tell("diagnose sn17.csv")
     assert "wiring move" in tell("diagnose sn17.csv --serial 0018", code=2)
     assert tell.wiring.airframes("A")["serial"].tolist() == ["0017"]
+
+
+def test_a_log_with_no_header_is_known_by_its_values(wiring, tmp_path):
+    measured = {pin: f"0.{300 + number}" for number, pin in enumerate(bench.NODES)}
+    one, any_sound_one = (
+        bench.write_run(tmp_path / f"{name}.csv", ohms=ohms)
+        for name, ohms in (("one", measured), ("any", {}))
+    )
+    wiring.add("bench", one, RunOptions(serial="1"))
+    with pytest.raises(ConflictError, match="same log as one of serial 1"):
+        wiring.add("bench", one, RunOptions(serial="2"))
+    for serial in "34":
+        wiring.add("bench", any_sound_one, RunOptions(serial=serial))
+    assert sorted(wiring.airframes("bench")["serial"]) == ["1", "3", "4"]
 
 
 def test_a_serial_that_looks_like_a_stored_one_is_asked_about(story):

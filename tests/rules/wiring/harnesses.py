@@ -15,7 +15,8 @@ from faultgraph_schema.tables import table
 from faultgraph_schema.wiring import tables as t
 
 SERIAL = "5"
-STRUCTURE = "the structure"
+STRUCTURE, BREAKER = "the structure", "Q1"
+TERMINALS = f"{BREAKER}-1", f"{BREAKER}-2"
 WIRE_OHMS, RESISTOR_OHMS, LEAK_OHMS = 0.1, 120, 3e7
 # All that the meter shows. It takes the nearest, so that each reading is judged only once.
 SHOWN = np.array([0.2, 1.6, 3.0, 6.0, RESISTOR_OHMS, LEAK_OHMS, 5e9])
@@ -26,6 +27,8 @@ class Drawing:
     # Each wire's name, ends and effectivity.
     wires: tuple
     resistor: tuple = ()
+    # The two pins that are wired through the breaker.
+    breaker: tuple = ()
 
     @property
     def fitted(self):
@@ -57,6 +60,13 @@ def random_drawing(rng):
     return Drawing(tuple(wires), (firsts[0], firsts[-1]) if rng.random() < 0.4 else ())
 
 
+def with_breaker(drawing):
+    """It has one more net, which runs through a breaker."""
+    ends = "A-90", "C-91"
+    wires = [(f"W9{n}", *pair, None) for n, pair in enumerate(zip(ends, TERMINALS, strict=True))]
+    return replace(drawing, wires=(*drawing.wires, *wires), breaker=ends)
+
+
 def changed(drawing):
     """A new revision, in which the first two wires have changed far ends."""
     (one, a, b, _), (two, c, d, _), *rest = drawing.wires
@@ -81,13 +91,20 @@ def topology_of(drawing):
         for end in ends
     ]
     resistor = {"part": "R1", "kind": "resistor", "value": RESISTOR_OHMS, "tolerance": 10}
-    parts = [resistor | dict(zip(["node", "other"], drawing.resistor, strict=False))]
+    parts = [
+        part | {"node": ends[0], "other": ends[1]}
+        for part, ends in [
+            (resistor, drawing.resistor),
+            ({"part": BREAKER, "kind": "breaker"}, drawing.breaker and TERMINALS),
+        ]
+        if ends
+    ]
     return t.Topology(
         table(t.EQUIPMENT),
         table(t.PLUGS, [{"plug": p, "type": t.SPLICE if "SP" in p else None} for p in plugs]),
         table(t.NODES, nodes),
         table(t.WIRES, wires),
-        parts=table(t.PARTS, parts if drawing.resistor else None),
+        parts=table(t.PARTS, parts),
     )
 
 
@@ -98,7 +115,7 @@ def design_of(drawing):
 
 @cache
 def possible_rows(drawing):
-    """All that a program might read of it, as (node, other, kind, against)."""
+    """All that a program might read of it, as (node, other, kind, against, operated)."""
     design = design_of(drawing)
     pins = design.pins[design.wired].tolist()
     group = dict(zip(design.pins, design.group, strict=True))
@@ -106,16 +123,18 @@ def possible_rows(drawing):
         (a, b, t.CONTINUITY if group[a] == group[b] else t.ISOLATION, None)
         for a, b in itertools.combinations(pins, 2)
     ]
-    ways = [(t.INSULATION, t.GROUND), (t.INSULATION, t.ALL), (t.ISOLATION, t.ALL)]
+    ways = list(itertools.product([t.INSULATION, t.ISOLATION], [t.GROUND, t.ALL]))
     spare = design.pins[design.reachable & ~design.wired].tolist()
     rows += [(a, b, t.ISOLATION, None) for a, b in itertools.combinations(spare, 2)]
-    return rows + [(pin, None, *way) for pin in pins for way in ways]
+    rows += [(pin, None, *way) for pin in pins for way in ways]
+    pulled = [(*drawing.breaker, t.ISOLATION, None, BREAKER)] if drawing.breaker else []
+    return [(*row, None) for row in rows] + pulled
 
 
 @cache
 def _judged(drawing):
     rows = [(*row, ohms) for row in possible_rows(drawing) for ohms in SHOWN]
-    readings = pd.DataFrame(rows, columns=["node", "other", "kind", "against", "ohms"])
+    readings = pd.DataFrame(rows, columns=["node", "other", "kind", "against", "operated", "ohms"])
     readings = table(t.READINGS, readings.assign(qualifier=t.EXACT))
     judged = judge(readings, design_of(drawing).topology)
     places = {row: place * len(SHOWN) for place, row in enumerate(possible_rows(drawing))}
@@ -180,13 +199,16 @@ class Harness:
         choices += [("crimp", wire, rng.choice([1.6, 3.0, 6.0])), ("weak", pin, STRUCTURE)]
         if net[design.marked(self.drawing.resistor)].any():
             choices += [("no resistor", None, None)] * 2
+        if self.drawing.breaker and (not on or net[design.marked(self.drawing.breaker)].any()):
+            choices += [("bypass", *self.drawing.breaker)] * 4
         return rng.choice(choices if on else [*choices, ("labels", pin, other)])
 
     def read(self, rows, set_up=None, without=()):
         """The judged readings, as they are `without` some of its faults."""
         set_up, faults = set_up or SetUp(), self.faults.difference(without)
         judged, places = _judged(self.drawing)
-        between = self._solve(faults, set_up.volts)
+        states = {pulled for *_, pulled in rows}
+        circuits = {pulled: self._solve(faults, set_up.volts, pulled) for pulled in states}
         design = design_of(self.drawing)
         group = dict(zip(design.pins, design.group, strict=True))
         # The pin that each lead really touches.
@@ -196,17 +218,18 @@ class Harness:
             at[a], at[b] = at.get(b), at.get(a)
         at = {lead: pin for lead, pin in at.items() if pin} | {STRUCTURE: STRUCTURE}
         picked = []
-        for node, other, kind, against in rows:
+        for node, other, kind, against, pulled in rows:
+            between = circuits[pulled]
             far = [other] if other else [STRUCTURE]
             if against == t.ALL:
                 far += [pin for pin in group if group[pin] != group[node]]
             touching = [at[end] for end in far if end in at and node in at]
             ohms = min((between(at[node], end) for end in touching), default=np.inf)
             shown = np.abs(np.log(SHOWN) - np.log(np.clip(ohms, 0.1, 1e10))).argmin()
-            picked.append(places[node, other, kind, against] + shown)
+            picked.append(places[node, other, kind, against, pulled] + shown)
         return set_up.logged(judged[picked])
 
-    def _solve(self, faults, volts):
+    def _solve(self, faults, volts, pulled):
         """The resistance between any two points, by Kirchhoff's laws."""
         points = [*design_of(self.drawing).pins, STRUCTURE]
         at = {point: place for place, point in enumerate(points)}
@@ -216,7 +239,9 @@ class Harness:
             for name, a, b in self.drawing.fitted
             if ("break", name, None) not in faults
         ]
-        links += [(a, b, WIRE_OHMS) for kind, a, b in faults if kind == "short"]
+        links += [(a, b, WIRE_OHMS) for kind, a, b in faults if kind in ("short", "bypass")]
+        if self.drawing.breaker and not pulled:
+            links.append((*TERMINALS, WIRE_OHMS / 10))
         if self.drawing.resistor and ("no resistor", None, None) not in faults:
             links.append((*self.drawing.resistor, RESISTOR_OHMS))
         siemens = np.zeros((len(points), len(points)))

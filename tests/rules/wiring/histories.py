@@ -41,6 +41,7 @@ from tests.rules.wiring.harnesses import SERIAL, Harness, SetUp, design_of, poss
 START = datetime.datetime(2026, 3, 1, tzinfo=datetime.UTC)
 EVERYTHING = Required(("insulation", "isolation"), {"insulation": 500}, stated=True)
 DRAWINGS = [harnesses.random_drawing(random.Random(seed)) for seed in range(16)]
+DRAWINGS[3::4] = map(harnesses.with_breaker, DRAWINGS[3::4])
 # The ways in which a program may leave something out.
 GAPS = ["blind", "ground", "pairs", "zone", "continuity", "insulation"]
 CLASSES = ["Fault1", "Fault1", "Fault1", "Fault2", "Fault3", "Fault4", "Short"]
@@ -52,7 +53,8 @@ def finding(diagnosis, readings, rank=1):
 
 
 def rows_of(program):
-    rows = program[["node", "other", "kind", "against"]].to_numpy(object, na_value=None).tolist()
+    columns = ["node", "other", "kind", "against", "operated"]
+    rows = program[columns].to_numpy(object, na_value=None).tolist()
     return [(*(sorted(row[:2]) if row[1] else row[:2]), *row[2:]) for row in rows]
 
 
@@ -91,6 +93,7 @@ class Airframe:
         return [
             *[self.repair, self.give_word] * 4,
             *(self.rework, self.concede, self.misfile, self.claim_repair, self.work, self.defer),
+            self.test_out_of_calibration,
             *(self.inspect, self.replace_run, self.swap_back, self.diagnose_again, self.log_old),
         ]
 
@@ -125,8 +128,8 @@ class Airframe:
     def live_for_one_test(self):
         self.harm(chance=not self.harness.faults)
         self.test()
-        if self.rng.random() < 0.2:
-            self.misfile()
+        if self.rng.random() < 0.3:
+            self.rng.choice([self.misfile, self.test_out_of_calibration])()
         return self.close()
 
     def close(self):
@@ -176,7 +179,7 @@ class Airframe:
         design, rows = design_of(drawing), list(whole_program(drawing))
         style = rng.choice([*GAPS, *[self.usual_gap] * 8, *["whole", "retest"] * 4])
         if style == "ground":
-            rows = [(*row[:3], row[3] and "ground") for row in rows]
+            rows = [(*row[:3], row[3] and "ground", row[4]) for row in rows]
         if style == "pairs":
             rows = [row for row in possible_rows(drawing) if row[1]]
         if style in ("continuity", "insulation"):
@@ -184,6 +187,8 @@ class Airframe:
         if style == "blind":
             results = self.harness.read(rows)["result"]
             rows = [row for row, result in zip(rows, results, strict=True) if result == "pass"]
+        if drawing.breaker and rng.random() < 0.4:
+            rows = [row for row in rows if not row[4]]
         plugs = "".join(rng.sample("ABC", 2)) if style == "zone" else "ABC"
         rows = [row for row in rows if all(pin[0] in plugs for pin in row[:2] if pin)]
         if style == "retest" and (failed := [r for test in self.tests for r in test.failed]):
@@ -395,6 +400,12 @@ class Airframe:
         """Another airframe's pass is filed here, and withdrawn."""
         other = Harness(self.harness.drawing)
         self.withdraw(self.test(whole_program(other.drawing), other).id)
+
+    def test_out_of_calibration(self):
+        """A tester that is past its date has drifted, and passes everything."""
+        sound = Harness(self.harness.drawing)
+        test = self.test(whole_program(sound.drawing), sound, careful=True)
+        self.tests[-1] = replace(test, calibrated_until=test.date - datetime.timedelta(days=1))
 
     def replace_run(self):
         """The last run is made again, and stored in its place."""

@@ -159,8 +159,8 @@ def at_any_voltage(evidence, _):
 # For each rule: a history that needs it, and how to take it out.
 WITHOUT = {
     "a net is one piece": (268, proof, "linked", lambda design, _: design.net),
-    "parts have their values": (65, Evidence, "shows_through", always(True)),
-    "a net is insulated": (142, Evidence, "insulated", property(lambda it: it.design.wired)),
+    "parts have their values": (2136, Evidence, "shows_through", always(True)),
+    "a net is insulated": (24, Evidence, "insulated", property(lambda it: it.design.wired)),
     "at the required voltage": (584, Evidence, "_at_volts_of", at_any_voltage),
     "ground is not all": (119, Evidence, "apart_from_all", property(lambda it: it.off_structure)),
     "all means what was there": (
@@ -169,10 +169,12 @@ WITHOUT = {
         "_apart",
         lambda a, b: bool(a.against_all | b.against_all),
     ),
-    "work voids": (67, validity, "disturbed_since", lambda _, design, __: nowhere(design)),
+    "a breaker is pulled": (680, proof, "poles", always([])),
+    "a tester is in calibration": (944, events, "is_out_of_calibration", always(False)),
+    "work voids": (369, validity, "disturbed_since", lambda _, design, __: nowhere(design)),
     "a revision voids": (119, Netlist, "differs_from", nowhere),
     "a deferral voids": (
-        69,
+        967,
         validity,
         "void_for_deferred_work",
         lambda _, design, __: nowhere(design),
@@ -180,9 +182,9 @@ WITHOUT = {
     "a wire that is taken out is gone": (191, validity, "_removed_wires", always(())),
     "a set-up fault takes a word": (233, Failure, "has_a_word_for", always(True)),
     "a pass needs a date": (205, LoggedTest, "span", property(when_it_came)),
-    "the future isn't believed": (67, LoggedTest, "dated", property(lambda test: test.claimed)),
-    "worse isn't conceded": (1451, concessions, "_accepts", always(True)),
-    "a withdrawn test is none": (1840, events.Record, "withdrawn", property(always({}))),
+    "the future isn't believed": (1143, LoggedTest, "dated", property(lambda test: test.claimed)),
+    "worse isn't conceded": (3481, concessions, "_accepts", always(True)),
+    "a withdrawn test is none": (472, events.Record, "withdrawn", property(always({}))),
 }
 
 

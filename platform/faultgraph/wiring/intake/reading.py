@@ -31,6 +31,8 @@ from faultgraph_schema.errors import ConflictError, Remedy
 from faultgraph_schema.wiring.tables import INSULATION, Results, Topology
 
 _REVISION_NUMBER = re.compile(r"(?:rev(?:ision)?|r)?[ .]*(\d{1,6})", re.IGNORECASE)
+# No two airframes read this many different values just alike.
+_VALUES_OF_ONE_TEST = 30
 
 
 def receipt_of(intake: Intake, files: LogFiles, logged: LoggedRun, serial: str | None) -> Receipt:
@@ -65,7 +67,6 @@ def read_arrival(
         (),
         files.begins_with,
         deliberate=bool(options.name or options.retest_of),
-        serial_in_question=_may_be_of_another_serial(intake, logged),
         unattended=intake.unattended,
     )
 
@@ -128,7 +129,11 @@ def read_arrival(
         results,
         judged,
         intake.signature,
-        replace(log, receipt=replace(log.receipt, digest=results.digest())),
+        replace(
+            log,
+            receipt=replace(log.receipt, digest=results.digest()),
+            serial_in_question=_may_be_of_another_serial(intake, logged, results.readings),
+        ),
         files.names,
         hook_up,
         retest_of,
@@ -148,10 +153,11 @@ def _at_volts(readings: pd.DataFrame, volts: float | None) -> pd.DataFrame:
     return readings.assign(volts=readings["volts"].mask(unsaid, volts))
 
 
-def _may_be_of_another_serial(intake: Intake, logged: LoggedRun) -> bool:
-    """Whether its header marks it as one test, to which the user may have given a second serial."""
+def _may_be_of_another_serial(intake: Intake, logged: LoggedRun, readings: pd.DataFrame) -> bool:
+    """Whether something marks it as one test, to which the user may have given a second serial."""
     header = read_header(logged.header.details)
-    return bool(header.serial or (header.time and intake.options.serial))
+    is_marked = header.time or readings["ohms"].nunique() >= _VALUES_OF_ONE_TEST
+    return bool(header.serial or (is_marked and intake.options.serial))
 
 
 def _taken_before(tx: Transaction, intake: Intake, log: Log) -> Run | None:
