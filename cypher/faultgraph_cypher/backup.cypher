@@ -6,6 +6,7 @@ RETURN root.key AS key ORDER BY key
 // name: nodes
 // A record costs the driver far more than a row in a list does.
 MATCH (node) WHERE ($all OR node:Faultgraph) AND NOT (node:Faultgraph AND node:Claim|Store)
+WITH node ORDER BY any(label IN labels(node) WHERE label IN $first) DESC
 WITH collect(node) AS nodes
 UNWIND range(0, size(nodes) - 1, $batch) AS start
 RETURN [node IN nodes[start..start + $batch] | [elementId(node), labels(node), properties(node)]]

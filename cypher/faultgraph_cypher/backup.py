@@ -19,6 +19,7 @@ from faultgraph_cypher.migrations import FORMAT_VERSION, migrate
 from faultgraph_cypher.statements import statements_beside
 from faultgraph_cypher.transaction import Transaction
 from faultgraph_schema.errors import ConflictError, Remedy
+from faultgraph_schema.graph import declaration
 from faultgraph_schema.progress import Progress
 
 _CYPHER = statements_beside(__file__)
@@ -35,12 +36,12 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
         tx.refuse_half_restored()
         numbers: dict[str, int] = {}
 
-        def stored(kind: str) -> Iterator[list[Any]]:
-            for (batch,) in tx.stream(_CYPHER[kind], all=everything, batch=_BATCH):
+        def stored(kind: str, **more: Any) -> Iterator[list[Any]]:
+            for (batch,) in tx.stream(_CYPHER[kind], all=everything, batch=_BATCH, **more):
                 yield from batch
 
         def nodes() -> Iterator[list[Any]]:
-            for element, labels, properties in stored(NODES):
+            for element, labels, properties in stored(NODES, first=_with_number_lists()):
                 numbers[element] = len(numbers)
                 yield [labels, packed(properties)]
 
@@ -65,6 +66,16 @@ def back_up(database: Database, file: BinaryIO, *, everything: bool) -> dict[str
         return counts
 
     return database.read_with_locks(copy)
+
+
+def _with_number_lists() -> list[str]:
+    """The labels to read first.
+
+    For each list of numbers, Neo4j copies as many bytes as the longest value that the statement
+    has read so far, and a model's weights take megabytes.
+    """
+    lists = {"list of number", "list of integer"}
+    return [one.name for one in declaration() if lists & {it.type for it in one.properties}]
 
 
 def _lock_roots(tx: Transaction) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from faultgraph_rules.wiring.design.netlist import Netlist
 from faultgraph_rules.wiring.outcomes import is_out_of_calibration
 from faultgraph_rules.wiring.proof.requirements import Required
-from faultgraph_rules.wiring.rows import Rows, by_reading
+from faultgraph_rules.wiring.rows import Rows, by_reading, reading_of
 from faultgraph_schema.signatures import Signature
 from faultgraph_schema.times import LONG_AGO, Span, time_text
 from faultgraph_schema.wiring.findings import Reading
@@ -117,7 +117,8 @@ class LoggedTest:
 
     @cached_property
     def failed(self) -> list[Reading]:
-        return sorted(reading for reading, result in self.results.items() if result == FAIL)
+        rows = self.readings[self.readings["result"] == FAIL]
+        return sorted(set(map(reading_of, rows["node"], rows["other"], rows["kind"])))
 
     @cached_property
     def kinds(self) -> list[str]:
