@@ -1,5 +1,7 @@
 import re
+from contextlib import suppress
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 # A blank that got through as a word, and a plural of one.
@@ -35,23 +37,29 @@ def type_in(page, label, words):
 
 def pick(page, label, option, typing=None):
     field = page.get_by_role("combobox", name=label, exact=True)
-    # A scroll closes the list, so it must be over before the click.
     field.scroll_into_view_if_needed()
     settled(page)
-    field.click()
-    if typing:  # a long list draws only its first options
-        field.fill(typing)
-    page.get_by_role("option", name=option).first.click()
+    _pick_from_list(page, field, option, typing)
     settled(page)
+
+
+def _pick_from_list(page, field, option, typing):
+    """Any scroll closes the list, even the last pixel of a section that is sliding open."""
+    for _ in range(20):
+        if field.get_attribute("aria-expanded") != "true":
+            field.click()
+        if typing:  # a long list draws only its first options
+            field.fill(typing)
+        with suppress(TimedOut):
+            page.get_by_role("option", name=option).first.click(timeout=2000)
+            return
+    raise AssertionError(f"The list has no option {option!r}")
 
 
 def choose(page, label, typed):
     """Add the first option that fits to a field of several."""
     field = page.get_by_role("combobox", name=label).filter(visible=True)
-    field.scroll_into_view_if_needed()
-    field.click()
-    field.fill(typed)
-    page.get_by_role("option", name=typed).first.click()
+    _pick_from_list(page, field, typed, typed)
     page.keyboard.press("Escape")
 
 

@@ -227,6 +227,8 @@ def test_every_change_takes_its_role(team, wiring, broken, tmp_path):
         else:
             press(page, "Cancel")
             expect(page.get_by_role("dialog")).to_have_count(0)
+            # The page is drawn again, and mustn't read the next rules while they are half written.
+            settled(page)
 
     def pressing(*buttons):
         return lambda: [press(page, button) for button in buttons]

@@ -6,6 +6,7 @@ import pytest
 
 from faultgraph import Workspace
 from faultgraph.exports import refuse_overwriting
+from faultgraph_cypher.backup_file import NODES, read_lines
 from faultgraph_schema.errors import ConflictError, InputError, ServerError, StoreVersionError
 from tests import bench
 from tests.conftest import empty
@@ -35,6 +36,14 @@ def test_a_restore_brings_back_everything(workspace, backed_up, cli):
     assert snapshot(workspace) == before
     assert workspace.query(times)["text"].tolist() == shown
     assert shown[1].endswith("+01:00[Europe/Berlin]")
+
+
+def test_lists_of_numbers_are_read_before_the_long_values(workspace, backed_up):
+    workspace.query("CREATE (:Faultgraph:Moment {key: 'moment', rows: [1, 2]})", write=True)
+    workspace.backup(backed_up, replace=True)
+    nodes = [node for kind, batch in read_lines(backed_up) if kind == NODES for node in batch]
+    order = [label for labels, _ in nodes for label in labels if label in ("Moment", "Packed")]
+    assert order[:2] == ["Moment", "Packed"]
 
 
 def test_a_backup_replaces_only_a_backup_and_no_output_replaces_one(workspace, backed_up, tmp_path):
